@@ -1,0 +1,53 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+DATA ?= ../shared/data
+BUILD_INPUTS := pyproject.toml setup.py $(shell find firmware -name '*.[ch]')
+
+# Debian packages that the tests need. Each file in make/ adds its own.
+TEST_PACKAGES := mosquitto
+
+.DEFAULT_GOAL := help
+.PHONY: help demo test check test-packages model bench-kernel clean
+
+help: ## List these targets
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 20
+
+include $(wildcard make/*.mk)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.demo: $(BUILD_INPUTS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[demo]'
+	touch $@
+
+$(VENV)/.dev: $(BUILD_INPUTS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[demo,dev]'
+	touch $@ $(VENV)/.demo
+
+demo: $(VENV)/.demo ## Play a generated fall through the node and an embedded broker
+	$(BIN)/penumbra demo
+
+test-packages:
+	@sh make/debian-packages.sh $(TEST_PACKAGES)
+
+test: $(VENV)/.dev test-packages ## Run the tests
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
+
+check: $(VENV)/.dev ## Run ruff, mypy and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+model: $(VENV)/.demo ## Rebuild the shipped model from $(DATA)/home
+	$(BIN)/penumbra train $(DATA)/home --out edge/penumbra/recognition/home.onnx
+
+bench-kernel: $(VENV)/.demo ## Time the kernel's paths against the literal FFT
+	$(BIN)/python benchmarks/kernel.py $(DATA)/home/le2i/001.mp4 $(DATA)/home/le2i/130.mp4 \
+		$(DATA)/home/gmdcsa24/s2-fall-12.mp4
+
+clean: ## Remove the environment and all that was built
+	rm -rf $(VENV) build dist *.egg-info
+	find edge -name '*.so' -delete

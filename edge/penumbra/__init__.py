@@ -1,0 +1,5 @@
+"""A camera node that reports falls and daily actions without keeping or sending video."""
+
+from penumbra.privacy.entropy import weighted_entropy
+
+__all__ = ["weighted_entropy"]

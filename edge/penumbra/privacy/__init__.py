@@ -1,0 +1,1 @@
+"""The last code that sees raw pixels."""

@@ -1,0 +1,139 @@
+/* The kernel, written once over LANES 32-bit integers so that the paths cannot drift apart.
+ * The including file defines `lanes`, LANES, TARGET, ENTRY and the v_* operations. */
+#include <string.h>
+
+#include "entropy.h"
+
+#define INLINE static inline TARGET __attribute__((always_inline))
+
+/* The nine powers of a block add up to at most 81 * 255^2, which is below 2^23. */
+#define POWER_BITS 23
+
+/* One Horner step; x is a Q15 fraction. */
+INLINE lanes horner(lanes sum, lanes x, int32_t coefficient)
+{
+    return v_add(v_shr(v_mul(sum, x), 15), v_set(coefficient));
+}
+
+/* The shift that brings a value's top bit to bit POWER_BITS - 1. */
+INLINE lanes headroom(lanes value) { return v_sub(v_set(POWER_BITS), v_bit_length(value)); }
+
+/* What follows the top bit, as a Q15 fraction. */
+INLINE lanes mantissa(lanes value, lanes shift)
+{
+    return v_and(v_shr(v_shl(value, shift), POWER_BITS - 16), v_set(0x7fff));
+}
+
+/* log2(value) in Q12, plus a constant that cancels in differences. Cubic, good to 0.001. */
+INLINE lanes log2_q12(lanes value, lanes shift)
+{
+    lanes x = mantissa(value, shift);
+    lanes fraction = v_shr(v_mul(horner(horner(v_set(5128), x, -18985), x, 46625), x), 18);
+    return v_sub(fraction, v_shl(shift, v_set(12)));
+}
+
+/* 1 / (1 + x) in Q15. Quartic, good to 0.0003. */
+INLINE lanes reciprocal(lanes x)
+{
+    return horner(horner(horner(horner(v_set(5109), x, -17883), x, 28754), x, -32355), x, 32761);
+}
+
+/* power * log2(total / power), with the power scaled as the total is. */
+INLINE lanes surprise(lanes power, lanes total_shift, lanes total_log)
+{
+    lanes share = v_shr(v_add(v_shl(power, total_shift), v_set(64)), POWER_BITS - 16);
+    return v_mul(share, v_sub(total_log, log2_q12(power, headroom(power))));
+}
+
+INLINE lanes sum3(lanes a, lanes b, lanes c) { return v_add(v_add(a, b), c); }
+
+/* |a + bw + cw^2|^2 for a cube root of unity w: the power of one conjugate pair of DFT bins. */
+INLINE lanes pair_power(lanes a, lanes b, lanes c)
+{
+    lanes u = v_sub(a, c), v = v_sub(b, c);
+    return v_add(v_mul(u, v_sub(u, v)), v_mul(v, v));
+}
+
+/* Entropy in Q12 of the normalised power spectrum of a 3x3 block, given row by row. */
+INLINE lanes block_entropy(const lanes *d)
+{
+    lanes top = sum3(d[0], d[1], d[2]), mid = sum3(d[3], d[4], d[5]), low = sum3(d[6], d[7], d[8]);
+    lanes sum = sum3(top, mid, low);
+    lanes steady = v_mul(sum, sum);
+    lanes rows = pair_power(top, mid, low);
+    lanes columns =
+        pair_power(sum3(d[0], d[3], d[6]), sum3(d[1], d[4], d[7]), sum3(d[2], d[5], d[8]));
+    lanes falling =
+        pair_power(sum3(d[0], d[4], d[8]), sum3(d[1], d[5], d[6]), sum3(d[2], d[3], d[7]));
+    lanes rising =
+        pair_power(sum3(d[0], d[5], d[7]), sum3(d[1], d[3], d[8]), sum3(d[2], d[4], d[6]));
+
+    lanes paired = v_add(v_add(rows, columns), v_add(falling, rising));
+    lanes total = sum3(steady, paired, paired);
+    lanes shift = headroom(total);
+    lanes total_log = log2_q12(total, shift);
+
+    lanes pairs = v_add(v_add(surprise(rows, shift, total_log), surprise(columns, shift, total_log)),
+                        v_add(surprise(falling, shift, total_log), surprise(rising, shift, total_log)));
+    lanes weighted = v_max(sum3(surprise(steady, shift, total_log), pairs, pairs), v_set(0));
+    return v_shr(v_mul(v_shr(weighted, 14), reciprocal(mantissa(total, shift))), 16);
+}
+
+/* Eq. 4 for a tile of LANES pixels. `peak` is the largest |difference| in each pixel's block. */
+INLINE lanes tile_entropy(int32_t *const rows[3], int x, lanes peak)
+{
+    lanes block[9], weighted = v_set(0);
+    for (int i = 0; i < 9; i++) block[i] = v_load(rows[i / 3] + x + i % 3);
+    for (int t = 2; t <= 128 && v_any_above(peak, v_set(t)); t *= 2) {
+        for (int i = 0; i < 9; i++) block[i] = v_keep_above(block[i], v_set(t));
+        weighted = v_add(weighted, v_mul(block_entropy(block), v_set(t)));
+    }
+    /* The weights add up to 254, and 258 / 65536 is 1 / 254.02. */
+    return v_shr(v_add(v_mul(weighted, v_set(258)), v_set(1 << 15)), 16);
+}
+
+/* Row y of the difference, one place to the right; zeros below the frame. */
+INLINE void load_difference(int32_t *restrict row, const pn_entropy_job *job, int y)
+{
+    const int width = job->width;
+    if (y == job->height) {
+        memset(row, 0, PN_ENTROPY_ROW(width) * sizeof *row);
+        return;
+    }
+    const uint8_t *current = job->current + (size_t)y * width;
+    const uint8_t *previous = job->previous + (size_t)y * width;
+    for (int x = 0; x < width; x++) row[x + 1] = current[x] - previous[x];
+}
+
+TARGET void ENTRY(const pn_entropy_job *job)
+{
+    const int width = job->width;
+    const size_t stride = PN_ENTROPY_ROW(width);
+    int32_t *peaks = job->scratch + 3 * stride;
+
+    memset(job->scratch, 0, PN_ENTROPY_SCRATCH(width) * sizeof *job->scratch);
+    memset(job->entropy, 0, (size_t)width * job->height * sizeof *job->entropy);
+    load_difference(job->scratch + stride, job, 0);
+
+    for (int y = 0; y < job->height; y++) {
+        int32_t *const rows[3] = {job->scratch + y % 3 * stride, job->scratch + (y + 1) % 3 * stride,
+                                  job->scratch + (y + 2) % 3 * stride};
+        uint16_t *out = job->entropy + (size_t)y * width;
+        load_difference(rows[2], job, y + 1);
+
+        for (int x = 0; x < width + 2; x += LANES)
+            v_store(peaks + x, v_max(v_max(v_abs(v_load(rows[0] + x)), v_abs(v_load(rows[1] + x))),
+                                     v_abs(v_load(rows[2] + x))));
+
+        for (int x = 0; x < width; x += LANES) {
+            lanes peak = v_max(v_max(v_load(peaks + x), v_load(peaks + x + 1)), v_load(peaks + x + 2));
+            if (!v_any_above(peak, v_set(2))) continue;
+            int32_t tile[LANES];
+            v_store(tile, tile_entropy(rows, x, peak));
+            if (x + LANES <= width)
+                for (int i = 0; i < LANES; i++) out[x + i] = (uint16_t)tile[i];
+            else
+                for (int i = 0; x + i < width; i++) out[x + i] = (uint16_t)tile[i];
+        }
+    }
+}

@@ -1,0 +1,24 @@
+"""Builds the C kernels. All other packaging is in pyproject.toml."""
+
+from pathlib import Path
+
+from setuptools import Extension, setup
+
+FIRMWARE = Path("firmware")
+
+
+def extension(name: str, folder: Path) -> Extension:
+    return Extension(
+        name,
+        sources=sorted(map(str, folder.glob("*.c"))),
+        depends=sorted(map(str, folder.glob("*.h"))),
+        extra_compile_args=["-std=c99", "-O3", "-Wall", "-Wextra"],
+        define_macros=[("Py_LIMITED_API", "0x030A0000")],
+        py_limited_api=True,
+    )
+
+
+setup(
+    ext_modules=[extension("penumbra.privacy._kernel", FIRMWARE)],
+    options={"bdist_wheel": {"py_limited_api": "cp310"}},
+)
