@@ -1,0 +1,1 @@
+"""Data sets, training, export, evaluation and generated scenes."""

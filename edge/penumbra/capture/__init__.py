@@ -1,0 +1,1 @@
+"""Cameras and files, as frames whose time never runs backwards."""

@@ -1,0 +1,1 @@
+"""Pure state machines that turn what was seen into incidents."""

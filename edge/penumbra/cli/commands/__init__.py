@@ -1,0 +1,1 @@
+"""One module for each subcommand, exporting `command`. Each loads its work when run."""

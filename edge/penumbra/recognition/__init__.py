@@ -1,0 +1,1 @@
+"""From salience maps to tracks, actions and falls."""

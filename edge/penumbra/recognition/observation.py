@@ -1,0 +1,48 @@
+"""What recognition tells `care` about one moment. Times are stream seconds."""
+
+from dataclasses import dataclass
+
+from penumbra.geometry import Box
+
+FALL = "fall"
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """Something that moves. A motionless person has no salience, and so no sighting."""
+
+    track: int
+    box: Box
+    origin: Box  #: where the track was first seen
+    label: str | None = None  #: the action under way, if any fits
+    upright: float = 0.0  #: from 0 to 1: how sure it is that this is a person on their feet
+
+
+@dataclass(frozen=True)
+class Action:
+    """One whole occurrence, reported when it has ended."""
+
+    track: int
+    label: str
+    confidence: float
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Fall:
+    """Reported once, as soon as its confidence reaches the threshold."""
+
+    track: int
+    confidence: float
+    start: float
+    before: Box  #: the person just before the fall
+    landing: Box  #: where they came to rest
+
+
+@dataclass(frozen=True)
+class Observation:
+    t: float
+    sightings: tuple[Sighting, ...] = ()
+    actions: tuple[Action, ...] = ()
+    falls: tuple[Fall, ...] = ()
