@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from penumbra.geometry import Box
 
 FALL = "fall"
+DEFAULT_FALL_THRESHOLD = 0.5
+DEFAULT_ACTION_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
