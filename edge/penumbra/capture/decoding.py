@@ -9,6 +9,15 @@ _LUMA_FIRST = frozenset(
     {"gray", "nv12", "nv21", "yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}
 )
 
+_LARGEST_PIXELS = 8192 * 4320
+TOO_LARGE = "larger than 8K (8192x4320)"
+#: Makes a decoder refuse a larger picture before it takes memory for it.
+DECODER_LIMITS = {"max_pixels": str(_LARGEST_PIXELS + 8192 * 64)}  # decoders pad their rows
+
+
+def is_too_large(width: int, height: int) -> bool:
+    return width * height > _LARGEST_PIXELS
+
 
 def to_frame(picture: av.VideoFrame, t: float, pixel_aspect: float = 1.0) -> Frame:
     """Wrap a decoded picture, turned upright by its rotation tag, without copying its luma."""

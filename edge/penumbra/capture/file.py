@@ -1,6 +1,6 @@
 """Video files."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import av
@@ -33,7 +33,7 @@ class VideoFile:
             elif container.duration:
                 self.duration_s = container.duration / av.time_base
 
-    def __iter__(self) -> Iterator[Frame]:
+    def __iter__(self) -> Generator[Frame, None, None]:
         with self._open() as container:
             stream = container.streams.video[0]
             stream.thread_count = 1

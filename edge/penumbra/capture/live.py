@@ -1,0 +1,166 @@
+"""The one way in which every live camera is read, lost and found again."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from penumbra.capture.frame import Frame
+from penumbra.capture.timing import StreamClock
+
+log = logging.getLogger(__name__)
+
+
+class CameraError(Exception):
+    """A connection is over. The message is safe to log."""
+
+
+@dataclass(frozen=True)
+class Patience:
+    open_s: float = 10.0  #: for a camera to answer, or a program to give its first frame
+    silence_s: float = 5.0  #: for the next bytes
+    picture_s: float = 20.0  #: for a picture, while bytes come: key frames can be far apart
+    hang_s: float = 45.0  #: for a call that ignores its own time-out
+    first_retry_s: float = 0.5
+    longest_retry_s: float = 5.0
+    log_every_s: float = 900.0
+
+
+@dataclass(frozen=True)
+class Arrival:
+    frame: Frame  #: its `t` is the camera's own stamp, or NaN
+    backlog_s: float = 0.0  #: how long it queued before it was decoded
+
+
+#: One connection: yields until the event is set, or raises `CameraError`.
+Connect = Callable[[Patience, threading.Event], Generator[Arrival, None, None]]
+
+_MOST_HUNG_READERS = 3
+_CLOSE_WAIT_S = 1.5
+
+
+class LiveSource:
+    """A thread connects, decodes and reconnects. Only the newest frame waits."""
+
+    live = True
+
+    def __init__(
+        self,
+        name: str,
+        connect: Connect,
+        upright: Callable[[Frame], Frame],
+        *,
+        start_s: float = 0.0,
+        patience: Patience | None = None,
+    ) -> None:
+        self.ended = False
+        self.problem: str | None = None
+        self._name = name
+        self._connect = connect
+        self._upright = upright
+        self._patience = patience or Patience()
+        self._origin = time.monotonic() - start_s
+        self._clock = StreamClock()
+        self._arrived = threading.Condition()
+        self._newest: tuple[Frame, float] | None = None
+        self._taken_at: float | None = None
+        self._hung: list[threading.Thread] = []
+        self._loss_logged_at = -math.inf
+        self._owes_good_news = False
+        self._start_reader()
+
+    @property
+    def alive(self) -> bool:
+        return sum(thread.is_alive() for thread in self._hung) < _MOST_HUNG_READERS
+
+    @property
+    def lag_s(self) -> float:
+        if self._taken_at is None or self.problem:
+            return 0.0
+        return time.monotonic() - self._taken_at
+
+    def read(self, timeout_s: float) -> Frame | None:
+        with self._arrived:
+            self._arrived.wait_for(lambda: self._newest, max(0.0, timeout_s))
+            newest, self._newest = self._newest, None
+        if newest is None:
+            self._replace_hung_reader()
+            return None
+        frame, self._taken_at = newest
+        return self._upright(frame)
+
+    def close(self) -> None:
+        self.ended = True
+        with self._arrived:
+            self._stop.set()
+            self._newest = None
+        # A reader that waits on a silent socket lets go of it at its own time-out.
+        self._reader.join(_CLOSE_WAIT_S)
+
+    def _start_reader(self) -> None:
+        self._stop = threading.Event()
+        self._progress_at = time.monotonic()
+        self._reader = threading.Thread(
+            target=self._keep_connected, args=(self._stop,), name="camera", daemon=True
+        )
+        self._reader.start()
+
+    def _replace_hung_reader(self) -> None:
+        """A thread cannot be killed. It is left behind, until there are too many."""
+        waited_s = time.monotonic() - self._progress_at
+        if self.ended or waited_s < self._patience.hang_s or not self.alive:
+            return
+        self._stop.set()
+        self._hung = [thread for thread in (*self._hung, self._reader) if thread.is_alive()]
+        self._lost("a read hangs")
+        self._start_reader()
+
+    def _keep_connected(self, stop: threading.Event) -> None:
+        retry_s = self._patience.first_retry_s
+        while not stop.is_set():
+            self._progress_at = connected_at = time.monotonic()
+            problem = self._read_connection(stop)
+            if stop.is_set():
+                return
+            self._lost(problem)
+            if self._progress_at - connected_at > self._patience.longest_retry_s:
+                retry_s = self._patience.first_retry_s
+            self._progress_at = time.monotonic()
+            stop.wait(retry_s)
+            retry_s = min(2 * retry_s, self._patience.longest_retry_s)
+
+    def _read_connection(self, stop: threading.Event) -> str:
+        """Returns why it ended."""
+        try:
+            with closing(self._connect(self._patience, stop)) as arrivals:
+                for arrival in arrivals:
+                    self._offer(arrival, stop)
+        except CameraError as error:
+            return str(error)
+        except Exception as error:
+            # Only the type: a library's message may quote the URL and its password.
+            return f"reading it raised {type(error).__name__}"
+        return "the stream ended"
+
+    def _offer(self, arrival: Arrival, stop: threading.Event) -> None:
+        with self._arrived:
+            if stop.is_set():
+                return
+            self._progress_at = time.monotonic()
+            taken_at = self._progress_at - arrival.backlog_s
+            t = self._clock.time_of(arrival.frame.t, taken_at - self._origin)
+            self._newest = replace(arrival.frame, t=t), taken_at
+            self.problem = None
+            self._arrived.notify()
+        if self._owes_good_news:
+            self._owes_good_news = False
+            log.info("Camera %s gives pictures again", self._name)
+
+    def _lost(self, problem: str) -> None:
+        self.problem = problem
+        if time.monotonic() - self._loss_logged_at >= self._patience.log_every_s:
+            self._loss_logged_at, self._owes_good_news = time.monotonic(), True
+            log.warning("Camera %s gives no picture: %s. Still trying", self._name, problem)

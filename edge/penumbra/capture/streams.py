@@ -1,0 +1,151 @@
+"""Cameras that FFmpeg reads: RTSP, MJPEG over HTTP, and USB."""
+
+import math
+import threading
+import time
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import av
+from av.container import InputContainer
+
+from penumbra.capture.address import NetworkAddress, UsbDevice
+from penumbra.capture.decoding import DECODER_LIMITS, TOO_LARGE, is_too_large, to_frame
+from penumbra.capture.live import Arrival, CameraError, Patience
+from penumbra.capture.settings import CameraSettings
+
+_QUICK_START = {"analyzeduration": "500000", "fpsprobesize": "0", **DECODER_LIMITS}
+_RTSP = {"rtsp_transport": "tcp", "allowed_media_types": "video"}
+_HTTP = {
+    "format_whitelist": "mpjpeg,mjpeg,jpeg_pipe,flv,live_flv,mpegts",  # no playlists
+    "protocol_whitelist": "http,https,tcp,tls",
+    "http_proxy": "none",  # pictures never go by way of a proxy in the environment
+}
+_EXPLANATIONS = {
+    av.HTTPUnauthorizedError: "it refused the name or password",
+    av.HTTPForbiddenError: "it refused the name or password",
+    av.HTTPNotFoundError: "it has no stream at that path",
+    av.ExitError: "it does not answer",
+    av.EOFError: "it hung up",
+    av.InvalidDataError: "what it sends is not video",
+}
+_POLL_S = 0.02
+_LONGEST_BACKLOG_S = 2.0
+
+
+def network_frames(
+    address: NetworkAddress, patience: Patience, stop: threading.Event
+) -> Generator[Arrival, None, None]:
+    is_rtsp = address.scheme.startswith("rtsp")
+    options = _RTSP if is_rtsp else _HTTP
+    with _connection(address.secret_url(), None, options, patience) as container:
+        yield from _arrivals(container, patience, stop)
+
+
+def usb_frames(
+    device: UsbDevice, settings: CameraSettings, patience: Patience, stop: threading.Event
+) -> Generator[Arrival, None, None]:
+    height = settings.camera_height or settings.camera_width * 3 // 4
+    options = {
+        # The driver answers with the nearest size and rate that it has.
+        "video_size": f"{settings.camera_width}x{height}",
+        "framerate": str(settings.camera_fps),
+        # FFmpeg's time-out cannot interrupt a blocking read of a device.
+        "fflags": "nonblock",
+    }
+    with _connection(str(device.path.absolute()), "v4l2", options, patience) as container:
+        yield from _arrivals(container, patience, stop)
+
+
+@contextmanager
+def _connection(
+    url: str, demuxer: str | None, options: dict[str, str], patience: Patience
+) -> Iterator[InputContainer]:
+    try:
+        with av.open(
+            url,
+            "r",
+            format=demuxer,
+            options=_QUICK_START | options,
+            timeout=(patience.open_s, patience.silence_s),
+            metadata_errors="replace",
+        ) as container:
+            yield container
+    except av.FFmpegError as error:
+        # The error's own text quotes the URL.
+        raise CameraError(_EXPLANATIONS.get(type(error), str(error.strerror).lower())) from None
+
+
+def _arrivals(
+    container: InputContainer, patience: Patience, stop: threading.Event
+) -> Iterator[Arrival]:
+    if not container.streams.video:
+        raise CameraError("it sends no video")
+    stream = container.streams.video[0]
+    if is_too_large(stream.width, stream.height):
+        raise CameraError(f"its pictures are {TOO_LARGE}")
+    stream.thread_count = 1
+    stream.codec_context.options = dict(DECODER_LIMITS)
+    pixel_aspect = float(stream.sample_aspect_ratio or 1)
+    # FFmpeg numbers bare JPEGs as if they came at 25 a second.
+    stamped = "jpeg" not in container.format.name
+    backlog = Backlog()
+    pictured_at = time.monotonic()
+    for packet in _packets(container, patience, stop):
+        began_at = time.monotonic()
+        if began_at - pictured_at > patience.picture_s:
+            raise CameraError("nothing that it sends can be decoded")
+        has_stamp = packet.dts is not None and packet.time_base
+        stamp = float(packet.dts * packet.time_base) if has_stamp else math.nan
+        if not backlog.admits(stamp, is_key=packet.is_keyframe):
+            continue
+        try:
+            pictures = stream.decode(packet)
+        except av.FFmpegError:
+            continue
+        backlog.spent(time.monotonic() - began_at)
+        for picture in pictures:
+            pictured_at = time.monotonic()
+            t = picture.time if stamped and picture.time is not None else math.nan
+            yield Arrival(to_frame(picture, t, pixel_aspect), backlog.seconds)
+
+
+def _packets(container: InputContainer, patience: Patience, stop: threading.Event) -> Iterator[Any]:
+    heard_at = time.monotonic()
+    while not stop.is_set():
+        try:
+            for packet in container.demux(container.streams.video[0]):
+                if stop.is_set():
+                    return
+                heard_at = time.monotonic()
+                yield packet
+            return
+        except BlockingIOError:
+            if time.monotonic() - heard_at > patience.silence_s:
+                raise CameraError("it does not answer") from None
+            stop.wait(_POLL_S)
+
+
+class Backlog:
+    """How far decoding is behind the camera. When it is too far, skips to a fresh key frame."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._stamp = math.nan
+        self._step_s = 0.1
+        self._skipping = False
+
+    def admits(self, stamp: float, *, is_key: bool) -> bool:
+        if 0 < stamp - self._stamp < 1:
+            self._step_s = stamp - self._stamp
+        self._stamp = stamp
+        self.seconds = max(0.0, self.seconds - self._step_s)
+        if self.seconds > _LONGEST_BACKLOG_S:
+            self._skipping = True
+        elif is_key and self.seconds < _LONGEST_BACKLOG_S / 2:
+            self._skipping = False
+        return not self._skipping
+
+    def spent(self, decoding_s: float) -> None:
+        self.seconds += decoding_s
