@@ -1,0 +1,1 @@
+"""The board and the operating system that the node runs on."""
