@@ -5,9 +5,19 @@ import numpy as np
 
 from penumbra.capture.frame import Frame, Pixels
 
-_LUMA_FIRST = frozenset(
-    {"gray", "nv12", "nv21", "yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}
+_PLANAR = (
+    "gray",
+    "nv12",
+    "nv21",
+    "yuv420p",
+    "yuv422p",
+    "yuv444p",
+    "yuvj420p",
+    "yuvj422p",
+    "yuvj444p",
 )
+#: Bytes from one pixel's luma to the next in the first plane. USB cameras send yuyv422.
+_LUMA_STEPS = dict.fromkeys(_PLANAR, 1) | {"yuyv422": 2}
 
 _LARGEST_PIXELS = 8192 * 4320
 TOO_LARGE = "larger than 8K (8192x4320)"
@@ -15,17 +25,25 @@ TOO_LARGE = "larger than 8K (8192x4320)"
 DECODER_LIMITS = {"max_pixels": str(_LARGEST_PIXELS + 8192 * 64)}  # decoders pad their rows
 
 
-def is_too_large(width: int, height: int) -> bool:
-    return width * height > _LARGEST_PIXELS
+def prepare_decoder(stream: av.VideoStream) -> None:
+    stream.thread_count = 1
+    stream.codec_context.options = dict(DECODER_LIMITS)
+
+
+def is_too_large(stream: av.VideoStream, error: av.FFmpegError | None = None) -> bool:
+    """By its header or, where the limit kept the size from being read, by the decoder's error."""
+    pixels = stream.width * stream.height
+    return pixels > _LARGEST_PIXELS or (not pixels and isinstance(error, av.ArgumentError))
 
 
 def to_frame(picture: av.VideoFrame, t: float, pixel_aspect: float = 1.0) -> Frame:
     """Wrap a decoded picture, turned upright by its rotation tag, without copying its luma."""
     turns = round(picture.rotation / 90) % 4
-    grey = picture if picture.format.name in _LUMA_FIRST else picture.reformat(format="yuv444p")
+    step = _LUMA_STEPS.get(picture.format.name)
+    grey, step = (picture, step) if step else (picture.reformat(format="yuv444p"), 1)
     plane = grey.planes[0]
     rows = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, abs(plane.line_size))
-    luma = rows[:: -1 if plane.line_size < 0 else 1, : plane.width]
+    luma = rows[:: -1 if plane.line_size < 0 else 1, : grey.width * step : step]
 
     def colour() -> Pixels:
         return np.ascontiguousarray(np.rot90(picture.to_ndarray(format="bgr24"), turns), np.uint8)

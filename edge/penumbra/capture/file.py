@@ -6,7 +6,13 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from penumbra.capture.decoding import to_frame
+from penumbra.capture.decoding import (
+    DECODER_LIMITS,
+    TOO_LARGE,
+    is_too_large,
+    prepare_decoder,
+    to_frame,
+)
 from penumbra.capture.frame import Frame
 from penumbra.errors import InputError
 
@@ -32,11 +38,14 @@ class VideoFile:
                 self.duration_s = float(stream.duration * stream.time_base)
             elif container.duration:
                 self.duration_s = container.duration / av.time_base
+            size_is_known = stream.width > 0
+        if not size_is_known:
+            next(iter(self))
 
     def __iter__(self) -> Generator[Frame, None, None]:
         with self._open() as container:
             stream = container.streams.video[0]
-            stream.thread_count = 1
+            prepare_decoder(stream)
             pixel_aspect = float(stream.sample_aspect_ratio or 1)
             t: float | None = None
             last_stamp: float | None = None
@@ -65,12 +74,14 @@ class VideoFile:
                 if packet.stream is not stream:
                     continue
                 packets += packet.size > 0
-                damaged |= packet.is_corrupt
+                # Transport streams flag the seam wherever recordings were joined.
+                damaged |= packet.is_corrupt and container.format.name != "mpegts"
                 try:
                     yield from stream.decode(packet)
                 except av.InvalidDataError:
                     damaged = True
-        except av.FFmpegError:
+        except av.FFmpegError as error:
+            self._refuse_if_too_large(stream, error)
             damaged = True
         if damaged or self._ends_early(container, packets, read_s):
             raise InputError(
@@ -96,7 +107,7 @@ class VideoFile:
             # The prefix and the whitelist keep a name or a playlist from being taken for a URL.
             container = av.open(
                 f"file:{self.path}",
-                options={"protocol_whitelist": "file"},
+                options={"protocol_whitelist": "file", **DECODER_LIMITS},
                 metadata_errors="replace",
             )
         except PermissionError as error:
@@ -105,8 +116,25 @@ class VideoFile:
             raise InputError(
                 f"{self.path} is not a video, or is cut off before its index", _COPY_AGAIN
             ) from error
+        try:
+            self._check_pictures(container)
+        except InputError:
+            container.close()
+            raise
+        return container
+
+    def _check_pictures(self, container: InputContainer) -> None:
         videos = container.streams.video
         if not videos or videos[0].disposition & av.stream.Disposition.attached_pic:
-            container.close()
             raise InputError(f"{self.path} has no video stream", "Give a file with pictures in it")
-        return container
+        if container.format.name == "tty":  # FFmpeg would draw a text file as a terminal shows it
+            raise InputError(f"{self.path} is text, not a video", "Give a file with pictures in it")
+        if videos[0].codec_context is None:
+            raise InputError(f"{self.path} uses an unknown codec", "Export it again as H.264")
+        self._refuse_if_too_large(videos[0])
+
+    def _refuse_if_too_large(
+        self, stream: av.VideoStream, error: av.FFmpegError | None = None
+    ) -> None:
+        if is_too_large(stream, error):
+            raise InputError(f"The pictures of {self.path} are {TOO_LARGE}", "Scale them down")

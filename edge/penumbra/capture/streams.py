@@ -1,5 +1,6 @@
 """Cameras that FFmpeg reads: RTSP, MJPEG over HTTP, and USB."""
 
+import errno
 import math
 import threading
 import time
@@ -11,7 +12,13 @@ import av
 from av.container import InputContainer
 
 from penumbra.capture.address import NetworkAddress, UsbDevice
-from penumbra.capture.decoding import DECODER_LIMITS, TOO_LARGE, is_too_large, to_frame
+from penumbra.capture.decoding import (
+    DECODER_LIMITS,
+    TOO_LARGE,
+    is_too_large,
+    prepare_decoder,
+    to_frame,
+)
 from penumbra.capture.live import Arrival, CameraError, Patience
 from penumbra.capture.settings import CameraSettings
 
@@ -22,13 +29,21 @@ _HTTP = {
     "protocol_whitelist": "http,https,tcp,tls",
     "http_proxy": "none",  # pictures never go by way of a proxy in the environment
 }
-_EXPLANATIONS = {
+_NETWORK_EXPLANATIONS: dict[object, str] = {
     av.HTTPUnauthorizedError: "it refused the name or password",
     av.HTTPForbiddenError: "it refused the name or password",
     av.HTTPNotFoundError: "it has no stream at that path",
     av.ExitError: "it does not answer",
     av.EOFError: "it hung up",
     av.InvalidDataError: "what it sends is not video",
+    av.ArgumentError: "what it sends is not video",
+}
+_USB_EXPLANATIONS: dict[object, str] = {
+    errno.EACCES: "this user is not in the group video",
+    errno.EBUSY: "another program is using it",
+    errno.EINVAL: "it is not a camera",
+    errno.ENODEV: "it was unplugged, or is not a camera",
+    errno.ENOTTY: "it is not a camera",
 }
 _POLL_S = 0.02
 _LONGEST_BACKLOG_S = 2.0
@@ -46,6 +61,8 @@ def network_frames(
 def usb_frames(
     device: UsbDevice, settings: CameraSettings, patience: Patience, stop: threading.Event
 ) -> Generator[Arrival, None, None]:
+    if not device.path.exists():
+        raise CameraError("it is not plugged in")
     height = settings.camera_height or settings.camera_width * 3 // 4
     options = {
         # The driver answers with the nearest size and rate that it has.
@@ -74,7 +91,12 @@ def _connection(
             yield container
     except av.FFmpegError as error:
         # The error's own text quotes the URL.
-        raise CameraError(_EXPLANATIONS.get(type(error), str(error.strerror).lower())) from None
+        known = (
+            _USB_EXPLANATIONS.get(error.errno)
+            if demuxer
+            else _NETWORK_EXPLANATIONS.get(type(error))
+        )
+        raise CameraError(known or str(error.strerror).lower()) from None
 
 
 def _arrivals(
@@ -83,10 +105,11 @@ def _arrivals(
     if not container.streams.video:
         raise CameraError("it sends no video")
     stream = container.streams.video[0]
-    if is_too_large(stream.width, stream.height):
+    if stream.codec_context is None:
+        raise CameraError("its codec is unknown")
+    if is_too_large(stream):
         raise CameraError(f"its pictures are {TOO_LARGE}")
-    stream.thread_count = 1
-    stream.codec_context.options = dict(DECODER_LIMITS)
+    prepare_decoder(stream)
     pixel_aspect = float(stream.sample_aspect_ratio or 1)
     # FFmpeg numbers bare JPEGs as if they came at 25 a second.
     stamped = "jpeg" not in container.format.name
@@ -102,7 +125,9 @@ def _arrivals(
             continue
         try:
             pictures = stream.decode(packet)
-        except av.FFmpegError:
+        except av.FFmpegError as error:
+            if is_too_large(stream, error):
+                raise CameraError(f"its pictures are {TOO_LARGE}") from None
             continue
         backlog.spent(time.monotonic() - began_at)
         for picture in pictures:
