@@ -1,0 +1,88 @@
+"""Whether a camera's pictures are of any use: frozen, dark or covered, or no longer of the room."""
+
+import zlib
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from penumbra.capture.aim import Aim
+from penumbra.capture.frame import Frame
+
+_LOOK_EVERY_S = 0.5
+_SKETCH_SIZE = (80, 60)
+_FROZEN_AFTER_S = 12.0
+_LONGEST_KEY_FRAME_GAP_S = 120.0
+_FAINTEST_DETAIL = 2.0  # grey levels
+_DARK_BELOW = 45.0
+_SAME_PICTURE_BELOW = 2.0
+
+
+class PictureHealth:
+    """Looks at two frames a second, and keeps only a coarse sketch of them, in memory."""
+
+    def __init__(self, *, live: bool) -> None:
+        self.sign: str | None = None  #: `frozen`, `dark`, `covered` or None
+        self.aim = Aim()
+        self._live = live
+        self._next_look = 0.0
+        self._shape: tuple[int, ...] = ()
+        self._sketch = np.zeros(_SKETCH_SIZE[::-1], np.float32)
+        self._checksum = 0
+        self._changed_at = 0.0
+        self._frozen_after_s = _FROZEN_AFTER_S
+
+    def push(self, frame: Frame) -> None:
+        if frame.t < self._next_look:
+            return
+        after_gap = frame.t > self._next_look + 2.0 or frame.luma.shape != self._shape
+        self._next_look = frame.t + _LOOK_EVERY_S
+        if frame.luma.shape != self._shape:
+            self._shape = frame.luma.shape
+            self.aim.forget_view()
+
+        step = max(min(self._shape) // 240, 1)
+        sample = np.ascontiguousarray(frame.luma[::step, ::step])
+        sketch = np.asarray(
+            cv2.resize(sample.astype(np.float32), _SKETCH_SIZE, interpolation=cv2.INTER_AREA),
+            np.float32,
+        )
+        if after_gap:
+            self._sketch, self._changed_at = sketch, frame.t
+        frozen = self._live and self._is_frozen(frame.t, zlib.crc32(sample.data), sketch)
+
+        # Noise is new in each look, so it adds little to what two looks have in common.
+        if _shared_detail(sketch, self._sketch) < _FAINTEST_DETAIL:
+            self.sign = "dark" if sketch.mean() < _DARK_BELOW else "covered"
+        elif frozen:
+            self.sign = "frozen"
+        else:
+            self.sign = None
+            self.aim.look(frame.t, sketch)
+        self._sketch = sketch
+
+    def _is_frozen(self, t: float, checksum: int, sketch: NDArray[np.float32]) -> bool:
+        same_for_s = t - self._changed_at
+        if checksum == self._checksum:
+            return same_for_s >= self._frozen_after_s
+        # A thrifty encoder repeats a still room exactly until its next key frame, which shows
+        # the same room. Having seen that, allow this camera as long.
+        if (
+            same_for_s >= self._frozen_after_s
+            and same_for_s <= _LONGEST_KEY_FRAME_GAP_S
+            and np.abs(sketch - self._sketch).mean() < _SAME_PICTURE_BELOW
+        ):
+            self._frozen_after_s = 1.5 * same_for_s
+        self._checksum, self._changed_at = checksum, t
+        return False
+
+
+def _shared_detail(one: NDArray[np.float32], other: NDArray[np.float32]) -> float:
+    """The strength of the edges in both, leaving out the few that a clock overlay would make."""
+    edges = []
+    for sketch in (one, other):
+        coarse = cv2.resize(sketch, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        edges.append(coarse - cv2.blur(coarse, (5, 5)))
+    shared = (edges[0] * edges[1])[2:-2, 2:-2].ravel()
+    rank = int(0.93 * shared.size)
+    return float(np.sqrt(max(np.partition(shared, rank)[rank], 0.0)))

@@ -1,0 +1,141 @@
+"""Incidents, from the first suspicion to their end. A pure state machine: time is handed in."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from penumbra.care.recovery import RecoveryWatch
+from penumbra.events import Event, new_id
+from penumbra.recognition.observation import Fall, Observation
+
+MOST_OPEN = 32
+
+
+class Timing(Protocol):
+    @property
+    def confirm_after_s(self) -> float: ...
+    @property
+    def remind_every_s(self) -> float: ...
+    @property
+    def remind_after_acknowledge_s(self) -> float: ...
+
+
+class UnknownIncidentError(LookupError):
+    """It was never opened, or has ended."""
+
+
+@dataclass
+class Incident:
+    """Holds elapsed durations, never clock times, so that it means the same after a reboot."""
+
+    id: str
+    kind: str
+    confirmed: bool = False
+    acknowledged: bool = False
+    age_s: float = 0.0
+    quiet_s: float = 0.0  #: since its confirmation, last reminder or acknowledgement
+    fall: Fall | None = None  #: what getting up is judged against; without it only a carer ends it
+
+
+class Incidents:
+    def __init__(self, timing: Timing, restored: Iterable[Incident] = ()) -> None:
+        self.timing = timing
+        self._open = {incident.id: incident for incident in restored}
+        self._watches = {
+            incident.id: RecoveryWatch(incident.fall, restored=True)
+            for incident in self._open.values()
+            if incident.fall
+        }
+        self._now = 0.0
+
+    @property
+    def open(self) -> tuple[Incident, ...]:
+        """Oldest first."""
+        return tuple(self._open.values())
+
+    @property
+    def worst_fall(self) -> Incident | None:
+        """Confirmed before suspected, then the newest, so that an old one hides no new one."""
+        falls = [incident for incident in reversed(self.open) if incident.kind == "fall"]
+        return max(falls, key=lambda incident: incident.confirmed, default=None)
+
+    def advance(self, t: float) -> list[Event]:
+        """Let time pass until `t`."""
+        elapsed_s = max(t - self._now, 0.0)
+        self._now += elapsed_s
+        events = []
+        for incident in self._open.values():
+            incident.age_s += elapsed_s
+            incident.quiet_s += elapsed_s
+            if not incident.confirmed:
+                if incident.age_s >= self.timing.confirm_after_s:
+                    incident.confirmed, incident.quiet_s = True, 0.0
+                    events.append(self._event("fall_confirmed", incident))
+            elif incident.quiet_s >= self._rest_s(incident):
+                events.append(self._remind(incident))
+        return events
+
+    def suspect(self, fall: Fall) -> Event:
+        if len(self._open) >= MOST_OPEN:
+            # None may be dropped to make room, so the newest one rings again for this fall.
+            newest = self.open[-1]
+            newest.fall, self._watches[newest.id] = fall, RecoveryWatch(fall)
+            return self._remind(newest)
+        incident = Incident(new_id("i"), "fall", fall=fall)
+        self._open[incident.id] = incident
+        self._watches[incident.id] = RecoveryWatch(fall)
+        details = {"incident": incident.id, "confidence": round(fall.confidence, 3)}
+        return Event("fall_suspected", self._now, details, span=(fall.start, self._now))
+
+    def observe(self, observation: Observation) -> list[Event]:
+        """End the incidents whose person is seen to be up again."""
+        events = []
+        for incident in self.open:
+            watch = self._watches.get(incident.id)
+            if watch is None or not watch.sees_recovery(observation):
+                continue
+            if incident.confirmed:
+                events.append(self.close(incident.id, "recovered"))
+            else:
+                self._forget(incident)
+                events.append(self._event("fall_cancelled", incident))
+        return events
+
+    def forget_places(self) -> None:
+        """The camera has turned: whoever stands up at a fall's old place may be someone else."""
+        self._watches.clear()
+        for incident in self._open.values():
+            incident.fall = None
+
+    def acknowledge(self, incident_id: str) -> Event:
+        incident = self._find(incident_id)
+        incident.acknowledged, incident.quiet_s = True, 0.0
+        return self._event("acknowledged", incident, kind=incident.kind)
+
+    def close(
+        self, incident_id: str, reason: Literal["recovered", "resolved", "false_alarm"]
+    ) -> Event:
+        incident = self._find(incident_id)
+        self._forget(incident)
+        return self._event("closed", incident, kind=incident.kind, reason=reason)
+
+    def _rest_s(self, incident: Incident) -> float:
+        if incident.acknowledged:
+            return self.timing.remind_after_acknowledge_s
+        return self.timing.remind_every_s
+
+    def _remind(self, incident: Incident) -> Event:
+        incident.acknowledged, incident.quiet_s = False, 0.0
+        return self._event("reminder", incident, kind=incident.kind)
+
+    def _find(self, incident_id: str) -> Incident:
+        if incident_id not in self._open:
+            raise UnknownIncidentError(incident_id)
+        return self._open[incident_id]
+
+    def _forget(self, incident: Incident) -> None:
+        del self._open[incident.id]
+        self._watches.pop(incident.id, None)
+
+    def _event(self, event_type: str, incident: Incident, **details: Any) -> Event:
+        return Event(event_type, self._now, {"incident": incident.id, **details})

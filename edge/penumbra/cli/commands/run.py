@@ -1,0 +1,59 @@
+"""`penumbra run`."""
+
+import logging
+import signal
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from penumbra.cli.logs import log_to_stderr
+
+_log = logging.getLogger(__name__)
+
+
+@click.command("run")
+@click.option("--config", type=Path, metavar="FILE", help="Settings in TOML. Flags override it.")
+@click.option("--source", metavar="SRC", help="picam, jetson, /dev/..., a URL or a video file.")
+@click.option("--broker", metavar="URL", help="mqtt://HOST:PORT or mqtts://HOST:PORT.")
+@click.option("--node", metavar="NAME", help="The name in the topics.  [default: the host's]")
+@click.option("--state-dir", type=Path, metavar="DIR", help="Where alerts and incidents are kept.")
+@click.option("--model", type=Path, metavar="FILE", help="A model other than the shipped one.")
+def command(config: Path | None, **flags: str | Path | None) -> None:
+    """Watch a camera and publish what happens over MQTT.
+
+    A video file plays at its own speed, and the node stops at its end.
+    """
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: sys.exit(0))
+
+    from penumbra.capture.address import holds_password
+    from penumbra.capture.sources import open_source
+    from penumbra.daemon.node import CameraHungError, Node
+    from penumbra.daemon.state_folder import claim
+    from penumbra.recognition.model import Model
+    from penumbra.settings import load_settings
+    from penumbra.system.secrecy import keep_frames_in_memory
+
+    log_to_stderr()
+    settings = load_settings(config, **flags)
+    broker = settings.resolve_broker()
+    model = Model(settings.model)
+    keep_frames_in_memory()
+    with closing(open_source(settings)) as source, claim(settings.state_folder):
+        for flag, setting in [("source", "camera"), ("broker", "broker")]:
+            if holds_password(str(flags[flag] or "")):
+                _log.warning(
+                    "The password in --%s shows in the process list. Prefer %s_password_file",
+                    flag,
+                    setting,
+                )
+        node = Node(settings, model, source, broker)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: node.stop())
+        try:
+            node.run()
+        except CameraHungError:
+            _log.error("The camera's driver hangs. Stopping, so that a new start can free it")
+            sys.exit(1)

@@ -1,0 +1,1 @@
+"""`penumbra run`: the pipeline between a camera and a broker, with the clocks and files."""

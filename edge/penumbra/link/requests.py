@@ -1,0 +1,75 @@
+"""Messages on `command` and `config/set`: the limits that they must keep, and their answers."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+import pydantic_core
+
+from penumbra.link.topics import REQUESTS, encode
+
+LARGEST_BYTES = 64 * 1024
+RATE_HZ = 10
+BURST = 30
+_DEEPEST = 6
+_LONGEST_REQUEST_ID = 200
+
+
+@dataclass(frozen=True)
+class Request:
+    leaf: str
+    fields: dict[str, Any]
+    request_id: str | int | None = None
+
+    def answer(self, *, error: str | None = None, note: str | None = None) -> bytes:
+        optional = {"error": error, "note": note, "request_id": self.request_id}
+        return encode({"ok": error is None} | {k: v for k, v in optional.items() if v is not None})
+
+
+class Inbox:
+    """Each topic has its own allowance, so a flood of settings holds up no acknowledgement."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[Request] = deque()
+        self._free_at = dict.fromkeys(REQUESTS, float("-inf"))
+
+    def put(self, leaf: str, payload: bytes, now: float) -> bytes | None:
+        """Queue the request, or return the answer that refuses it."""
+        try:
+            request = _parse(leaf, payload)
+        except ValueError as error:
+            return Request(leaf, {}).answer(error=str(error))
+        free_at = max(self._free_at[leaf], now) + 1 / RATE_HZ
+        if free_at - now > (BURST + 0.5) / RATE_HZ or len(self._waiting) > 4 * BURST:
+            return request.answer(error=f"too frequent: send at most {RATE_HZ} a second")
+        self._free_at[leaf] = free_at
+        self._waiting.append(request)
+        return None
+
+    def take(self) -> list[Request]:
+        return [self._waiting.popleft() for _ in range(len(self._waiting))]
+
+
+def _parse(leaf: str, payload: bytes) -> Request:
+    if len(payload) > LARGEST_BYTES:
+        raise ValueError(f"too large: send at most {LARGEST_BYTES} bytes")
+    try:
+        fields = pydantic_core.from_json(payload.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ValueError("not UTF-8 text") from None
+    except ValueError as error:
+        raise ValueError(f"not valid JSON: {error}") from None
+    if not isinstance(fields, dict):
+        raise ValueError("not a JSON object")
+    if _depth(fields) > _DEEPEST:
+        raise ValueError(f"nested too deeply: at most {_DEEPEST} levels")
+    request_id = fields.pop("request_id", None)
+    if not isinstance(request_id, str | int | None) or len(str(request_id)) > _LONGEST_REQUEST_ID:
+        raise ValueError(f"request_id: an integer, or up to {_LONGEST_REQUEST_ID} characters")
+    return Request(leaf, fields, request_id)
+
+
+def _depth(value: Any) -> int:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0

@@ -1,0 +1,198 @@
+"""The node's link to the broker: one thread that connects, delivers and listens, for good."""
+
+import contextlib
+import json
+import logging
+import os
+import random
+import secrets
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Mapping
+
+from penumbra.link.broker import Broker
+from penumbra.link.connection import BrokerError, Connection, Message, Receipt, connect
+from penumbra.link.delivery import Delivery
+from penumbra.link.outbox import Outbox, Outgoing
+from penumbra.link.requests import Inbox
+from penumbra.link.topics import OFFLINE, ONLINE, REQUESTS, topic
+
+_log = logging.getLogger(__name__)
+
+_FIRST_RETRY_S = 0.25
+_LONGEST_RETRY_S = 4.0
+_STEADY_AFTER_S = 5.0
+_GOODBYE_S = 2.0
+_TWIN_FORGOTTEN_AFTER_S = 90.0
+
+
+class Link:
+    """No method waits for the network, except `drain` and `stop`."""
+
+    def __init__(
+        self, broker: Broker, node: str, outbox: Outbox, *, birth_topic: str | None = None
+    ) -> None:
+        """`online` on `birth_topic` has all state sent again."""
+        #: Random, so that two nodes with one name, even from one cloned card, do not throw each
+        #: other off the broker.
+        self.instance = secrets.token_hex(6)
+        self.inbox = Inbox()
+        self.connected = False
+        self._broker = broker
+        self._node = node
+        self._outbox = outbox
+        self._birth_topic = birth_topic
+        self._lock = threading.Lock()
+        self._retained = {topic(node, "thumbnail"): b""}
+        self._replies: deque[tuple[str, bytes]] = deque(maxlen=1000)
+        self._drained = threading.Event()
+        self._stopping = threading.Event()
+        self._wake = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+        self._thread: threading.Thread | None = None
+        self._complaint: str | None = None
+        self._twin_seen_at: float | None = None
+
+    @property
+    def name_clash(self) -> bool:
+        seen_at = self._twin_seen_at
+        return seen_at is not None and time.monotonic() - seen_at < _TWIN_FORGOTTEN_AFTER_S
+
+    def keep_running(self) -> None:
+        """Start the thread, or start it again if anything has killed it."""
+        if self._thread and self._thread.is_alive():
+            return
+        if self._thread:
+            _log.error("The MQTT thread had died; starting it again")
+        self._thread = threading.Thread(target=self._run, name="link", daemon=True)
+        self._thread.start()
+
+    def send(
+        self,
+        entries: Iterable[Outgoing] = (),
+        retained: Mapping[str, bytes] | None = None,
+        state: str | None = None,
+    ) -> None:
+        """Store the events with the node's state, then publish them with the retained topics."""
+        with self._lock:
+            self._outbox.add(entries, state)
+            self._retained.update(retained or {})
+            self._drained.clear()
+        os.eventfd_write(self._wake, 1)
+
+    def reply(self, leaf: str, payload: bytes) -> None:
+        with self._lock:
+            self._replies.append((topic(self._node, leaf), payload))
+        os.eventfd_write(self._wake, 1)
+
+    def drain(self, timeout_s: float) -> bool:
+        """Wait until the broker has accepted everything."""
+        return self._drained.wait(timeout_s)
+
+    def stop(self) -> None:
+        self._stopping.set()
+        os.eventfd_write(self._wake, 1)
+        if self._thread:
+            # A thread that is stuck in connecting has nothing to say goodbye to.
+            self._thread.join(_GOODBYE_S + 1 if self.connected else 0.5)
+        if not (self._thread and self._thread.is_alive()):
+            os.close(self._wake)
+
+    def _run(self) -> None:
+        delay_s = _FIRST_RETRY_S
+        will = topic(self._node, "availability"), OFFLINE
+        while not self._stopping.is_set():
+            started = time.monotonic()
+            try:
+                connection = connect(self._broker, f"penumbra{self.instance}", will)
+                try:
+                    self._serve(connection)
+                finally:
+                    self.connected = False
+                    connection.abandon()
+            except BrokerError as error:
+                self._complain(str(error))
+            except Exception as error:
+                self._complain(f"the MQTT client failed with {error!r}")
+            if time.monotonic() - started > _STEADY_AFTER_S:
+                delay_s = _FIRST_RETRY_S
+            # Spread out, so that many nodes do not all knock at once.
+            self._stopping.wait(delay_s * random.uniform(0.5, 1))
+            delay_s = min(2 * delay_s, _LONGEST_RETRY_S)
+
+    def _complain(self, complaint: str) -> None:
+        if complaint != self._complaint:
+            self._complaint = complaint
+            _log.warning("No link to %s: %s. Trying again", self._broker, complaint)
+
+    def _serve(self, connection: Connection) -> None:
+        self.connected, self._complaint = True, None
+        version = "5" if connection.mqtt5 else "3.1.1"
+        _log.info("Connected to %s as %s (MQTT %s)", self._broker, self._node, version)
+        leaves = [*REQUESTS, "availability", "health", "thumbnail"]
+        connection.subscribe([topic(self._node, leaf) for leaf in leaves])
+        if self._birth_topic:
+            connection.subscribe([self._birth_topic])
+        delivery = Delivery(connection, self._node, self._outbox)
+        leave_by: float | None = None
+        while leave_by is None or time.monotonic() < leave_by:
+            if leave_by is None and self._stopping.is_set():
+                leave_by = time.monotonic() + _GOODBYE_S
+            if self._flush(delivery, OFFLINE if leave_by else ONLINE) and leave_by:
+                break
+            for arrival in connection.exchange(0.1 if leave_by else 1.0, self._wake):
+                with self._lock:
+                    if isinstance(arrival, Receipt):
+                        delivery.receive(arrival)
+                    else:
+                        self._hear(arrival, delivery)
+        if delivery.settled:  # otherwise the will has to say `offline`
+            connection.close()
+
+    def _flush(self, delivery: Delivery, availability: bytes) -> bool:
+        """Returns whether the broker has answered all that could be sent."""
+        with contextlib.suppress(BlockingIOError):
+            os.eventfd_read(self._wake)
+        with self._lock:
+            delivery.send({**self._retained, topic(self._node, "availability"): availability})
+            while self._replies:
+                delivery.publish(*self._replies.popleft())
+            if delivery.settled and not self._outbox:
+                self._drained.set()
+        return delivery.settled
+
+    def _hear(self, message: Message, delivery: Delivery) -> None:
+        leaf = message.topic.removeprefix(topic(self._node, ""))
+        if message.retained:
+            if leaf == "thumbnail":
+                delivery.note_thumbnail(message.payload)
+            elif leaf in REQUESTS:
+                _log.warning("Ignored an old retained message on %s", message.topic)
+        elif leaf in REQUESTS:
+            refusal = self.inbox.put(leaf, message.payload, time.monotonic())
+            if refusal and not delivery.crowded:
+                delivery.publish(topic(self._node, REQUESTS[leaf]), refusal)
+        elif leaf == "health":
+            self._notice_twin(message.payload, delivery)
+        elif leaf == "availability":
+            # The late will of an earlier run, or a twin leaving.
+            if message.payload == OFFLINE and not self._stopping.is_set():
+                delivery.forget_retained()
+        elif message.topic == self._birth_topic and message.payload == ONLINE:
+            delivery.forget_retained()
+
+    def _notice_twin(self, health: bytes, delivery: Delivery) -> None:
+        try:
+            instance = json.loads(health[:4096])["instance"]
+        except (ValueError, LookupError, TypeError, RecursionError):
+            return
+        if instance == self.instance:
+            return
+        if not self.name_clash:
+            _log.error(
+                "Another node on this broker is also named %s, and each overwrites the other's "
+                "state. Give one of them another name with --node",
+                self._node,
+            )
+            delivery.forget_retained()  # so that the other hears of this one at once
+        self._twin_seen_at = time.monotonic()

@@ -1,0 +1,125 @@
+"""Every setting, with its range and meaning."""
+
+import os
+import re
+import socket
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from penumbra.capture.settings import CameraSettings
+from penumbra.care.zones import Zone
+from penumbra.link.broker import BrokerSettings
+from penumbra.privacy.thumbnail import ThumbnailStyle
+from penumbra.recognition.observation import DEFAULT_ACTION_THRESHOLD, DEFAULT_FALL_THRESHOLD
+
+_LONGEST_NAME = 64
+
+
+class RemoteSettings(BaseModel):
+    """The values that `config/set` may change. Each number is also a Home Assistant control."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    fall_threshold: float = Field(
+        DEFAULT_FALL_THRESHOLD,
+        strict=True,
+        ge=0.01,
+        le=1,
+        title="Fall threshold",
+        description="Confidence at which a fall is suspected. Lower catches more, and errs more.",
+    )
+    action_threshold: float = Field(
+        DEFAULT_ACTION_THRESHOLD,
+        strict=True,
+        ge=0,
+        le=1,
+        title="Action threshold",
+        description="Confidence at which an action is reported.",
+    )
+    motion_sensitivity: float = Field(
+        0.5,
+        strict=True,
+        ge=0,
+        le=1,
+        title="Motion sensitivity",
+        description="Higher sees fainter motion, and more noise.",
+    )
+    confirm_after_s: float = Field(
+        15.0,
+        strict=True,
+        ge=1,
+        le=600,
+        title="Confirm a fall after",
+        description="Time that a person has to get up before the fall is confirmed.",
+    )
+    remind_every_s: float = Field(
+        120.0,
+        strict=True,
+        ge=1,
+        le=1500,
+        title="Remind every",
+        description="Time between reminders of a confirmed incident.",
+    )
+    remind_after_acknowledge_s: float = Field(
+        900.0,
+        strict=True,
+        ge=1,
+        le=7200,
+        title="Remind again after acknowledging",
+        description="Time that reminders rest once somebody has acknowledged.",
+    )
+    zones: tuple[Zone, ...] = Field((), max_length=16)
+
+    @field_validator("zones")
+    @classmethod
+    def _names_differ(cls, zones: tuple[Zone, ...]) -> tuple[Zone, ...]:
+        names = [zone.name for zone in zones]
+        if repeated := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"two zones are named {repeated!r}")
+        return zones
+
+
+def safe_name(name: str) -> str:
+    """Fit for a topic, a folder and a Home Assistant id."""
+    return re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-")[:_LONGEST_NAME] or "penumbra"
+
+
+class Settings(RemoteSettings, CameraSettings, BrokerSettings):
+    """All of them. Those not in `RemoteSettings` are set on the device only."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True
+    )
+
+    node: str = Field(default_factory=lambda: safe_name(socket.gethostname()))
+    state_dir: Path | None = None
+    model: Path | None = None
+    thumbnail_style: ThumbnailStyle = "salience"
+    thumbnail_actions: bool = False
+    discovery: bool = True
+    discovery_prefix: str = Field("homeassistant", pattern=r"^[\w-]+(/[\w-]+)*$", max_length=100)
+
+    @field_validator("node")
+    @classmethod
+    def _fits_a_topic(cls, node: str) -> str:
+        if not re.fullmatch(rf"[A-Za-z0-9_-]{{1,{_LONGEST_NAME}}}", node):
+            raise ValueError(
+                f"may hold only 1 to {_LONGEST_NAME} of a-z, A-Z, 0-9, _ and -, "
+                f"such as {safe_name(node)!r}"
+            )
+        return node
+
+    @property
+    def state_folder(self) -> Path:
+        """`state_dir`, or else the one that systemd made, or else one in the user's home."""
+        if self.state_dir:
+            return self.state_dir
+        if from_systemd := os.environ.get("STATE_DIRECTORY"):
+            return Path(from_systemd.split(":")[0])
+        home = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+        return home / "penumbra" / self.node
+
+    @property
+    def remote(self) -> RemoteSettings:
+        return RemoteSettings(**{key: getattr(self, key) for key in RemoteSettings.model_fields})
