@@ -13,12 +13,16 @@ def extension(name: str, folder: Path) -> Extension:
         sources=sorted(map(str, folder.glob("*.c"))),
         depends=sorted(map(str, folder.glob("*.h"))),
         extra_compile_args=["-std=c99", "-O3", "-Wall", "-Wextra"],
+        libraries=["m"],
         define_macros=[("Py_LIMITED_API", "0x030A0000")],
         py_limited_api=True,
     )
 
 
 setup(
-    ext_modules=[extension("penumbra.privacy._kernel", FIRMWARE)],
+    ext_modules=[
+        extension("penumbra.privacy._kernel", FIRMWARE),
+        extension("penumbra.privacy.deidentify._kernels", FIRMWARE / "deidentify"),
+    ],
     options={"bdist_wheel": {"py_limited_api": "cp310"}},
 )

@@ -1,0 +1,30 @@
+"""The ways to hide a person, by name."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """In the paper's units, which suit a person up to 128 pixels tall. 0 leaves a step out."""
+
+    line_length: int = 0  #: L in pixels, or vL in voxels where a blur follows
+    blur_reach: int = 0  #: a, in voxels
+    compress_intensity: bool = False
+    solid: bool = False  #: one flat colour, whatever the rest says
+
+
+PAPER_PRESETS = {
+    **{f"blur-{a}": Recipe(blur_reach=a) for a in (2, 4)},
+    **{f"lic-{length}": Recipe(line_length=length) for length in (10, 20)},
+    **{f"vlic-{vl}-blur-{a}": Recipe(vl, a) for vl in (2, 5) for a in (2, 4)},
+}
+RECIPES = {
+    "lic-blur": PAPER_PRESETS["vlic-2-blur-2"],
+    "blur": PAPER_PRESETS["blur-4"],
+    "lic": PAPER_PRESETS["lic-20"],
+    "silhouette": Recipe(solid=True),
+    **PAPER_PRESETS,
+}
+SALIENCE = "salience"  #: replaces the whole picture, so it has no recipe
+DEFAULT_METHOD = "lic-blur"
+METHODS = (SALIENCE, *RECIPES)

@@ -1,0 +1,116 @@
+"""The first reading of a file: cuts it wherever the view or its light changes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from penumbra.capture.frame import Pixels
+from penumbra.privacy.deidentify.background import Background
+from penumbra.privacy.deidentify.difference import Reference
+from penumbra.privacy.deidentify.shapes import blobs, grown
+from penumbra.privacy.deidentify.voxels import SIDE, Mask, grey
+
+_MOST_SAMPLES = 64
+_ANCHOR_S = 0.5  # frames are compared with one up to this old, which also catches a slow change
+_SHORTEST_S, _FEWEST_FRAMES = 1.0, 5  # to learn a background from
+_WEAKEST_ALIGNMENT = 0.1
+
+
+@dataclass(frozen=True)
+class Scene:
+    frame_count: int
+    background: Background | None  #: None where the view never settles
+
+
+def survey(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[Scene]:
+    """Scenes that add up to all the (time, picture) pairs. At most two are held at once."""
+    previous: tuple[_Take, Background] | None = None
+    unsettled = 0
+    for take in _takes(pictures):
+        if not take.is_settled:
+            unsettled += take.frame_count
+            continue
+        background = Background(take.samples)
+        if previous:
+            earlier_take, earlier = previous
+            before = earlier, earlier_take.samples[-1]
+            after = background, take.samples[0]
+            stayed, already_there = _carried(*before, *after), _carried(*after, *before)
+            background.residents |= stayed
+            earlier.residents |= already_there
+            yield Scene(earlier_take.frame_count, earlier)
+        if unsettled:
+            yield Scene(unsettled, None)
+        previous, unsettled = (take, background), 0
+    if previous:
+        yield Scene(previous[0].frame_count, previous[1])
+    if unsettled:
+        yield Scene(unsettled, None)
+
+
+class _Take:
+    """Keeps a bounded, even sample of a run of frames, with its first and its last."""
+
+    def __init__(self, t: float, picture: Pixels) -> None:
+        self.frame_count = 1
+        self._start = self._end = t
+        self._kept = [picture]
+        self._last = picture
+        self._stride = 1
+
+    def add(self, t: float, picture: Pixels) -> None:
+        if self.frame_count % self._stride == 0:
+            self._kept.append(picture)
+        if len(self._kept) > _MOST_SAMPLES:
+            self._kept, self._stride = self._kept[::2], self._stride * 2
+        self.frame_count += 1
+        self._end, self._last = t, picture
+
+    @property
+    def samples(self) -> list[Pixels]:
+        return self._kept if self._kept[-1] is self._last else [*self._kept, self._last]
+
+    @property
+    def is_settled(self) -> bool:
+        return self.frame_count >= _FEWEST_FRAMES and self._end - self._start >= _SHORTEST_S
+
+
+def _takes(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[_Take]:
+    stream = iter(pictures)
+    if (first := next(stream, None)) is None:
+        return
+    take, anchor_t, anchor = _Take(*first), first[0], Reference(first[1])
+    for t, picture in stream:
+        is_cut = anchor.compare(picture).is_upheaval
+        if is_cut:
+            yield take
+            take = _Take(t, picture)
+        else:
+            take.add(t, picture)
+        if is_cut or t - anchor_t >= _ANCHOR_S:
+            anchor_t, anchor = t, Reference(picture)
+    yield take
+
+
+def _carried(source: Background, seen: Pixels, target: Background, then: Pixels) -> Mask:
+    """People on one side of a cut who may lie unmoving all through the scene on its other side."""
+    carried = np.zeros_like(target.residents)
+    known = source.safety_mask(seen)
+    (dx, dy), alignment = cv2.phaseCorrelate(
+        grey(source.plate).astype(np.float32),
+        grey(target.plate).astype(np.float32),
+        cv2.createHanningWindow(seen.shape[1::-1], cv2.CV_32F),
+    )
+    if alignment < _WEAKEST_ALIGNMENT:
+        return carried  # another view altogether
+    shift = np.array([[1, 0, round(dx / SIDE)], [0, 1, round(dy / SIDE)]], np.float32)
+    known = cv2.warpAffine(known.astype(np.uint8), shift, known.shape[::-1]) > 0
+    covered = target.safety_mask(then)
+    for person in blobs(known):
+        if covered[person].mean() < 0.75:
+            carried |= grown(person, 1) if round(dx) or round(dy) else person
+    return carried
