@@ -1,0 +1,1 @@
+"""Labelled video: manifests, public data sets and cached salience."""

@@ -1,0 +1,65 @@
+"""Salience kept on disk, so that an experiment need not decode video. It holds no raw pixels."""
+
+import hashlib
+import os
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from penumbra.capture import decoding
+from penumbra.capture.file import VideoFile
+from penumbra.capture.frame import Frame
+from penumbra.privacy import lighting, salience, salience_map
+from penumbra_calibration.data import conditions
+from penumbra_calibration.data.clip import Maps
+
+
+def default_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "penumbra"
+
+
+@cache
+def fingerprint(*modules: ModuleType) -> str:
+    """Changes with the modules' source, so that nothing stale is ever read."""
+    source = b"".join(Path(str(module.__file__)).read_bytes() for module in modules)
+    return hashlib.sha256(source).hexdigest()
+
+
+def salience_of(frames: Iterable[Frame]) -> Maps:
+    return Maps.pack(each for each in map(salience.LiveSalience().push, frames) if each)
+
+
+class SalienceCache:
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder or default_folder()
+
+    def of_video(self, path: Path, condition: str | None = None) -> Maps:
+        """Optionally under one of `conditions.CONDITIONS`."""
+        with path.open("rb") as video:
+            digest = hashlib.sha256()
+            while chunk := video.read(1 << 20):
+                digest.update(chunk)
+        key = digest.hexdigest() + fingerprint(decoding)
+        if condition is None:
+            return self.of(key, lambda: VideoFile(path))
+        spoil = conditions.CONDITIONS[condition]
+        return self.of(key + condition + fingerprint(conditions), lambda: spoil(VideoFile(path)))
+
+    def of(self, key: str, frames: Callable[[], Iterable[Frame]]) -> Maps:
+        key += fingerprint(salience, lighting, salience_map)
+        path = self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
+        try:
+            with np.load(path) as kept:
+                return Maps(kept["times"], kept["grids"], kept["disturbed"], float(kept["aspect"]))
+        except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile):
+            maps = salience_of(frames())
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=self._folder, suffix=".part", delete=False) as part:
+            np.savez_compressed(part, **vars(maps))
+        Path(part.name).replace(path)
+        return maps
