@@ -1,0 +1,74 @@
+"""Turns a track's fall scores into one report for each fall."""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from penumbra.recognition.descriptor import Window
+from penumbra.recognition.observation import Fall
+from penumbra.recognition.windows import BEAT_S
+
+_MEAN_OF_BEATS = 3
+_LONGEST_WAIT_BEATS = 2
+_SAME_FALL_S = 4.0
+_ONSET_S = 0.5  # a score is high enough about this long after the fall began
+
+
+@dataclass
+class _Course:
+    scores: deque[float] = field(
+        default_factory=lambda: deque([0.0] * _MEAN_OF_BEATS, _MEAN_OF_BEATS)
+    )
+    pending: Fall | None = None
+    waited_beats: int = 0
+
+
+class FallDecider:
+    """Reports at the score's peak, not where it crosses the threshold, or every fall's
+    confidence would be about the threshold."""
+
+    def __init__(self) -> None:
+        self._courses: dict[int, _Course] = {}
+        self._recent: list[Fall] = []
+
+    def step(
+        self, moment: float, scored: list[tuple[Window, float]], threshold: float
+    ) -> list[Fall]:
+        present = {window.track for window, _ in scored}
+        gone = [self._courses.pop(track) for track in sorted(self._courses.keys() - present)]
+        ripe = [course.pending for course in gone]
+        for window, score in scored:
+            course = self._courses.setdefault(window.track, _Course())
+            ripe.append(_advance(course, moment, window, score, threshold))
+        self._recent = [fall for fall in self._recent if moment - fall.start < 2 * _SAME_FALL_S]
+        return [fall for fall in ripe if fall and self._is_new(fall)]
+
+    def _is_new(self, fall: Fall) -> bool:
+        for other in self._recent:
+            smaller = min(fall.landing.area, other.landing.area)
+            same_place = fall.landing.shared_area(other.landing) > smaller / 3
+            if fall.start - other.start < _SAME_FALL_S and (
+                fall.track == other.track or same_place
+            ):
+                return False
+        self._recent.append(fall)
+        return True
+
+
+def _advance(
+    course: _Course, moment: float, window: Window, score: float, threshold: float
+) -> Fall | None:
+    course.scores.append(score)
+    confidence = sum(course.scores) / _MEAN_OF_BEATS
+    pending = course.pending
+    if pending is None:
+        if confidence >= threshold and confidence > 0:
+            start = max(moment - BEAT_S - _ONSET_S, 0.0)
+            course.pending = Fall(window.track, confidence, start, window.before, window.after)
+            course.waited_beats = 0
+        return None
+    course.waited_beats += 1
+    best = max(confidence, pending.confidence)
+    fall = Fall(window.track, best, pending.start, pending.before, window.after)
+    rising = confidence > pending.confidence and course.waited_beats < _LONGEST_WAIT_BEATS
+    course.pending = fall if rising else None
+    return None if rising else fall

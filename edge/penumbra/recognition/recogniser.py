@@ -1,0 +1,94 @@
+"""Salience maps in, observations out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from penumbra.privacy.salience_map import SalienceMap
+from penumbra.recognition.actions import ActionDecider
+from penumbra.recognition.falls import FallDecider
+from penumbra.recognition.hogs import Floats
+from penumbra.recognition.model import Model
+from penumbra.recognition.observation import (
+    DEFAULT_ACTION_THRESHOLD,
+    DEFAULT_FALL_THRESHOLD,
+    FALL,
+    Action,
+    Fall,
+    Observation,
+    Sighting,
+)
+from penumbra.recognition.windows import Beat, WindowStream
+
+_UPRIGHT = ("walk", "stand")
+_FALL_S = 1.2  # how long a fall is taken to last
+
+
+def score(model: Model, beat: Beat) -> Floats:
+    """A row for each window."""
+    if not beat.windows:
+        return np.zeros((0, len(model.classes)), np.float32)
+    return model.classify(np.stack([window.descriptor for window in beat.windows])).scores
+
+
+class Judge:
+    """Decides from scores alone, so that evaluation can replay them at other thresholds."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._fall_index = labels.index(FALL) if FALL in labels else None
+        self._falls = FallDecider()
+        self.actions = ActionDecider(labels)
+
+    def falls(self, beat: Beat, scores: Floats, threshold: float) -> list[Fall]:
+        if self._fall_index is None:
+            return []
+        scored = zip(beat.windows, scores[:, self._fall_index].clip(0, 1).tolist(), strict=True)
+        return self._falls.step(beat.moment, list(scored), threshold)
+
+
+class Recogniser:
+    def __init__(self, model: Model) -> None:
+        self.fall_threshold = DEFAULT_FALL_THRESHOLD
+        self.action_threshold = DEFAULT_ACTION_THRESHOLD
+        self._model = model
+        self._upright_classes = [name in _UPRIGHT for name in model.classes]
+        self._windows = WindowStream()
+        self._judge = Judge(model.labels)
+        self._upright: dict[int, float] = {}
+        self._t = 0.0
+
+    def push(self, salience: SalienceMap) -> Observation:
+        self._t = salience.t
+        actions, falls = self._decide(self._windows.push(salience))
+        sightings = tuple(
+            Sighting(
+                track.number,
+                track.box,
+                track.origin,
+                self._judge.actions.label_of(track.number, self.action_threshold),
+                self._upright.get(track.number, 0.0),
+            )
+            for track in self._windows.tracker.tracks
+            if track.still_steps == 0 and not salience.disturbed
+        )
+        return Observation(self._t, sightings, actions, falls)
+
+    def finish(self) -> Observation:
+        """Judge the last window and end the open actions. More maps may follow."""
+        return Observation(self._t, (), *self._decide([*self._windows.finish(), Beat(self._t, ())]))
+
+    def _decide(self, beats: list[Beat]) -> tuple[tuple[Action, ...], tuple[Fall, ...]]:
+        actions: list[Action] = []
+        falls: list[Fall] = []
+        for beat in beats:
+            scores = score(self._model, beat)
+            by_track = {window.track: row for window, row in zip(beat.windows, scores, strict=True)}
+            self._upright = {
+                track: float(row[self._upright_classes].sum()) for track, row in by_track.items()
+            }
+            actions += self._judge.actions.step(beat.moment, by_track, self.action_threshold)
+            falls += self._judge.falls(beat, scores, self.fall_threshold)
+        for fall in falls:
+            end = min(fall.start + _FALL_S, self._t)
+            actions.append(Action(fall.track, FALL, fall.confidence, fall.start, end))
+        return tuple(actions), tuple(falls)

@@ -1,0 +1,164 @@
+"""Follows each moving body, and keeps its own share of the last few seconds of salience."""
+
+from __future__ import annotations
+
+import itertools
+from collections import deque
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from penumbra.geometry import Box
+from penumbra.privacy.salience_map import GRID, RATE_HZ
+from penumbra.recognition.blobs import Blob, find_blobs
+from penumbra.recognition.shape import NO_SHAPE, Shape, measure
+
+WINDOW_STEPS = 32  #: steps of salience that a track keeps
+HISTORY_STEPS = 80  #: steps of shape that it keeps
+MOST_TRACKS = 12
+
+_TRAIL_FADE = 0.72
+_ACTIVE_STEPS = 5
+_FORGOTTEN_STEPS = 120 * RATE_HZ  # someone who sits still stays the same person for this long
+_ESTABLISHED_STEPS = 8
+_LONGEST_SHARING_STEPS = 25
+_PEER_MASS_SHARE = 0.25
+_BLANK = np.zeros((GRID, GRID), np.uint8)
+_FRINGE = np.ones((3, 3), np.uint8)
+_CELL_CENTRES = (np.arange(GRID) + 0.5) / GRID
+
+
+@dataclass(eq=False)
+class Track:
+    number: int
+    origin: Box
+    box: Box  #: of its latest motion
+    reach: Box  #: where its body may be: a still body shows only in parts
+    mass: float = 0.0  #: of its recent motion, fading slowly
+    still_steps: int = 0
+    alone_steps: int = 0
+    sharing_steps: int = 0
+    maps: deque[NDArray[np.uint8]] = field(
+        default_factory=lambda: deque([_BLANK] * WINDOW_STEPS, WINDOW_STEPS)
+    )
+    shapes: deque[Shape] = field(
+        default_factory=lambda: deque([NO_SHAPE] * HISTORY_STEPS, HISTORY_STEPS)
+    )
+
+    @property
+    def active(self) -> bool:
+        return self.still_steps <= _ACTIVE_STEPS
+
+    def claim(self, blob: Blob) -> float:
+        """How likely the blob is this body: 0 if it is elsewhere."""
+        reach = self.reach.grown(0.03)
+        within = reach.shared_area(blob.box) / min(reach.area, blob.box.area)
+        if not within:
+            return 0.0
+        # Weight keeps a faint reflection from taking over the person who comes near it.
+        weight = min(self.mass, blob.mass) ** 0.5
+        return (self.box.iou(blob.box) + 0.3 * within) * weight * (1 if self.active else 0.3)
+
+    def follow(self, blob: Blob, grid: NDArray[np.uint8]) -> None:
+        own = grid * cv2.dilate(blob.cells.view(np.uint8), _FRINGE)
+        self.maps.append(own)
+        self.shapes.append(measure(own))
+        pull = 0.15 * min(blob.mass / max(self.mass, blob.mass) * 2, 1)
+        edges = zip(self.reach.edges, blob.box.edges, strict=True)
+        self.reach = Box(*(old + pull * (new - old) for old, new in edges)).union(blob.box)
+        self.box = blob.box
+        self.mass = max(blob.mass, 0.97 * self.mass)
+        self.still_steps = 0
+
+    def rest(self) -> None:
+        self.maps.append(_BLANK)
+        self.shapes.append(NO_SHAPE)
+        self.still_steps += 1
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self.tracks: list[Track] = []
+        self._numbers = itertools.count(1)
+        self._trail = _BLANK
+
+    def step(self, grid: NDArray[np.uint8], aspect: float) -> None:
+        """Advance by a tenth of a second."""
+        self._trail = np.maximum(grid, (self._trail * np.float32(_TRAIL_FADE)).astype(np.uint8))
+        blobs = find_blobs(self._trail, aspect)
+        owners = self._match(blobs)
+        moved: dict[Track, Blob] = {}
+        for blob in blobs:
+            moved.update(
+                self._divide(blob, owners.get(blob) or self._new_track(blob), owners, aspect)
+            )
+        for track in self.tracks:
+            if track in moved:
+                track.follow(moved[track], grid)
+            else:
+                track.rest()
+        kept = [track for track in self.tracks if track.still_steps < _FORGOTTEN_STEPS]
+        kept.sort(key=lambda track: -track.mass / (1 + track.still_steps / RATE_HZ))
+        self.tracks = kept[:MOST_TRACKS]
+
+    def _match(self, blobs: list[Blob]) -> dict[Blob, Track]:
+        claims = [(track.claim(blob), blob, track) for blob in blobs for track in self.tracks]
+        owners: dict[Blob, Track] = {}
+        for claim, blob, track in sorted(claims, key=lambda each: -each[0]):
+            if claim and blob not in owners and track not in owners.values():
+                owners[blob] = track
+        return owners
+
+    def _new_track(self, blob: Blob) -> Track:
+        track = Track(next(self._numbers), blob.box, blob.box, blob.box, blob.mass)
+        parent = max(self.tracks, key=lambda each: each.box.shared_area(blob.box), default=None)
+        if parent and parent.active and parent.box.shared_area(blob.box) > blob.box.area / 2:
+            # Two people part. Either may be falling, so both need the past that they shared.
+            track.origin = parent.origin
+            if blob.mass > _PEER_MASS_SHARE * parent.mass:
+                track.maps, track.shapes = parent.maps.copy(), parent.shapes.copy()
+        self.tracks.append(track)
+        return track
+
+    def _divide(
+        self, blob: Blob, owner: Track, owners: dict[Blob, Track], aspect: float
+    ) -> dict[Track, Blob]:
+        """While two people overlap, each cell goes to the nearer."""
+        peers = [
+            track
+            for track in self.tracks
+            if track is not owner
+            and track not in owners.values()
+            and track.still_steps == 0
+            and min(track.alone_steps, owner.alone_steps) >= _ESTABLISHED_STEPS
+            and max(track.sharing_steps, owner.sharing_steps) < _LONGEST_SHARING_STEPS
+            and _PEER_MASS_SHARE < track.mass / owner.mass < 1 / _PEER_MASS_SHARE
+            and track.box.shared_area(blob.box) > track.box.area / 2
+        ]
+        if not peers:
+            owner.alone_steps += 1
+            owner.sharing_steps = 0
+            return {owner: blob}
+
+        sharers = [owner, *peers]
+        nearest = np.argmin([_distances(track.box, aspect) for track in sharers], axis=0)
+        shares = {}
+        for index, track in enumerate(sharers):
+            track.sharing_steps += 1
+            cells = blob.cells & (nearest == index)
+            if cells.any():
+                left, top, width, height = np.divide(
+                    cv2.boundingRect(cells.view(np.uint8)), GRID
+                ).tolist()
+                mass = blob.mass * float(cells.sum() / blob.cells.sum())
+                shares[track] = Blob(Box(left, top, left + width, top + height), mass, cells)
+        return shares
+
+
+def _distances(box: Box, aspect: float) -> NDArray[np.float64]:
+    """Squared, from each cell. People stand side by side, so height counts for less."""
+    x, y = box.centre
+    across, down = (_CELL_CENTRES - x) * aspect, (_CELL_CENTRES - y) * 0.4
+    return np.asarray(across**2 + down[:, None] ** 2)

@@ -1,0 +1,65 @@
+"""From salience maps at any rate to windows on a steady beat. Training and the node share it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penumbra.privacy.salience_map import GRID, RATE_HZ, SalienceMap
+from penumbra.recognition.descriptor import LAG_STEPS, Window, describe
+from penumbra.recognition.tracks import Tracker
+
+BEAT_STEPS = 2
+BEAT_S = BEAT_STEPS / RATE_HZ
+
+_LONGEST_HOLD_STEPS = 5  # a slow camera's map stands for this many steps at most
+_LONGEST_GAP_STEPS = 40
+_BLANK = np.zeros((GRID, GRID), np.uint8)
+
+
+@dataclass(frozen=True)
+class Beat:
+    moment: float  #: the stream time that its windows are about
+    windows: tuple[Window, ...]
+
+
+class WindowStream:
+    def __init__(self, beat_steps: int = BEAT_STEPS) -> None:
+        self.tracker = Tracker()
+        self._beat_steps = beat_steps
+        self._steps = 0
+        self._t: float | None = None  # of the latest step
+        self._grid = _BLANK
+        self._aspect = 1.0
+        self._held_steps = 0
+
+    def push(self, salience: SalienceMap) -> list[Beat]:
+        self._aspect = salience.aspect
+        if self._t is None:
+            self._t = salience.t - 1 / RATE_HZ
+        due = max(round((salience.t - self._t) * RATE_HZ), 1)
+        self._t += max(due - _LONGEST_GAP_STEPS, 0) / RATE_HZ
+        due = min(due, _LONGEST_GAP_STEPS)
+        # A lamp must not look like a sudden stop, so what moved is taken to go on for a moment.
+        self._held_steps = self._held_steps + due if salience.disturbed else 0
+        if not 0 < self._held_steps <= _LONGEST_HOLD_STEPS:
+            self._grid = salience.grid
+        held = min(due, _LONGEST_HOLD_STEPS)
+        return list(self._advance([_BLANK] * (due - held) + [self._grid] * held))
+
+    def finish(self) -> list[Beat]:
+        """Judge the last moments as if all had then kept still."""
+        t = self._t
+        beats = [] if t is None else list(self._advance([_BLANK] * LAG_STEPS))
+        self._t = t
+        return beats
+
+    def _advance(self, grids: list[NDArray[np.uint8]]) -> Iterator[Beat]:
+        for grid in grids:
+            self.tracker.step(grid, self._aspect)
+            self._steps += 1
+            self._t = t = (self._t or 0.0) + 1 / RATE_HZ
+            if self._steps % self._beat_steps == 0:
+                windows = (describe(track, self._aspect) for track in self.tracker.tracks)
+                yield Beat(t - LAG_STEPS / RATE_HZ, tuple(filter(None, windows)))
