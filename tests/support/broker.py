@@ -4,6 +4,7 @@ import getpass
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import threading
@@ -89,13 +90,13 @@ class Mosquitto:
         wait_until(lambda: " running" in self.log or self._process.poll() is not None, "Mosquitto")
         assert self._process.poll() is None, self.log
 
-    def signal(self, number):
+    def send_signal(self, number):
         self._process.send_signal(number)
 
-    def stop(self):
-        """With SIGKILL, so that it forgets all that it retained."""
+    def stop(self, with_signal=signal.SIGKILL):
+        """Unless set to persist, it forgets all that it retained."""
         if self._process:
-            self._process.kill()
+            self._process.send_signal(with_signal)
             self._process.wait()
             self._process = None
 
@@ -125,12 +126,16 @@ class Received:
 class Subscriber:
     """Subscribed by the time that it is made. It comes back by itself after a broker restart."""
 
-    def __init__(self, port, pattern="#", *, user=None, password=None, tls=None, mqtt5=True):
+    def __init__(
+        self, port, pattern="#", *, user=None, password=None, tls=None, mqtt5=True, session=""
+    ):
+        """With a `session` name, the broker keeps its messages while it is away."""
         self.messages = []
-        self._pattern = pattern
         self._answered = threading.Event()
-        protocol = mqtt.MQTTv5 if mqtt5 else mqtt.MQTTv311
-        self._client = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2, protocol=protocol)
+        options = (
+            {"protocol": mqtt.MQTTv5} if mqtt5 and not session else {"clean_session": not session}
+        )
+        self._client = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2, session, **options)
         self._client.on_connect = lambda client, *_: client.subscribe(pattern, qos=1)
         self._client.on_subscribe = self._client.on_unsubscribe = lambda *_: self._answered.set()
         self._client.on_message = lambda _client, _data, message: self.messages.append(

@@ -14,6 +14,8 @@ _SKETCH_SIZE = (80, 60)
 _FROZEN_AFTER_S = 12.0
 _LONGEST_KEY_FRAME_GAP_S = 120.0
 _FAINTEST_DETAIL = 2.0  # grey levels
+_NEVER_NOISE = 8.0
+_LEAST_SHARE_OF_EDGES = 0.07
 _DARK_BELOW = 45.0
 _SAME_PICTURE_BELOW = 2.0
 
@@ -51,8 +53,7 @@ class PictureHealth:
             self._sketch, self._changed_at = sketch, frame.t
         frozen = self._live and self._is_frozen(frame.t, zlib.crc32(sample.data), sketch)
 
-        # Noise is new in each look, so it adds little to what two looks have in common.
-        if _shared_detail(sketch, self._sketch) < _FAINTEST_DETAIL:
+        if _shows_nothing(sketch, self._sketch):
             self.sign = "dark" if sketch.mean() < _DARK_BELOW else "covered"
         elif frozen:
             self.sign = "frozen"
@@ -68,8 +69,7 @@ class PictureHealth:
         # A thrifty encoder repeats a still room exactly until its next key frame, which shows
         # the same room. Having seen that, allow this camera as long.
         if (
-            same_for_s >= self._frozen_after_s
-            and same_for_s <= _LONGEST_KEY_FRAME_GAP_S
+            self._frozen_after_s <= same_for_s <= _LONGEST_KEY_FRAME_GAP_S
             and np.abs(sketch - self._sketch).mean() < _SAME_PICTURE_BELOW
         ):
             self._frozen_after_s = 1.5 * same_for_s
@@ -77,12 +77,12 @@ class PictureHealth:
         return False
 
 
-def _shared_detail(one: NDArray[np.float32], other: NDArray[np.float32]) -> float:
-    """The strength of the edges in both, leaving out the few that a clock overlay would make."""
+def _shows_nothing(one: NDArray[np.float32], other: NDArray[np.float32]) -> bool:
+    """Whether two looks share no edges. Noise is new in each, and a clock overlay is too small."""
     edges = []
     for sketch in (one, other):
         coarse = cv2.resize(sketch, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        edges.append(coarse - cv2.blur(coarse, (5, 5)))
-    shared = (edges[0] * edges[1])[2:-2, 2:-2].ravel()
-    rank = int(0.93 * shared.size)
-    return float(np.sqrt(max(np.partition(shared, rank)[rank], 0.0)))
+        edges.append((coarse - cv2.blur(coarse, (5, 5)))[2:-2, 2:-2].ravel())
+    noise = float(np.abs(edges[0] - edges[1]).mean())
+    faintest = min(max(_FAINTEST_DETAIL, 1.6 * noise), _NEVER_NOISE)
+    return bool(np.mean(edges[0] * edges[1] > faintest**2) < _LEAST_SHARE_OF_EDGES)

@@ -177,7 +177,7 @@ class Connection:
         self._largest_packet = getattr(properties, "MaximumPacketSize", self._largest_packet)
 
     def _on_message(self, _client: Any, _data: Any, message: mqtt.MQTTMessage) -> None:
-        self._arrived.append(Message(message.topic, message.payload, bool(message.retain)))
+        self._arrived.append(Message(message.topic, bytes(message.payload), bool(message.retain)))
 
     def _on_publish(
         self, _client: Any, _data: Any, mid: int, reason: ReasonCode, _properties: Any

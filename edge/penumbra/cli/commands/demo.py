@@ -1,0 +1,90 @@
+"""`penumbra demo`."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from penumbra.cli.logs import log_to_stderr
+
+if TYPE_CHECKING:
+    from penumbra.link.broker import Broker
+
+_CONFIRM_AFTER_S = 4
+_LAST_WORDS_S = 1.0
+
+
+@click.command("demo")
+@click.argument("video", required=False, type=Path)
+def command(video: Path | None) -> None:
+    """Play a generated fall, or your own VIDEO, through a real node and broker.
+
+    Everything runs on this machine. What is printed is what an MQTT subscriber receives.
+    """
+    from penumbra.capture.file import VideoFile
+    from penumbra.link.embedded import embedded_broker
+
+    log_to_stderr()
+    if video:
+        VideoFile(video)
+    with embedded_broker() as broker, tempfile.TemporaryDirectory() as scratch:
+        if video is None:
+            from penumbra_calibration.scenes.demo import write_demo_video
+
+            click.echo("Drawing a scene in which a figure walks, sits and falls...")
+            write_demo_video(video := Path(scratch, "scene.mp4"))
+        click.echo(
+            f"Playing it to a node on {broker}. "
+            f"Here a fall is confirmed after {_CONFIRM_AFTER_S} s, sooner than in a home.\n"
+        )
+        thumbnail = _play(video, broker, Path(scratch))
+    if thumbnail is None:
+        click.echo("\nNo fall was seen, so no thumbnail was sent.")
+        return
+    with tempfile.NamedTemporaryFile(prefix="penumbra-", suffix=".png", delete=False) as file:
+        file.write(thumbnail)
+    click.echo(f"\nThe thumbnail, the only picture that left the node: {file.name}")
+
+
+def _play(video: Path, broker: Broker, scratch: Path) -> bytes | None:
+    """Print what the node publishes, and return its last thumbnail."""
+    from penumbra.link.connection import Message, connect
+    from penumbra.link.narration import Narrator
+    from penumbra.link.topics import topic
+
+    config = scratch / "demo.toml"
+    config.write_text(f'node = "demo"\nconfirm_after_s = {_CONFIRM_AFTER_S}\ndiscovery = false\n')
+    subscriber = connect(broker, "subscriber")
+    subscriber.subscribe([topic("demo", "#")])
+    narrator, thumbnail = Narrator(), None
+    flags = ["--config", config, "--source", video.absolute(), "--broker", broker]
+    arguments = [sys.executable, "-m", "penumbra", "run", *flags, "--state-dir", scratch / "state"]
+    with (
+        (scratch / "log").open("w") as log,
+        subprocess.Popen([str(argument) for argument in arguments], stderr=log) as node,
+    ):
+        try:
+            last_heard = time.monotonic()
+            while node.poll() is None or time.monotonic() - last_heard < _LAST_WORDS_S:
+                for message in subscriber.exchange(0.1):
+                    assert isinstance(message, Message)  # it publishes nothing, so has no receipts
+                    last_heard = time.monotonic()
+                    if message.topic == topic("demo", "thumbnail"):
+                        thumbnail = message.payload or thumbnail
+                    elif line := narrator.line(message):
+                        click.echo(line)
+        finally:
+            node.terminate()
+            subscriber.close()
+    for line in (scratch / "log").read_text().splitlines():
+        if not line.startswith("INFO"):
+            click.echo(line, err=True)
+    if node.returncode:
+        sys.exit(node.returncode)
+    return thumbnail

@@ -1,0 +1,79 @@
+"""The messages of any node, as lines for a person to read."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from penumbra.link.connection import Message
+
+_LONGEST_LINE = 300
+_LATE_AFTER_S = 30
+_RFC_3339 = TypeAdapter(datetime)
+_QUIET_EVENT_FIELDS = {"schema", "id", "event_type", "node", "time", "time_trusted", "t"}
+
+
+class Narrator:
+    """Tells of each event once, and of state when it changes."""
+
+    def __init__(self, *, health: bool = False) -> None:
+        self._leaves = {"availability", "event", "fall", "status"} | (
+            {"health"} if health else set()
+        )
+        self._told: dict[str, str] = {}
+
+    def line(self, message: Message) -> str | None:
+        _, node, leaf = [*message.topic.split("/", 2), "", ""][:3]
+        if leaf not in self._leaves or not message.payload:
+            return None
+        try:
+            text, identity = _tell(leaf, message.payload)
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+            text = identity = f"unreadable message on {leaf}"
+        if self._told.get(message.topic) == identity:
+            return None
+        self._told[message.topic] = identity
+        line = f"{datetime.now():%H:%M:%S}  {node:<12}  {text}"[:_LONGEST_LINE]
+        # Anyone who can publish could otherwise steer the terminal.
+        return "".join(letter if letter.isprintable() else "?" for letter in line)
+
+
+def _tell(leaf: str, payload: bytes) -> tuple[str, str]:
+    """The text, and what makes it news."""
+    if leaf == "availability":
+        text = "online" if payload == b"online" else "OFFLINE"
+        return text, text
+    document = json.loads(payload)
+    if leaf == "event":
+        return _event(document), document["id"]
+    if leaf == "fall":
+        text = "no open fall"
+        if document["state"] != "clear":
+            text = f"FALL {document['state'].upper()}  incident {document['incident']}"
+            if document.get("since"):
+                text += f" since {_local(document['since']):%a %H:%M:%S}"
+    elif leaf == "status":
+        parts = [f"BLIND ({document['blind']})" if document["blind"] else "can see"]
+        parts += [f"FAULT ({fault})" for fault in document.get("faults", ())]
+        if len(document["incidents"]) > 1:
+            parts.append(f"{len(document['incidents'])} incidents open")
+        text = ", ".join(parts)
+    else:
+        shown = ("fps", "lag_s", "cpu_percent", "temperature_c", "outbox_depth")
+        text = "health  " + "  ".join(f"{key}={document.get(key)}" for key in shown)
+    return text, text
+
+
+def _event(event: dict[str, Any]) -> str:
+    fields = [f"{key}={value}" for key, value in event.items() if key not in _QUIET_EVENT_FIELDS]
+    text = f"{event['event_type']:<15} t={event['t']:.1f}  {'  '.join(fields)}".rstrip()
+    happened = _local(event["time"])
+    if (datetime.now().astimezone() - happened).total_seconds() > _LATE_AFTER_S:
+        doubt = "" if event.get("time_trusted") else ", by a clock that may be wrong"
+        text += f"  (late: happened {happened:%a %H:%M:%S}{doubt})"
+    return text
+
+
+def _local(time: str) -> datetime:
+    return _RFC_3339.validate_python(time).astimezone()

@@ -1,0 +1,22 @@
+HOME_ASSISTANT := build/home-assistant
+
+.PHONY: test-crashes test-fleet test-home-assistant config-schema
+
+test-crashes: $(VENV)/.dev test-packages ## Kill node or broker at random moments, in 100 runs
+	$(BIN)/pytest -m '' --numprocesses 2 tests/daemon/test_crashes.py
+
+test-fleet: $(VENV)/.dev test-packages ## Restart a broker under 200 nodes' links, and time it
+	$(BIN)/pytest -s tests/link/test_fleet.py
+
+# Home Assistant needs a newer Python than most systems have.
+$(HOME_ASSISTANT)/.ready:
+	@command -v micromamba >/dev/null || { echo "This needs micromamba: see mamba.readthedocs.io" >&2; exit 1; }
+	micromamba create --yes --quiet --prefix $(abspath $(HOME_ASSISTANT)) --channel conda-forge python=3.14 pip
+	$(HOME_ASSISTANT)/bin/pip install --quiet 'homeassistant==2026.12.*' paho-mqtt==2.1.0 pillow
+	touch $@
+
+test-home-assistant: $(VENV)/.dev test-packages $(HOME_ASSISTANT)/.ready ## Try discovery and the blueprint in Home Assistant
+	HOME_ASSISTANT_PYTHON=$(HOME_ASSISTANT)/bin/python $(BIN)/pytest -m extended tests/home_assistant
+
+config-schema: $(VENV)/.demo ## Write docs/schemas/config.json from the settings
+	$(BIN)/python -c 'import json, penumbra.settings as s; print(json.dumps(s.RemoteSettings.model_json_schema(), indent=2))' > docs/schemas/config.json

@@ -1,0 +1,31 @@
+import pytest
+
+from tests.support.broker import Mosquitto
+from tests.support.contract import check_contract
+from tests.support.home import Home, a_fall, write_video
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Mosquitto(tmp_path) as broker:
+        yield broker
+
+
+@pytest.fixture
+def carer(broker):
+    """All that it hears is held to the schemas."""
+    subscriber = broker.subscribe()
+    yield subscriber
+    check_contract(subscriber.messages)
+
+
+@pytest.fixture
+def home(tmp_path, broker, carer):
+    with Home(tmp_path / "state", broker.url) as home:
+        carer.wait_until_online()
+        yield home
+
+
+@pytest.fixture(scope="session")
+def fall_video(tmp_path_factory):
+    return write_video(tmp_path_factory.mktemp("video") / "fall.mp4", a_fall())

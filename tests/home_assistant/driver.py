@@ -1,0 +1,96 @@
+"""Runs a real Home Assistant core in its own Python, and obeys JSON lines on standard input.
+
+Only the integrations that the blueprint needs are loaded, and no web server, so that nothing
+leaves loopback. The phone is a notify action that records what it is given.
+"""
+
+import asyncio
+import json
+import logging
+import sys
+from types import MappingProxyType, SimpleNamespace
+
+from homeassistant import bootstrap, config_entries, core, loader
+from homeassistant.auth import auth_manager_from_config
+from homeassistant.components.automation.config import async_validate_config
+from homeassistant.components.notify import NOTIFY_SERVICE_SCHEMA
+from homeassistant.helpers import device_registry
+from homeassistant.helpers.json import json_dumps
+from homeassistant.setup import async_setup_component
+
+
+async def start(folder, broker_port, user, password, notifications):
+    hass = core.HomeAssistant(folder)
+    hass.config.skip_pip = True
+    loader.async_setup(hass)
+    hass.config_entries = config_entries.ConfigEntries(hass, {})
+    await bootstrap.async_load_base_functionality(hass)
+    hass.auth = await auth_manager_from_config(hass, [], [])
+    hass.http = SimpleNamespace(register_view=lambda view: None)
+    hass.config.components.add("http")
+    for domain in ("homeassistant", "mqtt"):
+        assert await async_setup_component(hass, domain, {}), domain
+
+    if not hass.config_entries.async_entries("mqtt"):
+        login = {"username": user, "password": password, "protocol": "5"}
+        await hass.config_entries.async_add(
+            config_entries.ConfigEntry(
+                domain="mqtt",
+                title="broker",
+                data={"broker": "127.0.0.1", "port": int(broker_port), **login},
+                options={},
+                source="user",
+                version=2,
+                minor_version=1,
+                unique_id=None,
+                discovery_keys=MappingProxyType({}),
+                subentries_data=None,
+            )
+        )
+    phone = device_registry.async_get(hass).async_get_or_create(
+        config_entry_id=hass.config_entries.async_entries("mqtt")[0].entry_id,
+        identifiers={("mobile_app", "phone")},
+        name="Carer's phone",
+    )
+    hass.services.async_register(
+        "notify",
+        "mobile_app_carer_s_phone",
+        core.callback(lambda call: notifications.append(dict(call.data))),
+        NOTIFY_SERVICE_SCHEMA,
+    )
+    inputs = {
+        "phones": [phone.id],
+        "fall_sensor": "binary_sensor.penumbra_flat_fall",
+        "problem_sensor": "binary_sensor.penumbra_flat_problem",
+        "event_entity": "event.penumbra_flat_event",
+        "problem_minutes": 0.1,
+    }
+    automation = {"alias": "Falls", "use_blueprint": {"path": "penumbra.yaml", "input": inputs}}
+    checked = await async_validate_config(hass, {"automation": [automation]})
+    assert checked["automation"][0].validation_error is None
+    assert await async_setup_component(hass, "automation", {"automation": [automation]})
+    await hass.async_start()
+    return hass
+
+
+async def main():
+    logging.basicConfig(level=logging.WARNING)
+    notifications = []
+    hass = await start(*sys.argv[1:], notifications)
+    while line := await asyncio.to_thread(sys.stdin.readline):
+        match json.loads(line):
+            case ["states"]:
+                answer = {state.entity_id: state.as_dict() for state in hass.states.async_all()}
+            case ["notifications"]:
+                answer = notifications
+            case ["call", domain, action, data]:
+                answer = await hass.services.async_call(domain, action, data, blocking=True)
+            case ["image", entity_id]:
+                answer = (await hass.data["image"].get_entity(entity_id).async_image()).hex()
+            case ["fire", event_type, data]:
+                answer = hass.bus.async_fire(event_type, data)
+        print(json_dumps(answer), flush=True)
+    await hass.async_stop()
+
+
+asyncio.run(main())

@@ -1,0 +1,30 @@
+import json
+
+import pytest
+
+from penumbra.link.connection import Message
+from penumbra.link.narration import Narrator
+
+
+def event(**fields):
+    usual = {"id": "e-1", "event_type": "test", "t": 1, "time": "2020-01-01T00:00:00Z"}
+    return Message("penumbra/flat/event", json.dumps(usual | fields).encode(), False)
+
+
+def test_a_repeated_delivery_is_told_once_and_a_late_one_says_so():
+    narrator = Narrator()
+    assert "late" in narrator.line(event())
+    assert narrator.line(event()) is None
+    assert narrator.line(event(id="e-2"))
+
+
+def test_text_cannot_steer_the_terminal():
+    assert Narrator().line(event(label="\x1b[2J\nfake")).isprintable()
+
+
+@pytest.mark.parametrize(
+    "payload", [b"[]", b"{", b"\xff", b'{"state": 3}', b"[" * 100_000], ids=len
+)
+@pytest.mark.parametrize("leaf", ["event", "fall", "status"])
+def test_rubbish_is_called_unreadable(leaf, payload):
+    assert "unreadable" in Narrator().line(Message(f"penumbra/flat/{leaf}", payload, False))
