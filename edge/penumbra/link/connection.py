@@ -25,6 +25,7 @@ from penumbra.link.broker import Broker
 
 _KEEPALIVE_S = 15
 _ANSWER_WITHIN_S = 10.0
+_FIRST_ANSWER_WITHIN_S = 1.5
 _LARGEST_INCOMING_BYTES = 32 * 2**20
 _PUBLISH_OVERHEAD_BYTES = 16
 
@@ -50,17 +51,33 @@ class Receipt:
     refusal: str | None  #: always None on MQTT 3.1.1, which cannot say
 
 
-def connect(broker: Broker, client_id: str, will: tuple[str, bytes] | None = None) -> "Connection":
-    """With MQTT 5, or else 3.1.1. Raises `BrokerError`."""
+def connect(
+    broker: Broker,
+    client_id: str,
+    will: tuple[str, bytes] | None = None,
+    *,
+    expect_mqtt5: bool = False,
+) -> "Connection":
+    """With MQTT 5, or else 3.1.1. Raises `BrokerError`.
+
+    Some older brokers meet MQTT 5 with silence, so it gets little time unless it is expected.
+    """
+    patience_s = _ANSWER_WITHIN_S if expect_mqtt5 else _FIRST_ANSWER_WITHIN_S
     try:
-        return Connection(broker, client_id, will, mqtt5=True)
+        return Connection(broker, client_id, will, patience_s, mqtt5=True)
     except _NoMqtt5Error:
-        return Connection(broker, client_id, will, mqtt5=False)
+        return Connection(broker, client_id, will, _ANSWER_WITHIN_S, mqtt5=False)
 
 
 class Connection:
     def __init__(
-        self, broker: Broker, client_id: str, will: tuple[str, bytes] | None, *, mqtt5: bool
+        self,
+        broker: Broker,
+        client_id: str,
+        will: tuple[str, bytes] | None,
+        patience_s: float,
+        *,
+        mqtt5: bool,
     ) -> None:
         self.mqtt5 = mqtt5
         self._broker = broker
@@ -85,7 +102,7 @@ class Connection:
         if will:
             self._client.will_set(*will, qos=1, retain=True)
         try:
-            self._open()
+            self._open(patience_s)
         except BaseException:
             self.abandon()
             raise
@@ -123,7 +140,8 @@ class Connection:
         # They refer back to this object; without them it is freed at once.
         self._client.on_connect = self._client.on_message = self._client.on_publish = None
 
-    def _open(self) -> None:
+    def _open(self, patience_s: float) -> None:
+        started = time.monotonic()
         properties = None
         if self.mqtt5:
             properties = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
@@ -136,10 +154,11 @@ class Connection:
             raise BrokerError(_explain(error)) from None
         if isinstance(link := self._client.socket(), socket.socket):
             link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        deadline = time.monotonic() + _ANSWER_WITHIN_S
+        opening_s = time.monotonic() - started  # tells how slow the network is
+        deadline = time.monotonic() + patience_s + 4 * opening_s
         while self._answer is None and time.monotonic() < deadline:
             try:
-                if not self._pump(0.5, None):
+                if not self._pump(0.1, None):
                     break
             except Exception:  # paho's parser raises all sorts at what is not its protocol
                 break

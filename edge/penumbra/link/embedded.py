@@ -4,7 +4,7 @@ import asyncio
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from penumbra.errors import InputError
@@ -34,7 +34,9 @@ def embedded_broker() -> Iterator[Broker]:
         return server
 
     async def stop(server: Any) -> None:
-        await server.shutdown()
+        # It waits for every connection, even one that it hung on when offered MQTT 5.
+        with suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(server.shutdown(), 0.5)
         for task in asyncio.all_tasks() - {asyncio.current_task()}:
             task.cancel()
 

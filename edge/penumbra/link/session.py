@@ -101,10 +101,12 @@ class Link:
     def _run(self) -> None:
         delay_s = _FIRST_RETRY_S
         will = topic(self._node, "availability"), OFFLINE
+        client_id, spoke_mqtt5 = f"penumbra{self.instance}", False
         while not self._stopping.is_set():
             started = time.monotonic()
             try:
-                connection = connect(self._broker, f"penumbra{self.instance}", will)
+                connection = connect(self._broker, client_id, will, expect_mqtt5=spoke_mqtt5)
+                spoke_mqtt5 = connection.mqtt5
                 try:
                     self._serve(connection)
                 finally:

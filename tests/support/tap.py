@@ -1,0 +1,63 @@
+"""Sits between a node and its broker, and notes each event that the broker accepts.
+
+A subscriber cannot tell: a broker that is killed may have accepted an event and not passed it on.
+"""
+
+import json
+import socket
+import socketserver
+import threading
+from contextlib import suppress
+
+_PUBLISH, _PUBACK = 3, 4
+
+
+class Tap(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, broker_port):
+        super().__init__(("127.0.0.1", 0), _Relay)
+        self.url = f"mqtt://127.0.0.1:{self.server_address[1]}"
+        self.broker_port = broker_port
+        self.accepted = []
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Relay(socketserver.BaseRequestHandler):
+    def handle(self):
+        self._offered = {}
+        address = "127.0.0.1", self.server.broker_port
+        with suppress(OSError), socket.create_connection(address) as broker:
+            back = threading.Thread(target=self._relay, args=(broker, self.request, self._answer))
+            back.start()
+            self._relay(self.request, broker, self._offer)
+            back.join()
+
+    def _offer(self, kind, body):
+        end = 2 + int.from_bytes(body[:2], "big")
+        if kind == _PUBLISH and body[2:end].endswith(b"/event"):
+            self._offered[body[end : end + 2]] = json.loads(body[body.index(b"{", end + 2) :])
+
+    def _answer(self, kind, body):
+        if kind == _PUBACK and body[:2] in self._offered and body[2:3] < b"\x80":
+            self.server.accepted.append(self._offered.pop(body[:2]))
+
+    def _relay(self, source, target, note):
+        target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with suppress(OSError, IndexError), source.makefile("rb") as stream:
+            while True:
+                head = stream.read(2)
+                while head[-1] & 0x80:
+                    head += bytes([stream.read(1)[0]])
+                size = sum((byte & 0x7F) << 7 * place for place, byte in enumerate(head[1:]))
+                if len(body := stream.read(size)) < size:
+                    break
+                note(head[0] >> 4, body)
+                target.sendall(head + body)
+        for link in (source, target):
+            with suppress(OSError):
+                link.shutdown(socket.SHUT_RDWR)
