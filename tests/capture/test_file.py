@@ -184,6 +184,15 @@ def test_a_usb_cameras_packed_pixels_give_the_same_luma():
     assert (to_frame(packed, 0).luma == to_frame(planar, 0).luma).all()
 
 
+def test_a_title_that_is_not_utf8_does_no_harm(tmp_path):
+    path = write(
+        tmp_path / "a.avi", "mpeg4", prepare=lambda video: video.metadata.update(title="Kuche")
+    )
+    assert b"Kuche" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Kuche", "Küche".encode("latin-1")))
+    assert len(list(VideoFile(path))) == FRAMES
+
+
 def test_an_unknown_codec_is_named_as_the_cause(tmp_path):
     path = write(tmp_path / "a.avi", "mpeg4")
     path.write_bytes(path.read_bytes().replace(b"FMP4", b"ZZZZ").replace(b"\0\0\1", b"ZZZ"))

@@ -20,7 +20,7 @@ port, codec, width, height, *login = sys.argv[1:]
 Gst.init(None)
 factory = GstRtspServer.RTSPMediaFactory()
 factory.set_launch(
-    "( videotestsrc is-live=true pattern=ball"
+    "( videotestsrc is-live=true"  # colour bars, with snow in one corner
     f" ! video/x-raw,format=I420,width={width},height={height},framerate=10/1"
     f" ! {ENCODERS[codec]} name=pay0 pt=96 config-interval=-1 )"
 )

@@ -1,5 +1,7 @@
 """From PyAV's pictures to frames."""
 
+from typing import Any
+
 import av
 import numpy as np
 
@@ -23,16 +25,20 @@ _LARGEST_PIXELS = 8192 * 4320
 TOO_LARGE = "larger than 8K (8192x4320)"
 #: Makes a decoder refuse a larger picture before it takes memory for it.
 DECODER_LIMITS = {"max_pixels": str(_LARGEST_PIXELS + 8192 * 64)}  # decoders pad their rows
+#: For `av.open`. Before version 19, which has no such argument, a title in Latin-1 raises.
+LENIENT_TITLES: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 
 
 def prepare_decoder(stream: av.VideoStream) -> None:
-    stream.thread_count = 1
+    stream.codec_context.thread_count = 1
     stream.codec_context.options = dict(DECODER_LIMITS)
 
 
 def is_too_large(stream: av.VideoStream, error: av.FFmpegError | None = None) -> bool:
     """By its header or, where the limit kept the size from being read, by the decoder's error."""
-    pixels = stream.width * stream.height
+    pixels = stream.codec_context.width * stream.codec_context.height
     return pixels > _LARGEST_PIXELS or (not pixels and isinstance(error, av.ArgumentError))
 
 

@@ -8,6 +8,7 @@ from av.container import InputContainer
 
 from penumbra.capture.decoding import (
     DECODER_LIMITS,
+    LENIENT_TITLES,
     TOO_LARGE,
     is_too_large,
     prepare_decoder,
@@ -38,7 +39,7 @@ class VideoFile:
                 self.duration_s = float(stream.duration * stream.time_base)
             elif container.duration:
                 self.duration_s = container.duration / av.time_base
-            size_is_known = stream.width > 0
+            size_is_known = stream.codec_context.width > 0
         if not size_is_known:
             next(iter(self))
 
@@ -107,8 +108,9 @@ class VideoFile:
             # The prefix and the whitelist keep a name or a playlist from being taken for a URL.
             container = av.open(
                 f"file:{self.path}",
+                "r",
                 options={"protocol_whitelist": "file", **DECODER_LIMITS},
-                metadata_errors="replace",
+                **LENIENT_TITLES,
             )
         except PermissionError as error:
             raise InputError(f"{self.path} may not be read", "Check its permissions") from error

@@ -56,6 +56,16 @@ def open_source(settings: CameraSettings, *, start_s: float = 0.0) -> Source:
     return LiveSource(str(address), _connector(address, settings), upright, start_s=start_s)
 
 
+def check_source(settings: CameraSettings) -> str:
+    """Raise what `open_source` would, without touching the camera. Returns a name fit to show."""
+    address = parse_source(settings)
+    if isinstance(address, Path):
+        VideoFile(address)
+    else:
+        _connector(address, settings)
+    return str(address)
+
+
 def _connector(address: NetworkAddress | UsbDevice | CsiPort, settings: CameraSettings) -> Connect:
     if isinstance(address, NetworkAddress):
         return partial(streams.network_frames, address)

@@ -14,6 +14,7 @@ from av.container import InputContainer
 from penumbra.capture.address import NetworkAddress, UsbDevice
 from penumbra.capture.decoding import (
     DECODER_LIMITS,
+    LENIENT_TITLES,
     TOO_LARGE,
     is_too_large,
     prepare_decoder,
@@ -86,7 +87,7 @@ def _connection(
             format=demuxer,
             options=_QUICK_START | options,
             timeout=(patience.open_s, patience.silence_s),
-            metadata_errors="replace",
+            **LENIENT_TITLES,
         ) as container:
             yield container
     except av.FFmpegError as error:
