@@ -1,0 +1,41 @@
+"""`penumbra doctor`."""
+
+import logging
+import sys
+from pathlib import Path
+
+import click
+
+from penumbra.doctor.finding import CHECKS
+from penumbra.system import installation
+
+
+@click.command("doctor")
+@click.option("--config", type=Path, metavar="FILE", help="[default: the installed service's]")
+@click.option("--source", metavar="SRC", help="As for 'run'.")
+@click.option("--broker", metavar="URL", help="As for 'run'.")
+@click.option("--node", metavar="NAME", help="As for 'run'.")
+@click.option("--state-dir", type=Path, metavar="DIR", help="As for 'run'.")
+@click.option("--model", type=Path, metavar="FILE", help="As for 'run'.")
+@click.option("--only", type=click.Choice(CHECKS), multiple=True, help="May be repeated.")
+def command(config: Path | None, only: tuple[str, ...], **flags: str | Path | None) -> None:
+    """Check the camera, the broker and the board, and say how to put each fault right.
+
+    Sends one `test` event. Exits 1 if a check fails.
+    """
+    from penumbra.doctor.examination import Examination
+    from penumbra.settings import load_settings
+    from penumbra.system.secrecy import keep_frames_in_memory
+
+    logging.disable()  # the findings say it all
+    if config is None and not any(flags.values()) and installation.CONFIG.exists():
+        config = installation.MAIN_CONFIG
+    keep_frames_in_memory()
+    if folder := installation.service_state_folder(config):
+        flags["state_dir"] = flags["state_dir"] or folder
+        installation.become_service_user()
+    failed = False
+    for finding in Examination(load_settings(config, **flags), only or CHECKS):
+        click.echo(finding)
+        failed |= finding.verdict == "FAIL"
+    sys.exit(int(failed))

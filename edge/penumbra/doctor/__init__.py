@@ -1,0 +1,1 @@
+"""`penumbra doctor`: tries each thing that an alert depends on."""

@@ -1,0 +1,185 @@
+"""A node's settings and state in one zip file. Neither holds a frame."""
+
+import os
+import shutil
+import socket
+import sqlite3
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from pathlib import Path, PurePosixPath
+
+import tomli
+from pydantic import BaseModel
+
+from penumbra.errors import InputError
+from penumbra.system.locks import is_locked
+
+_FORMAT = 1
+_MANIFEST = "penumbra-backup.json"
+_LARGEST_MB = 256
+_MOST_FILES = 10_000
+_SQLITE_HEADER = b"SQLite format 3\0"
+_TRANSIENT = ("-journal", "-wal", "-shm")
+REPLACED = ".before-restore"
+
+
+class Manifest(BaseModel):
+    format: int
+    host: str
+
+
+def write_backup(archive: Path, folders: Mapping[str, Path]) -> int:
+    """Safe while the node runs. Returns the number of files."""
+    files = {
+        f"{part}/{path.relative_to(folder)}": path
+        for part, folder in folders.items()
+        for path in _files_in(folder)
+        if path.resolve() != archive.resolve()
+    }
+    if not files:
+        places = " or ".join(map(str, folders.values()))
+        raise InputError(f"There is nothing in {places}", "Name the node's folders")
+    _check_size([path.stat().st_size for path in files.values()], "The node's folders hold")
+    if not archive.parent.is_dir():
+        raise InputError(f"There is no folder {archive.parent}", "Check the path")
+    if archive.exists() and not _is_backup(archive):
+        raise InputError(f"{archive} exists and is not a backup", "Choose another name")
+    with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
+        draft = Path(scratch, "backup")
+        draft.touch(0o600)  # it holds passwords
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as zipped:
+            manifest = Manifest(format=_FORMAT, host=socket.gethostname())
+            zipped.writestr(_MANIFEST, manifest.model_dump_json())
+            for name, path in files.items():
+                zipped.writestr(name, _snapshot(path, Path(scratch, "database")))
+        _sync(draft)
+        draft.replace(archive)
+    return len(files)
+
+
+def restore_backup(archive: Path, folders: Mapping[str, Path]) -> Manifest:
+    """Checks all of it first. What it replaces is kept in each folder, under `REPLACED`."""
+    manifest, contents = _read(archive, folders)
+    for folder in folders.values():
+        if lock := next(filter(is_locked, _files_in(folder)), None):
+            raise InputError(
+                f"A node is running in {lock.parent}", "Stop it: sudo systemctl stop 'penumbra*'"
+            )
+    for part, folder in folders.items():
+        if files := {name: data for (where, name), data in contents.items() if where == part}:
+            _replace_contents(folder, files)
+    return manifest
+
+
+def files_left_out(config_folder: Path) -> list[Path]:
+    """Passwords, certificates and models that the settings name, but that lie elsewhere."""
+    named = []
+    for config in config_folder.glob("*.toml"):
+        with suppress(ValueError):  # a file with a mistake in it is still worth saving
+            named += [
+                Path(os.path.normpath(config_folder.absolute() / Path(value).expanduser()))
+                for key, value in tomli.loads(config.read_text("utf-8-sig")).items()
+                if isinstance(value, str) and (key == "model" or key.endswith("_file"))
+            ]
+    return [path for path in named if not path.is_relative_to(config_folder.absolute())]
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    # Unlike a glob, this fails on a folder that may not be read.
+    for path in sorted(folder.iterdir()) if folder.exists() else ():
+        if path.is_dir() and not path.is_symlink() and not path.name.startswith(REPLACED):
+            yield from _files_in(path)
+        elif path.is_file() and not path.name.endswith(_TRANSIENT):
+            yield path
+
+
+def _snapshot(path: Path, scratch: Path) -> bytes:
+    content = path.read_bytes()
+    if not content.startswith(_SQLITE_HEADER):
+        return content
+    scratch.unlink(missing_ok=True)
+    try:
+        with (
+            closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as live,
+            closing(sqlite3.connect(scratch)) as copy,
+        ):
+            live.backup(copy)
+    except sqlite3.Error as error:
+        raise InputError(f"Cannot copy {path}: {error}", "Restart the node and try again") from None
+    return scratch.read_bytes()
+
+
+def _is_backup(archive: Path) -> bool:
+    return zipfile.is_zipfile(archive) and zipfile.Path(archive, _MANIFEST).exists()
+
+
+def _check_size(sizes: list[int], subject: str) -> None:
+    if sum(sizes) > _LARGEST_MB << 20 or len(sizes) > _MOST_FILES:
+        raise InputError(
+            f"{subject} over {_LARGEST_MB} MB or {_MOST_FILES} files", "Check the paths"
+        )
+
+
+def _read(
+    archive: Path, folders: Mapping[str, Path]
+) -> tuple[Manifest, dict[tuple[str, PurePosixPath], bytes]]:
+    try:
+        with zipfile.ZipFile(archive) as zipped:
+            members = [member for member in zipped.infolist() if not member.is_dir()]
+            _check_size([member.file_size for member in members], f"{archive} unpacks to")
+            manifest = Manifest.model_validate_json(zipped.read(_MANIFEST))
+            if manifest.format > _FORMAT:
+                raise InputError(f"{archive} is from a newer Penumbra", "Upgrade this one first")
+            contents = {}
+            for member in members:
+                part, *path = member.filename.split("/")
+                if part in folders and path and not {"", ".", ".."} & set(path):
+                    contents[part, PurePosixPath(*path)] = zipped.read(member)
+                elif member.filename != _MANIFEST:
+                    raise ValueError("a file that belongs in neither folder")
+            if any(
+                (part, folder) in contents for part, path in contents for folder in path.parents
+            ):
+                raise ValueError("a file inside a file")
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError):
+        raise InputError(
+            f"{archive} is damaged or is not a backup", "Give a file made by 'penumbra backup'"
+        ) from None
+    return manifest, contents
+
+
+def _replace_contents(folder: Path, files: Mapping[PurePosixPath, bytes]) -> None:
+    folder.mkdir(mode=0o750, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=REPLACED) as scratch:
+        draft = Path(scratch)
+        for name, content in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+            _sync(draft / name)
+        _hand_over(draft, folder.stat())
+        if old := [path for path in folder.iterdir() if not path.name.startswith(REPLACED)]:
+            aside = tempfile.mkdtemp(dir=folder, prefix=f"{REPLACED}-")
+            for path in old:
+                shutil.move(path, aside)
+        for path in draft.iterdir():
+            path.rename(folder / path.name)
+    _sync(folder)
+
+
+def _hand_over(draft: Path, owner: os.stat_result) -> None:
+    """User numbers differ from card to card, so files go to whoever owns the folder here."""
+    for path in draft.rglob("*"):
+        if os.geteuid() == 0:
+            os.chown(path, owner.st_uid, owner.st_gid)
+        path.chmod(0o750 if path.is_dir() else 0o640)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

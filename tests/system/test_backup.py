@@ -1,0 +1,141 @@
+import json
+import os
+import zipfile
+
+import pytest
+
+from penumbra.daemon.state_folder import OUTBOX, claim
+from penumbra.errors import InputError
+from penumbra.link.outbox import Outbox, Outgoing
+from penumbra.system.backup import restore_backup, write_backup
+from tests.support.node import penumbra
+
+ALERT = {"id": "e-1", "event_type": "fall_confirmed"}
+
+
+def card(folder):
+    return {"config": folder / "etc", "state": folder / "var"}
+
+
+def flags(folders):
+    return "--config-dir", folders["config"], "--state-dir", folders["state"]
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def old(tmp_path):
+    folders = card(tmp_path / "old")
+    (folders["state"] / "main").mkdir(parents=True)
+    folders["config"].mkdir()
+    (folders["config"] / "main.toml").write_text(
+        'broker_password_file = "wächter"\nbroker_ca_file = "../ca.pem"'
+    )
+    (folders["config"] / "wächter").write_text("secret")
+    Outbox(folders["state"] / "main" / OUTBOX).add([Outgoing(ALERT)], "incidents")
+    return folders
+
+
+@pytest.fixture
+def archive(tmp_path, old):
+    write_backup(tmp_path / "node.zip", old)
+    return tmp_path / "node.zip"
+
+
+def test_a_running_node_moves_to_a_new_card_with_its_waiting_alert(tmp_path, old):
+    new = card(tmp_path / "new")
+    with claim(old["state"] / "main"):
+        saved = penumbra("backup", tmp_path / "a.zip", *flags(old))
+    assert saved.returncode == 0
+    assert saved.stderr.strip().endswith(f": {tmp_path}/old/ca.pem")
+    assert (tmp_path / "a.zip").stat().st_mode & 0o777 == 0o600
+
+    assert penumbra("restore", tmp_path / "a.zip", *flags(new)).returncode == 0
+    outbox = Outbox(new["state"] / "main" / OUTBOX)
+    assert ([entry.event for entry in outbox], outbox.state) == ([ALERT], "incidents")
+    assert (new["config"] / "wächter").read_text() == "secret"
+    assert (new["config"] / "wächter").stat().st_mode & 0o007 == 0
+
+
+def test_what_a_restore_replaces_is_kept_and_stays_out_of_later_backups(archive, old):
+    (old["config"] / "main.toml").write_text("edited since")
+    restore_backup(archive, old)
+    restore_backup(archive, old)
+    kept = [path.read_text() for path in old["config"].glob(".before-restore-*/main.toml")]
+    assert "edited since" in kept
+    assert write_backup(archive, old) == 3
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_restored_files_go_to_the_new_cards_user(tmp_path, archive):
+    new = card(tmp_path)
+    new["state"].mkdir()
+    os.chown(new["state"], 4321, 4322)
+    restore_backup(archive, new)
+    owners = {(path.stat().st_uid, path.stat().st_gid) for path in new["state"].rglob("*")}
+    assert owners == {(4321, 4322)}
+
+
+def test_a_running_node_is_not_restored_over(archive, old):
+    with claim(old["state"] / "main"), pytest.raises(InputError, match="is running"):
+        restore_backup(archive, old)
+
+
+def with_member(name, content):
+    def spoil(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            members = {each: zipped.read(each) for each in zipped.namelist()}
+        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
+            for each, data in (members | {name: content()}).items():
+                zipped.writestr(each, data)
+
+    return spoil
+
+
+def flip_a_bit(archive):
+    content = bytearray(archive.read_bytes())
+    content[content.index(OUTBOX.encode()) + 60] ^= 1
+    archive.write_bytes(content)
+
+
+NEWER = json.dumps({"format": 2, "host": "pi"})
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda archive: archive.write_bytes(b""), "not a backup"),
+        (lambda archive: archive.write_bytes(archive.read_bytes()[:-200]), "damaged"),
+        (flip_a_bit, "damaged"),
+        (with_member("config/../elsewhere", bytes), "not a backup"),
+        (with_member("config/main.toml/inside", bytes), "not a backup"),
+        (with_member("penumbra-backup.json", lambda: NEWER), "newer"),
+        (with_member("state/large", lambda: bytes(257 << 20)), "over 256 MB"),
+    ],
+)
+def test_a_bad_backup_changes_nothing(tmp_path, archive, old, spoil, cause):
+    spoil(archive)
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=cause):
+        restore_backup(archive, old)
+    assert contents(tmp_path) == before
+
+
+def test_a_backup_overwrites_nothing_but_a_backup(old):
+    with pytest.raises(InputError, match="not a backup"):
+        write_backup(old["config"] / "wächter", old)
+    assert (old["config"] / "wächter").read_text() == "secret"
+
+
+@pytest.mark.parametrize("command", ["backup", "restore"])
+def test_a_wrong_path_is_one_line_that_names_it(tmp_path, old, command):
+    result = penumbra(command, tmp_path / "no" / "a.zip", *flags(old))
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert f"{tmp_path}/no" in result.stderr
+
+
+def test_an_empty_backup_is_refused(tmp_path):
+    with pytest.raises(InputError, match="nothing in"):
+        write_backup(tmp_path / "a.zip", card(tmp_path))
