@@ -1,3 +1,23 @@
 TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 TEST_PACKAGES += gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good gstreamer1.0-tools python3-gi
 TEST_PACKAGES += shellcheck systemd
+
+EXTENDED := $(BIN)/pytest -m extended -s
+
+.PHONY: install uninstall endurance test-install test-packaging
+
+install: ## With sudo: install or upgrade the service; CAMERA=name adds a camera
+	@systemd/install.sh
+
+uninstall: ## With sudo: remove the service; PURGE=1 also removes settings and state
+	@systemd/uninstall.sh
+
+endurance: $(VENV)/.dev test-packages ## Play 24 hours (or HOURS=n) of falls and faults at full speed
+	$(EXTENDED) tests/appliance/test_endurance.py
+
+test-install: $(VENV)/.dev ## As root: install into a throw-away Debian, and boot it in qemu
+	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86
+	$(EXTENDED) tests/appliance/test_installer.py
+
+test-packaging: $(VENV)/.dev test-packages ## Resolve aarch64 wheels; run from a wheel and a git URL
+	$(EXTENDED) tests/appliance/test_wheels.py tests/appliance/test_packaging.py

@@ -1,0 +1,186 @@
+#!/usr/bin/env bash
+# Installs or upgrades Penumbra as a service. CAMERA=NAME adds a further camera.
+#
+# Each version is built and checked in a folder of its own while the old one goes on watching.
+# A link then switches between them, and switches back unless the new one stays up.
+set -euo pipefail
+umask 022
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+# shellcheck source=systemd/layout.sh
+source "$checkout/systemd/layout.sh"
+
+# The system's own: the service cannot see a Python in somebody's home folder.
+readonly PYTHON=/usr/bin/python3
+readonly STAY_UP_S=40 # longer than the watchdog's time
+readonly ROOM_MB=1500
+
+check_system() {
+    [ "$(getconf LONG_BIT)" = 64 ] ||
+        refuse "This system is 32-bit. Install the 64-bit edition of your operating system."
+    [[ ${CAMERA:-main} =~ ^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$ ]] ||
+        refuse "CAMERA may hold only a-z, A-Z, 0-9, _ and -. Choose a name such as bedroom."
+    require_root
+    command -v systemctl >/dev/null || refuse "This system has no systemd. Use 'penumbra run'."
+    sh "$checkout/make/debian-packages.sh" python3-venv python3-dev gcc libc6-dev
+    "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
+        refuse "Python is older than 3.10. Use Raspberry Pi OS Bookworm, JetPack 6 or newer."
+    mkdir -p "$PREFIX/releases"
+    exec 9<"$PREFIX"
+    flock --nonblock 9 || refuse "Another installation is running. Wait for it to end."
+    [ "$(df --block-size=1M --output=avail "$PREFIX" | tail -n 1)" -ge $ROOM_MB ] ||
+        refuse "Less than $ROOM_MB MB are free for $PREFIX. Make room."
+}
+
+build_release() {
+    echo "Building $release"
+    # From a copy, so that root leaves no files in the checkout.
+    mkdir "$release/source"
+    tar -C "$checkout" --exclude='*.so' --exclude=__pycache__ -c \
+        pyproject.toml setup.py MANIFEST.in README.md LICENSE calibration edge firmware |
+        tar -C "$release/source" --no-same-owner --no-same-permissions -x
+    "$PYTHON" -m venv "$release"
+    "$release/bin/python" -m pip install --quiet --disable-pip-version-check --no-cache-dir \
+        --only-binary :all: "$release/source" ||
+        refuse "The build failed, and nothing was changed. See the messages above."
+    rm -r "$release/source"
+
+    install -D -m 644 -t "$release/units" "$checkout/systemd/penumbra@.service"
+    sed '1,2d; s/%i/main/g' "$release/units/penumbra@.service" >"$release/units/penumbra.service"
+}
+
+add_user_and_folders() {
+    install -D -m 644 "$checkout/systemd/penumbra.sysusers" "$SYSUSERS"
+    systemd-sysusers "$SYSUSERS"
+    # With the set-group-id bit, a password file made here is readable by the service.
+    install -d -m 2750 -o root -g penumbra "$CONFIG"
+    install -d -m 750 -o penumbra -g penumbra "$STATE"
+}
+
+# Whether a release can start a camera. Says why not.
+can_run() {
+    "$1/bin/penumbra" doctor --config "$CONFIG/$2.toml" --only settings --only model --only kernel
+}
+
+is_running() {
+    systemd_is_running && systemctl is-active --quiet "$(unit_of "$1")"
+}
+
+switch_to() {
+    # What a power cut finds must be one whole version or the other.
+    sync --file-system "$1"
+    ln -sfn "$1" "$PREFIX/next"
+    mv -T "$PREFIX/next" "$PREFIX/current"
+    install -m 644 -t "$UNITS" "$1"/units/*
+    ln -sfn "$PREFIX/current/bin/penumbra" "$COMMAND"
+    if systemd_is_running; then systemctl daemon-reload; fi
+}
+
+restart_and_stay_up() {
+    local processes
+    systemctl restart "$@" || return
+    processes=$(systemctl show --property MainPID --value "$@")
+    echo "Making sure for $STAY_UP_S s that it stays up"
+    sleep $STAY_UP_S
+    ! grep -qx 0 <<<"$processes" &&
+        [ "$(systemctl show --property MainPID --value "$@")" = "$processes" ]
+}
+
+go_back() {
+    switch_to "$previous"
+    if ! systemctl restart "${units[@]}"; then
+        # The new version left state that the old one cannot read.
+        systemctl stop "${units[@]}"
+        "$previous/bin/penumbra" restore "$release/before.zip"
+        systemctl restart "${units[@]}"
+    fi
+}
+
+# Runs however the script ends, a dropped SSH connection included.
+undo_if_unfinished() {
+    set +e
+    trap '' HUP INT TERM PIPE
+    if [ "$stage" = trying ]; then go_back >/dev/null 2>&1; fi
+    if [ "$(readlink "$PREFIX/current")" != "$release" ]; then rm -rf "$release"; fi
+}
+
+upgrade_running_cameras() {
+    "$previous/bin/penumbra" backup "$release/before.zip" >/dev/null
+    stage=trying
+    switch_to "$release"
+    restart_and_stay_up "${units[@]}" ||
+        refuse "The new version does not stay up; going back to the old one. See: journalctl -u '${units[0]}'"
+    stage=finished
+    rm "$release/before.zip"
+}
+
+attached_camera() {
+    local usb=(/dev/v4l/by-id/*-video-index0)
+    if rpicam-vid --list-cameras 2>/dev/null | grep '^0 : .*(/base/.*i2c' >/dev/null; then
+        echo picam
+    elif [ -e "${usb[0]}" ]; then
+        echo "${usb[0]}"
+    elif [ -e /etc/nv_tegra_release ] && [ -e /dev/video0 ]; then
+        echo jetson
+    fi
+}
+
+add_camera() {
+    local name=$1 node=$1 found='' text
+    if [ "$name" = main ]; then
+        # Written down, so that the node keeps its name on a new card.
+        node=$(uname -n | cut -d . -f 1 | tr -c 'A-Za-z0-9_\n' -)
+        found=$(attached_camera)
+    fi
+    text=$(<"$checkout/systemd/camera.toml")
+    text=${text/@NODE@/$node}
+    if [ -n "$found" ]; then text=${text/\#source/source}; fi
+    install -m 640 -g penumbra /dev/null "$CONFIG/$name.toml"
+    echo "${text/@SOURCE@/"${found:-picam}"}" >"$CONFIG/$name.toml"
+}
+
+start_camera() {
+    local unit file=$CONFIG/$1.toml
+    unit=$(unit_of "$1")
+    install -d -m 700 -o penumbra -g penumbra "$STATE/$1"
+    systemctl enable --quiet "$unit"
+    if systemd_is_running && can_run "$release" "$1" >/dev/null; then systemctl start "$unit"; fi
+    cat <<NEXT
+To finish setting up this camera:
+  sudo nano $file
+  sudo penumbra doctor --config $file
+  sudo systemctl restart ${unit%.service}
+NEXT
+}
+
+check_system
+previous=$(readlink "$PREFIX/current" || true)
+release=$(mktemp -d "$PREFIX/releases/$(date +%Y%m%d-%H%M%S)-XXX")
+chmod 755 "$release"
+stage=building
+trap undo_if_unfinished EXIT
+
+build_release
+add_user_and_folders
+"$release/bin/penumbra" doctor --config /dev/null --only model --only kernel ||
+    refuse "This version fails its checks, and nothing was changed. See the messages above."
+units=()
+for name in $(configured_cameras); do
+    if is_running "$name"; then
+        units+=("$(unit_of "$name")")
+    elif [ -z "$previous" ] || ! can_run "$previous" "$name" >/dev/null; then
+        continue # it did not work before either
+    fi
+    can_run "$release" "$name" ||
+        refuse "This version cannot use $CONFIG/$name.toml, and nothing was changed. See above."
+done
+
+if [ ${#units[@]} -gt 0 ]; then upgrade_running_cameras; else switch_to "$release"; fi
+find "$PREFIX/releases" -mindepth 1 -maxdepth 1 ! -path "$release" -exec rm -rf {} +
+"$COMMAND" --version
+
+if [ -n "${CAMERA:-}" ] || [ -z "$(configured_cameras)" ]; then
+    [ -e "$CONFIG/${CAMERA:-main}.toml" ] || add_camera "${CAMERA:-main}"
+    start_camera "${CAMERA:-main}"
+elif [ -z "$previous" ]; then
+    for name in $(configured_cameras); do start_camera "$name"; done
+fi

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Removes Penumbra. Settings, state and the user stay, unless PURGE=1.
+set -euo pipefail
+# shellcheck source=systemd/layout.sh
+source "$(dirname "$0")/layout.sh"
+
+[[ ${PURGE:-0} =~ ^[01]$ ]] || refuse "PURGE is neither 0 nor 1. Write PURGE=1 to remove everything."
+require_root
+
+if systemd_is_running; then systemctl stop 'penumbra.servic[e]' 'penumbra@*.service'; fi
+rm -f "$UNITS"/{,*.wants/}penumbra{,@*}.service "$COMMAND"
+rm -rf "$PREFIX"
+if systemd_is_running; then systemctl daemon-reload; fi
+
+if [ "${PURGE:-0}" = 1 ]; then
+    rm -rf "$CONFIG" "$STATE" "$SYSUSERS"
+    if id penumbra >/dev/null 2>&1; then userdel penumbra; fi
+    echo "Penumbra is removed, with its settings, state and user."
+else
+    echo "Penumbra is removed. $CONFIG and $STATE stay; add PURGE=1 to remove them too."
+fi

@@ -1,0 +1,122 @@
+import logging
+import os
+import time
+from dataclasses import dataclass
+
+import psutil
+import pytest
+
+from tests.appliance.time_lapse import TimeLapse, outage, play
+from tests.support.broker import Mosquitto, wait_until
+
+HOURS = int(os.environ.get("HOURS", 24))
+
+
+@dataclass(frozen=True)
+class Holdings:
+    memory_mb: float
+    descriptors: int
+    threads: int
+    state_bytes: int
+
+    @classmethod
+    def measure(cls, state_dir):
+        process = psutil.Process()
+        return cls(
+            round(process.memory_info().rss / 2**20, 1),
+            process.num_fds(),
+            process.num_threads(),
+            sum(path.stat().st_size for path in state_dir.iterdir()),
+        )
+
+
+def until(condition):
+    """The person lies there for as long as the real network needs."""
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        yield from play("floor", 2)
+
+
+def one_hour(hour, broker, carer, clock):
+    def fall_state():
+        return carer.on("fall") and carer.on("fall")[-1].json
+
+    for _ in range(5):
+        yield from play("stroll")
+        yield from play("still", 120)
+        yield from outage(120)
+        yield from play("still", 20)
+    yield from play("wide", 30)
+    yield from play("dark", 120)
+    yield from play("still", 30)
+
+    if hour % 2:
+        broker.stop()
+    carer.messages.clear()
+    yield from play("fall")
+    yield from play("floor", 60)
+    yield from outage(120)
+    yield from play("floor", 60)
+    if hour % 2:
+        broker.start()
+    yield from until(lambda: fall_state() and fall_state()["state"] == "confirmed")
+    carer.publish("penumbra/flat/config/set", {"remind_every_s": 60 + hour % 2})
+    while (fall := fall_state())["state"] != "clear":
+        carer.publish("penumbra/flat/command", {"command": "resolve", "incident": fall["incident"]})
+        yield from until(lambda: fall_state() != fall)
+    yield from outage(30)
+    while clock() < 3600 * hour:
+        yield from play("still", 10)
+
+
+@pytest.mark.extended
+@pytest.mark.timeout(0)
+def test_a_day_of_falls_and_faults_leaves_nothing_behind(tmp_path):
+    state_dir, hourly = tmp_path / "state", []
+    state_dir.mkdir()
+
+    def day():
+        for hour in range(1, HOURS + 1):
+            yield from one_hour(hour, broker, carer, lapse.clock)
+            assert carer.on("health")[-1].json["outbox_depth"] == 0
+            hourly.append(Holdings.measure(state_dir))
+            print(f"hour {hour}: {hourly[-1]}, {lapse.connections} camera connections", flush=True)
+
+    with Mosquitto(tmp_path) as broker:
+        carer = broker.subscribe()
+        lapse = TimeLapse(day())
+        lapse.run_node(broker, state_dir)
+    first, *later = hourly
+    assert len(hourly) == HOURS
+    assert max(each.memory_mb for each in later) - first.memory_mb < 5
+    assert {(each.descriptors, each.threads) for each in later} == {
+        (first.descriptors, first.threads)
+    }
+    assert max(each.state_bytes for each in later) <= first.state_bytes + 4096
+
+
+@pytest.mark.parametrize(
+    "quiet",
+    [
+        pytest.param(lambda: outage(3600), id="an hour with the camera down"),
+        pytest.param(lambda: play("still", 180), id="three idle minutes"),
+        pytest.param(lambda: play("still", 3600), id="an idle hour", marks=pytest.mark.extended),
+    ],
+)
+def test_quiet_time_writes_nothing_and_logs_little(tmp_path, caplog, quiet):
+    caplog.set_level(logging.INFO, "penumbra")
+    state_dir, changed_at = tmp_path / "state", []
+    state_dir.mkdir()
+
+    def script():
+        wait_until(lambda: "Connected" in caplog.text)
+        for part in (play("still", 2), quiet()):
+            yield from part
+            paths = [state_dir, *state_dir.iterdir()]
+            changed_at.append({path: path.stat().st_mtime_ns for path in paths})
+
+    with Mosquitto(tmp_path) as broker:
+        TimeLapse(script()).run_node(broker, state_dir)
+    assert changed_at[0] == changed_at[1]
+    assert len(caplog.records) <= 4
