@@ -12,7 +12,7 @@ test-fleet: $(VENV)/.dev test-packages ## Restart a broker under 200 nodes' link
 $(HOME_ASSISTANT)/.ready:
 	@command -v micromamba >/dev/null || { echo "This needs micromamba: see mamba.readthedocs.io" >&2; exit 1; }
 	micromamba create --yes --quiet --prefix $(abspath $(HOME_ASSISTANT)) --channel conda-forge python=3.14 pip
-	$(HOME_ASSISTANT)/bin/pip install --quiet 'homeassistant==2026.12.*' paho-mqtt==2.1.0 pillow
+	$(HOME_ASSISTANT)/bin/pip install --quiet 'homeassistant==2026.12.2' paho-mqtt==2.1.0 aiohasupervisor==0.11.0 pillow
 	touch $@
 
 test-home-assistant: $(VENV)/.dev test-packages $(HOME_ASSISTANT)/.ready ## Try discovery and the blueprint in Home Assistant

@@ -14,7 +14,7 @@ SEEDS = [*range(3), *(pytest.param(seed, marks=pytest.mark.extended) for seed in
 KILLS = 4
 
 processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(["penumbra.daemon.node"])
+processes.set_forkserver_preload(["pytest", "tests.support.busy_node"])
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -130,8 +130,8 @@ def test_walking_about_and_a_dead_camera_write_nothing(tmp_path, home, carer):
 
 def test_two_nodes_with_one_name_say_so_and_both_alert(tmp_path, broker, home, carer, caplog):
     with Home(tmp_path / "twin", broker.url) as twin:
-        wait_until(lambda: caplog.text.count("also named flat") == 2)
-        carer.wait_for("status", lambda message: message.json["faults"] == ["name_clash"])
         home.play(a_fall())
         twin.play(a_fall())
+        wait_until(lambda: caplog.text.count("also named flat") == 2)
+        carer.wait_for("status", lambda message: message.json["faults"] == ["name_clash"])
         wait_until(lambda: len(carer.events("fall_suspected")) == 2)

@@ -14,7 +14,7 @@ from homeassistant import bootstrap, config_entries, core, loader
 from homeassistant.auth import auth_manager_from_config
 from homeassistant.components.automation.config import async_validate_config
 from homeassistant.components.notify import NOTIFY_SERVICE_SCHEMA
-from homeassistant.helpers import device_registry
+from homeassistant.helpers import device_registry, entity_registry
 from homeassistant.helpers.json import json_dumps
 from homeassistant.setup import async_setup_component
 
@@ -58,6 +58,11 @@ async def start(folder, broker_port, user, password, notifications):
         core.callback(lambda call: notifications.append(dict(call.data))),
         NOTIFY_SERVICE_SCHEMA,
     )
+    # A user can fill in the blueprint only once the device has been discovered.
+    for _ in range(600):
+        if entity_registry.async_get(hass).async_get("event.penumbra_flat_event"):
+            break
+        await asyncio.sleep(0.1)
     inputs = {
         "phones": [phone.id],
         "fall_sensor": "binary_sensor.penumbra_flat_fall",

@@ -23,6 +23,7 @@ class HomeAssistant:
     def __init__(self, folder, broker):
         (blueprints := folder / "blueprints/automation").mkdir(parents=True)
         shutil.copy(REPOSITORY / "contrib/fall-alert.blueprint.yaml", blueprints / "penumbra.yaml")
+        (folder / "configuration.yaml").touch()
         python, driver = os.environ["HOME_ASSISTANT_PYTHON"], Path(__file__).with_name("driver.py")
         self.log = folder / "log"
         self._command = [python, driver, folder, str(broker.port), "carer", "secret"]

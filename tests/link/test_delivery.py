@@ -78,6 +78,15 @@ def test_a_thumbnail_that_cannot_go_holds_up_no_alert(tmp_path, start_link, opti
         assert not carer.on("thumbnail")
 
 
+def test_beside_an_open_incident_only_another_incident_shows_its_thumbnail(broker, start_link):
+    carer = broker.subscribe()
+    entries = [outgoing("test", b"test"), outgoing("fall_suspected", b"second", incident="i-2")]
+    start_link(broker.url).send(entries, {THUMBNAIL: b"first"})
+    carer.wait_for_event("fall_suspected")
+    assert [each.payload for each in carer.on("thumbnail")] == [b"first", b"second"]
+    assert broker.retained()[THUMBNAIL].payload == b"first"
+
+
 def test_a_thumbnail_left_by_a_crash_is_taken_down(broker, start_link):
     carer = broker.subscribe()
     carer.publish(THUMBNAIL, b"old", retain=True)

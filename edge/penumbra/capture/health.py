@@ -16,6 +16,7 @@ _LONGEST_KEY_FRAME_GAP_S = 120.0
 _FAINTEST_DETAIL = 2.0  # grey levels
 _NEVER_NOISE = 8.0
 _LEAST_SHARE_OF_EDGES = 0.07
+_LEAST_SHARE_OF_MOTION = 0.015
 _DARK_BELOW = 45.0
 _SAME_PICTURE_BELOW = 2.0
 
@@ -83,6 +84,8 @@ def _shows_nothing(one: NDArray[np.float32], other: NDArray[np.float32]) -> bool
     for sketch in (one, other):
         coarse = cv2.resize(sketch, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         edges.append((coarse - cv2.blur(coarse, (5, 5)))[2:-2, 2:-2].ravel())
-    noise = float(np.abs(edges[0] - edges[1]).mean())
-    faintest = min(max(_FAINTEST_DETAIL, 1.6 * noise), _NEVER_NOISE)
+    change = np.abs(edges[0] - edges[1])
+    if np.mean(change > 2 * _NEVER_NOISE) > _LEAST_SHARE_OF_MOTION:
+        return False  # somebody in front of a bare wall
+    faintest = min(max(_FAINTEST_DETAIL, 1.6 * float(change.mean())), _NEVER_NOISE)
     return bool(np.mean(edges[0] * edges[1] > faintest**2) < _LEAST_SHARE_OF_EDGES)

@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 
 _TURN_S = 0.1
 _TICK_AFTER_S = 0.5
-_FIRST_HEALTH_AFTER_S = 3.0
+_FIRST_HEALTH_AFTER_S = 2.0
 _HEALTH_EVERY_S = 10.0
 _DELIVER_AT_END_S = 30.0
 
@@ -86,7 +86,6 @@ class Node:
         """Until `stop`, or the end of a file. A file's `InputError` comes after its events."""
         self._report([])
         self._publish_config()
-        self._publish_health()
         self._link.keep_running()
         self._service.ready()
         try:

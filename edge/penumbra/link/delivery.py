@@ -92,10 +92,15 @@ class Delivery:
         name = topic(self._node, "event")
         for entry in self._outbox:
             if entry.id not in in_flight:
-                # An open incident's thumbnail is retained state, which no other may replace.
-                shown = self._sent.get(self._thumbnail_topic)
-                if entry.thumbnail and not shown and name not in self._refused:
-                    self.publish(self._thumbnail_topic, entry.thumbnail)
+                if name not in self._refused:
+                    self._send_thumbnail(entry)
                 self.publish(name, encode(entry.event), entry=entry)
             if not entry.routine:
                 return
+
+    def _send_thumbnail(self, entry: Outgoing) -> None:
+        """Unless it is the retained one. Only an incident's may displace that from a screen."""
+        retained = self._sent.get(self._thumbnail_topic)
+        may_show = not retained or "incident" in entry.event
+        if entry.thumbnail and entry.thumbnail != retained and may_show:
+            self.publish(self._thumbnail_topic, entry.thumbnail)
