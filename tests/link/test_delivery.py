@@ -3,8 +3,10 @@ import signal
 import paho.mqtt.client as mqtt
 import pytest
 
+from penumbra.link.broker import Broker
 from penumbra.link.embedded import embedded_broker
 from penumbra.link.outbox import Outbox
+from penumbra.link.session import Link
 from tests.support.broker import PATIENCE_S, Mosquitto, Subscriber, wait_until
 from tests.support.outgoing import outgoing
 
@@ -114,6 +116,18 @@ def test_an_exception_in_the_mqtt_client_loses_nothing(
     assert carer.wait_for_event("fall_confirmed") == alert.event
     assert "MQTT client failed" in caplog.text or "MQTT thread had died" in caplog.text
     carer.wait_until_online()
+
+
+def test_stopping_delivers_what_is_pending_and_then_says_offline(broker, outbox):
+    carer = broker.subscribe()
+    link = Link(Broker("127.0.0.1", broker.port), "flat", outbox)
+    link.keep_running()
+    carer.wait_until_online()
+    link.send([outgoing(), outgoing()])
+    link.stop()
+    carer.wait_for("availability", lambda message: message.payload == b"offline")
+    assert len(carer.events()) == 2
+    assert carer.messages[-1].payload == b"offline"
 
 
 def test_a_late_will_of_an_earlier_run_is_corrected(broker, start_link):

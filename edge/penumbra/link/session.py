@@ -136,20 +136,25 @@ class Link:
         if self._birth_topic:
             connection.subscribe([self._birth_topic])
         delivery = Delivery(connection, self._node, self._outbox)
-        leave_by: float | None = None
-        while leave_by is None or time.monotonic() < leave_by:
-            if leave_by is None and self._stopping.is_set():
-                leave_by = time.monotonic() + _GOODBYE_S
-            if self._flush(delivery, OFFLINE if leave_by else ONLINE) and leave_by:
-                break
-            for arrival in connection.exchange(0.1 if leave_by else 1.0, self._wake):
-                with self._lock:
-                    if isinstance(arrival, Receipt):
-                        delivery.receive(arrival)
-                    else:
-                        self._hear(arrival, delivery)
-        if delivery.settled:  # otherwise the will has to say `offline`
-            connection.close()
+        while not self._stopping.is_set():
+            self._flush(delivery, ONLINE)
+            self._listen(connection, delivery, 1.0)
+        # What is pending goes first, so that `offline` is the last word.
+        leave_by = time.monotonic() + _GOODBYE_S
+        for availability in (ONLINE, OFFLINE):
+            while not self._flush(delivery, availability):
+                if time.monotonic() > leave_by:
+                    return  # the will says `offline`
+                self._listen(connection, delivery, 0.1)
+        connection.close()
+
+    def _listen(self, connection: Connection, delivery: Delivery, timeout_s: float) -> None:
+        for arrival in connection.exchange(timeout_s, self._wake):
+            with self._lock:
+                if isinstance(arrival, Receipt):
+                    delivery.receive(arrival)
+                else:
+                    self._hear(arrival, delivery)
 
     def _flush(self, delivery: Delivery, availability: bytes) -> bool:
         """Returns whether the broker has answered all that could be sent."""

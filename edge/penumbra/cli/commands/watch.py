@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import sys
 import time
 from pathlib import Path
 
@@ -61,5 +62,5 @@ def command(broker: str | None, config: Path | None, health: bool) -> None:
 
 def _show(line: str) -> None:
     colour = next((colour for word, colour in _COLOURS.items() if word in line), None)
-    rings = (colour == "red" or " reminder " in line) and click.get_text_stream("stdout").isatty()
+    rings = (colour == "red" or " reminder " in line) and sys.stdout.isatty()
     click.secho(line + "\a" * rings, fg=colour, bold=colour is not None)
