@@ -1,8 +1,12 @@
 """Builds the C kernels. All other packaging is in pyproject.toml."""
 
+import sys
 from pathlib import Path
 
 from setuptools import Extension, setup
+
+if sys.maxsize < 2**32:
+    sys.exit("Penumbra needs a 64-bit system. Install the 64-bit edition of your operating system.")
 
 FIRMWARE = Path("firmware")
 

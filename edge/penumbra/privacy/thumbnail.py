@@ -5,13 +5,19 @@ from typing import Literal
 
 from penumbra.capture.frame import Frame
 from penumbra.privacy.salience_map import RATE_HZ, SalienceMap
-from penumbra.privacy.thumbnail_strip import encode_png, salience_strip
+from penumbra.privacy.thumbnail_person import SketchBook
+from penumbra.privacy.thumbnail_strip import (
+    FAINTEST_MOTION,
+    encode_png,
+    moments_of,
+    picture_strip,
+    salience_strip,
+)
 
 ThumbnailStyle = Literal["none", "salience", "person"]
 
 _HISTORY_S = 30
 _LATEST_MOTION_S = 2.4
-_FAINTEST_MOTION = 16
 
 
 class Thumbnailer:
@@ -22,6 +28,7 @@ class Thumbnailer:
         self._recent: deque[SalienceMap] = deque(maxlen=_HISTORY_S * RATE_HZ)
         # Outlasts `_recent`, so that a reminder after long stillness still shows the fall.
         self._before_stillness: list[SalienceMap] = []
+        self._sketches: SketchBook | None = None
 
     def push(self, salience_map: SalienceMap, frame: Frame | None = None) -> None:
         if self._style == "none":
@@ -29,6 +36,9 @@ class Thumbnailer:
         if len(self._recent) == self._recent.maxlen and _moves(self._recent[0]):
             self._before_stillness = _within([*self._before_stillness, self._recent[0]], None)
         self._recent.append(salience_map)
+        if self._style == "person" and frame is not None:
+            self._sketches = self._sketches or SketchBook()
+            self._sketches.push(frame, salience_map)
 
     def png(self, event_id: str, span: tuple[float, float] | None = None) -> bytes | None:
         """Show the stream seconds (start, end), or else the latest motion. Never waits.
@@ -37,16 +47,26 @@ class Thumbnailer:
         """
         if not self._recent:
             return None
-        known = [*self._before_stillness, *self._recent]
-        return encode_png(salience_strip(_within(known, span)), event_id)
+        maps = _within([*self._before_stillness, *self._recent], span)
+        pictures = self._sketches and self._sketches.pictures_at(moments_of(maps))
+        return encode_png(picture_strip(pictures) if pictures else salience_strip(maps), event_id)
+
+    def catch_up(self) -> None:
+        """Wait for the sketch in hand. For callers that push faster than a camera would."""
+        if self._sketches:
+            self._sketches.catch_up()
 
     def close(self) -> None:
+        """Forget everything. `push` may follow."""
+        if self._sketches:
+            self._sketches.close()
+        self._sketches = None
         self._recent.clear()
         self._before_stillness = []
 
 
 def _moves(salience_map: SalienceMap) -> bool:
-    return bool(salience_map.grid.max() >= _FAINTEST_MOTION)
+    return bool(salience_map.grid.max() >= FAINTEST_MOTION)
 
 
 def _within(maps: list[SalienceMap], span: tuple[float, float] | None) -> list[SalienceMap]:

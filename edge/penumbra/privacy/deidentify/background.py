@@ -21,9 +21,9 @@ class Background:
         middle = len(samples) // 2
         self.plate: Pixels = np.sort(np.stack(samples, axis=-1), kind="stable")[..., middle].copy()
         self._reference = Reference(self.plate)
-        changes = [self._reference.compare(sample).pixels for sample in samples]
+        differences = [self._reference.compare(sample) for sample in samples]
         #: Where the plate itself may show a person.
-        self.residents = find_residents(self.plate, samples, changes)
+        self.residents = find_residents(self.plate, samples, differences)
 
     def changed(self, picture: Pixels) -> Mask | None:
         """The voxels that differ from the plate; None if the plate no longer fits."""

@@ -1,5 +1,6 @@
 """OpenCV's people and face detectors. Version 5 of its wheel has neither."""
 
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
@@ -12,12 +13,23 @@ from penumbra.privacy.deidentify.voxels import box_of, grey, resized
 
 _HOG_WINDOW = (64, 128)
 _SEARCH_PIXELS = 480 * 360  # enlarged to this, someone a third of the picture high fills the window
-_SUREST_FALSE_PERSON = 0.7
-# (cascade, mirrored, overlapping hits needed); the profile cascade is easily fooled.
-_FACE_VIEWS = (("frontalface_alt2", False, 4), ("profileface", False, 8), ("profileface", True, 8))
+_LEAST_PERSON_SCORE, _SURE_PERSON_SCORE = 0.5, 1.3
+_FEWEST_FACE_HITS, _SURE_FACE_HITS = 3, 12  # overlapping windows that agree
+_FACE_VIEWS = (  # (cascade, mirrored)
+    ("frontalface_alt2", False),
+    ("frontalface_default", False),
+    ("profileface", False),
+    ("profileface", True),
+)
 
 
-def find_people(picture: Pixels) -> list[Box]:
+@dataclass(frozen=True)
+class Detection:
+    box: Box
+    is_sure: bool  #: furniture often passes for a person, but seldom this well
+
+
+def find_people(picture: Pixels) -> list[Detection]:
     """Upright people in full view, each with some room round them."""
     rows, columns = picture.shape[:2]
     zoom = (_SEARCH_PIXELS / (rows * columns)) ** 0.5
@@ -28,21 +40,23 @@ def find_people(picture: Pixels) -> list[Box]:
         searched, winStride=(8, 8), padding=(16, 16), scale=1.08
     )
     return [
-        box_of(x, y, width, height, searched.shape)
+        Detection(box_of(x, y, width, height, searched.shape), score > _SURE_PERSON_SCORE)
         for (x, y, width, height), score in zip(rectangles, scores, strict=True)
-        if score > _SUREST_FALSE_PERSON
+        if score > _LEAST_PERSON_SCORE
     ]
 
 
-def find_faces(picture: Pixels) -> list[Box]:
+def find_faces(picture: Pixels, fewest_hits: int = _FEWEST_FACE_HITS) -> list[Detection]:
     """From the front or either side."""
     upright = grey(picture)
     faces = []
-    for name, mirrored, hits in _FACE_VIEWS:
+    for name, mirrored in _FACE_VIEWS:
         view = np.ascontiguousarray(upright[:, ::-1]) if mirrored else upright
-        for x, y, width, height in _face_detector(name).detectMultiScale(view, 1.1, hits):
+        found = _face_detector(name).detectMultiScale2(view, 1.1, fewest_hits - 1)
+        for (x, y, width, height), hits in zip(*found, strict=True):
             left = view.shape[1] - x - width if mirrored else x
-            faces.append(box_of(left, y, width, height, view.shape))
+            box = box_of(left, y, width, height, view.shape)
+            faces.append(Detection(box, hits >= _SURE_FACE_HITS))
     return faces
 
 

@@ -16,7 +16,7 @@ _FAINT_PER_EDGE = 0.12
 _FULL_CONTRAST = 200
 _CLEAR_TO_FAINT = 2.2
 _CHROMA_WEIGHT = 2
-_FRINGE_PER_EDGE = 0.4
+_FRINGE_PER_EDGE = 1.0
 # Noise may raise the threshold only so far. Past that it is covered, and people with it.
 _MOST_NOISE = 16
 
@@ -51,7 +51,7 @@ class Reference:
         least = _FAINT_IN_THE_DARK * np.clip((brightest - darkest) / _FULL_CONTRAST, 0.5, 1)
         edges = cv2.morphologyEx(luma, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         self._faint = cv2.addWeighted(luma, _FAINT_PER_BRIGHTNESS, edges, _FAINT_PER_EDGE, least)
-        # Cameras paint flickering false colour on fine detail.
+        # Cameras paint flickering false colour on fine detail, where luma tells enough anyway.
         self._fringes = cv2.convertScaleAbs(cv2.blur(edges, (7, 7)), alpha=_FRINGE_PER_EDGE)
         self._lit = luma[::8, ::8] >= np.percentile(luma[::8, ::8], 30)
         self._outlines: Mask = edges > 4 * least

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Recipe:
-    """In the paper's units, which suit a person up to 128 pixels tall. 0 leaves a step out."""
+    """In the paper's units, which suit a person up to 180 pixels tall. 0 leaves a step out."""
 
     line_length: int = 0  #: L in pixels, or vL in voxels where a blur follows
     blur_reach: int = 0  #: a, in voxels

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from penumbra.capture.frame import Pixels
 from penumbra.privacy.deidentify import transforms
 from penumbra.privacy.deidentify.methods import Recipe
-from penumbra.privacy.deidentify.shapes import blobs, bounds
+from penumbra.privacy.deidentify.shapes import blobs, bounds, thickness
 from penumbra.privacy.deidentify.voxels import SIDE, Mask, resized, shrunk, stretched
 
 SILHOUETTE_COLOUR = (150, 110, 70)
-_RECIPE_HEIGHT = 128  # pixels
-_HEIGHT_IN_THICKNESSES = 3.5
+_RECIPE_HEIGHT = 180  # pixels
+_HEIGHT_IN_THICKNESSES = 2.5
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,8 @@ def strength(shape: Mask) -> int:
 
     Someone close to the lens shows only head and shoulders, so thickness tells their height too.
     """
-    x, y, width, height = bounds(shape)
-    inside = np.pad(shape[y : y + height, x : x + width], 1).astype(np.uint8)
-    thickness = 2 * float(cv2.distanceTransform(inside, cv2.DIST_L2, 3).max())
-    return math.ceil(SIDE * max(width, height, _HEIGHT_IN_THICKNESSES * thickness) / _RECIPE_HEIGHT)
+    height = max(*bounds(shape)[2:], _HEIGHT_IN_THICKNESSES * thickness(shape))
+    return math.ceil(SIDE * height / _RECIPE_HEIGHT)
 
 
 def _patch(

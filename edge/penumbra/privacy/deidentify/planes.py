@@ -13,8 +13,7 @@ import numpy as np
 from penumbra.capture.frame import Frame, Pixels
 from penumbra.privacy.deidentify.difference import Reference
 from penumbra.privacy.deidentify.scenes import Scene
-from penumbra.privacy.deidentify.shapes import grown
-from penumbra.privacy.deidentify.voxels import DEPTH, SIDE, Mask, voxels_touching
+from penumbra.privacy.deidentify.voxels import DEPTH, SIDE, Mask
 
 _SETTLING_S = 0.5  # exposure and focus go on hunting after a jump
 _FLICKER = 1.06  # from one frame to the next
@@ -82,7 +81,5 @@ def _with_safety_masks(
                 mask = np.ones((rows // SIDE, columns // SIDE), bool)
             else:
                 mask = scene.background.safety_mask(shot.picture)
-                if step:
-                    mask |= grown(voxels_touching(step.pixels) & ~mask, 1)
             previous = Reference(shot.picture)
             yield shot, mask

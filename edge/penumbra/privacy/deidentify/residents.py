@@ -1,108 +1,98 @@
 """Finds people who stay so long in one place that they become part of the median picture."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-import cv2
 import numpy as np
 
 from penumbra.capture.frame import Pixels
 from penumbra.geometry import Box
 from penumbra.privacy.deidentify.detect import find_faces, find_people
-from penumbra.privacy.deidentify.difference import Reference
-from penumbra.privacy.deidentify.shapes import blobs, bounds, grown, hull, solid
+from penumbra.privacy.deidentify.difference import Difference
+from penumbra.privacy.deidentify.ghosts import find_ghosts
+from penumbra.privacy.deidentify.shapes import blobs, bounds, grown, hull, solid, thickness
 from penumbra.privacy.deidentify.voxels import Mask, slices, voxels_touching
 
-_SMALLEST_BODY_PIXELS = 120
-_OUTSIDE_PIXELS, _INSIDE_PIXELS = 1, 3
-_CLEAR_STEP = 12  # grey levels by which one picture's edge must beat the other's
-_GHOST_SHARE = 0.6  # of the outline that tells either way
-_TELLING_SHARE = 0.35  # of the whole outline
 _UNSETTLED_SHARE = 0.5  # of the time; past it, the median is of nothing in particular
 _SMALLEST_PLACE_VOXELS = 6
-_FIDGET_MARGIN_VOXELS = 3
+_MARGIN_VOXELS = 3
 _LIMB_SHARE = 0.45  # of the picture's height
-_FIDGETING_SHARE = 0.3  # of the time
+_PATH_SHARES = 0.15, 0.52  # likewise
+_PATH_IN_BODIES = 2.5
+_THIN_BODY_VOXELS, _THICK_BODY_VOXELS = 3, 6
+_LIVING_SHARE = 0.1  # of a doubtful detection, that must stir
+_STIRRING_SHARE = 0.3  # of the time
 
 
-def find_residents(plate: Pixels, samples: Sequence[Pixels], changes: Sequence[Mask]) -> Mask:
-    """The voxels to cover throughout. `changes` are where each sample differs from the plate."""
+def find_residents(
+    plate: Pixels, samples: Sequence[Pixels], differences: Sequence[Difference]
+) -> Mask:
+    """The voxels to cover throughout, given how each sample differs from the plate."""
+    changes = [difference.pixels for difference in differences]
     moving = np.array([voxels_touching(change) for change in changes])
-    ever_moving = moving.max(axis=0)
-    residents = _detected(plate, ever_moving)
-    places = list(blobs(solid(ever_moving, 1), _SMALLEST_PLACE_VOXELS))
-    fidgets = [place for place in places if _is_fidget(place, moving)]
-    if len(fidgets) == len(places) and not (
-        places and all((place & residents).any() for place in places)
-    ):
-        # Nobody was seen whole, so nothing tells the still parts of people from the room.
-        return np.ones_like(residents)
-    for place in fidgets:
-        if (moving & place).any(axis=(1, 2)).mean() > _FIDGETING_SHARE:
-            residents |= grown(hull(place), _FIDGET_MARGIN_VOXELS)
+    residents = np.zeros_like(moving[0])
     unsettled = voxels_touching(np.mean(changes, axis=0) > _UNSETTLED_SHARE)
-    for blob in blobs(solid(_ghosts(plate, samples, changes) | unsettled, 1)):
-        residents |= solid(blob, max(bounds(blob)[2:]) // 8)
-    return residents
+    for blob in blobs(solid(find_ghosts(plate, samples, changes) | unsettled, 1)):
+        residents |= solid(blob, max(bounds(blob)[2:]) // 5)
+
+    stirring = np.mean([voxels_touching(each.faint) for each in differences], axis=0)
+    believed, suspected = _detected(plate, stirring > _STIRRING_SHARE)
+    residents |= believed
+
+    anyone_passes = _anyone_passes(moving & ~believed)
+    for place in _places(moving):
+        is_small = max(bounds(place)[2:]) <= _LIMB_SHARE * place.shape[0]
+        if is_small and (moving & place).any(axis=(1, 2)).mean() > _STIRRING_SHARE:
+            # It may be a head or a hand, with the rest of the body near.
+            residents |= grown(hull(place), _MARGIN_VOXELS)
+    if anyone_passes:
+        return residents
+
+    # Nobody was seen whole, so only a detector can tell the still parts of people from the room.
+    unexplained = moving.max(axis=0) & ~grown(suspected, _MARGIN_VOXELS)
+    if suspected.any() and unexplained.sum() < _SMALLEST_PLACE_VOXELS:
+        return residents | suspected
+    return np.ones_like(residents)
 
 
-def _is_fidget(place: Mask, moving: Mask) -> bool:
-    """Small motion that goes nowhere: perhaps a head or a hand, with the rest of a body near."""
-    extent = max(bounds(place)[2:])
-    limb = _LIMB_SHARE * place.shape[0]
-    widest_at_once = max(max(bounds(moment & place)[2:]) for moment in moving)
-    return extent <= limb and extent <= max(3 * widest_at_once, limb / 2)
+def _places(moving: Mask) -> Iterator[Mask]:
+    return blobs(solid(moving.max(axis=0), 1), _SMALLEST_PLACE_VOXELS)
 
 
-def _ghosts(plate: Pixels, samples: Sequence[Pixels], changes: Sequence[Mask]) -> Mask:
-    """Differences whose outline is in the plate: what the sample shows is the room behind."""
-    ghosts = np.zeros(plate.shape[:2], np.uint8)
-    for index, (sample, change) in enumerate(zip(samples, changes, strict=True)):
-        if 0 < index < len(samples) - 1:
-            # Uncovered room holds still, unlike the person who is walking away from it.
-            compare = Reference(sample).compare
-            before, after = compare(samples[index - 1]), compare(samples[index + 1])
-            change = change & ~(before.faint & after.faint)
-        outlines, _ = cv2.findContours(
-            change.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
-        )
-        for outline in outlines:
-            if (
-                cv2.contourArea(outline) >= _SMALLEST_BODY_PIXELS
-                and _share_in_plate(outline[:, 0], plate, sample) > _GHOST_SHARE
-            ):
-                cv2.drawContours(ghosts, [outline], -1, 1, cv2.FILLED)
-    return voxels_touching(ghosts > 0)
+def _anyone_passes(moving: Mask) -> bool:
+    """Whether a body goes somewhere. One that sways or waves changes only slivers, close by."""
+    short_way, long_way = (share * moving.shape[1] for share in _PATH_SHARES)
+    for place in _places(moving):
+        extents = np.array(bounds(place)[2:])
+        if extents.max() <= short_way:
+            continue
+        body = max((blob for moment in moving for blob in blobs(moment & place)), key=thickness)
+        is_far = (extents > _PATH_IN_BODIES * np.array(bounds(body)[2:])).any()
+        if is_far and thickness(body) >= _THIN_BODY_VOXELS:
+            return True
+        if extents.max() > long_way and thickness(body) >= _THICK_BODY_VOXELS:
+            return True
+    return False
 
 
-def _share_in_plate(outline: cv2.typing.MatLike, plate: Pixels, sample: Pixels) -> float:
-    """How much of the step in colour across an outline of (x, y) points is the plate's."""
-    along = np.roll(outline, -3, axis=0) - np.roll(outline, 3, axis=0)
-    across = along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1)[:, None]
-    last = (plate.shape[1] - 1, plate.shape[0] - 1)
-    (x0, y0), (x1, y1) = (
-        np.clip(np.rint(outline + reach * across), 0, last).astype(int).T
-        for reach in (_OUTSIDE_PIXELS, -_INSIDE_PIXELS)
-    )
-    in_plate, in_sample = (
-        np.abs(picture[y0, x0].astype(int) - picture[y1, x1]).max(axis=1)
-        for picture in (plate, sample)
-    )
-    lead = in_plate - in_sample
-    telling = np.sum(abs(lead) > _CLEAR_STEP)
-    return float(np.sum(lead > _CLEAR_STEP) / max(telling, _TELLING_SHARE * len(outline)))
+def _detected(plate: Pixels, stirring: Mask) -> tuple[Mask, Mask]:
+    """Where people are believed to be, and where they are at least suspected."""
+    believed, suspected = np.zeros_like(stirring), np.zeros_like(stirring)
 
+    def mark(box: Box, is_believed: bool) -> None:
+        (believed if is_believed else suspected)[slices(box, stirring.shape)] = True
 
-def _detected(plate: Pixels, ever_moving: Mask) -> Mask:
-    shape = ever_moving.shape
-    found = np.zeros(shape, bool)
-    for box in find_people(plate):
-        found[slices(box, shape)] = True
-    for face in find_faces(plate):
-        found[slices(_around(face, sides=0.3, above=0.4, below=0.3), shape)] = True
-        # A face that never stirs is far more often a pattern in the furniture, with no body.
-        if ever_moving[slices(face, shape)].any():
-            found[slices(_around(face, sides=1.2, above=-0.9, below=7), shape)] = True
-    return found
+    def stirs(box: Box) -> bool:
+        return bool(stirring[slices(box, stirring.shape)].mean() > _LIVING_SHARE)
+
+    people, faces = find_people(plate), find_faces(plate)
+    for person in people:
+        mark(person.box, person.is_sure or stirs(person.box))
+    for face in faces:
+        mark(_around(face.box, sides=0.3, above=0.4, below=0.2), face.is_sure or stirs(face.box))
+        mark(_around(face.box, sides=1.2, above=-0.9, below=7), face.is_sure and stirs(face.box))
+    suspected |= believed
+    # Where one person surely keeps still, the doubtful ones are likely to be their company.
+    return suspected if any(face.is_sure for face in faces) else believed, suspected
 
 
 def _around(face: Box, *, sides: float, above: float, below: float) -> Box:

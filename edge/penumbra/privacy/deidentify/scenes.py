@@ -5,19 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import cv2
-import numpy as np
-
 from penumbra.capture.frame import Pixels
 from penumbra.privacy.deidentify.background import Background
+from penumbra.privacy.deidentify.continuity import share_residents
 from penumbra.privacy.deidentify.difference import Reference
-from penumbra.privacy.deidentify.shapes import blobs, grown
-from penumbra.privacy.deidentify.voxels import SIDE, Mask, grey
 
 _MOST_SAMPLES = 64
 _ANCHOR_S = 0.5  # frames are compared with one up to this old, which also catches a slow change
 _SHORTEST_S, _FEWEST_FRAMES = 1.0, 5  # to learn a background from
-_WEAKEST_ALIGNMENT = 0.1
 
 
 @dataclass(frozen=True)
@@ -37,11 +32,7 @@ def survey(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[Scene]:
         background = Background(take.samples)
         if previous:
             earlier_take, earlier = previous
-            before = earlier, earlier_take.samples[-1]
-            after = background, take.samples[0]
-            stayed, already_there = _carried(*before, *after), _carried(*after, *before)
-            background.residents |= stayed
-            earlier.residents |= already_there
+            share_residents(earlier, earlier_take.samples[-1], background, take.samples[0])
             yield Scene(earlier_take.frame_count, earlier)
         if unsettled:
             yield Scene(unsettled, None)
@@ -94,23 +85,3 @@ def _takes(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[_Take]:
         if is_cut or t - anchor_t >= _ANCHOR_S:
             anchor_t, anchor = t, Reference(picture)
     yield take
-
-
-def _carried(source: Background, seen: Pixels, target: Background, then: Pixels) -> Mask:
-    """People on one side of a cut who may lie unmoving all through the scene on its other side."""
-    carried = np.zeros_like(target.residents)
-    known = source.safety_mask(seen)
-    (dx, dy), alignment = cv2.phaseCorrelate(
-        grey(source.plate).astype(np.float32),
-        grey(target.plate).astype(np.float32),
-        cv2.createHanningWindow(seen.shape[1::-1], cv2.CV_32F),
-    )
-    if alignment < _WEAKEST_ALIGNMENT:
-        return carried  # another view altogether
-    shift = np.array([[1, 0, round(dx / SIDE)], [0, 1, round(dy / SIDE)]], np.float32)
-    known = cv2.warpAffine(known.astype(np.uint8), shift, known.shape[::-1]) > 0
-    covered = target.safety_mask(then)
-    for person in blobs(known):
-        if covered[person].mean() < 0.75:
-            carried |= grown(person, 1) if round(dx) or round(dy) else person
-    return carried

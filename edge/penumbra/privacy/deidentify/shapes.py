@@ -47,6 +47,12 @@ def bounds(mask: Mask) -> tuple[int, int, int, int]:
     return x, y, width, height
 
 
+def thickness(mask: Mask) -> float:
+    """The diameter of the largest circle that fits inside."""
+    inside = np.pad(mask, 1).astype(np.uint8)
+    return 2 * float(cv2.distanceTransform(inside, cv2.DIST_L2, 3).max())
+
+
 def _disc(reach: int) -> cv2.typing.MatLike:
     y, x = np.ogrid[-reach : reach + 1, -reach : reach + 1]
     return np.asarray(x * x + y * y <= reach * (reach + 1), np.uint8)

@@ -66,7 +66,7 @@ def _update(people: list[_Person], picture: Pixels, index: int) -> None:
         )
     if index % _DETECT_EVERY:
         return
-    for box in find_people(picture):
+    for box in (detection.box for detection in find_people(picture)):
         # Unlike the paper, a known person's colours are learned again: the room behind changes.
         tracker, colours = PatchTracker(luma, box), ColourModel.from_grabcut(picture, box)
         if known := _tracked_at(box, people):

@@ -1,0 +1,1 @@
+"""Measures what each way of hiding people still gives away. `make audit` runs it."""
