@@ -123,3 +123,13 @@ def test_a_wrong_password_is_said_once(tmp_path, start_link, caplog):
         start_link(broker.url.replace("//", "//flat:wrong@"))
         wait_until(lambda: broker.log.count("not authorised") >= 3)
     assert caplog.text.count("refused the login") == 1
+
+
+@pytest.mark.parametrize("content", [None, b"", b"flat\nsecret\n", "secret".encode("utf-16")])
+def test_a_bad_password_file_is_named_by_its_setting(tmp_path, content):
+    if content is not None:
+        (tmp_path / "secret").write_bytes(content)
+    settings = BrokerSettings(broker_username="flat", broker_password_file=tmp_path / "secret")
+    with pytest.raises(InputError, match="broker_password_file") as refusal:
+        settings.resolve_broker()
+    assert "secret" not in str(refusal.value)

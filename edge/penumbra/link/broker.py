@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from penumbra.errors import InputError
+from penumbra.password_file import read_password
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
 _FORM = "should look like mqtt://HOST:PORT, or mqtts://HOST:PORT for TLS"
@@ -49,7 +50,7 @@ class BrokerSettings(BaseModel):
         username = self.broker_username or address.username
         password = address.password
         if self.broker_password_file:
-            password = _read_password(self.broker_password_file)
+            password = read_password(self.broker_password_file, "broker_password_file")
         if password and not username:
             raise InputError("The broker has a password but no user", "Set broker_username")
         if not wants_tls and (self.broker_ca_file or self.broker_cert_file or self.broker_key_file):
@@ -104,18 +105,3 @@ def _parse(url: str) -> tuple[bool, Broker]:
         username, password = unquote(username), unquote(password)
     address = Broker(host, port or _PORTS[scheme], username or None, password or None)
     return scheme == "mqtts", address
-
-
-def _read_password(path: Path) -> str:
-    try:
-        password = path.read_text(encoding="utf-8-sig").strip("\r\n")
-    except OSError as error:
-        raise InputError(
-            f"Cannot read broker_password_file: {error.strerror}",
-            "Give the path of a file that holds the password and that this user may read",
-        ) from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text", "Save it as UTF-8") from None
-    if not password or "\n" in password or len(password) > 4096:
-        raise InputError(f"{path} is not one line", "Put the password alone in it")
-    return password
