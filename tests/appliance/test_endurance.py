@@ -1,3 +1,4 @@
+import ctypes
 import logging
 import os
 import time
@@ -6,7 +7,7 @@ from dataclasses import dataclass
 import psutil
 import pytest
 
-from tests.appliance.time_lapse import TimeLapse, outage, play
+from tests.appliance.time_lapse import TimeLapse, at_half_rate, outage, play
 from tests.support.broker import Mosquitto, wait_until
 
 HOURS = int(os.environ.get("HOURS", 24))
@@ -21,6 +22,7 @@ class Holdings:
 
     @classmethod
     def measure(cls, state_dir):
+        ctypes.CDLL(None).malloc_trim(0)  # or a leak could hide in memory that is free but held
         process = psutil.Process()
         return cls(
             round(process.memory_info().rss / 2**20, 1),
@@ -67,7 +69,7 @@ def one_hour(hour, broker, carer, clock):
         yield from until(lambda: fall_state() != fall)
     yield from outage(30)
     while clock() < 3600 * hour:
-        yield from play("still", 10)
+        yield from at_half_rate(play("still", 10))
 
 
 @pytest.mark.extended

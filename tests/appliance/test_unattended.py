@@ -32,15 +32,14 @@ def test_a_camera_silent_from_the_start_gives_blind_then_sighted(tmp_path, broke
             assert node.terminate() == 0
 
 
+@pytest.mark.extended
 def test_an_rtsp_camera_that_stalls_gives_blind_and_recovers_at_another_size(tmp_path, broker):
     listener = broker.subscribe()
     with RtspCamera() as camera, NodeProcess(tmp_path, camera.url, broker.url):
         listener.wait_for("health", lambda message: message.json["fps"] > 0)
         camera.process.send_signal(signal.SIGSTOP)
-        stalled_t = (
-            listener.ask("flat", "command", {"command": "test"})
-            and listener.wait_for_event("test")["t"]
-        )
+        listener.ask("flat", "command", {"command": "test"})  # to learn the node's time
+        stalled_t = listener.wait_for_event("test")["t"]
         blind = listener.wait_for_event("blind")
         assert blind["reason"] == "no_frames"
         assert blind["t"] - stalled_t < 15

@@ -24,6 +24,7 @@ from penumbra_calibration.scenes.demo import DEMO_FALL_S, demo_frames
 from tests.support.broker import PATIENCE_S
 
 RATE_HZ = 10
+_NO_FRAME = object()
 _RESPONSE = b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=frame\r\n\r\n"
 _PART = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n"
 
@@ -38,7 +39,10 @@ def filmed(pictures, size=(320, 240)):
 @cache
 def scenes():
     """JPEGs by name. `stroll` ends where it begins, and `fall` in `floor`."""
-    pictures = [frame.luma for frame in demo_frames()][::2]
+    frames = islice(demo_frames(), 0, None, 2)
+    pictures = [
+        cv2.resize(frame.luma, (320, 240), interpolation=cv2.INTER_AREA) for frame in frames
+    ]
     upright = pictures[: int(RATE_HZ * (DEMO_FALL_S[0] - 1))]
     return {
         "stroll": filmed(upright + upright[::-1]),
@@ -53,6 +57,10 @@ def scenes():
 def play(scene, seconds=None):
     jpegs = scenes()[scene]
     return islice(cycle(jpegs), RATE_HZ * seconds) if seconds else jpegs
+
+
+def at_half_rate(jpegs):
+    return (_NO_FRAME if number % 2 else jpeg for number, jpeg in enumerate(jpegs))
 
 
 def outage(seconds):
@@ -94,6 +102,8 @@ class TimeLapse:
     def read(self, timeout_s):
         self._steps += 1
         jpeg = next(self._script, b"")
+        if jpeg is _NO_FRAME:
+            return None
         if not jpeg:
             self.ended = jpeg is not None
             self._hang_up()

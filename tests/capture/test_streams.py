@@ -3,14 +3,16 @@ import math
 import signal
 import threading
 import time
+from fractions import Fraction
 from itertools import pairwise
 
+import av
 import cv2
 import numpy as np
 import psutil
 import pytest
 
-from penumbra.capture.streams import Backlog
+from penumbra.capture.streams import Backlog, _copied
 from tests.support.cameras import MjpegCamera, RtspCamera, next_frame, next_problem
 
 PASSWORD = "p@ss#%23/:"
@@ -154,6 +156,15 @@ def test_a_link_to_a_usb_camera_is_followed_anew_at_each_try(opened, tmp_path):
     while source.problem != "it is not plugged in":
         assert time.monotonic() < deadline
         source.read(0.01)
+
+
+def test_a_usb_frame_does_not_lie_in_the_drivers_buffer():
+    lent = av.Packet(4)
+    lent.update(b"room")
+    lent.pts, lent.dts, lent.time_base = 7, 7, Fraction(1, 10)
+    kept = _copied(lent)
+    lent.update(b"gone")
+    assert (bytes(kept), kept.pts * kept.time_base) == (b"room", Fraction(7, 10))
 
 
 @pytest.mark.parametrize("stamped", [True, False])

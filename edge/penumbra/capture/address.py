@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 
 from penumbra.capture.settings import CameraSettings
 from penumbra.errors import InputError
+from penumbra.password_file import read_password
 
 _KINDS = "picam, jetson, a path under /dev/v4l/by-id, an rtsp:// or http:// URL, or a video file"
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
@@ -92,7 +93,7 @@ def _network_address(url: str, settings: CameraSettings) -> NetworkAddress:
     if settings.camera_password_file:
         if username is None:
             raise InputError("camera_password_file is set without a name", "Set camera_username")
-        password = _read_password(settings.camera_password_file)
+        password = read_password(settings.camera_password_file, "camera_password_file")
     path = (location["path"] or "").replace(" ", "%20")
     return NetworkAddress(scheme.lower(), location["host"], path, username, password)
 
@@ -107,15 +108,3 @@ def _split_login(rest: str) -> tuple[str, str]:
     if not splits or _LOCATION.fullmatch(rest):
         return "", rest
     return splits[-1]
-
-
-def _read_password(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig").rstrip("\r\n")
-    except OSError as error:
-        raise InputError(
-            f"Cannot read the camera's password from {path}: {error.strerror}",
-            "Check camera_password_file and the file's permissions",
-        ) from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text", "Save it as UTF-8") from None

@@ -106,7 +106,7 @@ class VideoFile:
             raise InputError(f"{self.path} is empty", _COPY_AGAIN)
         try:
             # The prefix and the whitelist keep a name or a playlist from being taken for a URL.
-            container = av.open(
+            container: InputContainer = av.open(
                 f"file:{self.path}",
                 "r",
                 options={"protocol_whitelist": "file", **DECODER_LIMITS},

@@ -139,18 +139,30 @@ def _arrivals(
 
 def _packets(container: InputContainer, patience: Patience, stop: threading.Event) -> Iterator[Any]:
     heard_at = time.monotonic()
+    keep = _copied if "v4l2" in container.format.name else lambda packet: packet
     while not stop.is_set():
         try:
-            for packet in container.demux(container.streams.video[0]):
+            for packet in map(keep, container.demux(container.streams.video[0])):
                 if stop.is_set():
                     return
                 heard_at = time.monotonic()
-                yield packet
+                if packet.size:  # an empty one would tell the decoder that the stream is over
+                    yield packet
             return
         except BlockingIOError:
             if time.monotonic() - heard_at > patience.silence_s:
                 raise CameraError("it does not answer") from None
             stop.wait(_POLL_S)
+
+
+def _copied(packet: Any) -> Any:
+    """A USB camera lends its own buffers, which vanish under a frame when it is unplugged."""
+    copy = av.Packet(packet.size)
+    copy.update(packet)
+    copy.pts, copy.dts, copy.is_keyframe = packet.pts, packet.dts, packet.is_keyframe
+    if packet.time_base:
+        copy.time_base = packet.time_base
+    return copy
 
 
 class Backlog:
