@@ -15,7 +15,7 @@ from penumbra_calibration.audit.room import room_leaks
 
 Rows = Iterator[list[str]]
 
-_ONE_VIEW = range(190, 221)  # Le2i's longest run of clips from one place
+_ONE_VIEW = range(210, 221)  # Le2i clips between which the camera was not moved
 
 
 def _masks(data: Path) -> Rows:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from penumbra.capture.file import VideoFile
@@ -56,7 +57,7 @@ def compare(guess: NDArray[np.float64], room: NDArray[np.float64]) -> RoomLeak:
     return RoomLeak(_explained(*layouts), _explained(fine_band(guess), fine_band(room)))
 
 
-def _explained(guess: NDArray[np.generic], truth: NDArray[np.generic]) -> float:
+def _explained(guess: MatLike, truth: MatLike) -> float:
     return float(np.corrcoef(guess.ravel(), truth.ravel())[0, 1] ** 2) if np.ptp(guess) else 0.0
 
 

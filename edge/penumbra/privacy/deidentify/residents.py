@@ -29,7 +29,7 @@ def find_residents(
     """The voxels to cover throughout, given how each sample differs from the plate."""
     changes = [difference.pixels for difference in differences]
     moving = np.array([voxels_touching(change) for change in changes])
-    residents = np.zeros_like(moving[0])
+    residents: Mask = np.zeros_like(moving[0])
     unsettled = voxels_touching(np.mean(changes, axis=0) > _UNSETTLED_SHARE)
     for blob in blobs(solid(find_ghosts(plate, samples, changes) | unsettled, 1)):
         residents |= solid(blob, max(bounds(blob)[2:]) // 5)
