@@ -8,7 +8,7 @@ BUILD_INPUTS := pyproject.toml setup.py $(shell find firmware -name '*.[ch]')
 TEST_PACKAGES := mosquitto
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test check test-packages model bench-kernel clean
+.PHONY: help demo test check test-packages model clean
 
 help: ## List these targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 20
@@ -43,10 +43,6 @@ check: $(VENV)/.dev ## Run ruff, mypy and import-linter
 
 model: $(VENV)/.demo ## Rebuild the shipped model from $(DATA)/home
 	$(BIN)/penumbra train $(DATA)/home --out edge/penumbra/recognition/home.onnx
-
-bench-kernel: $(VENV)/.demo ## Time the kernel's paths against the literal FFT
-	$(BIN)/python benchmarks/kernel.py $(DATA)/home/le2i/001.mp4 $(DATA)/home/le2i/130.mp4 \
-		$(DATA)/home/gmdcsa24/s2-fall-12.mp4
 
 clean: ## Remove the environment and all that was built
 	rm -rf $(VENV) build dist *.egg-info

@@ -6,8 +6,6 @@ It does no I/O and reads no clock: time comes with the frames, and with `tick` w
 from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
-
 from penumbra.capture.frame import Frame
 from penumbra.capture.health import PictureHealth
 from penumbra.care.incidents import Incident, Incidents
@@ -92,8 +90,7 @@ class Pipeline:
         self._disturbed, self._unjudged = salience_map.disturbed, True
         events = self._advance(salience_map.t)
         if self._ignored is not None and not self.moved:
-            grid = np.where(self._ignored, np.uint8(0), salience_map.grid)
-            salience_map = replace(salience_map, grid=grid)
+            salience_map = salience_map.without(self._ignored)
         self.salience = salience_map
         return events + self._judge(self._recogniser.push(salience_map))
 

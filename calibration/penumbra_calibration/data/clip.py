@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ class Segment:
 
 @dataclass(frozen=True, eq=False)
 class Maps:
-    """Salience maps, packed."""
+    """The fine grids of salience maps, packed."""
 
     times: NDArray[np.float64] = field(repr=False)
     grids: NDArray[np.uint8] = field(repr=False)
@@ -37,14 +37,14 @@ class Maps:
         listed = list(maps)
         return cls(
             np.array([each.t for each in listed]),
-            np.stack([each.grid for each in listed]),
+            np.stack([each.finest for each in listed]),
             np.array([each.disturbed for each in listed]),
             listed[0].aspect,
         )
 
     def __iter__(self) -> Iterator[SalienceMap]:
         for t, grid, disturbed in zip(self.times, self.grids, self.disturbed, strict=True):
-            yield SalienceMap(float(t), grid, self.aspect, bool(disturbed))
+            yield SalienceMap.from_fine(float(t), grid, self.aspect, bool(disturbed))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,12 @@ class Clip:
 
     def labelled(self, label: str) -> list[Segment]:
         return [segment for segment in self.segments if segment.label == label]
+
+    def knowing(self, labels: Collection[str]) -> Clip:
+        """Its other actions teach nothing: the labeller may have another name for them."""
+        known = {*labels, *STATES}
+        segments = (s if s.label in known else replace(s, label=UNSCORED) for s in self.segments)
+        return replace(self, segments=tuple(segments))
 
 
 def action_labels(clips: Iterable[Clip]) -> list[str]:

@@ -110,10 +110,10 @@ def _pick(random: np.random.Generator, weights: Mapping[_Choice, float]) -> _Cho
 
 def _camera(random: np.random.Generator) -> Camera:
     columns, rows = _pick(random, {(288, 216): 6, (320, 180): 3.5, (200, 280): 0.5})
-    height = random.uniform(0.7, 1.4) if random.random() < 0.45 else random.uniform(1.6, 2.8)
+    height = random.uniform(0.7, 1.4) if random.random() < 0.4 else random.uniform(1.7, 3.0)
     distance = random.uniform(6, 12) if random.random() < 0.12 else random.uniform(2.1, 4.2)
     return Camera(
-        columns, rows, height, distance, random.uniform(0.5, 1.15), random.uniform(50, 80)
+        columns, rows, height, distance, random.uniform(0.3, 1.15), random.uniform(50, 80)
     )
 
 
@@ -126,21 +126,22 @@ def _perform(random: np.random.Generator, camera: Camera) -> Actor:
 
     def doorway() -> tuple[float, float]:
         if random.random() < 0.5 and camera.distance_m < 5:  # under or past the camera
-            return random.normal(0, 0.6), 0.3 - camera.distance_m
+            return random.normal(0, 0.5), -camera.distance_m
         return random.choice((-1, 1)) * min(half_width + 0.6, 4), random.uniform(-1, 0.3)
 
     speed = random.uniform(0.45, 1.4)
     actor = Actor(
         random, *(doorway() if random.random() < 0.3 else spot()), random.uniform(0, math.tau)
     )
-    falls = random.random() < 0.62
+    falls = random.random() < 0.55
     for _ in range(random.integers(0, 2) if falls else random.integers(1, 3)):
-        actor.walk_to(*spot(), speed)
-        if random.random() < 0.4:
+        pauses = random.random() < 0.4
+        actor.walk_to(*spot(), speed, halt=pauses or random.random() < 0.4)
+        if pauses:
             routines.rest(actor, "stand")
         _pick(random, routines.DAILY)(actor)
     if not falls:
-        actor.walk_to(*doorway(), speed * random.uniform(1, 1.5))
+        actor.walk_to(*doorway(), speed * random.uniform(1, 1.5), halt=False)
         routines.rest(actor, UNSCORED if camera.distance_m > 5 else "empty", 1.5, 2)
         return actor
 

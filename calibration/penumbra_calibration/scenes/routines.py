@@ -23,7 +23,7 @@ def sit_down(actor: Actor, seat: float = _CHAIR_M) -> None:
     with actor.doing("sit_down"):
         turn = actor.between(-90, 90)
         actor.move(body.PERCHING, 0.55 * pace, ahead=-0.2, turn=turn)
-        leaning = body.SEATED._replace(pitch=actor.between(-30, 10))
+        leaning = body.SEATED._replace(pitch=actor.between(-38, 10))
         actor.move(leaning, 0.45 * pace, ahead=-0.2, seat=seat, loose=5)
 
 
@@ -35,7 +35,7 @@ def stand_up(actor: Actor) -> None:
 
 
 def sit(actor: Actor) -> None:
-    sit_down(actor, actor.between(0.36, 0.55))
+    sit_down(actor, actor.between(0.28, 0.55))
     rest(actor, "sit", 1, 3.5)
     if actor.random.random() < 0.3:
         with actor.doing("bend"):  # tying a shoe
@@ -48,11 +48,11 @@ def sit(actor: Actor) -> None:
 
 
 def bend(actor: Actor) -> None:
-    poses = (body.STOOPING, body.STOOPING, body.SQUATTING, body.HALF_KNEELING)
+    poses = (body.STOOPING, body.STOOPING, body.SQUATTING, body.CROUCHING, body.HALF_KNEELING)
     pose = poses[actor.random.integers(len(poses))]
     with actor.doing("bend"):
-        actor.move(pose, actor.between(0.7, 1.5), ahead=-0.1)
-        actor.move(pose, actor.between(0.1, 1.0) ** 2 * 2.5, loose=4)
+        actor.move(pose, actor.between(0.6, 1.4), ahead=actor.between(-0.15, 0.3))
+        actor.move(pose, actor.between(0.2, 1.0) ** 2 * 3.5, loose=5)
         actor.move(body.STANDING, actor.between(0.7, 1.5), ahead=0.1, loose=3)
 
 
@@ -68,8 +68,10 @@ def _lying(actor: Actor) -> Pose:
 def lie_on_floor(actor: Actor) -> None:
     pace = actor.between(0.85, 1.7)
     with actor.doing("lie_down"):
-        low = (body.SQUATTING, body.HALF_KNEELING, body.STOOPING)[actor.random.integers(3)]
-        actor.move(low, 1.1 * pace)
+        lows = (body.SQUATTING, body.CROUCHING, body.HALF_KNEELING, body.STOOPING)
+        low = lows[actor.random.integers(len(lows))]
+        actor.move(low, actor.between(0.7, 1.6), ahead=0.15)
+        actor.move(low, actor.between(0.1, 1.0), ahead=0.05)
         if actor.random.random() < 0.45:
             actor.move(body.ON_ALL_FOURS, 0.9 * pace, ahead=0.2)
             actor.move(body.ON_ALL_FOURS, 0.4 * pace, ahead=0.15)
@@ -127,6 +129,8 @@ def _land(actor: Actor, pose: Pose) -> None:
     """Limbs go on moving after the trunk has stopped."""
     with actor.doing("lie"):
         actor.move(pose, actor.between(0.3, 0.9), loose=9)
+        if actor.random.random() < 0.35:  # trying to move
+            actor.move(pose, actor.between(0.5, 1.0), turn=actor.between(-20, 20), loose=14)
     rest(actor, "lie", 2, 3.5)
 
 
@@ -159,6 +163,12 @@ def fall_sideways(actor: Actor, pace: float) -> None:
         actor.move(tipping, 0.55 * pace, aside=0.25 * way, loose=9)
         actor.move(flat, 0.5 * pace, aside=actor.between(0.3, 0.7) * way)
     _land(actor, flat)
+
+
+def topple_while_bent(actor: Actor, pace: float) -> None:
+    with actor.doing("bend"):
+        actor.move(body.STOOPING._replace(pitch=45, left_hip=55, right_hip=55), actor.between(1, 2))
+    (fall_backwards if actor.random.random() < 0.5 else fall_sideways)(actor, pace)
 
 
 def collapse(actor: Actor, pace: float) -> None:
@@ -205,7 +215,8 @@ FALLS: dict[Callable[[Actor, float], None], float] = {
     fall_forwards: 3,
     fall_backwards: 2.5,
     fall_sideways: 2,
+    topple_while_bent: 0.8,
     collapse: 1.5,
     fall_off_chair: 2.5,
-    roll_off_bed: 0.6,
+    roll_off_bed: 0.9,
 }

@@ -5,7 +5,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penumbra.privacy.salience_map import GRID, RATE_HZ
+from penumbra.recognition.observation import FALL
 from penumbra_calibration.data.clip import Clip, Maps, Segment
+
+_BLACKOUT_SHARE = 0.08
 
 
 def augmented(clip: Clip, random: np.random.Generator, *, mirror: bool) -> Clip:
@@ -20,7 +23,7 @@ def augmented(clip: Clip, random: np.random.Generator, *, mirror: bool) -> Clip:
 
     warp = _warp(random, maps.aspect, mirror)
     tones = _tones(random)
-    blur = random.uniform(0.6, 1.3) if warp[1, 1] < 0.75 else 0
+    blur = random.uniform(0.4, 0.8) if warp[1, 1] < 0.75 else 0
     for grid in grids:
         warped = cv2.warpAffine(grid, warp, (GRID, GRID))
         grid[:] = cv2.LUT(cv2.GaussianBlur(warped, (0, 0), blur) if blur else warped, tones)
@@ -32,7 +35,25 @@ def augmented(clip: Clip, random: np.random.Generator, *, mirror: bool) -> Clip:
 
     segments = (Segment(each.start / speed, each.end / speed, each.label) for each in clip.segments)
     changed = Maps(times, grids, maps.disturbed[picks], maps.aspect)
-    return Clip(clip.name, clip.room, changed, tuple(segments))
+    seen = Clip(clip.name, clip.room, changed, tuple(segments))
+    if random.random() < _BLACKOUT_SHARE:
+        _black_out(seen, random)
+    return seen
+
+
+def _black_out(clip: Clip, random: np.random.Generator) -> None:
+    """A lamp switches and hides a fall, or anything else; then before and after show at once."""
+    times, grids = clip.maps.times, clip.maps.grids
+    spans = [(fall.start, fall.end) for fall in clip.labelled(FALL)]
+    for start in np.arange(random.uniform(0, 5), times[-1], 6):
+        if all(abs(start - fall.start) > 4 for fall in clip.labelled(FALL)):
+            spans.append((start, start + random.uniform(0.3, 1.5)))
+    for start, end in spans:
+        first, last = np.searchsorted(times, (max(start, end - 1.6) - 0.1, end + 0.2))
+        if 0 < first < last < len(times):
+            grids[last] = np.maximum(grids[first - 1], grids[last])
+            grids[first:last] = 0
+            clip.maps.disturbed[first : last + 1] = True
 
 
 def _warp(random: np.random.Generator, aspect: float, mirror: bool) -> NDArray[np.float64]:

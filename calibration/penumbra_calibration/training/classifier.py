@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,10 +11,12 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier
 from tqdm import tqdm
 
+from penumbra.errors import InputError
 from penumbra.recognition.descriptor import HOGS_LENGTH
 from penumbra.recognition.hogs import Floats
 from penumbra_calibration.training.examples import Examples
@@ -25,9 +28,11 @@ NETWORKS = 3
 HIDDEN = (256, 64)
 EMBEDDING = 24
 EPOCHS = 10
+ALPHA = 0.02
 
 _PCA_SAMPLE = 12_000
 _LEAST_UPDATES = 400  # small sets need more passes
+_FEWEST_WINDOWS = 20
 _BATCH = 256
 _INPUT_NOISE = 0.25
 _INPUT_DROPOUT = 0.1
@@ -88,6 +93,11 @@ def fit(examples: Examples, rows: NDArray[np.intp], labels: Sequence[str]) -> Cl
     present = set(examples.classes[rows].tolist())
     states = sorted(present - set(labels))
     labels = [label for label in labels if label in present]
+    if not labels or len(present) < 2 or len(rows) < _FEWEST_WINDOWS:
+        raise InputError(
+            "There is too little labelled motion to learn from",
+            "Label several seconds each of at least two things, such as an action and 'stand'",
+        )
     index_of = {name: index for index, name in enumerate([*labels, *states])}
     targets = np.array([index_of[name] for name in examples.classes[rows]])
 
@@ -138,19 +148,25 @@ def _fit_network(
     """Its hidden layers become the metric. Noise on the inputs keeps it from learning rooms."""
     batch = min(_BATCH, len(inputs))
     network = MLPClassifier(
-        HIDDEN, alpha=0.02, batch_size=batch, shuffle=False, random_state=random.integers(2**31)
+        HIDDEN,
+        alpha=ALPHA,
+        batch_size=batch,
+        max_iter=max(_LEAST_UPDATES * batch // (len(inputs) * EPOCHS), 1),
+        warm_start=True,
+        shuffle=False,
+        random_state=random.integers(2**31),
     )
     mean = inputs.mean(axis=0)
-    epochs = max(EPOCHS, _LEAST_UPDATES * batch // len(inputs))
     noise = random.standard_normal(inputs.shape, np.float32) * _INPUT_NOISE
     kept = (random.random(inputs.shape, np.float32) > _INPUT_DROPOUT) / np.float32(
         1 - _INPUT_DROPOUT
     )
-    for epoch in range(epochs):
+    for epoch in range(EPOCHS):
         order = random.permutation(len(inputs))
-        noisy = (inputs[order] - mean) * kept + noise
-        network.partial_fit(noisy, targets[order], classes=np.unique(targets))
-        network._optimizer.learning_rate_init = 1.5e-3 * (1 - (epoch + 1) / (epochs + 0.3))
+        network.set_params(learning_rate_init=1.5e-3 * (1 - epoch / (EPOCHS - 0.7)))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)  # it stops after a pass on purpose
+            network.fit((inputs[order] - mean) * kept + noise, targets[order])
     network.intercepts_[0] -= mean @ network.coefs_[0]
     return network
 

@@ -18,10 +18,10 @@ from penumbra_calibration.training.augment import augmented
 
 NOBODY = "empty"
 
-_SHORTEST_FALL_S = 1.0  # some sets time only the last of the drop
+_BEFORE_IMPACT_S, _AFTER_IMPACT_S = 0.9, 0.15
 _FALL_DOUBT_S = 0.4
 _BYSTANDER_SHARE = 0.2
-_KEPT_SHARE = {"walk": 0.4}  # it would drown the rest
+_KEPT_SHARE = {"walk": 0.5, "lie": 0.5, "sit": 0.7, NOBODY: 0.4}  # they would drown the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +77,11 @@ def _labelled(clip: Clip) -> Iterator[tuple[NDArray[np.float16], str]]:
 
 def _class_at(clip: Clip, moment: float) -> str | None:
     for fall in clip.labelled(FALL):
-        start = min(fall.start + 0.1, fall.end + 0.2 - _SHORTEST_FALL_S)
-        if start <= moment <= fall.end + 0.2:
+        # Sets differ on when a fall begins, but agree on the impact.
+        if fall.end - _BEFORE_IMPACT_S <= moment <= fall.end + _AFTER_IMPACT_S:
             return FALL
-        if start - _FALL_DOUBT_S <= moment <= fall.end + 0.2 + _FALL_DOUBT_S:
+        start = min(fall.start, fall.end - _BEFORE_IMPACT_S)
+        if start - _FALL_DOUBT_S <= moment <= fall.end + _AFTER_IMPACT_S + _FALL_DOUBT_S:
             return None
     for segment in clip.segments:
         if segment.start <= moment < segment.end:

@@ -1,5 +1,7 @@
 """The live profile: salience on a fixed scale above a tracked noise floor."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import cv2
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 from penumbra.capture.frame import Frame
 from penumbra.privacy import lighting
 from penumbra.privacy.entropy import UNITS_PER_BIT, weighted_entropy
-from penumbra.privacy.salience_map import GRID, RATE_HZ, SIZE, SalienceMap
+from penumbra.privacy.salience_map import FINE_SIGMA, GRID, RATE_HZ, SIZE, SalienceMap
 
 _PERIOD_S = 1 / RATE_HZ
 _LONGEST_GAP_S = 1.5  # frames further apart show a change, not a motion
@@ -25,13 +27,17 @@ _GRAINY = 3.0  # above this noise, frames are smoothed before they are compared
 _SMOOTHING_CUT = 2.5  # how much that lowers the noise
 
 _LARGEST_LIGHT_STEP = 0.3
+_LONGEST_SWITCH_S = 1.9
+_BLACKOUT_LEVEL = 28
+_MOST_CHANGED_SHARE = 0.35  # more than a person in two places: the room itself looks different
 _LARGEST_SHAKE = 0.22  # about a pixel
-_SHAKE_MARGIN = 5.0
+_SHAKE_MARGIN = 8.0
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
-_BLUR_SIGMA = 6 * GRID / SIZE
-_FLOOR_BITS = 0.012
-_FULL_SCALE_BITS = 1.0
+_BLANK = np.zeros((GRID, GRID), np.uint8)
+_BLANK.flags.writeable = False
+_FLOOR_BITS = 0.016
+_FULL_SCALE_BITS = 1.2
 _FLOOR_RISE, _FLOOR_FALL = 0.002, 0.02  # per map: about 50 s up and 5 s down
 
 
@@ -40,6 +46,13 @@ class _Sample:
     t: float
     pixels: MatLike
     coarse: MatLike
+    bright: float  #: the level of the picture's bright parts
+
+    @classmethod
+    def of(cls, frame: Frame) -> _Sample:
+        pixels = _to_size(frame.luma)
+        coarse = lighting.coarse_brightness(pixels)
+        return cls(frame.t, pixels, coarse, float(np.partition(coarse, -50, axis=None)[-50]))
 
 
 class LiveSalience:
@@ -53,6 +66,7 @@ class LiveSalience:
         self.sensitivity = sensitivity  #: from 0 to 1; each quarter halves the fixed floor
         self._due_t = -np.inf
         self._previous: _Sample | None = None
+        self._before_lamp: _Sample | None = None
         self._floor = np.zeros((GRID, GRID), np.float32)
         self._noise = 0.0
 
@@ -64,24 +78,36 @@ class LiveSalience:
         if self._previous is None:
             self._due_t = frame.t + _PERIOD_S
 
-        pixels = _to_size(frame.luma)
-        previous, current = (
-            self._previous,
-            _Sample(frame.t, pixels, lighting.coarse_brightness(pixels)),
-        )
+        previous, current = self._previous, _Sample.of(frame)
         self._previous = current
-        blank = np.zeros((GRID, GRID), np.uint8)
         if previous is None or current.t - previous.t > _LONGEST_GAP_S:
-            return SalienceMap(frame.t, blank, frame.aspect)
-        bits = self._entropy(previous, current)
-        if bits is None:
-            return SalienceMap(frame.t, blank, frame.aspect, disturbed=True)
-        return SalienceMap(frame.t, self._above_floor(bits), frame.aspect)
+            self._before_lamp = None
+            return SalienceMap.from_fine(frame.t, _BLANK, frame.aspect)
 
-    def _entropy(self, previous: _Sample, current: _Sample) -> MatLike | None:
-        """Blurred, in bits, on the grid. None if the whole picture changed."""
-        bright = float(np.partition(current.coarse, -50, axis=None)[-50])
-        gain = min(max(_BRIGHT_LEVEL / max(bright, 1.0), 1.0), _MOST_GAIN)
+        if self._before_lamp and current.t - self._before_lamp.t > _LONGEST_SWITCH_S:
+            self._before_lamp = None
+        bits, light_step = self._entropy(previous, current)
+        if light_step > _LARGEST_LIGHT_STEP:
+            self._before_lamp = self._before_lamp or previous
+            return SalienceMap.from_fine(frame.t, _BLANK, frame.aspect, disturbed=True)
+        if self._before_lamp:
+            fine = self._across_lamp(self._before_lamp, current)
+            return SalienceMap.from_fine(frame.t, fine, frame.aspect, disturbed=True)
+        fine = _BLANK if bits is None else self._above_floor(bits)
+        return SalienceMap.from_fine(frame.t, fine, frame.aspect, disturbed=bits is None)
+
+    def _across_lamp(self, before: _Sample, current: _Sample) -> NDArray[np.uint8]:
+        """Someone who fell while the light changed shows here twice: upright, and on the floor."""
+        if current.bright < _BLACKOUT_LEVEL < before.bright:
+            return _BLANK  # a camera on its way to night mode; wait for its picture
+        self._before_lamp = None
+        bits, _ = self._entropy(before, current)
+        fine = _BLANK if bits is None else self._above_floor(bits)
+        return fine if np.mean(fine > 40) < _MOST_CHANGED_SHARE else _BLANK
+
+    def _entropy(self, previous: _Sample, current: _Sample) -> tuple[MatLike | None, float]:
+        """In bits on the grid, or None if the whole picture moved; and the change of light."""
+        gain = min(max(_BRIGHT_LEVEL / max(current.bright, 1.0), 1.0), _MOST_GAIN)
         before, after = previous.pixels, current.pixels
         grainy = self._noise > _GRAINY
         if grainy:
@@ -91,8 +117,8 @@ class LiveSalience:
 
         change = lighting.difference(before, after, previous.coarse, current.coarse)
         noise, shake = _background_change(cv2.max(change.rise, change.drop), edges, lit)
-        if change.light_step > _LARGEST_LIGHT_STEP or shake > _LARGEST_SHAKE:
-            return None
+        if shake > _LARGEST_SHAKE:
+            return None, change.light_step
         self._noise += 0.3 * (gain * noise * (_SMOOTHING_CUT if grainy else 1) - self._noise)
 
         # A lone noisy pixel has the highest entropy of all, so noise must go before the kernel.
@@ -108,7 +134,8 @@ class LiveSalience:
             np.asarray(amplified(change.rise), np.uint8),
         )
         pooled = cv2.resize(entropy, (GRID, GRID), interpolation=cv2.INTER_AREA)
-        return cv2.GaussianBlur(pooled * np.float32(1 / UNITS_PER_BIT), (0, 0), _BLUR_SIGMA)
+        bits = cv2.GaussianBlur(pooled * np.float32(1 / UNITS_PER_BIT), (0, 0), FINE_SIGMA)
+        return bits, change.light_step
 
     def _above_floor(self, bits: MatLike) -> NDArray[np.uint8]:
         fixed_floor = _FLOOR_BITS * 16 ** (0.5 - self.sensitivity)
@@ -124,7 +151,7 @@ def _to_size(luma: MatLike) -> MatLike:
         down, across = (2 if length >= 1.75 * SIZE else 1 for length in luma.shape)
         rows, columns = luma.shape[0] // down, luma.shape[1] // across
         whole = luma[: down * rows, : across * columns]
-        luma = cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
+        luma = cv2.resize(whole, (columns, rows))
     return cv2.resize(luma, (SIZE, SIZE))
 
 

@@ -1,6 +1,8 @@
 """The anonymous picture of motion that everything after `privacy` works from."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -10,18 +12,41 @@ SIZE = 256  #: entropy is taken on frames of SIZE x SIZE, whatever their shape
 GRID = 64  #: the blur leaves no detail that GRID x GRID cannot hold
 RATE_HZ = 10
 
+#: Blurs, in cells. The paper's is 6 pixels, which melts a far person into a dot.
+SHOWN_SIGMA = 6 * GRID / SIZE
+FINE_SIGMA = 3 * GRID / SIZE
+
 
 @dataclass(frozen=True, eq=False)
 class SalienceMap:
     t: float
-    grid: NDArray[np.uint8] = field(repr=False)  #: GRID x GRID, on a fixed scale; 0 is still
+    #: GRID x GRID, on a fixed scale; 0 is still. The only part that may be shown or sent.
+    grid: NDArray[np.uint8] = field(repr=False)
     aspect: float  #: the source's width over its height
-    #: The whole picture changed (a lamp, a pan, a smear), so motion is unknown and `grid` is blank.
+    #: The whole picture changed (a lamp, a pan, a smear), so `grid` is blank.
     disturbed: bool = False
+    #: For recognition alone: less blurred and, after a lamp, what changed across the switch.
+    fine: NDArray[np.uint8] | None = field(default=None, repr=False)
+
+    @classmethod
+    def from_fine(
+        cls, t: float, fine: NDArray[np.uint8], aspect: float, disturbed: bool = False
+    ) -> SalienceMap:
+        if disturbed or not fine.any():
+            return cls(t, np.zeros_like(fine), aspect, disturbed, fine)
+        rest = (SHOWN_SIGMA**2 - FINE_SIGMA**2) ** 0.5
+        entropy = cv2.GaussianBlur(np.square(fine, dtype=np.float32), (0, 0), rest)
+        return cls(t, np.sqrt(entropy).astype(np.uint8), aspect, disturbed, fine)
+
+    @property
+    def finest(self) -> NDArray[np.uint8]:
+        return self.grid if self.fine is None else self.fine
 
     @property
     def image(self) -> NDArray[np.uint8]:
         """The map at SIZE x SIZE."""
-        return np.asarray(
-            cv2.resize(self.grid, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC), np.uint8
-        )
+        enlarged = cv2.resize(self.grid, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC)
+        return np.asarray(enlarged, np.uint8)
+
+    def without(self, cells: NDArray[np.bool_]) -> SalienceMap:
+        return replace(self, grid=self.grid * ~cells, fine=self.finest * ~cells)

@@ -10,7 +10,8 @@ from penumbra.geometry import Box
 from penumbra.privacy.salience_map import GRID
 
 _FAINTEST = 34
-_FAINT_SHARE = 0.27  # of the strongest motion: below it lie shadows and reflections
+_FAINT_SHARE = 0.25  # of the strongest motion nearby: below it lie shadows and reflections
+_NEARBY = np.ones((25, 25), np.uint8)
 _LEAST_MASS = 0.25  # in cells of full salience
 _MOST_PARTS = 24
 # Head and feet often show without the trunk, so parts may lie further apart one above the other.
@@ -26,10 +27,10 @@ class Blob:
 
 def find_blobs(trail: NDArray[np.uint8], aspect: float) -> list[Blob]:
     """Heaviest first."""
-    peak = int(trail.max())
-    if peak <= _FAINTEST:
+    if trail.max() <= _FAINTEST:
         return []
-    moving = (trail > max(_FAINTEST, _FAINT_SHARE * peak)).astype(np.uint8)
+    limit = cv2.convertScaleAbs(cv2.dilate(trail, _NEARBY), alpha=_FAINT_SHARE)
+    moving = (trail > np.maximum(limit, _FAINTEST)).view(np.uint8)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(moving)
     masses = np.bincount(labels.ravel(), np.square(trail.ravel() / 255))
 

@@ -13,10 +13,10 @@ from penumbra.recognition.shape import Shape
 from penumbra.recognition.tracks import HISTORY_STEPS, WINDOW_STEPS, Track
 
 #: A window is about the moment this many steps before its end: what follows tells what it was.
-LAG_STEPS = 12
-SLICES = 10
+LAG_STEPS = 14
+SLICES = 11
 
-_FOCUS = np.exp(-0.5 * ((np.arange(HISTORY_STEPS)[::-1] - LAG_STEPS) / 9) ** 2)
+_FOCUS = np.exp(-0.5 * ((np.arange(HISTORY_STEPS)[::-1] - LAG_STEPS) / 10) ** 2)
 _FOCUS[:-WINDOW_STEPS] = 0
 _LEAST_MASS = 0.3
 _BOX_MARGIN = 1.25
@@ -29,8 +29,9 @@ def _averager(edges: list[int], steps: int) -> Floats:
     return rows
 
 
-_TO_SLICES = _averager([0, 4, 8, 11, 14, 17, 20, 23, 26, 29, 32], WINDOW_STEPS)
-_TO_SPANS = _averager([0, 16, 28, 36, 42, *range(48, HISTORY_STEPS + 1, 2)], HISTORY_STEPS)
+_TO_SLICES = _averager([0, 5, 9, 12, 15, 18, 21, 24, 27, 30, 33, 36], WINDOW_STEPS)
+_TO_SPANS = _averager([0, 14, 26, 34, 40, *range(44, HISTORY_STEPS + 1, 2)], HISTORY_STEPS)
+_WINDOW_SPANS = WINDOW_STEPS // 2
 
 HOGS_LENGTH = hogs.length(SLICES)
 LENGTH = HOGS_LENGTH + 13 * len(_TO_SPANS) + 4 * (len(_TO_SPANS) - 1) + 5
@@ -116,8 +117,8 @@ def _course(shapes: NDArray[np.float64], frame: Box) -> Floats:
     spread_x, spread_y = held.spread_x / frame.width, held.spread_y / frame.height
     strength = held.strength * seen
     series = [
-        2 * np.sqrt(amount / amount[-16:].max()).clip(max=2),
-        2 * strength / strength[-16:].max(),
+        2 * np.sqrt(amount / amount[-_WINDOW_SPANS:].max()).clip(max=2),
+        2 * strength / strength[-_WINDOW_SPANS:].max(),
         4 * top,
         4 * bottom,
         4 * middle,
@@ -134,6 +135,12 @@ def _course(shapes: NDArray[np.float64], frame: Box) -> Floats:
         10 * np.diff(bottom),
         14 * np.diff(middle),
         10 * np.abs(np.diff(across)),
-        [np.log(frame.height), 3 * strength[-16:].max(), y, frame.top < 0, frame.bottom > 1],
+        [
+            np.log(frame.height),
+            3 * strength[-_WINDOW_SPANS:].max(),
+            y,
+            frame.top < 0,
+            frame.bottom > 1,
+        ],
     ]
     return np.clip(np.concatenate(series, dtype=np.float32), -4, 4)

@@ -10,7 +10,7 @@ from penumbra.recognition.windows import BEAT_S
 _MEAN_OF_BEATS = 3
 _LONGEST_WAIT_BEATS = 2
 _SAME_FALL_S = 4.0
-_ONSET_S = 0.5  # a score is high enough about this long after the fall began
+_ONSET_S = 0.5  # the score peaks about this long after the fall began
 
 
 @dataclass
@@ -60,15 +60,15 @@ def _advance(
     course.scores.append(score)
     confidence = sum(course.scores) / _MEAN_OF_BEATS
     pending = course.pending
+    start = max(moment - BEAT_S - _ONSET_S, 0.0)
     if pending is None:
         if confidence >= threshold and confidence > 0:
-            start = max(moment - BEAT_S - _ONSET_S, 0.0)
             course.pending = Fall(window.track, confidence, start, window.before, window.after)
             course.waited_beats = 0
         return None
     course.waited_beats += 1
     best = max(confidence, pending.confidence)
-    fall = Fall(window.track, best, pending.start, pending.before, window.after)
+    fall = Fall(window.track, best, start, pending.before, window.after)
     rising = confidence > pending.confidence and course.waited_beats < _LONGEST_WAIT_BEATS
     course.pending = fall if rising else None
     return None if rising else fall

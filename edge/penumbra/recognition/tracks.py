@@ -15,7 +15,7 @@ from penumbra.privacy.salience_map import GRID, RATE_HZ
 from penumbra.recognition.blobs import Blob, find_blobs
 from penumbra.recognition.shape import NO_SHAPE, Shape, measure
 
-WINDOW_STEPS = 32  #: steps of salience that a track keeps
+WINDOW_STEPS = 36  #: steps of salience that a track keeps
 HISTORY_STEPS = 80  #: steps of shape that it keeps
 MOST_TRACKS = 12
 

@@ -14,6 +14,7 @@ BEAT_STEPS = 2
 BEAT_S = BEAT_STEPS / RATE_HZ
 
 _LONGEST_HOLD_STEPS = 5  # a slow camera's map stands for this many steps at most
+_LONGEST_BLIND_HOLD_STEPS = 19
 _LONGEST_GAP_STEPS = 40
 _BLANK = np.zeros((GRID, GRID), np.uint8)
 
@@ -42,9 +43,10 @@ class WindowStream:
         self._t += max(due - _LONGEST_GAP_STEPS, 0) / RATE_HZ
         due = min(due, _LONGEST_GAP_STEPS)
         # A lamp must not look like a sudden stop, so what moved is taken to go on for a moment.
-        self._held_steps = self._held_steps + due if salience.disturbed else 0
-        if not 0 < self._held_steps <= _LONGEST_HOLD_STEPS:
-            self._grid = salience.grid
+        unknown = salience.disturbed and not salience.finest.any()
+        self._held_steps = self._held_steps + due if unknown else 0
+        if not 0 < self._held_steps <= _LONGEST_BLIND_HOLD_STEPS:
+            self._grid = salience.finest
         held = min(due, _LONGEST_HOLD_STEPS)
         return list(self._advance([_BLANK] * (due - held) + [self._grid] * held))
 

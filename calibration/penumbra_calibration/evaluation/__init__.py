@@ -1,0 +1,1 @@
+"""How well the pipeline does on video that it was not trained on."""

@@ -1,0 +1,60 @@
+"""The whole of `penumbra evaluate` for a manifest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from penumbra.errors import InputError
+from penumbra.recognition.model import Model
+from penumbra.recognition.observation import FALL
+from penumbra.settings import RemoteSettings
+from penumbra_calibration.data.action_sets import videos_in
+from penumbra_calibration.data.cache import SalienceCache
+from penumbra_calibration.data.clip import Clip, action_labels
+from penumbra_calibration.data.conditions import CONDITIONS
+from penumbra_calibration.data.manifest import Entry, load_clips
+from penumbra_calibration.evaluation.playback import play
+from penumbra_calibration.evaluation.study import Study, leave_rooms_out, require_rooms
+from penumbra_calibration.training.recipe import Recipe, Trainer
+
+
+def with_rooms_joined(entries: list[Entry], prefixes: Sequence[str]) -> list[Entry]:
+    for prefix in map(str.casefold, prefixes):
+        if not any(entry.room.startswith(prefix) for entry in entries):
+            raise InputError(f"No room's name starts with '{prefix}'", "Check --as-one-room")
+        entries = [replace(e, room=prefix) if e.room.startswith(prefix) else e for e in entries]
+    return entries
+
+
+def evaluate_homes(
+    entries: list[Entry],
+    cache: SalienceCache,
+    source: Model | Recipe,
+    settings: RemoteSettings,
+    *,
+    worse_cameras: bool = False,
+    unlabelled: Sequence[Path] = (),
+) -> Study:
+    """Tests a trained model as it is, or a recipe with each room left out."""
+    if isinstance(source, Recipe):
+        require_rooms({entry.name: entry.room for entry in entries})
+    extras = [
+        Clip(video.name, folder.name, cache.of_video(video), ())
+        for folder in unlabelled
+        for video in videos_in(folder)
+    ]
+    clips = load_clips(entries, cache)
+    with_falls = [e for e in entries if any(segment.label == FALL for segment in e.segments)]
+    worse = {name: load_clips(with_falls, cache, name) for name in CONDITIONS if worse_cameras}
+
+    if isinstance(source, Model):
+        method = f"{source.path.name} as it is (only fair on video that it never saw)"
+        study = Study(method, action_labels(clips) or list(source.labels), settings)
+        study.add(clips, source, worse)
+    else:
+        trainer = Trainer(clips, cache, source)
+        study = leave_rooms_out(clips, trainer.model, settings, worse)
+    if extras:
+        model = source if isinstance(source, Model) else trainer.model()
+        study.unlabelled = [play(clip, model, settings) for clip in extras]
+    return study

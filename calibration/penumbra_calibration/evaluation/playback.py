@@ -1,0 +1,60 @@
+"""Streams a clip through the node's own pipeline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from penumbra.pipeline import Pipeline
+from penumbra.recognition.model import Model
+from penumbra.recognition.recogniser import Judge, score
+from penumbra.recognition.windows import Beat, WindowStream
+from penumbra.settings import RemoteSettings
+from penumbra_calibration.data.clip import Clip, Maps, Segment
+from penumbra_calibration.evaluation.scoring import Alarm, FallScore, score_falls
+
+
+@dataclass(frozen=True)
+class Reported(Segment):
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Playback:
+    clip: Clip
+    alarms: tuple[Alarm, ...]
+    actions: tuple[Reported, ...]
+
+    @property
+    def falls(self) -> FallScore:
+        return score_falls(self.clip.segments, self.alarms)
+
+
+def play(clip: Clip, model: Model, settings: RemoteSettings) -> Playback:
+    pipeline = Pipeline(settings, model)
+    events = [event for salience in clip.maps for event in pipeline.push_salience(salience)]
+    alarms, actions = [], []
+    for event in events + pipeline.finish():
+        numbers = cast(dict[str, float], event.details)
+        if event.event_type == "fall_suspected":
+            alarms.append(Alarm(event.t, numbers["confidence"]))
+        elif event.event_type == "action":
+            label = str(event.details["label"])
+            actions.append(Reported(numbers["start"], numbers["end"], label, numbers["confidence"]))
+    return Playback(clip, tuple(alarms), tuple(actions))
+
+
+def sweep(maps: Maps, model: Model, thresholds: Sequence[float]) -> dict[float, list[Alarm]]:
+    """The alarms that `play` would give at each threshold, scoring each window only once."""
+    stream = WindowStream()
+    beats = [(salience.t, beat) for salience in maps for beat in stream.push(salience)]
+    end = float(maps.times[-1])
+    beats += [(end, beat) for beat in (*stream.finish(), Beat(end, ()))]
+
+    judges = {threshold: Judge(model.labels) for threshold in thresholds}
+    alarms: dict[float, list[Alarm]] = {threshold: [] for threshold in thresholds}
+    for t, beat in beats:
+        scores = score(model, beat)
+        for threshold, judge in judges.items():
+            falls = judge.falls(beat, scores, threshold)
+            alarms[threshold] += [Alarm(t, fall.confidence) for fall in falls]
+    return alarms

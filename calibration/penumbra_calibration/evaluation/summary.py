@@ -1,0 +1,167 @@
+"""A study's results as tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from penumbra.recognition.observation import FALL
+from penumbra_calibration.data.clip import Clip
+from penumbra_calibration.evaluation.figures import ActionTotals, FallTotals, per_hour, share
+from penumbra_calibration.evaluation.playback import Playback
+from penumbra_calibration.evaluation.scoring import FallScore, Pair, match_actions, score_falls
+from penumbra_calibration.evaluation.study import THRESHOLDS, Study, by_room
+from penumbra_calibration.evaluation.table import Table
+
+_ALLOWED_FIRING_SHARE = 0.05
+_CONFIDENCE_BANDS = ((0.0, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.0))
+
+
+def tables(study: Study) -> list[Table]:
+    found = []
+    if FALL in study.labels:
+        found += [
+            _falls(study),
+            _rooms(study),
+            _curve(study),
+            _conditions(study),
+            _confidence(study),
+        ]
+    found += [_actions(study), _unlabelled(study)]
+    return [table for table in found if table.rows]
+
+
+def totals(playbacks: Iterable[Playback]) -> FallTotals:
+    return FallTotals.of((each.clip, each.falls) for each in playbacks)
+
+
+def curve(study: Study) -> dict[float, FallTotals]:
+    clips = [each.clip for each in study.playbacks]
+    return {threshold: FallTotals.of(_at(study, clips, threshold)) for threshold in THRESHOLDS}
+
+
+def action_pairs(playbacks: Iterable[Playback], labels: Sequence[str]) -> list[list[Pair]]:
+    return [match_actions(each.clip.segments, each.actions, labels) for each in playbacks]
+
+
+def _at(study: Study, clips: Iterable[Clip], threshold: float) -> list[tuple[Clip, FallScore]]:
+    return [
+        (clip, score_falls(clip.segments, study.sweeps[clip.name][threshold])) for clip in clips
+    ]
+
+
+def threshold_without(study: Study, room: str) -> float:
+    """The lowest at which at most one in twenty of the other rooms' fall-free clips fires."""
+    others = [each.clip for each in study.playbacks if each.clip.room != room]
+    for threshold in THRESHOLDS:
+        found = FallTotals.of(_at(study, others, threshold))
+        if (
+            found.other_clips
+            and found.other_clips_firing <= _ALLOWED_FIRING_SHARE * found.other_clips
+        ):
+            return threshold
+    return THRESHOLDS[-1]
+
+
+def _falls(study: Study) -> Table:
+    columns = {f"threshold {study.settings.fall_threshold:g}": totals(study.playbacks)}
+    rooms = by_room([each.clip for each in study.playbacks])
+    if len(rooms) > 1:
+        columns["threshold chosen on the other rooms"] = FallTotals.of(
+            scored
+            for room, clips in rooms.items()
+            for scored in _at(study, clips, threshold_without(study, room))
+        )
+    found = columns.values()
+    rows = [
+        ["Falls caught", *(share(each.caught, each.falls) for each in found)],
+        [
+            "Other clips firing",
+            *(share(each.other_clips_firing, each.other_clips) for each in found),
+        ],
+        ["False alarms in all clips", *(str(each.false_alarms) for each in found)],
+        ["False alarms an hour", *(per_hour(each.false_alarms, each.hours) for each in found)],
+        ["Median delay after the fall ends, s", *(each.median_delay for each in found)],
+    ]
+    hours = totals(study.playbacks).hours
+    note = f"{len(study.playbacks)} clips, {hours * 60:.0f} minutes. Brackets hold 95% intervals."
+    return Table(f"Falls, {study.method}", ["", *columns], rows, note)
+
+
+def _counts(found: FallTotals) -> list[str]:
+    return [
+        f"{found.caught} of {found.falls}",
+        f"{found.other_clips_firing} of {found.other_clips}",
+    ]
+
+
+def _rooms(study: Study) -> Table:
+    rows = [
+        [room or "not named", *_counts(totals(p for p in study.playbacks if p.clip.room == room))]
+        for room in by_room([each.clip for each in study.playbacks])
+    ]
+    return Table("Falls by room", ["Room", "Caught", "Other clips firing"], rows)
+
+
+def _curve(study: Study) -> Table:
+    rows = [
+        [f"{threshold:g}", *_counts(found), str(found.false_alarms)]
+        for threshold, found in list(curve(study).items())[1::2]
+    ]
+    header = ["fall_threshold", "Caught", "Other clips firing", "All false alarms"]
+    return Table("Falls by threshold", header, rows)
+
+
+def _conditions(study: Study) -> Table:
+    caught = {each.clip.name: len(each.falls.caught) for each in study.playbacks}
+    rows = []
+    for condition, playbacks in study.conditions.items():
+        lost = sum(max(caught[each.clip.name] - len(each.falls.caught), 0) for each in playbacks)
+        rows.append([condition, _counts(totals(playbacks))[0], share(lost, sum(caught.values()))])
+    return Table("Falls on a worse camera", ["Condition", "Caught", "Lost of those caught"], rows)
+
+
+def _confidence(study: Study) -> Table:
+    threshold = THRESHOLDS[3]
+    scores = [score for _, score in _at(study, (each.clip for each in study.playbacks), threshold)]
+    alarms = [(alarm.confidence, True) for score in scores for _, alarm in score.caught]
+    alarms += [(alarm.confidence, False) for score in scores for alarm in score.false]
+    actions = [
+        (
+            action.confidence,
+            (action.label,) * 2 in match_actions(each.clip.segments, [action], study.labels),
+        )
+        for each in study.playbacks
+        for action in each.actions
+    ]
+    rows = []
+    for low, high in _CONFIDENCE_BANDS:
+        bands = (
+            [right for value, right in kind if low < value <= high] for kind in (alarms, actions)
+        )
+        rows.append([f"{low:g} to {high:g}", *(share(sum(band), len(band)) for band in bands)])
+    header = ["Confidence", f"Alarms right, at threshold {threshold:g}", "Actions right"]
+    return Table("What confidence means", header, rows)
+
+
+def _actions(study: Study) -> Table:
+    found = ActionTotals(action_pairs(study.playbacks, study.labels), study.labels)
+    rows = [[label, *found.row(label)] for label in study.labels]
+    for label, playbacks in study.clips_left_out.items():
+        within = ActionTotals(action_pairs(playbacks, study.labels), study.labels)
+        rows.append([f"{label}, clips left out", *within.row(label)])
+    common = [label for label in study.labels if label not in study.clips_left_out]
+    note = f"Macro F1 of {', '.join(common)}: {found.macro_f1(common)}." if common else ""
+    if study.clips_left_out:
+        note += " 'Clips left out' is for labels that nearly only one room has; that room was seen."
+    header = ["Label", "Segments", "Precision", "Recall", "F1"]
+    return Table(f"Actions, {study.method}", header, rows, note.strip())
+
+
+def _unlabelled(study: Study) -> Table:
+    groups = defaultdict(list)
+    for each in study.unlabelled:
+        groups[each.clip.room, FALL in each.clip.name.casefold()].append(bool(each.alarms))
+    rows = [
+        [folder, "yes" if named else "no", f"{sum(fired)} of {len(fired)}"]
+        for (folder, named), fired in sorted(groups.items())
+    ]
+    return Table("Video without times", ["Folder", "'fall' in the name", "Clips firing"], rows)

@@ -1,0 +1,57 @@
+"""Eq. 5 to 8 of the salience paper."""
+
+import itertools
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from penumbra.capture.frame import Frame, Pixels
+from penumbra.privacy.paper import paper_salience
+from penumbra.recognition.hogs import Floats
+
+CROP_ROWS, CROP_COLUMNS = 168, 72
+CELL = 4
+BLOCK_CELLS = 4
+STRIDE_CELLS = 2  # not in the paper, but the only stride that gives its length
+BINS = 9
+LENGTH = 23_040
+
+
+def crop(salience: Pixels) -> Pixels:
+    """Round the centre of mass, kept inside the map. The paper does not say how it places it."""
+    moments = cv2.moments(salience)
+    rows, columns = salience.shape
+    mass = moments["m00"]
+    y, x = (moments["m01"] / mass, moments["m10"] / mass) if mass else (rows / 2, columns / 2)
+    top = min(max(round(y - CROP_ROWS / 2), 0), rows - CROP_ROWS)
+    left = min(max(round(x - CROP_COLUMNS / 2), 0), columns - CROP_COLUMNS)
+    return salience[top : top + CROP_ROWS, left : left + CROP_COLUMNS]
+
+
+def frame_hogs(region: Pixels) -> Floats:
+    """Eq. 5 to 7, which divides by the square of the norm."""
+    down, across = np.gradient(region.astype(np.float32))
+    bins = (np.arctan2(down, across) % np.pi * BINS / np.pi).astype(int) % BINS
+    rows, columns = np.indices(region.shape) // CELL
+    cells = np.zeros((CROP_ROWS // CELL, CROP_COLUMNS // CELL, BINS), np.float32)
+    np.add.at(cells, (rows, columns, bins), np.hypot(down, across))
+    blocks = sliding_window_view(cells, (BLOCK_CELLS, BLOCK_CELLS), axis=(0, 1))
+    vector = np.moveaxis(blocks[::STRIDE_CELLS, ::STRIDE_CELLS], 2, -1).ravel()
+    return np.asarray(vector / max(float(vector @ vector), 1e-12), np.float32)
+
+
+def accumulate(vectors: Floats) -> Floats:
+    """Eq. 8 for t = 1, 2, ...; for t = 0 its sums are empty."""
+    sums = np.zeros_like(vectors)
+    for t in range(1, len(vectors)):
+        sums[t] = vectors[t] - vectors[t - 1] + (sums[t - 2] if t >= 2 else 0)
+    return np.abs(sums[1:])
+
+
+def clip_hogs(frames: Iterable[Frame], most: int) -> Floats:
+    """At most that many descriptors, from the clip's start."""
+    pairs = itertools.pairwise(itertools.islice(frames, most + 2))
+    vectors = [frame_hogs(crop(paper_salience(a.luma, b.luma))) for a, b in pairs]
+    return accumulate(np.array(vectors, np.float32).reshape(-1, LENGTH))

@@ -1,0 +1,102 @@
+from pathlib import Path
+
+import click
+
+from penumbra.cli import training_options
+from penumbra.errors import InputError
+from penumbra.recognition.observation import DEFAULT_FALL_THRESHOLD
+
+
+@click.command("evaluate")
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="evaluation.html",
+    show_default=True,
+    help="The report to write.",
+)
+@click.option(
+    "--model",
+    type=click.Path(path_type=Path),
+    help="Test this model as it is, instead of training one without each room.",
+)
+@click.option(
+    "--fall-threshold",
+    type=click.FloatRange(0, 1),
+    default=DEFAULT_FALL_THRESHOLD,
+    show_default=True,
+)
+@click.option(
+    "--as-one-room",
+    metavar="PREFIX",
+    multiple=True,
+    help="Leave out together all rooms whose names start like this.",
+)
+@click.option("--worse-cameras", is_flag=True, help="Play the falls at 5 fps, dim and padded too.")
+@click.option(
+    "--also",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    multiple=True,
+    help="A folder of unlabelled video: count the clips that fire.",
+)
+@click.option(
+    "--frames-per-clip",
+    type=click.IntRange(1),
+    default=30,
+    show_default=True,
+    help="For the paper's method, which takes 92 KB a frame.",
+)
+@training_options.copies
+@training_options.scenes
+@training_options.cache_dir
+def command(
+    data: Path,
+    report: Path,
+    model: Path | None,
+    fall_threshold: float,
+    as_one_room: tuple[str, ...],
+    worse_cameras: bool,
+    also: tuple[Path, ...],
+    frames_per_clip: int,
+    copies: int,
+    scenes: int | None,
+    cache_dir: Path | None,
+) -> None:
+    """Measure accuracy on video that the model was not trained on.
+
+    DATA is a manifest as for 'train', with a room for each video. Or it is the folder of a set
+    with one action to a clip (Weizmann, KTH, HMDB51, or a folder for each class), on which the
+    paper's method is compared with the node's.
+    """
+    from penumbra.recognition.model import Model
+    from penumbra.settings import RemoteSettings
+    from penumbra_calibration.data.action_sets import read_action_set
+    from penumbra_calibration.data.cache import SalienceCache
+    from penumbra_calibration.data.manifest import SEGMENTS_FILE, read_manifest
+    from penumbra_calibration.evaluation import homes, summary
+    from penumbra_calibration.evaluation.report import write_report
+    from penumbra_calibration.paper.comparison import compare
+    from penumbra_calibration.training.recipe import Recipe
+
+    training_options.require_writable(report, ".html")
+    if not 0 <= fall_threshold <= 1:  # NaN passes click's range
+        raise InputError("--fall-threshold is not a number", "Give one from 0 to 1")
+    cache, recipe, study = SalienceCache(cache_dir), Recipe(copies, scenes), None
+    if data.is_dir() and not (data / SEGMENTS_FILE).is_file():
+        if model or as_one_room or worse_cameras or also:
+            raise InputError(f"{data} has no {SEGMENTS_FILE}", "These options need a manifest")
+        tables = [compare(read_action_set(data), cache, recipe, frames_per_clip)]
+    else:
+        study = homes.evaluate_homes(
+            homes.with_rooms_joined(read_manifest(data), as_one_room),
+            cache,
+            Model(model) if model else recipe,
+            RemoteSettings(fall_threshold=fall_threshold),
+            worse_cameras=worse_cameras,
+            unlabelled=also,
+        )
+        tables = summary.tables(study)
+    click.echo("\n\n".join(map(str, tables)))
+    write_report(report, tables, study)
+    click.echo(f"\nReport: {report}")

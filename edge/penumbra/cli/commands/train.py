@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import click
+
+from penumbra.cli import training_options
+from penumbra.errors import InputError
+
+
+@click.command("train")
+@click.argument("manifest", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="model.onnx",
+    show_default=True,
+    help="The model file to write.",
+)
+@click.option("--leave-out", metavar="ROOM", multiple=True, help="Train without this room.")
+@training_options.copies
+@training_options.scenes
+@training_options.cache_dir
+def command(
+    manifest: Path,
+    out: Path,
+    leave_out: tuple[str, ...],
+    copies: int,
+    scenes: int | None,
+    cache_dir: Path | None,
+) -> None:
+    """Train a model on labelled video.
+
+    MANIFEST is a CSV file with the columns file, start_s, end_s and label, or a folder with such
+    a segments.csv.
+    """
+    from penumbra_calibration.data.cache import SalienceCache
+    from penumbra_calibration.data.manifest import load_clips, read_manifest
+    from penumbra_calibration.training.recipe import Recipe, Trainer
+
+    training_options.require_writable(out, ".onnx")
+    entries = read_manifest(manifest)
+    rooms, left_out = {entry.room for entry in entries}, set(map(str.casefold, leave_out))
+    if unknown := left_out - rooms:
+        known = ", ".join(sorted(filter(None, rooms))) or "none; add a 'room' column"
+        raise InputError(f"The manifest has no room '{min(unknown)}'", f"Its rooms are: {known}")
+
+    cache = SalienceCache(cache_dir)
+    clips = load_clips([entry for entry in entries if entry.room not in left_out], cache)
+    trainer = Trainer(clips, cache, Recipe(copies, scenes))
+    model = trainer.write(out)
+    for label in sorted(set(trainer.labels) - set(model.labels)):
+        click.echo(
+            f"penumbra: nothing moves in any '{label}' segment, so it is left out.", err=True
+        )
+    size_kb = out.stat().st_size // 1000
+    click.echo(f"Wrote {out} ({size_kb} KB) from {len(clips)} videos: {', '.join(model.labels)}")
