@@ -1,0 +1,1 @@
+"""Fits the node to its room, from a few guided minutes of salience."""

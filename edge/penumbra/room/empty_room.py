@@ -1,0 +1,68 @@
+"""What the camera sees with nobody there: its noise, and things that move by themselves."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from penumbra.privacy.salience import fixed_floor_bits
+from penumbra.privacy.salience_map import GRID, RATE_HZ
+from penumbra.room.outlines import Cells, patches
+
+#: Highest first. Above the first the model is untried, and below the last falls are missed.
+SENSITIVITIES = (0.5, 0.45, 0.4, 0.35, 0.3, 0.25)
+
+_LEAST_SECONDS = 5
+_MOST_SECONDS = 600
+_MOTION_BITS = 0.05  # about the faintest motion that the tracker follows
+_RESTLESS_SHARE = 0.3  # of the seconds: more than someone who passes through
+_RESTLESS_SECONDS = 4
+_LEAST_CELLS = 4
+_RIM = np.ones((3, 3), np.uint8)
+_FAR_RIM = np.ones((9, 9), np.uint8)
+_NOISE_PERCENTILE = 99
+
+
+class EmptyRoom:
+    """Keeps each cell's peak for each second, since a curtain stirs in gusts."""
+
+    def __init__(self) -> None:
+        self._peaks: list[NDArray[np.float32]] = []
+        self._maps = 0
+
+    @property
+    def measured(self) -> bool:
+        return len(self._peaks) >= _LEAST_SECONDS
+
+    def push(self, excess_bits: NDArray[np.float32]) -> None:
+        if self._maps >= _MOST_SECONDS * RATE_HZ:
+            return
+        if self._maps % RATE_HZ == 0:
+            self._peaks.append(np.zeros((GRID, GRID), np.float32))
+        np.maximum(self._peaks[-1], excess_bits, out=self._peaks[-1])
+        self._maps += 1
+
+    def restless_patches(self) -> list[Cells]:
+        """Largest first."""
+        if not self.measured:
+            return []
+        seconds = (np.stack(self._peaks) > _MOTION_BITS).sum(axis=0)
+        restless = seconds >= max(_RESTLESS_SHARE * len(self._peaks), _RESTLESS_SECONDS)
+        found = [_grown(each, _RIM) for each in patches(restless) if each.sum() >= _LEAST_CELLS]
+        return sorted(found, key=lambda patch: -int(patch.sum()))
+
+    def noise_bits(self, apart_from: Cells) -> float:
+        """What all but a hundredth of the cells stay under, in a typical second."""
+        quiet = ~_grown(apart_from, _FAR_RIM)
+        if not quiet.any():
+            quiet = ~quiet
+        by_second = np.percentile(np.stack(self._peaks)[:, quiet], _NOISE_PERCENTILE, axis=1)
+        return float(np.median(by_second))
+
+
+def quiet_sensitivity(noise_bits: float) -> float | None:
+    """The highest `motion_sensitivity` that hides this much noise, if any does."""
+    return next((each for each in SENSITIVITIES if fixed_floor_bits(each) >= noise_bits), None)
+
+
+def _grown(cells: Cells, rim: NDArray[np.uint8]) -> Cells:
+    return cv2.dilate(cells.view(np.uint8), rim).astype(np.bool_)

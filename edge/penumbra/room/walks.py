@@ -1,0 +1,86 @@
+"""Where somebody walked during calibration, and how tall they looked there."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from penumbra.geometry import Box
+from penumbra.privacy.salience_map import GRID
+from penumbra.recognition.observation import Observation, Sighting
+from penumbra.room.outlines import Cells
+from penumbra.room.person_size import PersonSize
+
+_WALK = "walk"
+_MOST_SIGHTINGS = 6000
+_LEAST_SIGHTINGS = 30
+_EDGE = 1 / GRID
+_BANDS = 8
+_LEAST_DEPTH = 0.05  # of the picture, between the furthest and the nearest feet
+#: A person's height over the camera's. This one is for a camera at eye level: from any higher,
+#: people shrink less with distance, so nobody far away is taken for a pet.
+_SAFE_SLOPE = 1.0
+_STEEPEST_SLOPE = 2.5
+_TOUCHING_SHARE = 0.1
+_LEAST_FOOTFALLS = 5
+
+
+class Walks:
+    def __init__(self) -> None:
+        self._sightings: deque[Sighting] = deque(maxlen=_MOST_SIGHTINGS)
+
+    def push(self, observation: Observation) -> None:
+        self._sightings.extend(each for each in observation.sightings if each.label == _WALK)
+
+    def person_size(self, apart_from: Cells) -> PersonSize | None:
+        """None if too little walking was seen from head to foot."""
+        boxes = [
+            box
+            for box in (each.box for each in self._sightings)
+            if box.top >= _EDGE and _share_within(box, apart_from) < _TOUCHING_SHARE
+        ]
+        return _fit(boxes) if len(boxes) >= _LEAST_SIGHTINGS else None
+
+    def cross(self, cells: Cells) -> bool:
+        """Whether feet were seen there. People on a television never leave it, so do not count."""
+        outsiders = {each.track for each in self._sightings if not _share_within(each.box, cells)}
+        footfalls = sum(
+            bool(cells[_cell(each.box.bottom - _EDGE), _cell(each.box.centre[0])])
+            for each in self._sightings
+            if each.track in outsiders and _share_within(each.box, cells) < 0.9
+        )
+        return footfalls >= _LEAST_FOOTFALLS
+
+
+def _fit(boxes: Sequence[Box]) -> PersonSize:
+    """A line by medians, since a box often misses a head or takes in a shadow."""
+    by_row = np.array(sorted((box.bottom, box.height) for box in boxes))
+    rows, heights = np.array([np.median(band, 0) for band in np.array_split(by_row, _BANDS)]).T
+    far, near = np.triu_indices(_BANDS, 1)
+    apart = rows[near] - rows[far] >= _LEAST_DEPTH
+    slope = _SAFE_SLOPE
+    if apart.any():
+        slopes = (heights[near] - heights[far])[apart] / (rows[near] - rows[far])[apart]
+        slope = float(np.clip(np.median(slopes), 0, _STEEPEST_SLOPE))
+    base = float(np.median(by_row[:, 1] - slope * by_row[:, 0]))
+    near_row = max(float(rows[-1]), _LEAST_DEPTH)
+    far_row = min(float(rows[0]), near_row - _LEAST_DEPTH)
+    return PersonSize(
+        far_row=_fraction(far_row),
+        far_height=_fraction(base + slope * far_row),
+        near_row=_fraction(near_row),
+        near_height=_fraction(base + slope * near_row),
+    )
+
+
+def _fraction(value: float) -> float:
+    return round(min(max(value, 0.0), 1.0), 3)
+
+
+def _cell(fraction: float) -> int:
+    return min(max(int(fraction * GRID), 0), GRID - 1)
+
+
+def _share_within(box: Box, cells: Cells) -> float:
+    left, top, right, bottom = (round(edge * GRID) for edge in box.edges)
+    return float(cells[top:bottom, left:right].mean())

@@ -1,0 +1,95 @@
+"""What the server knows of the node. Browsers are answered from here, without asking the node."""
+
+import asyncio
+import base64
+import itertools
+import time
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from penumbra.geometry import Box
+from penumbra.link.requests import Request
+from penumbra.privacy.salience_map import GRID, RATE_HZ
+from penumbra.room.outlines import Polygon, trace
+from penumbra.setup_page.channel import Channel, Message
+from penumbra.setup_page.coverage import Coverage
+from penumbra.setup_page.history import History
+
+LONGEST_TRACE_S = 15
+_REPLAY_S = 5
+_VIEW_STALE_AFTER_S = 2.0
+_ANSWER_WITHIN_S = 20.0
+_MOST_UNANSWERED = 8
+_LIKELY_UPRIGHT = 0.5
+
+
+class BusyError(Exception):
+    """Too many requests wait for the node."""
+
+
+class Mirror:
+    def __init__(self, channel: Channel) -> None:
+        self.coverage = Coverage()
+        self.history = History()
+        self.told = asyncio.Event()  #: set once the node's state is known
+        self._channel = channel
+        self._state: dict[str, Any] = {}
+        self._views: deque[Message] = deque(maxlen=LONGEST_TRACE_S * RATE_HZ)
+        self._view_at = float("-inf")
+        self._tickets = itertools.count()
+        self._unanswered: dict[int, asyncio.Future[Message]] = {}
+
+    def listen(self) -> None:
+        """Take in all that the node has sent. Raises `ConnectionError` once it has gone."""
+        self._channel.flush()
+        while message := self._channel.receive():
+            if "view" in message:
+                self._see(message["view"])
+            elif "event" in message:
+                self._hear(message["event"])
+            elif "state" in message:
+                self._state |= message["state"]
+                self.told.set()
+            elif (waiting := self._unanswered.pop(message["ticket"], None)) and not waiting.done():
+                waiting.set_result(message["answer"])
+
+    def state(self) -> dict[str, Any]:
+        return self._state | {"history": self.history.describe()}
+
+    def live(self) -> dict[str, Any]:
+        fresh = time.monotonic() - self._view_at < _VIEW_STALE_AFTER_S
+        coverage = base64.b64encode(self.coverage.levels()).decode()
+        return {"view": self._views[-1] if fresh else None, "coverage": coverage}
+
+    def outline(self, seconds: float) -> Polygon | None:
+        """Round what moved most in the last seconds."""
+        if self.live()["view"] is None:
+            return None
+        grids = [np.frombuffer(base64.b64decode(each), np.uint8) for each in self._grids(seconds)]
+        return trace([grid.reshape(GRID, GRID) for grid in grids])
+
+    async def ask(self, request: Request) -> Message:
+        """Raises `BusyError`, or `asyncio.TimeoutError` if the node does not answer."""
+        if len(self._unanswered) >= _MOST_UNANSWERED:
+            raise BusyError
+        ticket = next(self._tickets)
+        self._unanswered[ticket] = answer = asyncio.get_running_loop().create_future()
+        self._channel.send({"ticket": ticket, **vars(request)})
+        return await asyncio.wait_for(answer, _ANSWER_WITHIN_S)
+
+    def _see(self, view: Message) -> None:
+        self._views.append(view)
+        self._view_at = time.monotonic()
+        for track in view["tracks"]:
+            if track["label"] or track["upright"] >= _LIKELY_UPRIGHT:
+                self.coverage.add(Box(*track["box"]))
+
+    def _hear(self, event: Message) -> None:
+        self.history.note(event, self._grids(_REPLAY_S))
+        if event["event_type"] == "blind" and event["reason"] == "moved":
+            self.coverage.clear()
+
+    def _grids(self, seconds: float) -> list[str]:
+        return [each["grid"] for each in self._views if each["t"] > self._views[-1]["t"] - seconds]

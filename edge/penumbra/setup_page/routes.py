@@ -1,0 +1,103 @@
+"""What a browser can ask for."""
+
+import asyncio
+import time
+from dataclasses import replace
+from importlib.resources import files
+
+from aiohttp import web
+
+from penumbra.link.requests import LARGEST_BYTES, Inbox
+from penumbra.setup_page.channel import Message
+from penumbra.setup_page.guard import Guard, add_headers
+from penumbra.setup_page.mirror import LONGEST_TRACE_S, BusyError, Mirror
+
+_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+
+
+def application(greeting: Message, mirror: Mirror, guard: Guard) -> web.Application:
+    routes = _Routes(greeting, mirror)
+    app = web.Application(middlewares=[guard.middleware()], client_max_size=LARGEST_BYTES)
+    app.on_response_prepare.append(add_headers)
+    app.add_routes(
+        [
+            web.get("/", routes.page),
+            web.get("/static/{token}/{name}", routes.asset),
+            web.get("/api/about", routes.about),
+            web.get("/api/state", routes.state),
+            web.get("/api/live", routes.live),
+            web.get(r"/api/outline/{seconds:[0-9]{1,3}}", routes.outline),
+            web.get("/api/replay/{incident}", routes.replay),
+            web.post("/api/coverage/clear", routes.clear_coverage),
+            web.post("/api/{leaf:command|config/set|calibration}", routes.pass_on),
+        ]
+    )
+    return app
+
+
+class _Routes:
+    def __init__(self, greeting: Message, mirror: Mirror) -> None:
+        self._greeting = greeting
+        self._mirror = mirror
+        self._inbox = Inbox()
+        # Read once: an upgrade may replace the files under a running node.
+        self._files = {
+            file.name: file.read_text("utf-8")
+            for file in (files("penumbra.setup_page") / "static").iterdir()
+        }
+
+    async def page(self, _: web.Request) -> web.Response:
+        html = self._files["index.html"].replace("{token}", self._greeting["token"])
+        return web.Response(text=html, content_type="text/html")
+
+    async def asset(self, request: web.Request) -> web.Response:
+        name = request.match_info["name"]
+        content_type = _TYPES.get(name.rpartition(".")[2])
+        if name not in self._files or content_type is None:
+            raise web.HTTPNotFound
+        return web.Response(text=self._files[name], content_type=content_type)
+
+    async def about(self, _: web.Request) -> web.Response:
+        return web.json_response({key: self._greeting[key] for key in ("node", "schema", "steps")})
+
+    async def state(self, _: web.Request) -> web.Response:
+        await self._mirror.told.wait()
+        return web.json_response(self._mirror.state())
+
+    async def live(self, _: web.Request) -> web.Response:
+        return web.json_response(self._mirror.live())
+
+    async def outline(self, request: web.Request) -> web.Response:
+        seconds = int(request.match_info["seconds"])
+        if seconds > LONGEST_TRACE_S:
+            return _refusal(400, f"only the last {LONGEST_TRACE_S} seconds are kept")
+        return web.json_response({"polygon": self._mirror.outline(seconds)})
+
+    async def replay(self, request: web.Request) -> web.Response:
+        if grids := self._mirror.history.replay(request.match_info["incident"]):
+            return web.json_response({"grids": grids})
+        return _refusal(404, "that motion is no longer kept")
+
+    async def clear_coverage(self, _: web.Request) -> web.Response:
+        self._mirror.coverage.clear()
+        return web.json_response({"ok": True})
+
+    async def pass_on(self, request: web.Request) -> web.Response:
+        """With the limits, and the answers, that MQTT has."""
+        if request.content_type != "application/json":
+            return _refusal(415, "send application/json")
+        leaf = request.match_info["leaf"]
+        allowance = "config/set" if leaf == "calibration" else leaf
+        if refusal := self._inbox.put(allowance, await request.read(), time.monotonic()):
+            return web.json_response(body=refusal, status=400)
+        try:
+            answer = await self._mirror.ask(replace(self._inbox.take()[0], leaf=leaf))
+        except BusyError:
+            return _refusal(429, "the node is busy; try again in a moment")
+        except asyncio.TimeoutError:
+            return _refusal(504, "the node has not answered yet")
+        return web.json_response(answer, status=200 if answer["ok"] else 400)
+
+
+def _refusal(status: int, error: str) -> web.Response:
+    return web.json_response({"ok": False, "error": error}, status=status)

@@ -1,0 +1,51 @@
+// The live picture: salience and tracks over the map of where people have been.
+
+import { byId, place, text } from "./dom.js";
+import { get, repeat, send } from "./node.js";
+import { GLOW, TRACE, paint } from "./paint.js";
+import { ACTIONS } from "./words.js";
+
+const EDGE = 0.02;
+const SMALL_PERSON = 0.2;
+const ADVICE_VIEWS = 12;
+
+let advice = [];
+
+export function startLive() {
+  byId("clear-coverage").onclick = () => send("coverage/clear", {});
+  repeat(0.1, async () => {
+    if (byId("picture").offsetParent) show(await get("live").catch(() => ({})));
+  });
+}
+
+function show({ view, coverage }) {
+  if (view) document.body.style.setProperty("--aspect", view.aspect);
+  if (coverage) paint(byId("coverage"), coverage, TRACE);
+  paint(byId("salience"), view?.grid, GLOW);
+  byId("tracks").replaceChildren(...(view?.tracks ?? []).map(outline));
+  byId("hint").textContent = hint(view);
+}
+
+function outline({ box: [left, top, right, bottom], label }) {
+  const name = label && text("span", ACTIONS[label] ?? label);
+  const box = text(top < 0.08 ? "div.track.high" : "div.track", name);
+  return place(box, { left, top, width: right - left, height: bottom - top });
+}
+
+/** Advice shows only once it has held for about a second. */
+function hint(view) {
+  if (!view) return "No picture from the camera";
+  const latest = view.tracks.length ? adviceFor(view.tracks) : "Nothing is moving";
+  advice = [...advice, latest].slice(-ADVICE_VIEWS);
+  return advice.every((each) => each === latest) ? latest : "";
+}
+
+function adviceFor(tracks) {
+  const walker = tracks.find((track) => track.label === "walk");
+  if (!walker || document.body.dataset.tab !== "aim") return "";
+  const [, top, , bottom] = walker.box;
+  if (top < EDGE && bottom > 1 - EDGE) return "Too close to see all of you";
+  if (bottom > 1 - EDGE) return "Your feet are out of view here";
+  if (top < EDGE) return "Your head is out of view here";
+  return bottom - top < SMALL_PERSON ? "You look very small from here" : "";
+}

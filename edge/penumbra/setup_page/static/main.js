@@ -1,0 +1,38 @@
+import { showCalibration } from "./calibration.js";
+import { byId } from "./dom.js";
+import { showHealth } from "./health.js";
+import { showIncidents } from "./incidents.js";
+import { showLessons } from "./lessons.js";
+import { startLive } from "./live.js";
+import { node, onState, refresh, repeat } from "./node.js";
+import { showSettings } from "./settings.js";
+import { showZonesPanel } from "./zones.js";
+
+const PANELS = [showZonesPanel, showCalibration, showIncidents, showLessons, showSettings];
+
+function show(state) {
+  if (state || node.trouble) showHealth(state);
+  if (!state) return;
+  byId("node").textContent = node.about.node;
+  document.title = `${node.about.node}: Penumbra set-up`;
+  for (const panel of PANELS) panel(state);
+}
+
+function openTab() {
+  const links = [...document.querySelectorAll("nav a")];
+  const current = links.find((link) => link.hash === location.hash) ?? links[0];
+  const tab = (document.body.dataset.tab = current.hash.slice(1));
+  for (const link of links) link.removeAttribute("aria-current");
+  current.setAttribute("aria-current", "page");
+  for (const section of document.querySelectorAll("section")) {
+    section.hidden = section.dataset.tab !== tab;
+  }
+  scrollTo(0, 0);
+  show(node.state);
+}
+
+addEventListener("hashchange", openTab);
+openTab();
+onState(show);
+repeat(0.5, refresh);
+startLive();

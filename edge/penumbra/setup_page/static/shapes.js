@@ -1,0 +1,121 @@
+// Zones as shapes over the picture, and the gestures that draw, move and reshape one.
+
+import { byId, element, place, redraw, text } from "./dom.js";
+
+const SMALLEST_SIDE = 0.04;
+const KEY_STEP = 0.01;
+const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+const picture = byId("picture");
+const layers = { saved: [], proposed: [], draft: [] };
+let editing = null; // {zone, onChange}
+let gesture = null; // {pointer, reshape}
+let onPick = () => {};
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const tidy = (point) => point.map((part) => +clamp(part, 0, 1).toFixed(3));
+const along = (polygon, axis) => polygon.map((corner) => corner[axis]);
+const middle = (values) => (Math.min(...values) + Math.max(...values)) / 2;
+
+export function showZones(layer, zones) {
+  layers[layer] = zones;
+  draw();
+}
+
+export function whenPicked(listener) {
+  onPick = listener;
+}
+
+/** Gestures change `zone.polygon` in place. Null ends the editing. */
+export function editShape(zone, onChange) {
+  editing = zone && { zone, onChange };
+  gesture = null;
+  picture.classList.toggle("editing", Boolean(zone));
+  showZones("draft", zone ? [zone] : []);
+}
+
+export function draw() {
+  const zones = Object.entries(layers).flatMap(([layer, members]) =>
+    members.filter((zone) => zone.polygon).map((zone) => ({ ...zone, layer })),
+  );
+  // A touch is lost with the element that it began on, so elements are kept while it moves them.
+  const [shapes, corners] = [byId("shapes"), byId("corners")];
+  const polygon = editing?.zone.polygon ?? [];
+  redraw(shapes, zones.map(({ name, kind, layer }) => [name, kind, layer]), () => zones.map(shape));
+  redraw(corners, polygon.length, () => polygon.map((_, index) => corner(index)));
+  zones.forEach((zone, index) => shapes.children[index].setAttribute("points", zone.polygon.join(" ")));
+  polygon.forEach(([left, top], index) => place(corners.children[index], { left, top }));
+  redraw(byId("zone-names"), zones, () => zones.filter((zone) => zone.layer === "saved").map(name));
+}
+
+function shape(zone) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", "polygon");
+  made.classList.add(zone.kind, zone.layer);
+  made.onclick = () => zone.layer === "saved" && !editing && onPick(zone.name);
+  return made;
+}
+
+function name({ name, kind, polygon }) {
+  const [left, top] = [0, 1].map((axis) => middle(along(polygon, axis)));
+  return place(text(`span.${kind}`, name), { left, top });
+}
+
+function corner(index) {
+  const onkeydown = (event) => {
+    if (!(event.key in KEYS)) return;
+    event.preventDefault();
+    const step = KEYS[event.key].map((way) => way * KEY_STEP);
+    change(withCornerMoved(editing.zone.polygon, index, step));
+  };
+  const made = element("button.corner", { onkeydown });
+  made.setAttribute("aria-label", `Corner ${index + 1}`);
+  return made;
+}
+
+function change(polygon) {
+  editing.zone.polygon = polygon;
+  draw();
+  editing.onChange();
+}
+
+function withCornerMoved(polygon, index, [across, down]) {
+  return polygon.map(([x, y], each) => (each === index ? tidy([x + across, y + down]) : [x, y]));
+}
+
+/** It stops at the picture's edge, and keeps its shape. */
+function moved(polygon, shift) {
+  const [across, down] = shift.map((wanted, axis) => {
+    const values = along(polygon, axis);
+    return clamp(wanted, -Math.min(...values), 1 - Math.max(...values));
+  });
+  return polygon.map(([x, y]) => tidy([x + across, y + down]));
+}
+
+function rectangle([x, y], [across, down]) {
+  const [[left, top], [right, bottom]] = [tidy([x, y]), tidy([x + across, y + down])];
+  if (Math.min(Math.abs(right - left), Math.abs(bottom - top)) < SMALLEST_SIDE) return null;
+  return [[left, top], [right, top], [right, bottom], [left, bottom]];
+}
+
+function pointOf(event) {
+  const { left, top, width, height } = picture.getBoundingClientRect();
+  return [(event.clientX - left) / width, (event.clientY - top) / height];
+}
+
+picture.onpointerdown = (event) => {
+  if (!editing || !event.isPrimary) return;
+  const [start, before] = [pointOf(event), editing.zone.polygon];
+  const index = [...byId("corners").children].indexOf(event.target);
+  let reshape = (shift) => rectangle(start, shift) ?? before;
+  if (index >= 0) reshape = (shift) => withCornerMoved(before, index, shift);
+  else if (event.target.matches(".draft")) reshape = (shift) => moved(before, shift);
+  gesture = { pointer: event.pointerId, start, reshape };
+  picture.setPointerCapture(event.pointerId);
+};
+
+picture.onpointermove = (event) => {
+  if (gesture?.pointer !== event.pointerId) return;
+  change(gesture.reshape(pointOf(event).map((part, axis) => part - gesture.start[axis])));
+};
+
+picture.onlostpointercapture = () => (gesture = null);
