@@ -41,6 +41,11 @@ _FULL_SCALE_BITS = 1.2
 _FLOOR_RISE, _FLOOR_FALL = 0.002, 0.02  # per map: about 50 s up and 5 s down
 
 
+def fixed_floor_bits(sensitivity: float) -> float:
+    """Entropy must exceed the tracked floor by this much to show."""
+    return float(_FLOOR_BITS * 16 ** (0.5 - sensitivity))
+
+
 @dataclass(frozen=True, repr=False)
 class _Sample:
     t: float
@@ -64,6 +69,8 @@ class LiveSalience:
 
     def __init__(self, sensitivity: float = 0.5) -> None:
         self.sensitivity = sensitivity  #: from 0 to 1; each quarter halves the fixed floor
+        #: For calibration: the last map's entropy above the tracked floor.
+        self.excess_bits: NDArray[np.float32] | None = None
         self._due_t = -np.inf
         self._previous: _Sample | None = None
         self._before_lamp: _Sample | None = None
@@ -138,9 +145,8 @@ class LiveSalience:
         return bits, change.light_step
 
     def _above_floor(self, bits: MatLike) -> NDArray[np.uint8]:
-        fixed_floor = _FLOOR_BITS * 16 ** (0.5 - self.sensitivity)
-        above = np.clip((bits - self._floor - fixed_floor) / _FULL_SCALE_BITS, 0, 1)
-        excess = bits - self._floor
+        self.excess_bits = excess = np.asarray(bits - self._floor, np.float32)
+        above = np.clip((excess - fixed_floor_bits(self.sensitivity)) / _FULL_SCALE_BITS, 0, 1)
         self._floor += excess * np.where(excess > 0, _FLOOR_RISE, _FLOOR_FALL)
         return np.asarray(np.sqrt(above) * 255, np.uint8)
 
