@@ -52,7 +52,7 @@ class Limb(NamedTuple):
     cloth: int  #: 0 shirt, 1 trousers, 2 skin, 3 hair and shoes
 
 
-# Joints: pelvis, waist, neck, head; then hip, knee, ankle, toe, shoulder, elbow, hand for each side.
+# Joints: pelvis, waist, neck, head; on each side hip, knee, ankle, toe, shoulder, elbow, hand.
 PELVIS = 0
 LIMBS = (
     Limb(0, 1, 0.145, 0),

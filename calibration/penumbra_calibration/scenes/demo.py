@@ -75,7 +75,8 @@ def demo_frames() -> Iterator[Frame]:
 def write_demo_video(path: Path) -> None:
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", _RATE_HZ, {"preset": "veryfast", "crf": "20"})
-        stream.width, stream.height, stream.pix_fmt = CAMERA.columns, CAMERA.rows, "yuv420p"
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = CAMERA.columns, CAMERA.rows, "yuv420p"
         for frame in demo_frames():
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.luma, format="gray")))
         container.mux(stream.encode())

@@ -30,7 +30,7 @@ def pet(random: np.random.Generator, camera: Camera, times: Floats) -> Painter:
     path = PchipInterpolator(key_times, np.array(keys))
     length, girth = random.uniform(0.02, 0.25), random.uniform(0.07, 0.16)
     has_legs, shade = random.random() < 0.5, random.choice((25, 60, 200, 230))
-    centre = path(times) + (0, girth + 0.12 * has_legs, 0)
+    centre = np.add(path(times), (0, girth + 0.12 * has_legs, 0))
     speed = path.derivative()(times)
     axis = np.tile((length, 0.0, 0.0), (len(times), 1))
     axis[:, 1] = has_legs * length * np.tanh(speed[:, 1] * np.sign(speed[:, 0]) / 2)

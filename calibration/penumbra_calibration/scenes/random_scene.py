@@ -1,4 +1,4 @@
-"""Training scenes, each drawn from a seed: other cameras, falls and nuisances than real sets have."""
+"""Training scenes, each drawn from a seed: cameras, falls and nuisances that real sets lack."""
 
 import math
 from collections.abc import Iterator, Mapping

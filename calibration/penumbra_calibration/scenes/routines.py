@@ -199,6 +199,17 @@ def fall_off_chair(actor: Actor, pace: float) -> None:
     _land(actor, flat)
 
 
+def fall_onto_bed(actor: Actor, pace: float) -> None:
+    bed = actor.between(0.3, 0.6)
+    flat, way = (body.ON_FRONT, 1) if actor.random.random() < 0.5 else (_lying(actor), -1)
+    with actor.doing(FALL):
+        actor.move(body.even(20 * way, 25, 30, 50), 0.5 * pace, ahead=0.3 * way, loose=9)
+        actor.move(flat, 0.45 * pace, ahead=0.5 * way, turn=actor.between(-30, 30), seat=bed)
+    with actor.doing("lie"):
+        actor.move(flat, actor.between(0.3, 0.9), seat=bed, loose=9)
+    rest(actor, "lie", 2, 3.5)
+
+
 def roll_off_bed(actor: Actor, pace: float) -> None:
     bed = go_to_bed(actor)
     pose = actor.pose
@@ -218,5 +229,6 @@ FALLS: dict[Callable[[Actor, float], None], float] = {
     topple_while_bent: 0.8,
     collapse: 1.5,
     fall_off_chair: 2.5,
+    fall_onto_bed: 0.7,
     roll_off_bed: 0.9,
 }

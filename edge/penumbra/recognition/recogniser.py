@@ -1,6 +1,7 @@
 """Salience maps in, observations out."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.actions import ActionDecider
 from penumbra.recognition.falls import FallDecider
 from penumbra.recognition.hogs import Floats
-from penumbra.recognition.model import Model
+from penumbra.recognition.model import Answer, Model
 from penumbra.recognition.observation import (
     DEFAULT_ACTION_THRESHOLD,
     DEFAULT_FALL_THRESHOLD,
@@ -24,11 +25,17 @@ _UPRIGHT = ("walk", "stand")
 _FALL_S = 1.2  # how long a fall is taken to last
 
 
-def score(model: Model, beat: Beat) -> Floats:
+class Tutor(Protocol):
+    def temper(self, beat: Beat, answer: Answer) -> Floats:
+        """The scores to use in place of the answer's."""
+
+
+def score(model: Model, beat: Beat, learner: Tutor | None = None) -> Floats:
     """A row for each window."""
     if not beat.windows:
         return np.zeros((0, len(model.classes)), np.float32)
-    return model.classify(np.stack([window.descriptor for window in beat.windows])).scores
+    answer = model.classify(np.stack([window.descriptor for window in beat.windows]))
+    return learner.temper(beat, answer) if learner else answer.scores
 
 
 class Judge:
@@ -47,10 +54,11 @@ class Judge:
 
 
 class Recogniser:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, learner: Tutor | None = None) -> None:
         self.fall_threshold = DEFAULT_FALL_THRESHOLD
         self.action_threshold = DEFAULT_ACTION_THRESHOLD
         self._model = model
+        self._learner = learner
         self._upright_classes = [name in _UPRIGHT for name in model.classes]
         self._windows = WindowStream()
         self._judge = Judge(model.labels)
@@ -81,7 +89,7 @@ class Recogniser:
         actions: list[Action] = []
         falls: list[Fall] = []
         for beat in beats:
-            scores = score(self._model, beat)
+            scores = score(self._model, beat, self._learner)
             by_track = {window.track: row for window, row in zip(beat.windows, scores, strict=True)}
             self._upright = {
                 track: float(row[self._upright_classes].sum()) for track, row in by_track.items()

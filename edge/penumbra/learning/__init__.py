@@ -1,0 +1,1 @@
+"""Counter-examples that a node is taught in its own home."""

@@ -1,0 +1,116 @@
+"""Adds a home's counter-examples to the model's points, as far as that is safe."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from penumbra.learning.counter_examples import ALLOWED_LOSS, CounterExamples
+from penumbra.learning.lesson import MOST_LESSONS, MOST_WINDOWS, Lesson
+from penumbra.learning.recent import RecentMotion, Scored
+from penumbra.recognition.hogs import Floats
+from penumbra.recognition.model import Answer, Model
+from penumbra.recognition.observation import FALL, Fall
+from penumbra.recognition.windows import Beat
+
+
+class TeachingRefusedError(Exception):
+    """Nothing was changed. The text says why, to a carer."""
+
+
+class Learner:
+    def __init__(self, model: Model, lessons: Iterable[Lesson] = ()) -> None:
+        self._model = model
+        self._recent = RecentMotion()
+        self._adopt(list(lessons))
+
+    def temper(self, beat: Beat, answer: Answer) -> Floats:
+        """The answer's scores, with a fall's lowered where a counter-example is near."""
+        if FALL not in self._model.labels:
+            return answer.scores
+        fall = self._model.labels.index(FALL)
+        for window, score in zip(beat.windows, answer.scores[:, fall].tolist(), strict=True):
+            self._recent.add(Scored(beat.moment, window.track, score, window.descriptor))
+        scores = np.array(answer.scores)
+        scores[:, fall] *= self._examples.share_left(answer)
+        return scores
+
+    def remember(self, incident: str, fall: Fall) -> None:
+        """Call it as the fall is reported, so that a carer can later call it a false alarm."""
+        self._recent.keep_alarm(incident, fall.track)
+
+    def can_teach(self, incident: str) -> bool:
+        return incident in self._recent.alarms and not self._has(incident)
+
+    def teach_false_alarm(self, incident: str, time: str) -> Lesson:
+        if self._has(incident):
+            raise TeachingRefusedError("The node has already learnt from that alarm")
+        if incident not in self._recent.alarms:
+            raise TeachingRefusedError(
+                "The node learns only from recent fall alarms since it last started"
+            )
+        descriptors = self._recent.alarms[incident].descriptors
+        return self._teach(Lesson.of("false_alarm", time, descriptors, incident))
+
+    def watch_ordinary(self) -> None:
+        self._recent.begin_ordinary()
+
+    def stop_watching(self) -> None:
+        self._recent.ordinary = None
+
+    def teach_ordinary(self, time: str) -> Lesson | None:
+        """From what moved since `watch_ordinary`; None if nothing did."""
+        watched, self._recent.ordinary = self._recent.ordinary, None
+        if not watched or not watched.windows:
+            return None
+        return self._teach(Lesson.of("ordinary", time, watched.descriptors))
+
+    def forget(self, lesson: str | None) -> None:
+        """One lesson by its id, or with None all of them."""
+        if lesson is not None and not self._has(lesson):
+            raise TeachingRefusedError("There is no such lesson")
+        self._adopt([each for each in self.lessons if lesson not in (None, each.id)])
+
+    def summary(self) -> list[dict[str, object]]:
+        return [
+            {
+                "id": lesson.id,
+                "kind": lesson.kind,
+                "time": lesson.time,
+                "windows": len(lesson.quantised),
+                "active": lesson in self._active,
+            }
+            for lesson in self.lessons
+        ]
+
+    def _has(self, name: str) -> bool:
+        return any(lesson.id == name for lesson in self.lessons)
+
+    def _adopt(self, lessons: list[Lesson]) -> None:
+        """With another model a lesson may cost too much. It is then kept, but not used."""
+        self.lessons = lessons
+        self._active: list[Lesson] = []
+        self._examples = CounterExamples(self._model)
+        for lesson in lessons:
+            if lesson.readable:
+                self._activate(lesson)
+
+    def _activate(self, lesson: Lesson) -> bool:
+        examples = self._examples.adding(lesson.descriptors)
+        if examples.loss > ALLOWED_LOSS:
+            return False
+        self._examples = examples
+        self._active.append(lesson)
+        return True
+
+    def _teach(self, lesson: Lesson) -> Lesson:
+        lessons = [*self.lessons, lesson]
+        windows = sum(len(each.quantised) for each in lessons)
+        if len(lessons) > MOST_LESSONS or windows > MOST_WINDOWS:
+            raise TeachingRefusedError("The node holds as many lessons as it can: forget some")
+        if not self._activate(lesson):
+            raise TeachingRefusedError(
+                "That motion is too like real falls: with it, the lessons would hide more than "
+                f"{ALLOWED_LOSS:.0%} of the reference falls"
+            )
+        self.lessons = lessons
+        return lesson

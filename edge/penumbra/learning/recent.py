@@ -1,0 +1,71 @@
+"""Holds the windows that a carer may yet ask the node to learn from. All of it is in memory."""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from penumbra.recognition.hogs import Floats
+
+_AROUND_ALARM_S = 2.5
+_ALARM_WINDOWS = 12
+_ORDINARY_WINDOWS = 48
+_REMEMBERED_ALARMS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    moment: float
+    track: int
+    fall_score: float
+    descriptor: Floats
+
+
+@dataclass
+class MostLikeFalls:
+    """Only motion that comes near to an alarm has anything to teach."""
+
+    limit: int
+    windows: list[Scored] = field(default_factory=list)
+
+    def offer(self, window: Scored) -> None:
+        self.windows.append(window)
+        if len(self.windows) > self.limit:
+            self.windows.remove(min(self.windows, key=lambda each: each.fall_score))
+
+    @property
+    def descriptors(self) -> list[Floats]:
+        return [window.descriptor for window in self.windows]
+
+
+class RecentMotion:
+    def __init__(self) -> None:
+        self.alarms: dict[str, MostLikeFalls] = {}  #: by incident, oldest first
+        self.ordinary: MostLikeFalls | None = None
+        self._latest: deque[Scored] = deque()
+        self._unfinished: list[tuple[Scored, MostLikeFalls]] = []
+
+    def add(self, window: Scored) -> None:
+        self._latest.append(window)
+        since = window.moment - _AROUND_ALARM_S
+        while self._latest[0].moment < since:
+            self._latest.popleft()
+        # What follows an alarm must be learnt too, or the same motion would alarm a moment later.
+        self._unfinished = [each for each in self._unfinished if each[0].moment >= since]
+        for last, kept in self._unfinished:
+            if last.track == window.track:
+                kept.offer(window)
+        if self.ordinary:
+            self.ordinary.offer(window)
+
+    def keep_alarm(self, incident: str, track: int) -> None:
+        windows = [window for window in self._latest if window.track == track]
+        if not windows:
+            return
+        kept = self.alarms[incident] = MostLikeFalls(_ALARM_WINDOWS)
+        for window in windows:
+            kept.offer(window)
+        self._unfinished.append((windows[-1], kept))
+        if len(self.alarms) > _REMEMBERED_ALARMS:
+            del self.alarms[next(iter(self.alarms))]
+
+    def begin_ordinary(self) -> None:
+        self.ordinary = MostLikeFalls(_ORDINARY_WINDOWS)
