@@ -1,6 +1,7 @@
 """Finds people who stay so long in one place that they become part of the median picture."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -21,6 +22,7 @@ _PATH_IN_BODIES = 2.5
 _THIN_BODY_VOXELS, _THICK_BODY_VOXELS = 3, 6
 _LIVING_SHARE = 0.1  # of a doubtful detection, that must stir
 _STIRRING_SHARE = 0.3  # of the time
+_FIDGETS = 4
 
 
 def find_residents(
@@ -39,9 +41,11 @@ def find_residents(
     residents |= believed
 
     anyone_passes = _anyone_passes(moving & ~believed)
-    for place in _places(moving):
+    # Where a passer-by's path joins a fidget's place, only the coming and going tells them apart.
+    restless = np.count_nonzero(moving[1:] & ~moving[:-1], axis=0) >= _FIDGETS
+    for place in chain(_places(moving), _places(moving & restless & _often(moving))):
         is_small = max(bounds(place)[2:]) <= _LIMB_SHARE * place.shape[0]
-        if is_small and (moving & place).any(axis=(1, 2)).mean() > _STIRRING_SHARE:
+        if is_small and _often((moving & place).any(axis=(1, 2))):
             # It may be a head or a hand, with the rest of the body near.
             residents |= grown(hull(place), _MARGIN_VOXELS)
     if anyone_passes:
@@ -52,6 +56,10 @@ def find_residents(
     if suspected.any() and unexplained.sum() < _SMALLEST_PLACE_VOXELS:
         return residents | suspected
     return np.ones_like(residents)
+
+
+def _often(moments: Mask) -> Mask:
+    return np.asarray(moments.mean(axis=0) > _STIRRING_SHARE)
 
 
 def _places(moving: Mask) -> Iterator[Mask]:
