@@ -2,6 +2,10 @@
 # Runs inside the booted guest of test_installer.py. Prints one line for each expectation.
 # The camera is the kernel's virtual V4L2 device, vivid.
 exec 2>&1
+if ! grep -qw penumbra.drill /proc/cmdline; then
+    echo "This unloads drivers and removes the service, so it runs only in the test's guest."
+    exit 2
+fi
 
 expect() {
     if eval "$2"; then echo "passed: $1"; else echo "FAILED: $1"; fi

@@ -1,6 +1,7 @@
 """A throw-away Debian, entered with chroot or booted in qemu. Needs root."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,15 +14,47 @@ _BASE = Path(os.environ.get("DEBIAN_BASE", CHECKOUT / "build" / "bookworm"))
 _PACKAGES = (
     "systemd,systemd-sysv,udev,kmod,make,mosquitto,mosquitto-clients,linux-image-amd64,procps"
 )
+_KERNEL_OPTIONS = "root=/dev/vda rw console=ttyS0 quiet panic=1 penumbra.drill"
 ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/sbin:/usr/bin",
     "PIP_NO_INDEX": "1",
     "PIP_FIND_LINKS": "/wheels",
 }
+# Root's powers over files and users. Not those over mounts, swap, modules, the clock or power.
+_POWERS = "chown dac_override fowner fsetid kill mknod setfcap setgid setuid sys_chroot"
+_CONFINED = (
+    'mount -t proc -o ro proc "$0/proc" && exec setpriv '
+    f'--bounding-set=-all,+{",+".join(_POWERS.split())} --inh-caps=-all chroot "$0" bash -ec "$1"'
+)
 
 
 def _run(*command):
     subprocess.run(command, check=True)
+
+
+def _shell(root, script, status=0):
+    """No mount and no process outlives it, and it can change no setting of the host's kernel."""
+    apart = ["unshare", "--mount", "--pid", "--uts", "--ipc", "--kill-child"]
+    result = subprocess.run(
+        [*apart, "sh", "-c", _CONFINED, root, script],
+        env=ENVIRONMENT,
+        text=True,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    assert result.returncode == status, result.stdout
+    return result.stdout
+
+
+def _bootstrap():
+    draft = _BASE.with_suffix(".new")
+    shutil.rmtree(draft, ignore_errors=True)
+    # With --foreign it only unpacks, so that the packages' own scripts run confined.
+    options = "--foreign", "--variant=minbase", f"--include={_PACKAGES}"
+    _run("debootstrap", *options, "bookworm", draft)
+    _shell(draft, "/debootstrap/debootstrap --second-stage")
+    draft.rename(_BASE)
 
 
 class DebianRoot:
@@ -30,9 +63,7 @@ class DebianRoot:
     def __init__(self, path):
         self.path = path
         if not _BASE.exists():
-            draft = _BASE.with_suffix(".new")
-            _run("debootstrap", "--variant=minbase", f"--include={_PACKAGES}", "bookworm", draft)
-            draft.rename(_BASE)
+            _bootstrap()
         _run("cp", "-a", _BASE, path)
         _run("git", "clone", "--quiet", CHECKOUT, path / "src")
         wanted = PROJECT["project"]["dependencies"] + PROJECT["build-system"]["requires"]
@@ -43,17 +74,7 @@ class DebianRoot:
         return self.path / name
 
     def shell(self, script, status=0):
-        """In namespaces of its own, so that no mount and no process outlives it."""
-        enter = ["unshare", "--pid", "--fork", "--mount-proc=/proc", f"--root={self.path}"]
-        result = subprocess.run(
-            [*enter, "bash", "-ec", script],
-            env=ENVIRONMENT,
-            text=True,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-        assert result.returncode == status, result.stdout
-        return result.stdout
+        return _shell(self.path, script, status)
 
     def boot(self, script, console):
         """Runs `script` once systemd is up, then powers off. The guest has no network."""
@@ -76,7 +97,7 @@ class DebianRoot:
                 *("-initrd", next(self.path.glob("boot/initrd.img-*"))),
                 *("-drive", f"file={disk},format=raw,if=virtio,cache=unsafe"),
                 # As on a Pi, there is no memory cgroup to keep the service out of swap.
-                *("-append", "root=/dev/vda rw console=ttyS0 quiet panic=1 cgroup_disable=memory"),
+                *("-append", f"{_KERNEL_OPTIONS} cgroup_disable=memory"),
             )
         finally:
             disk.unlink()
