@@ -3,13 +3,17 @@
 It does no I/O and reads no clock: time comes with the frames, and with `tick` when there are none.
 """
 
-from collections.abc import Iterable
 from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
 
 from penumbra.capture.frame import Frame
 from penumbra.capture.health import PictureHealth
-from penumbra.care.incidents import Incident, Incidents
+from penumbra.care.incidents import Incidents
+from penumbra.care.modes import Mode
 from penumbra.care.sight import Sight
+from penumbra.care.vigil import Handover, Vigil
 from penumbra.care.zones import ignored_cells
 from penumbra.events import Event
 from penumbra.privacy.salience import LiveSalience
@@ -31,27 +35,43 @@ class Pipeline:
         model: Model,
         *,
         live: bool = False,
-        incidents: Iterable[Incident] = (),
+        handover: Handover | None = None,
         moved: bool = False,
     ) -> None:
         """`live` is for a camera, which unlike a recording should never repeat a picture.
 
-        `incidents` and `moved` are what was left open before a restart.
+        `handover` and `moved` are from before a restart.
         """
         self.now = 0.0  #: seconds of stream time
         self.activity = IDLE  #: the latest action's label, while anything moves
         self.salience: SalienceMap | None = None  #: what the last frame gave, if it was analysed
-        self.incidents = Incidents(settings, incidents)
+        self.observation = Observation(0.0)  #: what was last seen
+        self.vigil = Vigil(settings, handover or Handover())
         self._salience = LiveSalience(settings.motion_sensitivity)
         self._recogniser = Recogniser(model)
         self._picture = PictureHealth(live=live)
         self._picture.aim.moved = self._was_moved = moved
         self._sight = Sight()
-        self._disturbed = False
+        self._last_sign: str | None = None
+        self._aspect = 1.0
+        self._disturbed = self._resting = False
         self._unjudged = False
         self._last_frame_t = self._last_motion_t = self._frames_behind_s = 0.0
         self._muted_tracks: set[int] = set()
         self.apply(settings)
+
+    @property
+    def incidents(self) -> Incidents:
+        return self.vigil.incidents
+
+    @property
+    def paused(self) -> bool:
+        return self.vigil.mode.name == "paused"
+
+    @property
+    def excess_bits(self) -> NDArray[np.float32] | None:
+        """For calibration: the last map's entropy above the tracked floor."""
+        return self._salience.excess_bits
 
     @property
     def blind(self) -> str | None:
@@ -63,7 +83,8 @@ class Pipeline:
         return self._picture.aim.moved
 
     def apply(self, settings: RemoteSettings) -> None:
-        self.incidents.timing = settings
+        self.settings = settings
+        self.vigil.apply(settings, () if self.moved else settings.zones)
         self._salience.sensitivity = settings.motion_sensitivity
         self._recogniser.fall_threshold = settings.fall_threshold
         self._recogniser.action_threshold = settings.action_threshold
@@ -74,12 +95,19 @@ class Pipeline:
         """The camera points where it should, and the zones fit."""
         self._picture.aim.accept()
 
+    def set_mode(self, mode: Mode) -> list[Event]:
+        events = self.finish() if mode.name == "paused" else []
+        self.vigil.set_mode(mode)
+        return events + self._advance(self.now)
+
     def push(self, frame: Frame) -> list[Event]:
         # Ticks go on while frames do not. A source that resumes where it stopped must not make
         # the countdowns wait for it.
         self._frames_behind_s = max(self._frames_behind_s, self.now - frame.t)
         if self._frames_behind_s:
             frame = replace(frame, t=frame.t + self._frames_behind_s)
+        if self.paused:
+            return self._advance(frame.t)
         self._picture.push(frame)
         self._last_frame_t = frame.t
         self.salience = self._salience.push(frame)
@@ -88,6 +116,7 @@ class Pipeline:
     def push_salience(self, salience_map: SalienceMap) -> list[Event]:
         self._last_frame_t = salience_map.t
         self._disturbed, self._unjudged = salience_map.disturbed, True
+        self._aspect = salience_map.aspect
         events = self._advance(salience_map.t)
         if self._ignored is not None and not self.moved:
             salience_map = salience_map.without(self._ignored)
@@ -114,10 +143,29 @@ class Pipeline:
         self.now = max(self.now, t)
         if self.now - self._last_motion_t >= _IDLE_AFTER_S:
             self.activity = IDLE
-        if self.moved and not self._was_moved:
-            self.incidents.forget_places()
-        self._was_moved = self.moved
-        return self.incidents.advance(self.now) + self._sight.update(self.now, self._sign())
+        if self.moved != self._was_moved:
+            self._was_moved = self.moved
+            self.apply(self.settings)
+            if self.moved:
+                self.incidents.forget_places()
+        events = self.vigil.advance(self.now)
+        if self.paused != self._resting:
+            self._rest_or_resume()
+        if self.paused:
+            return events
+        sign = self._sign()
+        if sign and sign != self._last_sign and sign not in ("disturbed", "moved"):
+            self.vigil.presence.lose_sight(sign)
+        self._last_sign = sign
+        return events + self._sight.update(self.now, sign)
+
+    def _rest_or_resume(self) -> None:
+        """A pause drops the last picture, and is no blindness."""
+        self._resting = self.paused
+        self._salience = LiveSalience(self.settings.motion_sensitivity)
+        self.salience, self.observation, self.activity = None, Observation(self.now), IDLE
+        self._last_frame_t = self.now
+        self._sight.resume(self.now)
 
     def _sign(self) -> str | None:
         if self._frames_stopped:
@@ -129,14 +177,20 @@ class Pipeline:
         return "disturbed" if self._disturbed else None
 
     def _judge(self, observation: Observation) -> list[Event]:
+        if self.settings.person_size and not self.moved:
+            observation = self.settings.person_size.sift(observation)
+        self.observation = observation
         # A picture too poor to trust may still raise an alarm, but never ends one.
-        events = [] if self._picture.sign else self.incidents.observe(observation)
+        trusted = replace(observation, sightings=()) if self._picture.sign else observation
+        events = self.vigil.observe(trusted, self._aspect)
         for fall in observation.falls:
             if self._is_at_rest(fall):
                 self._muted_tracks = {fall.track}
             else:
                 self._muted_tracks.discard(fall.track)
                 events.append(self.incidents.suspect(fall))
+        if self.vigil.mode.name == "away":
+            return events
         for sighting in observation.sightings:
             self._last_motion_t = self.now
             if sighting.label and sighting.label != FALL:

@@ -79,9 +79,9 @@ def test_an_acknowledged_fall_hides_no_new_one(incidents):
 
 
 def test_a_fall_beyond_the_limit_still_rings(incidents):
-    events = [incidents.suspect(a_fall()) for _ in range(MOST_OPEN)]
+    events = [incidents.suspect(a_fall()) for _ in range(MOST_OPEN["fall"])]
     assert types(events[-2:]) == ["fall_suspected", "reminder"]
-    assert len(incidents.open) == MOST_OPEN
+    assert len(incidents.open) == MOST_OPEN["fall"]
 
 
 class Carers(RuleBasedStateMachine):
@@ -94,7 +94,7 @@ class Carers(RuleBasedStateMachine):
         self.due = {}  # each open incident: its next event, and when
         self.ended = []
 
-    @precondition(lambda self: len(self.due) < MOST_OPEN)
+    @precondition(lambda self: len(self.due) < MOST_OPEN["fall"])
     @rule()
     def fall(self):
         incident = self.incidents.suspect(a_fall(self.stream_t)).details["incident"]

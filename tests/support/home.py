@@ -11,10 +11,12 @@ import cv2
 import numpy as np
 
 from penumbra.capture.frame import Frame
+from penumbra.daemon.camera import Camera
 from penumbra.daemon.node import Node
 from penumbra.daemon.state_folder import claim
 from penumbra.recognition.model import Model
 from penumbra.settings import Settings
+from penumbra.setup_page.bridge import open_setup_page
 from penumbra_calibration.scenes.demo import DEMO_FALL_S, demo_frames
 from tests.support.broker import PATIENCE_S
 
@@ -62,7 +64,8 @@ def darkness(seconds):
 def write_video(path, pictures):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", 10, {"preset": "ultrafast", "crf": "18"})
-        stream.width, stream.height, stream.pix_fmt = 320, 240, "yuv420p"
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = 320, 240, "yuv420p"
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="gray")))
         container.mux(stream.encode())
@@ -79,7 +82,15 @@ class ScriptedCamera:
 
     def __init__(self):
         self.now = 0.0
+        self.is_open = False
         self._script = queue.Queue(maxsize=5)
+
+    def open(self, _start_s):
+        self.is_open = True
+        return self
+
+    def close(self):
+        self.is_open = False
 
     def play(self, *scripts):
         """Returns once the node has dealt with the last picture."""
@@ -104,14 +115,17 @@ class Home(ExitStack):
 
     def __init__(self, state_dir, broker_url, **settings):
         super().__init__()
-        self.settings = Settings(node="flat", broker=broker_url, state_dir=state_dir, **settings)
+        settings = {"node": "flat", "broker": broker_url, "state_dir": state_dir, **settings}
+        self.settings = Settings(**settings)
 
     def __enter__(self):
-        camera = ScriptedCamera()
+        self.camera = camera = ScriptedCamera()
         self.play = camera.play
         self.enter_context(claim(self.settings.state_folder))
         broker = self.settings.resolve_broker()
-        node = Node(self.settings, Model(), camera, broker, clock=lambda: camera.now)
+        self.page = self.enter_context(open_setup_page(self.settings, required=True))
+        options = {"clock": lambda: camera.now, "page": self.page}
+        node = Node(self.settings, Model(), Camera(camera.open), broker, **options)
         thread = threading.Thread(target=node.run)
         thread.start()
         self.callback(thread.join)

@@ -1,14 +1,15 @@
 """Incidents, from the first suspicion to their end. A pure state machine: time is handed in."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from penumbra.care.recovery import RecoveryWatch
 from penumbra.events import Event, new_id
 from penumbra.recognition.observation import Fall, Observation
 
-MOST_OPEN = 32
+#: Of each kind, so that no number of calls for help leaves no room for a fall.
+MOST_OPEN = {"fall": 32, "help": 4, "inactivity": 1}
 
 
 class Timing(Protocol):
@@ -35,6 +36,7 @@ class Incident:
     age_s: float = 0.0
     quiet_s: float = 0.0  #: since its confirmation, last reminder or acknowledgement
     fall: Fall | None = None  #: what getting up is judged against; without it only a carer ends it
+    details: dict[str, str | None] = field(default_factory=dict)  #: of the event that opened it
 
 
 class Incidents:
@@ -56,8 +58,11 @@ class Incidents:
     @property
     def worst_fall(self) -> Incident | None:
         """Confirmed before suspected, then the newest, so that an old one hides no new one."""
-        falls = [incident for incident in reversed(self.open) if incident.kind == "fall"]
+        falls = reversed(self.of_kind("fall"))
         return max(falls, key=lambda incident: incident.confirmed, default=None)
+
+    def of_kind(self, kind: str) -> list[Incident]:
+        return [incident for incident in self._open.values() if incident.kind == kind]
 
     def advance(self, t: float) -> list[Event]:
         """Let time pass until `t`."""
@@ -76,9 +81,7 @@ class Incidents:
         return events
 
     def suspect(self, fall: Fall) -> Event:
-        if len(self._open) >= MOST_OPEN:
-            # None may be dropped to make room, so the newest one rings again for this fall.
-            newest = self.open[-1]
+        if newest := self._stand_in("fall"):
             newest.fall, self._watches[newest.id] = fall, RecoveryWatch(fall)
             return self._remind(newest)
         incident = Incident(new_id("i"), "fall", fall=fall)
@@ -86,6 +89,19 @@ class Incidents:
         self._watches[incident.id] = RecoveryWatch(fall)
         details = {"incident": incident.id, "confidence": round(fall.confidence, 3)}
         return Event("fall_suspected", self._now, details, span=(fall.start, self._now))
+
+    def declare(
+        self,
+        kind: Literal["inactivity", "help"],
+        details: Mapping[str, str | None] | None = None,
+        span: tuple[float, float] | None = None,
+    ) -> Event:
+        """Open an incident that needs no confirming."""
+        if newest := self._stand_in(kind):
+            return self._remind(newest)
+        incident = Incident(new_id("i"), kind, confirmed=True, details=dict(details or {}))
+        self._open[incident.id] = incident
+        return Event(kind, self._now, {"incident": incident.id, **incident.details}, span=span)
 
     def observe(self, observation: Observation) -> list[Event]:
         """End the incidents whose person is seen to be up again."""
@@ -118,6 +134,11 @@ class Incidents:
         incident = self._find(incident_id)
         self._forget(incident)
         return self._event("closed", incident, kind=incident.kind, reason=reason)
+
+    def _stand_in(self, kind: str) -> Incident | None:
+        """None may be dropped to make room, so at the limit the newest one rings again."""
+        alike = self.of_kind(kind)
+        return alike[-1] if len(alike) >= MOST_OPEN[kind] else None
 
     def _rest_s(self, incident: Incident) -> float:
         if incident.acknowledged:

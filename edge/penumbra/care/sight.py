@@ -15,6 +15,10 @@ class Sight:
         self._sign_since = 0.0
         self._trouble_since: float | None = None
 
+    def resume(self, t: float) -> None:
+        """A camera that was closed on purpose gets the usual patience."""
+        self._sign, self._sign_since, self._trouble_since = None, t, None
+
     def update(self, t: float, sign: str | None) -> list[Event]:
         """`sign` is what is wrong at this moment, if anything."""
         if sign != self._sign:

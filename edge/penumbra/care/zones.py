@@ -1,12 +1,14 @@
 """Parts of the picture that mean something: a television, a bed, a door."""
 
+import re
 from collections.abc import Iterable
+from datetime import time
 from typing import Annotated, Literal
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from penumbra.privacy.salience_map import GRID
 
@@ -23,6 +25,34 @@ class Zone(BaseModel):
         max_length=32,
         description="Corners as [x, y], in fractions of the picture from its top left.",
     )
+    limit_s: float | None = Field(
+        default=None,
+        strict=True,
+        ge=20,
+        le=48 * 3600,
+        description="Longest stay in a rest zone, or behind an exit, without an alert.",
+    )
+    up_by: time | None = Field(
+        default=None,
+        description="Local time by which whoever spent the night in a rest zone should be up.",
+    )
+
+    @field_validator("up_by", mode="before")
+    @classmethod
+    def _is_a_time_of_day(cls, value: object) -> time | None:
+        if value is None:
+            return None
+        if match := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(:00)?", str(value).strip()):
+            return time(int(match[1]), int(match[2]))
+        raise ValueError('should be a time on the 24-hour clock, such as "09:30"')
+
+    @model_validator(mode="after")
+    def _limits_suit_the_kind(self) -> "Zone":
+        if self.limit_s is not None and self.kind == "ignore":
+            raise ValueError("limit_s is for a rest zone or an exit")
+        if self.up_by is not None and self.kind != "rest":
+            raise ValueError("up_by is for a rest zone")
+        return self
 
     @field_validator("polygon")
     @classmethod

@@ -1,12 +1,14 @@
 """Carries out what arrives on `command` and `config/set`."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from penumbra.care.incidents import UnknownIncidentError
+from penumbra.care.modes import LONGEST_AWAY_S, LONGEST_PAUSE_S, USUAL_PAUSE_S, Mode, ModeName
 from penumbra.events import Event
 from penumbra.link.requests import Request
 from penumbra.pipeline import Pipeline
@@ -20,15 +22,24 @@ class Command(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     command: Literal[
-        "acknowledge", "resolve", "false_alarm", "test", "confirm_zones", "reset_config"
+        "acknowledge",
+        "resolve",
+        "false_alarm",
+        "mode",
+        "help",
+        "test",
+        "confirm_zones",
+        "reset_config",
     ]
     incident: str | None = None
     learn: bool = False
+    mode: ModeName | None = None
+    duration_s: float | None = Field(default=None, gt=0, le=LONGEST_AWAY_S, allow_inf_nan=False)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    event: Event | None = None
+    events: Sequence[Event] = ()
     note: str | None = None  #: something that the sender should know, although it was done
 
 
@@ -45,7 +56,11 @@ def carry_out(request: Request, pipeline: Pipeline, changes: RemoteChanges) -> O
         raise RefusedError(describe(error, Command.model_fields)) from None
     match command.command:
         case "test":
-            return Outcome(Event("test", pipeline.now))
+            return Outcome([Event("test", pipeline.now)])
+        case "help":
+            return Outcome([pipeline.incidents.declare("help")])
+        case "mode":
+            return Outcome(pipeline.set_mode(_mode(command, pipeline.now)))
         case "confirm_zones":
             pipeline.confirm_zones()
             return Outcome()
@@ -54,6 +69,19 @@ def carry_out(request: Request, pipeline: Pipeline, changes: RemoteChanges) -> O
             return _settings_changed(pipeline, changes)
         case _:
             return _on_incident(command, pipeline)
+
+
+def _mode(command: Command, now: float) -> Mode:
+    duration_s = command.duration_s
+    if command.mode is None:
+        raise RefusedError("mode: should be 'watching', 'paused' or 'away'")
+    if command.mode == "paused":
+        duration_s = duration_s or USUAL_PAUSE_S
+        if duration_s > LONGEST_PAUSE_S:
+            raise RefusedError(f"duration_s: a pause lasts at most {LONGEST_PAUSE_S} s")
+    if duration_s is None or command.mode == "watching":
+        return Mode(command.mode)
+    return Mode(command.mode, now + duration_s)
 
 
 def _settings_changed(pipeline: Pipeline, changes: RemoteChanges) -> Outcome:
@@ -67,10 +95,10 @@ def _on_incident(command: Command, pipeline: Pipeline) -> Outcome:
         raise RefusedError(f"{command.command} needs the id of an open incident")
     try:
         if command.command == "acknowledge":
-            return Outcome(pipeline.incidents.acknowledge(command.incident))
+            return Outcome([pipeline.incidents.acknowledge(command.incident)])
         if command.command == "resolve":
-            return Outcome(pipeline.incidents.close(command.incident, "resolved"))
+            return Outcome([pipeline.vigil.close(command.incident, "resolved")])
         note = "closed, but this version learns nothing from it" if command.learn else None
-        return Outcome(pipeline.incidents.close(command.incident, "false_alarm"), note)
+        return Outcome([pipeline.vigil.close(command.incident, "false_alarm")], note)
     except UnknownIncidentError:
         raise RefusedError("that incident is unknown, or has ended") from None

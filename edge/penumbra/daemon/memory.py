@@ -1,13 +1,20 @@
 """What a node remembers across a restart."""
 
 import logging
+from datetime import datetime, timezone
+from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 
 from penumbra.care.incidents import Incident
+from penumbra.care.modes import Mode, ModeName
+from penumbra.care.presence import Wait
+from penumbra.care.vigil import Handover
 
 _log = logging.getLogger(__name__)
+
+BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 
 class Notes(BaseModel):
@@ -16,7 +23,21 @@ class Notes(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     since: str
+    time_trusted: bool = False
     thumbnail: bytes | None = None
+
+
+class DatedMode(BaseModel):
+    name: ModeName = "watching"
+    until: AwareDatetime | None = None
+    duration_s: float = 0.0
+
+    def resumed(self) -> Mode:
+        """However wrong the clock is, it lasts no longer than was asked for."""
+        if self.until is None:
+            return Mode(self.name)
+        left_s = min((self.until - datetime.now(timezone.utc)).total_seconds(), self.duration_s)
+        return Mode(self.name, left_s) if left_s > 0 else Mode()
 
 
 class Memory(BaseModel):
@@ -24,6 +45,13 @@ class Memory(BaseModel):
     incidents: tuple[Incident, ...] = ()
     notes: dict[str, Notes] = {}
     moved: bool = False
+    mode: DatedMode = DatedMode()
+    wait: Wait = Wait()
+    boot_id: str | None = None  #: tells a power cut from a restart of the node alone
+
+    @property
+    def handover(self) -> Handover:
+        return Handover(self.incidents, self.wait, self.mode.resumed())
 
 
 def recall(document: str | None) -> Memory:
@@ -32,3 +60,10 @@ def recall(document: str | None) -> Memory:
     except ValidationError:
         _log.error("The stored incidents cannot be read; starting without them")
         return Memory()
+
+
+def this_boot() -> str | None:
+    try:
+        return BOOT_ID.read_text().strip()
+    except OSError:
+        return None

@@ -31,7 +31,7 @@ class Broker:
 class BrokerSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
-    broker: str = Field("mqtt://localhost:1883", repr=False)
+    broker: str = Field(default="mqtt://localhost:1883", repr=False)
     broker_username: str | None = None
     broker_password_file: Path | None = None
     broker_ca_file: Path | None = None

@@ -20,6 +20,7 @@ from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
+from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from penumbra.link.broker import Broker
 
@@ -107,9 +108,14 @@ class Connection:
             self.abandon()
             raise
 
-    def subscribe(self, topics: list[str]) -> None:
+    def subscribe(self, topics: list[str], *, keep_retain_flag: bool = False) -> None:
+        """With `keep_retain_flag`, MQTT 5 also marks a fresh message that was sent as retained."""
         for topic in topics:
-            self._client.subscribe(topic, qos=1)
+            if keep_retain_flag and self.mqtt5:
+                options = SubscribeOptions(qos=1, retainAsPublished=True)
+                self._client.subscribe(topic, options=options)
+            else:
+                self._client.subscribe(topic, qos=1)
 
     def publish(self, topic: str, payload: bytes, *, retain: bool = False) -> int:
         """At QoS 1. Returns the number that its `Receipt` will carry."""

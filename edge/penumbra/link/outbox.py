@@ -38,6 +38,8 @@ _WORTH = {
     "reminder": 2,
     "acknowledged": 2,
     "fall_confirmed": 4,
+    "inactivity": 4,
+    "help": 4,
 }
 _WORTH_OF_OTHERS = 3
 _WORTH_STORING = 2  # blindness is found again after a restart

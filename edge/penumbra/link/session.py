@@ -16,7 +16,7 @@ from penumbra.link.connection import BrokerError, Connection, Message, Receipt, 
 from penumbra.link.delivery import Delivery
 from penumbra.link.outbox import Outbox, Outgoing
 from penumbra.link.requests import Inbox
-from penumbra.link.topics import OFFLINE, ONLINE, REQUESTS, topic
+from penumbra.link.topics import OFFLINE, ONLINE, REQUESTS, SEEN, topic
 
 _log = logging.getLogger(__name__)
 
@@ -25,15 +25,25 @@ _LONGEST_RETRY_S = 4.0
 _STEADY_AFTER_S = 5.0
 _GOODBYE_S = 2.0
 _TWIN_FORGOTTEN_AFTER_S = 90.0
+_LARGEST_SIGHTING_BYTES = 1024
 
 
 class Link:
     """No method waits for the network, except `drain` and `stop`."""
 
     def __init__(
-        self, broker: Broker, node: str, outbox: Outbox, *, birth_topic: str | None = None
+        self,
+        broker: Broker,
+        node: str,
+        outbox: Outbox,
+        *,
+        birth_topic: str | None = None,
+        neighbourly: bool = False,
     ) -> None:
-        """`online` on `birth_topic` has all state sent again."""
+        """`online` on `birth_topic` has all state sent again.
+
+        A `neighbourly` link listens to the other nodes' sightings.
+        """
         #: Random, so that two nodes with one name, even from one cloned card, do not throw each
         #: other off the broker.
         self.instance = secrets.token_hex(6)
@@ -46,6 +56,9 @@ class Link:
         self._lock = threading.Lock()
         self._retained = {topic(node, "thumbnail"): b""}
         self._replies: deque[tuple[str, bytes]] = deque(maxlen=1000)
+        self._neighbourly = neighbourly
+        self._sighting: bytes | None = None
+        self._overheard: deque[bytes] = deque(maxlen=1000)
         self._drained = threading.Event()
         self._stopping = threading.Event()
         self._wake = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
@@ -84,6 +97,20 @@ class Link:
         with self._lock:
             self._replies.append((topic(self._node, leaf), payload))
         os.eventfd_write(self._wake, 1)
+
+    def retained(self) -> dict[str, bytes]:
+        """A copy, by topic. For the thread that calls `send`."""
+        return dict(self._retained)
+
+    def mention(self, sighting: bytes) -> None:
+        """Tell the other nodes now or never: a late sighting would pass for a new one."""
+        with self._lock:
+            self._sighting = sighting
+        os.eventfd_write(self._wake, 1)
+
+    def overheard(self) -> list[bytes]:
+        """The other nodes' sightings since the last call."""
+        return [self._overheard.popleft() for _ in range(len(self._overheard))]
 
     def drain(self, timeout_s: float) -> bool:
         """Wait until the broker has accepted everything."""
@@ -128,11 +155,15 @@ class Link:
             _log.warning("No link to %s: %s. Trying again", self._broker, complaint)
 
     def _serve(self, connection: Connection) -> None:
-        self.connected, self._complaint = True, None
+        self.connected, self._complaint, self._sighting = True, None, None
         version = "5" if connection.mqtt5 else "3.1.1"
         _log.info("Connected to %s as %s (MQTT %s)", self._broker, self._node, version)
-        leaves = [*REQUESTS, "availability", "health", "thumbnail"]
+        # A bridge passes on old retained requests as if they had just been sent.
+        connection.subscribe([topic(self._node, leaf) for leaf in REQUESTS], keep_retain_flag=True)
+        leaves = ["availability", "health", "thumbnail"]
         connection.subscribe([topic(self._node, leaf) for leaf in leaves])
+        if self._neighbourly:
+            connection.subscribe([topic("+", SEEN)])
         if self._birth_topic:
             connection.subscribe([self._birth_topic])
         delivery = Delivery(connection, self._node, self._outbox)
@@ -164,6 +195,9 @@ class Link:
             delivery.send({**self._retained, topic(self._node, "availability"): availability})
             while self._replies:
                 delivery.publish(*self._replies.popleft())
+            if self._sighting:
+                delivery.publish(topic(self._node, SEEN), self._sighting)
+                self._sighting = None
             if delivery.settled and not self._outbox:
                 self._drained.set()
         return delivery.settled
@@ -187,6 +221,8 @@ class Link:
                 delivery.forget_retained()
         elif message.topic == self._birth_topic and message.payload == ONLINE:
             delivery.forget_retained()
+        elif leaf.endswith(f"/{SEEN}") and len(message.payload) <= _LARGEST_SIGHTING_BYTES:
+            self._overheard.append(message.payload)
 
     def _notice_twin(self, health: bytes, delivery: Delivery) -> None:
         try:

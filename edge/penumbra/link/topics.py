@@ -6,6 +6,7 @@ from typing import Any
 ROOT = "penumbra"
 ONLINE = b"online"
 OFFLINE = b"offline"
+SEEN = "seen"
 REQUESTS = {"command": "command/result", "config/set": "config/result"}
 
 

@@ -28,13 +28,16 @@ def load_settings(path: Path | None = None, **flags: Any) -> Settings:
     if path is None:
         return settings
     # A path in the file means the same from whatever folder the node is started.
-    return settings.model_copy(
-        update={
-            key: path.parent / value.expanduser()
-            for key, value in settings
-            if isinstance(value, Path) and key in values and key not in given
-        }
-    )
+    anchored: dict[str, object] = {
+        key: path.parent / value.expanduser()
+        for key, value in settings
+        if isinstance(value, Path) and key in values and key not in given
+    }
+    if settings.alert_program and "/" in settings.alert_program[0]:
+        program, *arguments = settings.alert_program
+        located = path.parent.absolute() / Path(program).expanduser()
+        anchored["alert_program"] = (str(located), *arguments)
+    return settings.model_copy(update=anchored)
 
 
 def _read(path: Path) -> dict[str, Any]:

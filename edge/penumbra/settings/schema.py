@@ -2,18 +2,28 @@
 
 import os
 import re
+import shlex
 import socket
 from pathlib import Path
+from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from penumbra.capture.settings import CameraSettings
 from penumbra.care.zones import Zone
 from penumbra.link.broker import BrokerSettings
 from penumbra.privacy.thumbnail import ThumbnailStyle
 from penumbra.recognition.observation import DEFAULT_ACTION_THRESHOLD, DEFAULT_FALL_THRESHOLD
+from penumbra.room.person_size import PersonSize
+from penumbra.setup_page.settings import SetupPageSettings
 
 _LONGEST_NAME = 64
+
+_Argument = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+_Alarming = Literal["fall_confirmed", "inactivity", "help", "reminder", "test"]
+_Informing = Literal[
+    "fall_suspected", "fall_cancelled", "acknowledged", "closed", "blind", "sighted"
+]
 
 
 class RemoteSettings(BaseModel):
@@ -22,7 +32,7 @@ class RemoteSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     fall_threshold: float = Field(
-        DEFAULT_FALL_THRESHOLD,
+        default=DEFAULT_FALL_THRESHOLD,
         strict=True,
         ge=0.01,
         le=1,
@@ -30,7 +40,7 @@ class RemoteSettings(BaseModel):
         description="Confidence at which a fall is suspected. Lower catches more, and errs more.",
     )
     action_threshold: float = Field(
-        DEFAULT_ACTION_THRESHOLD,
+        default=DEFAULT_ACTION_THRESHOLD,
         strict=True,
         ge=0,
         le=1,
@@ -38,7 +48,7 @@ class RemoteSettings(BaseModel):
         description="Confidence at which an action is reported.",
     )
     motion_sensitivity: float = Field(
-        0.5,
+        default=0.5,
         strict=True,
         ge=0,
         le=1,
@@ -46,15 +56,31 @@ class RemoteSettings(BaseModel):
         description="Higher sees fainter motion, and more noise.",
     )
     confirm_after_s: float = Field(
-        15.0,
+        default=15.0,
         strict=True,
         ge=1,
         le=600,
         title="Confirm a fall after",
         description="Time that a person has to get up before the fall is confirmed.",
     )
+    inactivity_after_s: float = Field(
+        default=3 * 3600.0,
+        strict=True,
+        ge=20,
+        le=48 * 3600,
+        title="Report inactivity after",
+        description="Time that a person may stay in the room, outside a rest zone, without walking.",
+    )
+    unseen_after_s: float = Field(
+        default=12 * 3600.0,
+        strict=True,
+        ge=20,
+        le=48 * 3600,
+        title="Report nobody seen after",
+        description="Time in which whoever was at home before a power cut or pause should be seen.",
+    )
     remind_every_s: float = Field(
-        120.0,
+        default=120.0,
         strict=True,
         ge=1,
         le=1500,
@@ -62,14 +88,17 @@ class RemoteSettings(BaseModel):
         description="Time between reminders of a confirmed incident.",
     )
     remind_after_acknowledge_s: float = Field(
-        900.0,
+        default=900.0,
         strict=True,
         ge=1,
         le=7200,
         title="Remind again after acknowledging",
         description="Time that reminders rest once somebody has acknowledged.",
     )
-    zones: tuple[Zone, ...] = Field((), max_length=16)
+    zones: tuple[Zone, ...] = Field(default=(), max_length=16)
+    person_size: PersonSize | None = Field(
+        default=None, description="How tall a person looks; calibration measures it."
+    )
 
     @field_validator("zones")
     @classmethod
@@ -85,7 +114,7 @@ def safe_name(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-")[:_LONGEST_NAME] or "penumbra"
 
 
-class Settings(RemoteSettings, CameraSettings, BrokerSettings):
+class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings):
     """All of them. Those not in `RemoteSettings` are set on the device only."""
 
     model_config = ConfigDict(
@@ -97,8 +126,16 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings):
     model: Path | None = None
     thumbnail_style: ThumbnailStyle = "salience"
     thumbnail_actions: bool = False
+    publish_actions: bool = True
+    publish_presence: bool = True
+    home: str | None = Field(default=None, min_length=1, max_length=_LONGEST_NAME)
+    alert_program: tuple[_Argument, ...] = Field(default=(), repr=False)  # it may hold a token
+    alert_program_events: tuple[Literal[_Alarming, _Informing], ...] = get_args(_Alarming)
+    alert_program_timeout_s: float = Field(default=30.0, strict=True, ge=1, le=600)
     discovery: bool = True
-    discovery_prefix: str = Field("homeassistant", pattern=r"^[\w-]+(/[\w-]+)*$", max_length=100)
+    discovery_prefix: str = Field(
+        default="homeassistant", pattern=r"^[\w-]+(/[\w-]+)*$", max_length=100
+    )
 
     @field_validator("node")
     @classmethod
@@ -109,6 +146,18 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings):
                 f"such as {safe_name(node)!r}"
             )
         return node
+
+    @field_validator("home")
+    @classmethod
+    def _may_share(cls, home: str | None, info: ValidationInfo) -> str | None:
+        if home and info.data.get("publish_presence") is False:
+            raise ValueError("shares presence with other nodes, but publish_presence is false")
+        return home
+
+    @field_validator("alert_program", mode="before")
+    @classmethod
+    def _split_into_words(cls, command: object) -> object:
+        return shlex.split(command) if isinstance(command, str) else command
 
     @property
     def state_folder(self) -> Path:

@@ -3,7 +3,7 @@
 import logging
 import signal
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import click
@@ -20,7 +20,8 @@ _log = logging.getLogger(__name__)
 @click.option("--node", metavar="NAME", help="The name in the topics.  [default: the host's]")
 @click.option("--state-dir", type=Path, metavar="DIR", help="Where alerts and incidents are kept.")
 @click.option("--model", type=Path, metavar="FILE", help="A model other than the shipped one.")
-def command(config: Path | None, **flags: str | Path | None) -> None:
+@click.option("--setup-port", type=int, metavar="N", help="Serve the set-up page on this port.")
+def command(config: Path | None, **flags: str | int | Path | None) -> None:
     """Watch a camera and publish what happens over MQTT.
 
     A video file plays at its own speed, and the node stops at its end.
@@ -29,7 +30,7 @@ def command(config: Path | None, **flags: str | Path | None) -> None:
         signal.signal(number, lambda *_: sys.exit(0))
 
     from penumbra.capture.address import holds_password
-    from penumbra.capture.sources import open_source
+    from penumbra.daemon.camera import Camera
     from penumbra.daemon.node import CameraHungError, Node
     from penumbra.daemon.state_folder import claim
     from penumbra.recognition.model import Model
@@ -41,7 +42,15 @@ def command(config: Path | None, **flags: str | Path | None) -> None:
     broker = settings.resolve_broker()
     model = Model(settings.model)
     keep_frames_in_memory()
-    with closing(open_source(settings)) as source, claim(settings.state_folder):
+    with ExitStack() as stack:
+        camera = stack.enter_context(closing(Camera.named_in(settings)))
+        stack.enter_context(claim(settings.state_folder))
+        page = None
+        if settings.setup_port is not None:
+            from penumbra.setup_page.bridge import open_setup_page
+
+            required = flags["setup_port"] is not None
+            page = stack.enter_context(open_setup_page(settings, required=required))
         for flag, setting in [("source", "camera"), ("broker", "broker")]:
             if holds_password(str(flags[flag] or "")):
                 _log.warning(
@@ -49,7 +58,7 @@ def command(config: Path | None, **flags: str | Path | None) -> None:
                     flag,
                     setting,
                 )
-        node = Node(settings, model, source, broker)
+        node = Node(settings, model, camera, broker, page=page)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: node.stop())
         try:

@@ -1,0 +1,51 @@
+"""Decides when the node's state is worth a write to the card."""
+
+from dataclasses import replace
+
+from penumbra.daemon.memory import DatedMode, Memory, Notes, this_boot
+from penumbra.pipeline import Pipeline
+
+_COUNTDOWN_EVERY_S = 1.0
+_REMINDERS_EVERY_S = 60.0
+_PLACE_STEADY_S = 2.0
+
+
+class Keeper:
+    """Waiting writes nothing, so after a crash a wait resumes from the last write."""
+
+    def __init__(self, pipeline: Pipeline, recalled: Memory) -> None:
+        self._pipeline = pipeline
+        self._kept = recalled
+        self._kept_t = self._agreed_t = 0.0
+        self._boot_id = this_boot()
+
+    def is_due(self, mode: DatedMode) -> bool:
+        pipeline, kept = self._pipeline, self._kept
+        if pipeline.moved != kept.moved or mode != kept.mode or self._wait_is_stale():
+            return True
+        unsaved_s = pipeline.now - self._kept_t
+        return any(
+            unsaved_s >= (_REMINDERS_EVERY_S if incident.confirmed else _COUNTDOWN_EVERY_S)
+            for incident in pipeline.incidents.open
+        )
+
+    def document(self, notes: dict[str, Notes], mode: DatedMode) -> str:
+        pipeline = self._pipeline
+        self._kept_t = self._agreed_t = pipeline.now
+        self._kept = Memory(
+            incidents=pipeline.incidents.open,
+            notes=notes,
+            moved=pipeline.moved,
+            mode=mode,
+            wait=replace(pipeline.vigil.presence.wait),
+            boot_id=self._boot_id,
+        )
+        return self._kept.model_dump_json(fallback=float, warnings=False)  # NumPy's scalars
+
+    def _wait_is_stale(self) -> bool:
+        """The card has the person somewhere else, or waiting for longer than they have been."""
+        wait, kept = self._pipeline.vigil.presence.wait, self._kept.wait
+        same_place = (wait.place, wait.expected) == (kept.place, kept.expected)
+        if same_place and kept.still_s <= wait.still_s + 10:
+            self._agreed_t = self._pipeline.now
+        return self._pipeline.now - self._agreed_t >= _PLACE_STEADY_S
