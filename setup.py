@@ -9,6 +9,8 @@ if sys.maxsize < 2**32:
     sys.exit("Penumbra needs a 64-bit system. Install the 64-bit edition of your operating system.")
 
 FIRMWARE = Path("firmware")
+# The float flags let loops be vectorised, and keep their results the same on every processor.
+COMPILER_FLAGS = (FIRMWARE / "compile_flags.txt").read_text().split()
 
 
 def extension(name: str, folder: Path) -> Extension:
@@ -16,7 +18,7 @@ def extension(name: str, folder: Path) -> Extension:
         name,
         sources=sorted(map(str, folder.glob("*.c"))),
         depends=sorted(map(str, folder.glob("*.h"))),
-        extra_compile_args=["-std=c99", "-O3", "-Wall", "-Wextra"],
+        extra_compile_args=COMPILER_FLAGS,
         libraries=["m"],
         define_macros=[("Py_LIMITED_API", "0x030A0000")],
         py_limited_api=True,

@@ -1,53 +1,145 @@
-/* penumbra.privacy._kernel: hands Python's buffers to the kernel, without the GIL. */
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
+/* penumbra.privacy._kernel: hands Python's buffers to the kernels, without the GIL. */
+#include "buffers.h"
+#include "salience.h"
 
-#include "entropy.h"
+#define BITS_BYTES (PN_GRID_CELLS * sizeof(float))
 
-static PyObject *path_available(PyObject *module, PyObject *args)
+static int as_frame(PyObject *array, void *to) { return read_array(array, to, PN_FRAME_PIXELS); }
+static int as_coarse(PyObject *array, void *to) { return read_array(array, to, PN_COARSE_CELLS); }
+static int as_map(PyObject *array, void *to) { return read_array(array, to, PN_GRID_CELLS); }
+
+static int is_factor(float value)
+{
+    return (value >= 0 && value <= PN_LARGEST_FACTOR) || refuse("a factor is out of range");
+}
+
+static PyObject *path_available(PyObject *Py_UNUSED(module), PyObject *args)
 {
     int path;
-    (void)module;
     if (!PyArg_ParseTuple(args, "i", &path)) return NULL;
     return PyBool_FromLong(pn_path_available((pn_path)path));
 }
 
-static PyObject *weighted_entropy(PyObject *module, PyObject *args)
+static PyObject *weighted_entropy(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    const char *previous, *current;
+    pn_entropy_job job;
     Py_ssize_t size, current_size;
-    int width, path;
-    (void)module;
-    if (!PyArg_ParseTuple(args, "y#y#ii", &previous, &size, &current, &current_size, &width, &path))
+    pn_path path;
+    if (!PyArg_ParseTuple(args, "y#y#iO&", &job.previous, &size, &job.current, &current_size,
+                          &job.width, as_path, &path))
         return NULL;
-    if (width < 1 || size < width || size != current_size || size % width || size > INT_MAX / 8)
+    if (job.width < 1 || size < job.width || size != current_size || size % job.width ||
+        size > INT_MAX / 8)
         return PyErr_Format(PyExc_ValueError, "the frames must be equal in size, in whole rows");
-    if (!pn_path_available((pn_path)path))
-        return PyErr_Format(PyExc_ValueError, "this processor cannot run that kernel path");
+    job.height = (int)(size / job.width);
 
-    int32_t *scratch = PyMem_New(int32_t, PN_ENTROPY_SCRATCH(width));
-    if (!scratch) return PyErr_NoMemory();
-    PyObject *entropy = PyByteArray_FromStringAndSize(NULL, size * (Py_ssize_t)sizeof(uint16_t));
+    if (!(job.scratch = PyMem_New(int32_t, PN_ENTROPY_SCRATCH(job.width)))) return PyErr_NoMemory();
+    PyObject *entropy = new_array(size * sizeof *job.entropy, &job.entropy);
     if (entropy) {
-        const pn_entropy_job job = {(const uint8_t *)previous, (const uint8_t *)current,
-                                    (uint16_t *)PyByteArray_AsString(entropy), scratch,
-                                    width, (int)(size / width)};
-        Py_BEGIN_ALLOW_THREADS
-        pn_weighted_entropy((pn_path)path, &job);
-        Py_END_ALLOW_THREADS
+        WITHOUT_GIL(pn_weighted_entropy(path, &job))
     }
-    PyMem_Free(scratch);
+    PyMem_Free(job.scratch);
     return entropy;
+}
+
+static PyObject *brightness(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    pn_brightness_job job;
+    pn_path path;
+    if (!PyArg_ParseTuple(args, "O&O&", as_frame, &job.frame, as_path, &path)) return NULL;
+    PyObject *coarse = new_array(PN_COARSE_CELLS, &job.coarse);
+    if (!coarse) return NULL;
+    WITHOUT_GIL(pn_brightness(path, &job))
+    return Py_BuildValue("Ni", coarse, job.bright);
+}
+
+static PyObject *light_changed(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const uint8_t *previous, *current;
+    if (!PyArg_ParseTuple(args, "O&O&", as_coarse, &previous, as_coarse, &current)) return NULL;
+    return PyBool_FromLong(pn_light_changed(previous, current));
+}
+
+static PyObject *background(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    pn_background_job job;
+    pn_path path;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&O&", as_frame, &job.change.current, as_frame,
+                          &job.change.lowest, as_frame, &job.change.highest, as_coarse, &job.coarse,
+                          as_path, &path))
+        return NULL;
+    WITHOUT_GIL(pn_background(path, &job))
+    return Py_BuildValue("ff", job.noise, job.shake);
+}
+
+static PyObject *motion(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    pn_motion_job job;
+    PyObject *scratch;
+    pn_path path;
+    if (!PyArg_ParseTuple(args, "O&O&O&fffYO&", as_frame, &job.change.current, as_frame,
+                          &job.change.lowest, as_frame, &job.change.highest, &job.least,
+                          &job.per_edge, &job.gain, &scratch, as_path, &path) ||
+        !is_sized(PyByteArray_Size(scratch), sizeof *job.scratch) || !is_factor(job.least) ||
+        !is_factor(job.per_edge) || !is_factor(job.gain))
+        return NULL;
+    job.scratch = (pn_motion_scratch *)PyByteArray_AsString(scratch);
+    PyObject *bits = new_array(BITS_BYTES, &job.bits);
+    if (!bits) return NULL;
+    WITHOUT_GIL(pn_motion(path, &job))
+    return bits;
+}
+
+static PyObject *above_floor(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    pn_above_floor_job job;
+    PyObject *bits, *floor;
+    pn_path path;
+    if (!PyArg_ParseTuple(args, "YYfO&", &bits, &floor, &job.fixed_floor, as_path, &path) ||
+        !is_sized(PyByteArray_Size(bits), BITS_BYTES) ||
+        !is_sized(PyByteArray_Size(floor), BITS_BYTES))
+        return NULL;
+    job.bits = (const float *)PyByteArray_AsString(bits);
+    job.floor = (float *)PyByteArray_AsString(floor);
+    PyObject *excess = new_array(BITS_BYTES, &job.excess);
+    PyObject *fine = excess ? new_array(PN_GRID_CELLS, &job.fine) : NULL;
+    if (fine) {
+        WITHOUT_GIL(pn_above_floor(path, &job))
+    }
+    return Py_BuildValue("NN", excess, fine);
+}
+
+static PyObject *soften(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    pn_soften_job job;
+    pn_path path;
+    if (!PyArg_ParseTuple(args, "O&O&", as_map, &job.fine, as_path, &path)) return NULL;
+    PyObject *shown = new_array(PN_GRID_CELLS, &job.shown);
+    if (!shown) return NULL;
+    WITHOUT_GIL(pn_soften(path, &job))
+    return shown;
 }
 
 static PyMethodDef methods[] = {
     {"path_available", path_available, METH_VARARGS, NULL},
     {"weighted_entropy", weighted_entropy, METH_VARARGS, NULL},
+    {"brightness", brightness, METH_VARARGS, NULL},
+    {"light_changed", light_changed, METH_VARARGS, NULL},
+    {"background", background, METH_VARARGS, NULL},
+    {"motion", motion, METH_VARARGS, NULL},
+    {"above_floor", above_floor, METH_VARARGS, NULL},
+    {"soften", soften, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 
 static struct PyModuleDef definition = {
-    PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_methods = methods,
+    PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_size = -1, .m_methods = methods,
 };
 
-PyMODINIT_FUNC PyInit__kernel(void) { return PyModuleDef_Init(&definition); }
+PyMODINIT_FUNC PyInit__kernel(void)
+{
+    PyObject *module = PyModule_Create(&definition);
+    if (module && PyModule_AddIntConstant(module, "SCRATCH_BYTES", sizeof(pn_motion_scratch)) < 0)
+        Py_CLEAR(module);
+    return module;
+}

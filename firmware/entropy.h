@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum { PN_PORTABLE, PN_AVX2, PN_NEON, PN_PATH_COUNT } pn_path;
+#include "path.h"
 
 /* Three rows of differences and one of their peaks, each padded for the widest vector. */
 #define PN_ENTROPY_ROW(width) ((size_t)(width) + 10)
@@ -21,10 +21,6 @@ typedef struct {
     int height;
 } pn_entropy_job;
 
-/* Whether this build and this processor can run the path. */
-int pn_path_available(pn_path path);
-
-/* The path must be available. */
 void pn_weighted_entropy(pn_path path, const pn_entropy_job *job);
 
 void pn_entropy_portable(const pn_entropy_job *job);

@@ -92,17 +92,33 @@ INLINE lanes tile_entropy(int32_t *const rows[3], int x, lanes peak)
     return v_shr(v_add(v_mul(weighted, v_set(258)), v_set(1 << 15)), 16);
 }
 
-/* Row y of the difference, one place to the right; zeros below the frame. */
-INLINE void load_difference(int32_t *restrict row, const pn_entropy_job *job, int y)
+/* Whether any difference in row y exceeds the lowest threshold. */
+INLINE int row_moves(const pn_entropy_job *job, int y)
+{
+    const uint8_t *current = job->current + (size_t)y * job->width;
+    const uint8_t *previous = job->previous + (size_t)y * job->width;
+    uint8_t peak = 0;
+    for (int x = 0; x < job->width; x++) {
+        const uint8_t a = current[x], b = previous[x];
+        const uint8_t high = a > b ? a : b, low = a > b ? b : a, size = high - low;
+        peak = size > peak ? size : peak;
+    }
+    return peak > 2;
+}
+
+/* Row y of the difference, one place to the right, and whether it moves. A row that does not,
+ * or that lies below the frame, is zeros; `moved` tells whether the buffer holds anything else. */
+INLINE int load_difference(int32_t *restrict row, int moved, const pn_entropy_job *job, int y)
 {
     const int width = job->width;
-    if (y == job->height) {
-        memset(row, 0, PN_ENTROPY_ROW(width) * sizeof *row);
-        return;
+    if (y == job->height || !row_moves(job, y)) {
+        if (moved) memset(row, 0, PN_ENTROPY_ROW(width) * sizeof *row);
+        return 0;
     }
     const uint8_t *current = job->current + (size_t)y * width;
     const uint8_t *previous = job->previous + (size_t)y * width;
     for (int x = 0; x < width; x++) row[x + 1] = current[x] - previous[x];
+    return 1;
 }
 
 TARGET void ENTRY(const pn_entropy_job *job)
@@ -113,13 +129,14 @@ TARGET void ENTRY(const pn_entropy_job *job)
 
     memset(job->scratch, 0, PN_ENTROPY_SCRATCH(width) * sizeof *job->scratch);
     memset(job->entropy, 0, (size_t)width * job->height * sizeof *job->entropy);
-    load_difference(job->scratch + stride, job, 0);
+    int moves[3] = {0, load_difference(job->scratch + stride, 0, job, 0), 0};
 
     for (int y = 0; y < job->height; y++) {
         int32_t *const rows[3] = {job->scratch + y % 3 * stride, job->scratch + (y + 1) % 3 * stride,
                                   job->scratch + (y + 2) % 3 * stride};
         uint16_t *out = job->entropy + (size_t)y * width;
-        load_difference(rows[2], job, y + 1);
+        moves[(y + 2) % 3] = load_difference(rows[2], moves[(y + 2) % 3], job, y + 1);
+        if (!(moves[0] | moves[1] | moves[2])) continue;
 
         for (int x = 0; x < width + 2; x += LANES)
             v_store(peaks + x, v_max(v_max(v_abs(v_load(rows[0] + x)), v_abs(v_load(rows[1] + x))),

@@ -54,4 +54,5 @@ def to_frame(picture: av.VideoFrame, t: float, pixel_aspect: float = 1.0) -> Fra
     def colour() -> Pixels:
         return np.ascontiguousarray(np.rot90(picture.to_ndarray(format="bgr24"), turns), np.uint8)
 
-    return Frame(t, np.rot90(luma, turns), colour, 1 / pixel_aspect if turns % 2 else pixel_aspect)
+    upright = np.rot90(luma, turns) if turns else luma
+    return Frame(t, upright, colour, 1 / pixel_aspect if turns % 2 else pixel_aspect)

@@ -11,6 +11,7 @@ _PATHS = ("portable", "avx2", "neon")  # in the order of pn_path
 
 #: The paths that this processor can run. The last is the fastest, and the default.
 AVAILABLE_PATHS = tuple(name for i, name in enumerate(_PATHS) if _kernel.path_available(i))
+FASTEST = _PATHS.index(AVAILABLE_PATHS[-1])  #: as `_kernel` takes it
 
 
 def weighted_entropy(
@@ -29,8 +30,6 @@ def weighted_entropy(
         )
     if path not in AVAILABLE_PATHS:
         raise ValueError(f"this processor runs {', '.join(AVAILABLE_PATHS)}, not {path!r}")
-    # Bytes, because the stable ABI of Python 3.10 has no buffer protocol.
-    entropy = _kernel.weighted_entropy(
-        previous.tobytes(), current.tobytes(), current.shape[1], _PATHS.index(path)
-    )
+    previous, current = np.ascontiguousarray(previous), np.ascontiguousarray(current)
+    entropy = _kernel.weighted_entropy(previous, current, current.shape[1], _PATHS.index(path))
     return np.frombuffer(entropy, np.uint16).reshape(current.shape)

@@ -10,18 +10,16 @@ from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from penumbra.capture.frame import Frame
-from penumbra.privacy import lighting
-from penumbra.privacy.entropy import UNITS_PER_BIT, weighted_entropy
-from penumbra.privacy.salience_map import FINE_SIGMA, GRID, RATE_HZ, SIZE, SalienceMap
+from penumbra.privacy import _kernel, lighting
+from penumbra.privacy.entropy import FASTEST
+from penumbra.privacy.salience_map import GRID, RATE_HZ, SIZE, SalienceMap
 
 _PERIOD_S = 1 / RATE_HZ
 _LONGEST_GAP_S = 1.5  # frames further apart show a change, not a motion
 
 _BRIGHT_LEVEL = 190  # dim pictures are amplified until their bright parts reach this
 _MOST_GAIN = 4.0
-_LIT_LEVEL = 20  # darker cells, such as black bars, have no noise to measure
 
-_CELLS = 16
 _NOISE_MARGIN = 4.0  # in mean absolute differences: about 3.2 standard deviations
 _GRAINY = 3.0  # above this noise, frames are smoothed before they are compared
 _SMOOTHING_CUT = 2.5  # how much that lowers the noise
@@ -32,13 +30,10 @@ _BLACKOUT_LEVEL = 28
 _MOST_CHANGED_SHARE = 0.35  # more than a person in two places: the room itself looks different
 _LARGEST_SHAKE = 0.22  # about a pixel
 _SHAKE_MARGIN = 8.0
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 _BLANK = np.zeros((GRID, GRID), np.uint8)
 _BLANK.flags.writeable = False
 _FLOOR_BITS = 0.016
-_FULL_SCALE_BITS = 1.2
-_FLOOR_RISE, _FLOOR_FALL = 0.002, 0.02  # per map: about 50 s up and 5 s down
 
 
 def fixed_floor_bits(sensitivity: float) -> float:
@@ -56,8 +51,9 @@ class _Sample:
     @classmethod
     def of(cls, frame: Frame) -> _Sample:
         pixels = _to_size(frame.luma)
-        coarse = lighting.coarse_brightness(pixels)
-        return cls(frame.t, pixels, coarse, float(np.partition(coarse, -50, axis=None)[-50]))
+        means, bright = _kernel.brightness(pixels, FASTEST)
+        coarse = np.ndarray((lighting.COARSE, lighting.COARSE), np.uint8, means)
+        return cls(frame.t, pixels, coarse, bright)
 
 
 class LiveSalience:
@@ -74,7 +70,8 @@ class LiveSalience:
         self._due_t = -np.inf
         self._previous: _Sample | None = None
         self._before_lamp: _Sample | None = None
-        self._floor = np.zeros((GRID, GRID), np.float32)
+        self._floor = bytearray(np.zeros((GRID, GRID), np.float32).data)
+        self._scratch = bytearray(_kernel.SCRATCH_BYTES)
         self._noise = 0.0
 
     def push(self, frame: Frame) -> SalienceMap | None:
@@ -112,43 +109,29 @@ class LiveSalience:
         fine = _BLANK if bits is None else self._above_floor(bits)
         return fine if np.mean(fine > 40) < _MOST_CHANGED_SHARE else _BLANK
 
-    def _entropy(self, previous: _Sample, current: _Sample) -> tuple[MatLike | None, float]:
+    def _entropy(self, previous: _Sample, current: _Sample) -> tuple[bytearray | None, float]:
         """In bits on the grid, or None if the whole picture moved; and the change of light."""
         gain = min(max(_BRIGHT_LEVEL / max(current.bright, 1.0), 1.0), _MOST_GAIN)
         before, after = previous.pixels, current.pixels
         grainy = self._noise > _GRAINY
         if grainy:
             before, after = cv2.blur(before, (3, 3)), cv2.blur(after, (3, 3))
-        edges = cv2.morphologyEx(after, cv2.MORPH_GRADIENT, _NEIGHBOURS)
-        lit = current.coarse[::2, ::2] > _LIT_LEVEL
 
-        change = lighting.difference(before, after, previous.coarse, current.coarse)
-        noise, shake = _background_change(cv2.max(change.rise, change.drop), edges, lit)
+        lowest, highest, light_step = lighting.expected(before, previous.coarse, current.coarse)
+        noise, shake = _kernel.background(after, lowest, highest, current.coarse, FASTEST)
         if shake > _LARGEST_SHAKE:
-            return None, change.light_step
+            return None, light_step
         self._noise += 0.3 * (gain * noise * (_SMOOTHING_CUT if grainy else 1) - self._noise)
 
-        # A lone noisy pixel has the highest entropy of all, so noise must go before the kernel.
-        floor = cv2.convertScaleAbs(edges, alpha=_SHAKE_MARGIN * shake, beta=_NOISE_MARGIN * noise)
+        least, per_edge = _NOISE_MARGIN * noise, _SHAKE_MARGIN * shake
+        bits = _kernel.motion(after, lowest, highest, least, per_edge, gain, self._scratch, FASTEST)
+        return bits, light_step
 
-        def amplified(part: MatLike) -> MatLike:
-            kept = cv2.bitwise_and(part, cv2.compare(part, floor, cv2.CMP_GT))
-            return cv2.convertScaleAbs(kept, alpha=gain)
-
-        # The kernel sees only its arguments' difference, which here is rise minus drop.
-        entropy = weighted_entropy(
-            np.asarray(amplified(change.drop), np.uint8),
-            np.asarray(amplified(change.rise), np.uint8),
-        )
-        pooled = cv2.resize(entropy, (GRID, GRID), interpolation=cv2.INTER_AREA)
-        bits = cv2.GaussianBlur(pooled * np.float32(1 / UNITS_PER_BIT), (0, 0), FINE_SIGMA)
-        return bits, change.light_step
-
-    def _above_floor(self, bits: MatLike) -> NDArray[np.uint8]:
-        self.excess_bits = excess = np.asarray(bits - self._floor, np.float32)
-        above = np.clip((excess - fixed_floor_bits(self.sensitivity)) / _FULL_SCALE_BITS, 0, 1)
-        self._floor += excess * np.where(excess > 0, _FLOOR_RISE, _FLOOR_FALL)
-        return np.asarray(np.sqrt(above) * 255, np.uint8)
+    def _above_floor(self, bits: bytearray) -> NDArray[np.uint8]:
+        fixed_floor = fixed_floor_bits(self.sensitivity)
+        excess, fine = _kernel.above_floor(bits, self._floor, fixed_floor, FASTEST)
+        self.excess_bits = np.ndarray((GRID, GRID), np.float32, excess)
+        return np.ndarray((GRID, GRID), np.uint8, fine)
 
 
 def _to_size(luma: MatLike) -> MatLike:
@@ -159,22 +142,3 @@ def _to_size(luma: MatLike) -> MatLike:
         whole = luma[: down * rows, : across * columns]
         luma = cv2.resize(whole, (columns, rows))
     return cv2.resize(luma, (SIZE, SIZE))
-
-
-def _cell_means(picture: MatLike) -> MatLike:
-    sums = cv2.integral(picture)[:: SIZE // _CELLS, :: SIZE // _CELLS]
-    return np.diff(np.diff(sums, axis=0), axis=1) / (SIZE // _CELLS) ** 2
-
-
-def _background_change(size: MatLike, edges: MatLike, lit: MatLike) -> tuple[float, float]:
-    """How much pixels change where nobody moves: on plain surfaces, and as a share of an edge.
-
-    The first is noise. The second is camera shake or a key frame, either of which would draw
-    the room. Both are measured anew for each frame, since they come without warning.
-    """
-    measured = lit if lit.mean() > 0.25 else np.ones_like(lit)
-    change, texture = _cell_means(size)[measured], _cell_means(edges)[measured]
-    plain, textured = np.array_split(np.argsort(texture), 2)
-    noise = float(np.sort(change[plain])[plain.size * 2 // 5])
-    shares = (change[textured] - noise) / (texture[textured] + 2)
-    return noise, max(float(np.sort(shares)[shares.size * 3 // 10]), 0.0)

@@ -8,13 +8,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from penumbra.privacy import _kernel
+from penumbra.privacy.entropy import FASTEST
+
 SIZE = 256  #: entropy is taken on frames of SIZE x SIZE, whatever their shape
 GRID = 64  #: the blur leaves no detail that GRID x GRID cannot hold
 RATE_HZ = 10
-
-#: Blurs, in cells. The paper's is 6 pixels, which melts a far person into a dot.
-SHOWN_SIGMA = 6 * GRID / SIZE
-FINE_SIGMA = 3 * GRID / SIZE
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,18 +24,18 @@ class SalienceMap:
     aspect: float  #: the source's width over its height
     #: The whole picture changed (a lamp, a pan, a smear), so `grid` is blank.
     disturbed: bool = False
-    #: For recognition alone: less blurred and, after a lamp, what changed across the switch.
+    #: For recognition alone: half the paper's blur, which melts a far person into a dot. After a
+    #: lamp, it holds what changed across the switch.
     fine: NDArray[np.uint8] | None = field(default=None, repr=False)
 
     @classmethod
     def from_fine(
         cls, t: float, fine: NDArray[np.uint8], aspect: float, disturbed: bool = False
     ) -> SalienceMap:
-        if disturbed or not fine.any():
+        if disturbed:
             return cls(t, np.zeros_like(fine), aspect, disturbed, fine)
-        rest = (SHOWN_SIGMA**2 - FINE_SIGMA**2) ** 0.5
-        entropy = cv2.GaussianBlur(np.square(fine, dtype=np.float32), (0, 0), rest)
-        return cls(t, np.sqrt(entropy).astype(np.uint8), aspect, disturbed, fine)
+        shown = _kernel.soften(np.ascontiguousarray(fine), FASTEST)
+        return cls(t, np.ndarray((GRID, GRID), np.uint8, shown), aspect, disturbed, fine)
 
     @property
     def finest(self) -> NDArray[np.uint8]:
