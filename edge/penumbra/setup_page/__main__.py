@@ -17,6 +17,7 @@ from penumbra.setup_page.routes import application
 
 _MOST_DESCRIPTORS = 512  # and so connections, and the memory that they can take
 _BACKLOG = 32
+_IDLE_S = 30  # a phone that leaves the network never closes its connections
 
 
 async def _serve(listener: socket.socket, channel: Channel) -> None:
@@ -27,7 +28,8 @@ async def _serve(listener: socket.socket, channel: Channel) -> None:
         await readable.wait()
         readable.clear()
     mirror, guard = Mirror(channel), Guard(greeting["token"], greeting["hosts"])
-    runner = web.AppRunner(application(greeting, mirror, guard), auto_decompress=False)
+    app = application(greeting, mirror, guard)
+    runner = web.AppRunner(app, auto_decompress=False, keepalive_timeout=_IDLE_S)
     await runner.setup()
     assert runner.server
     await loop.create_server(guard.admitting(runner.server), sock=listener, backlog=_BACKLOG)

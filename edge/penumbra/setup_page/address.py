@@ -35,6 +35,7 @@ def lasting_token(state_folder: Path) -> str:
     path = state_folder / TOKEN_FILE
     try:
         with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            os.fchmod(file.fileno(), 0o600)  # a damaged one may have had any mode
             file.write(_Stored(token=token).model_dump_json())
     except OSError as error:
         _log.warning("Cannot store %s (%s), so a restart will change it", path, error.strerror)

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from penumbra.errors import InputError
 from penumbra.events import Event
 from penumbra.link.requests import Request
-from penumbra.link.topics import encode
+from penumbra.link.topics import encode, topic
 from penumbra.pipeline import Pipeline
 from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.observation import Observation
@@ -32,8 +32,9 @@ _MOST_WAITING_EVENTS = 100
 class SetupPage:
     """For the node's own thread. No method waits or raises."""
 
-    def __init__(self, server: ServerProcess, url: str) -> None:
+    def __init__(self, server: ServerProcess, url: str, node: str) -> None:
         self.url = url
+        self._topics = {leaf: topic(node, leaf) for leaf in _DOCUMENTS}
         self.server = server
         self._channel: Channel | None = None
         self._calibrator = Calibrator()
@@ -78,8 +79,7 @@ class SetupPage:
             channel.send({"event": self._events.popleft().to_json()})
 
     def _tell(self, channel: Channel, retained: Mapping[str, bytes], connected: bool) -> None:
-        by_leaf = {name.rpartition("/")[2]: payload for name, payload in retained.items()}
-        state = {leaf: by_leaf[leaf] for leaf in _DOCUMENTS if by_leaf.get(leaf)} | {
+        state = {leaf: retained.get(name) or b"null" for leaf, name in self._topics.items()} | {
             "connected": encode(connected),
             "calibration": encode(self._calibrator.describe()),
         }
@@ -134,7 +134,7 @@ def open_setup_page(settings: Settings, *, required: bool) -> Iterator[SetupPage
         "steps": describe_steps(),
     }
     server = ServerProcess(listener, greeting)
-    page = SetupPage(server, page_url(settings, listener.getsockname()[1], token))
+    page = SetupPage(server, page_url(settings, listener.getsockname()[1], token), settings.node)
     print(f"Set-up page: {page.url}", flush=True)
     with listener:
         try:

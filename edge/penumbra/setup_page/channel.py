@@ -11,6 +11,10 @@ _LARGEST_BYTES = 192 * 1024
 _MOST_WAITING = 200
 
 
+class TooLargeError(ValueError):
+    """It could never be sent, and would hold up all that came after it."""
+
+
 class Channel:
     """Raises `ConnectionError` once the other end has gone."""
 
@@ -32,7 +36,10 @@ class Channel:
     def send(self, message: Message, *, perishable: bool = False) -> None:
         """While the other end is behind, a message waits here, unless it is perishable."""
         if not (perishable and self.behind):
-            self._waiting.append(json.dumps(message, default=float).encode())  # NumPy's scalars
+            packet = json.dumps(message, ensure_ascii=False, default=float).encode()  # NumPy's
+            if len(packet) > _LARGEST_BYTES:
+                raise TooLargeError
+            self._waiting.append(packet)
         self.flush()
 
     def flush(self) -> None:

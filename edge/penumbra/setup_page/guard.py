@@ -1,13 +1,14 @@
 """Who may talk to the page. There are no cookies, so a browser never adds the token by itself."""
 
 import hmac
+import re
 from collections.abc import Callable, Collection
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
-from yarl import URL
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_HOST = re.compile(r"(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+?)\.?)(?::[0-9]{1,5})?")
 _MOST_STRANGERS = 64
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -63,12 +64,9 @@ class Guard:
 
     def _is_own_host(self, request: web.Request) -> bool:
         """A site that points its own name at this machine would otherwise count as this one."""
-        try:
-            url = URL(f"http://{request.headers.get('Host', '')}")
-        except ValueError:
-            return False
+        host = _HOST.fullmatch(request.headers.get("Host", "").lower())
         reached_at = request.get_extra_info("sockname", ("",))[0]
-        return url.user is None and (url.host or "?").rstrip(".") in {*self._hosts, reached_at}
+        return host is not None and (host["ipv6"] or host["name"]) in {*self._hosts, reached_at}
 
 
 async def add_headers(_: web.Request, response: web.StreamResponse) -> None:

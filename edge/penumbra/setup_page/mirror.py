@@ -71,12 +71,12 @@ class Mirror:
         return trace([grid.reshape(GRID, GRID) for grid in grids])
 
     async def ask(self, request: Request) -> Message:
-        """Raises `BusyError`, or `asyncio.TimeoutError` if the node does not answer."""
+        """Raises `BusyError`, `TooLargeError`, or `asyncio.TimeoutError` if the node does not answer."""
         if len(self._unanswered) >= _MOST_UNANSWERED:
             raise BusyError
         ticket = next(self._tickets)
-        self._unanswered[ticket] = answer = asyncio.get_running_loop().create_future()
         self._channel.send({"ticket": ticket, **vars(request)})
+        self._unanswered[ticket] = answer = asyncio.get_running_loop().create_future()
         return await asyncio.wait_for(answer, _ANSWER_WITHIN_S)
 
     def _see(self, view: Message) -> None:

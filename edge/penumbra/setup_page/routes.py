@@ -8,16 +8,18 @@ from importlib.resources import files
 from aiohttp import web
 
 from penumbra.link.requests import LARGEST_BYTES, Inbox
-from penumbra.setup_page.channel import Message
+from penumbra.setup_page.channel import Message, TooLargeError
 from penumbra.setup_page.guard import Guard, add_headers
 from penumbra.setup_page.mirror import LONGEST_TRACE_S, BusyError, Mirror
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_BODY_WITHIN_S = 5
+_TOO_LARGE = f"too large: send at most {LARGEST_BYTES} bytes"
 
 
 def application(greeting: Message, mirror: Mirror, guard: Guard) -> web.Application:
     routes = _Routes(greeting, mirror)
-    app = web.Application(middlewares=[guard.middleware()], client_max_size=LARGEST_BYTES)
+    app = web.Application(middlewares=[guard.middleware()], client_max_size=LARGEST_BYTES + 1)
     app.on_response_prepare.append(add_headers)
     app.add_routes(
         [
@@ -88,10 +90,20 @@ class _Routes:
             return _refusal(415, "send application/json")
         leaf = request.match_info["leaf"]
         allowance = "config/set" if leaf == "calibration" else leaf
-        if refusal := self._inbox.put(allowance, await request.read(), time.monotonic()):
-            return web.json_response(body=refusal, status=400)
+        try:
+            body = await asyncio.wait_for(request.read(), _BODY_WITHIN_S)
+        except web.HTTPRequestEntityTooLarge:
+            return _refusal(413, _TOO_LARGE)
+        except asyncio.TimeoutError:
+            return _refusal(408, f"too slow: send the request within {_BODY_WITHIN_S} s")
+        if refusal := self._inbox.put(allowance, body, time.monotonic()):
+            return web.json_response(
+                body=refusal, status=429 if b"too frequent" in refusal else 400
+            )
         try:
             answer = await self._mirror.ask(replace(self._inbox.take()[0], leaf=leaf))
+        except TooLargeError:
+            return _refusal(413, _TOO_LARGE)
         except BusyError:
             return _refusal(429, "the node is busy; try again in a moment")
         except asyncio.TimeoutError:

@@ -35,7 +35,9 @@ def command(config: Path | None, **flags: str | Path | int | None) -> None:
         ) from None
     url = page_url(settings, settings.setup_port, token)
     if settings.setup_address.is_loopback:
-        click.echo('Only this machine can open it. For a phone, set setup_address = "0.0.0.0".', err=True)
+        click.echo(
+            'Only this machine can open it. For a phone, set setup_address = "0.0.0.0".', err=True
+        )
     else:
         segno.make(url, micro=False).terminal(compact=True)
     click.echo(url)
