@@ -16,6 +16,7 @@ from penumbra.care.sight import Sight
 from penumbra.care.vigil import Handover, Vigil
 from penumbra.care.zones import ignored_cells
 from penumbra.events import Event
+from penumbra.learning.learner import Learner
 from penumbra.privacy.salience import LiveSalience
 from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.model import Model
@@ -37,6 +38,7 @@ class Pipeline:
         live: bool = False,
         handover: Handover | None = None,
         moved: bool = False,
+        learner: Learner | None = None,
     ) -> None:
         """`live` is for a camera, which unlike a recording should never repeat a picture.
 
@@ -47,8 +49,9 @@ class Pipeline:
         self.salience: SalienceMap | None = None  #: what the last frame gave, if it was analysed
         self.observation = Observation(0.0)  #: what was last seen
         self.vigil = Vigil(settings, handover or Handover())
+        self.learner = learner or Learner(model)
         self._salience = LiveSalience(settings.motion_sensitivity)
-        self._recogniser = Recogniser(model)
+        self._recogniser = Recogniser(model, self.learner)
         self._picture = PictureHealth(live=live)
         self._picture.aim.moved = self._was_moved = moved
         self._sight = Sight()
@@ -189,6 +192,7 @@ class Pipeline:
             else:
                 self._muted_tracks.discard(fall.track)
                 events.append(self.incidents.suspect(fall))
+                self.learner.remember(events[-1].details["incident"], fall)
         if self.vigil.mode.name == "away":
             return events
         for sighting in observation.sightings:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from penumbra.daemon import reporter
+from penumbra.daemon import wall_clock
 from tests.support.broker import wait_until
 from tests.support.contract import check_contract
 from tests.support.home import Home, a_fall, darkness, lying_still, nothing
@@ -98,7 +98,7 @@ def test_a_jump_of_the_wall_clock_moves_no_timer(home, carer, monkeypatch, days)
             return datetime.now(tz) + timedelta(days=days)
 
     home.play(a_fall())
-    monkeypatch.setattr(reporter, "datetime", Jumped)
+    monkeypatch.setattr(wall_clock, "datetime", Jumped)
     home.play(nothing(16))
     confirmed, suspected = map(carer.wait_for_event, ["fall_confirmed", "fall_suspected"])
     assert confirmed["t"] - suspected["t"] == pytest.approx(15, abs=0.2)

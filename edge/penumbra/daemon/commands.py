@@ -9,7 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from penumbra.care.incidents import UnknownIncidentError
 from penumbra.care.modes import LONGEST_AWAY_S, LONGEST_PAUSE_S, USUAL_PAUSE_S, Mode, ModeName
+from penumbra.daemon import wall_clock
 from penumbra.events import Event
+from penumbra.learning.learner import TeachingRefusedError
 from penumbra.link.requests import Request
 from penumbra.pipeline import Pipeline
 from penumbra.settings.changes import RefusedError, RemoteChanges
@@ -25,6 +27,7 @@ class Command(BaseModel):
         "acknowledge",
         "resolve",
         "false_alarm",
+        "forget",
         "mode",
         "help",
         "test",
@@ -33,6 +36,7 @@ class Command(BaseModel):
     ]
     incident: str | None = None
     learn: bool = False
+    lesson: str | None = None
     mode: ModeName | None = None
     duration_s: float | None = Field(default=None, gt=0, le=LONGEST_AWAY_S, allow_inf_nan=False)
 
@@ -41,6 +45,7 @@ class Command(BaseModel):
 class Outcome:
     events: Sequence[Event] = ()
     note: str | None = None  #: something that the sender should know, although it was done
+    learned: bool | None = None  #: None unless that was asked for
 
 
 def carry_out(request: Request, pipeline: Pipeline, changes: RemoteChanges) -> Outcome:
@@ -61,6 +66,12 @@ def carry_out(request: Request, pipeline: Pipeline, changes: RemoteChanges) -> O
             return Outcome([pipeline.incidents.declare("help")])
         case "mode":
             return Outcome(pipeline.set_mode(_mode(command, pipeline.now)))
+        case "forget":
+            try:
+                pipeline.learner.forget(command.lesson)
+            except TeachingRefusedError as refusal:
+                raise RefusedError(str(refusal)) from None
+            return Outcome()
         case "confirm_zones":
             pipeline.confirm_zones()
             return Outcome()
@@ -98,7 +109,21 @@ def _on_incident(command: Command, pipeline: Pipeline) -> Outcome:
             return Outcome([pipeline.incidents.acknowledge(command.incident)])
         if command.command == "resolve":
             return Outcome([pipeline.vigil.close(command.incident, "resolved")])
-        note = "closed, but this version learns nothing from it" if command.learn else None
-        return Outcome([pipeline.vigil.close(command.incident, "false_alarm")], note)
+        if command.learn:
+            return _learn_from(command.incident, pipeline)
+        return Outcome([pipeline.vigil.close(command.incident, "false_alarm")])
     except UnknownIncidentError:
         raise RefusedError("that incident is unknown, or has ended") from None
+
+
+def _learn_from(incident: str, pipeline: Pipeline) -> Outcome:
+    """An open incident is closed, whether or not it can be learnt from."""
+    is_open = any(each.id == incident for each in pipeline.incidents.open)
+    events = [pipeline.vigil.close(incident, "false_alarm")] if is_open else []
+    try:
+        pipeline.learner.teach_false_alarm(incident, wall_clock.rfc_3339())
+    except TeachingRefusedError as refusal:
+        if not is_open:
+            raise RefusedError(str(refusal)) from None
+        return Outcome(events, f"Closed, but nothing was learnt. {refusal}", learned=False)
+    return Outcome(events, learned=True)

@@ -3,18 +3,18 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from typing import TYPE_CHECKING
 
-from penumbra.daemon import state_folder
+from penumbra.daemon import state_folder, wall_clock
 from penumbra.daemon.alert_program import AlertProgram
 from penumbra.daemon.camera import Camera
 from penumbra.daemon.commands import carry_out
+from penumbra.daemon.health import Health
+from penumbra.daemon.lesson_book import LessonBook
 from penumbra.daemon.memory import recall, this_boot
 from penumbra.daemon.neighbours import Neighbours
 from penumbra.daemon.reporter import Reporter
 from penumbra.events import Event
-from penumbra.frame_rate import FrameRate
 from penumbra.link.broker import Broker
 from penumbra.link.discovery import describe_device, discovery_topic
 from penumbra.link.outbox import Outbox
@@ -26,9 +26,7 @@ from penumbra.privacy.thumbnail import Thumbnailer
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings, Settings
 from penumbra.settings.changes import RefusedError, RemoteChanges
-from penumbra.system.clock import clock_is_synchronised
 from penumbra.system.notify import ServiceManager
-from penumbra.system.signs import SignsMeter
 
 if TYPE_CHECKING:
     from penumbra.setup_page.bridge import SetupPage
@@ -37,8 +35,6 @@ _log = logging.getLogger(__name__)
 
 _TURN_S = 0.1
 _TICK_AFTER_S = 0.5
-_FIRST_HEALTH_AFTER_S = 2.0
-_HEALTH_EVERY_S = 10.0
 _DELIVER_AT_END_S = 30.0
 
 
@@ -67,6 +63,7 @@ class Node:
         self._stopping = False
         self._changes = RemoteChanges(settings.remote, folder / state_folder.REMOTE_SETTINGS)
         self._outbox = Outbox(folder / state_folder.OUTBOX)
+        self._lessons = LessonBook(model, folder / state_folder.LESSONS)
         memory = recall(self._outbox.state)
         self._pipeline = Pipeline(
             self._changes.in_force,
@@ -74,6 +71,7 @@ class Node:
             live=camera.live,
             handover=memory.handover,
             moved=memory.moved,
+            learner=self._lessons.learner,
         )
         vigil = self._pipeline.vigil
         if memory.boot_id != this_boot():
@@ -91,13 +89,10 @@ class Node:
         self._reporter = Reporter(
             settings, self._pipeline, self._link, self._thumbnailer, self._program, memory
         )
-        self._rate = FrameRate("the camera")
-        self._signs = SignsMeter(folder)
+        self._health = Health(folder, clock)
         self._service = ServiceManager()
-        self._lag_s = 0.0
         self._clock_is_missed = False
         self._last_frame_at, self._last_frame_t = clock(), 0.0
-        self._next_health_at = clock() + _FIRST_HEALTH_AFTER_S
         if settings.discovery:
             device = describe_device(settings.node, RemoteSettings.model_json_schema())
             name = discovery_topic(settings.discovery_prefix, settings.node)
@@ -111,6 +106,7 @@ class Node:
         """Until `stop`, or the end of a file. A file's `InputError` comes after its events."""
         self._report([])
         self._publish_config()
+        self._publish_lessons()
         self._link.keep_running()
         self._service.ready()
         try:
@@ -135,10 +131,11 @@ class Node:
         if self._page:
             retained, connected = self._link.retained(), self._link.connected
             self._page.attend(self._pipeline, retained, self._answer, connected=connected)
+        self._keep_lessons()
         self._link.keep_running()
-        if self._clock() >= self._next_health_at:
-            self._next_health_at = self._clock() + _HEALTH_EVERY_S
-            self._publish_health()
+        if self._health.is_due:
+            of_link = {"outbox_depth": len(self._outbox), "instance": self._link.instance}
+            self._reporter.retain("health", self._health.take(self._pipeline.now) | of_link)
             self._tell_the_time()
         # An open incident's countdown matters more than a camera that a restart might cure.
         counting = any(not incident.confirmed for incident in self._pipeline.incidents.open)
@@ -158,24 +155,23 @@ class Node:
         self._last_frame_at, self._last_frame_t = self._clock(), self._pipeline.now
         if salience := self._pipeline.salience:
             self._thumbnailer.push(salience, frame)
-            self._rate.count(salience.t)
-            self._lag_s = self._camera.lag_s
+            self._health.rate.count(salience.t)
+            self._health.lag_s = self._camera.lag_s
         return events
 
     def _obey_the_mode(self) -> None:
         if self._pipeline.paused:
             self._camera.pause()
             self._thumbnailer.close()
-            self._lag_s = 0.0
+            self._health.lag_s = 0.0
         else:
             self._camera.open(self._pipeline.now)
 
     def _tell_the_time(self) -> None:
-        """Not by a clock that may be wrong, which would wake the family at night."""
-        presence, now = self._pipeline.vigil.presence, datetime.now()
-        trusted = clock_is_synchronised()
-        presence.local_time = now.time() if trusted else None
-        self._clock_is_missed = not trusted and any(zone.up_by for zone in presence.zones)
+        presence = self._pipeline.vigil.presence
+        presence.local_time = wall_clock.local_time()
+        needed = any(zone.up_by is not None for zone in presence.zones)
+        self._clock_is_missed = needed and presence.local_time is None
 
     def _answer(self, request: Request) -> bytes:
         try:
@@ -184,14 +180,15 @@ class Node:
             return request.answer(error=str(refusal))
         self._report(outcome.events)
         self._publish_config()
+        self._keep_lessons()
         self._obey_the_mode()
-        return request.answer(note=outcome.note)
+        return request.answer(note=outcome.note, learned=outcome.learned)
 
     def _report(self, events: Sequence[Event], *, save: bool = False) -> None:
         if self._page:
             self._page.hear(events)
         faults = {
-            "disk": not self._outbox.on_disk,
+            "disk": not (self._outbox.on_disk and self._lessons.stored),
             "name_clash": self._link.name_clash,
             "alert_program": self._program.failing,
             "clock": self._clock_is_missed,
@@ -201,16 +198,12 @@ class Node:
     def _publish_config(self) -> None:
         self._reporter.retain("config", self._changes.in_force.model_dump(mode="json"))
 
-    def _publish_health(self) -> None:
-        health = {
-            "fps": round(self._rate.hz(self._pipeline.now), 1),
-            "lag_s": round(self._lag_s, 3),
-            "outbox_depth": len(self._outbox),
-            **self._signs.read(),
-            "instance": self._link.instance,
-            "t": round(self._pipeline.now, 1),
-        }
-        self._reporter.retain("health", health)
+    def _keep_lessons(self) -> None:
+        if self._lessons.keep():
+            self._publish_lessons()
+
+    def _publish_lessons(self) -> None:
+        self._reporter.retain("lessons", {"lessons": self._lessons.learner.summary()})
 
     def _deliver_the_rest(self) -> None:
         deadline = time.monotonic() + _DELIVER_AT_END_S

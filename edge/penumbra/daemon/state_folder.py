@@ -10,6 +10,7 @@ from penumbra.errors import InputError
 
 _log = logging.getLogger(__name__)
 
+LESSONS = "lessons.npz"
 LOCK = "lock"
 OUTBOX = "outbox.sqlite"
 REMOTE_SETTINGS = "settings.json"

@@ -21,8 +21,10 @@ class Request:
     fields: dict[str, Any]
     request_id: str | int | None = None
 
-    def answer(self, *, error: str | None = None, note: str | None = None) -> bytes:
-        optional = {"error": error, "note": note, "request_id": self.request_id}
+    def answer(
+        self, *, error: str | None = None, note: str | None = None, learned: bool | None = None
+    ) -> bytes:
+        optional = {"error": error, "note": note, "learned": learned, "request_id": self.request_id}
         return encode({"ok": error is None} | {k: v for k, v in optional.items() if v is not None})
 
 

@@ -69,7 +69,7 @@ class RemoteSettings(BaseModel):
         ge=20,
         le=48 * 3600,
         title="Report inactivity after",
-        description="Time that a person may stay in the room, outside a rest zone, without walking.",
+        description="Time that a person may go without walking, in the room outside a rest zone.",
     )
     unseen_after_s: float = Field(
         default=12 * 3600.0,

@@ -1,0 +1,33 @@
+"""What goes into the `health` topic, and when."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from penumbra.frame_rate import FrameRate
+from penumbra.system.signs import SignsMeter
+
+_FIRST_AFTER_S = 2.0
+_EVERY_S = 10.0
+
+
+class Health:
+    def __init__(self, state_folder: Path, clock: Callable[[], float]) -> None:
+        self.rate = FrameRate("the camera")
+        self.lag_s = 0.0
+        self._signs = SignsMeter(state_folder)
+        self._clock = clock
+        self._due_at = clock() + _FIRST_AFTER_S
+
+    @property
+    def is_due(self) -> bool:
+        return self._clock() >= self._due_at
+
+    def take(self, t: float) -> dict[str, Any]:
+        self._due_at = self._clock() + _EVERY_S
+        return {
+            "fps": round(self.rate.hz(t), 1),
+            "lag_s": round(self.lag_s, 3),
+            **self._signs.read(),
+            "t": round(t, 1),
+        }
