@@ -74,7 +74,7 @@ class Follower:
         return None
 
     def _fallen(self, fall: Fall, last: Glimpse | None) -> Glimpse | None:
-        self._gaits.pop(fall.track, None)
+        self._gaits[fall.track] = Gait()
         if last and fall.track == self._track:
             return Glimpse(fall.landing, "lying", last.stature, certain=True)
         if fall.before.height < _LEAST_FALLER_HEIGHT:
