@@ -45,14 +45,8 @@ def test_reminders_rest_after_an_acknowledgement_and_then_resume(home, carer, br
     wait_until(lambda: len(carer.events("reminder")) == 3)
     rest_s = carer.events("reminder")[2]["t"] - carer.events("acknowledged")[0]["t"]
     assert rest_s == pytest.approx(900, abs=0.2)
-    assert check_contract(carer.messages) == {
-        "event",
-        "fall",
-        "status",
-        "health",
-        "config",
-        "result",
-    }
+    expected = {"event", "fall", "status", "health", "config", "result", "lessons"}
+    assert check_contract(carer.messages) == expected
 
 
 @pytest.mark.parametrize(("name", "reason"), [("resolve", "resolved"), ("false_alarm",) * 2])

@@ -1,7 +1,7 @@
 """Runs a real Home Assistant core in its own Python, and obeys JSON lines on standard input.
 
 Only the integrations that the blueprint needs are loaded, and no web server, so that nothing
-leaves loopback. The phone is a notify action that records what it is given.
+leaves loopback. Each phone is a notify action that records what it is given.
 """
 
 import asyncio
@@ -19,7 +19,22 @@ from homeassistant.helpers.json import json_dumps
 from homeassistant.setup import async_setup_component
 
 
-async def start(folder, broker_port, user, password, notifications):
+def add_phone(hass, contact, notifications):
+    phone = device_registry.async_get(hass).async_get_or_create(
+        config_entry_id=hass.config_entries.async_entries("mqtt")[0].entry_id,
+        identifiers={("mobile_app", contact)},
+        name=f"{contact} carer's phone",
+    )
+    hass.services.async_register(
+        "notify",
+        f"mobile_app_{contact}_carer_s_phone",
+        core.callback(lambda call: notifications.append({"to": contact, **call.data})),
+        NOTIFY_SERVICE_SCHEMA,
+    )
+    return phone.id
+
+
+async def start(folder, broker_port, user, password, inputs, notifications):
     hass = core.HomeAssistant(folder)
     hass.config.skip_pip = True
     loader.async_setup(hass)
@@ -47,28 +62,19 @@ async def start(folder, broker_port, user, password, notifications):
                 subentries_data=None,
             )
         )
-    phone = device_registry.async_get(hass).async_get_or_create(
-        config_entry_id=hass.config_entries.async_entries("mqtt")[0].entry_id,
-        identifiers={("mobile_app", "phone")},
-        name="Carer's phone",
-    )
-    hass.services.async_register(
-        "notify",
-        "mobile_app_carer_s_phone",
-        core.callback(lambda call: notifications.append(dict(call.data))),
-        NOTIFY_SERVICE_SCHEMA,
-    )
     # A user can fill in the blueprint only once the device has been discovered.
     for _ in range(600):
         if entity_registry.async_get(hass).async_get("event.penumbra_flat_event"):
             break
         await asyncio.sleep(0.1)
     inputs = {
-        "phones": [phone.id],
-        "fall_sensor": "binary_sensor.penumbra_flat_fall",
+        "phones": [add_phone(hass, "first", notifications)],
+        "second_phones": [add_phone(hass, "second", notifications)],
+        "third_phones": [add_phone(hass, "third", notifications)],
+        "alert_sensor": "binary_sensor.penumbra_flat_alert",
         "problem_sensor": "binary_sensor.penumbra_flat_problem",
         "event_entity": "event.penumbra_flat_event",
-        "problem_minutes": 0.1,
+        **json.loads(inputs),
     }
     automation = {"alias": "Falls", "use_blueprint": {"path": "penumbra.yaml", "input": inputs}}
     checked = await async_validate_config(hass, {"automation": [automation]})

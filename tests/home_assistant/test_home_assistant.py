@@ -5,28 +5,32 @@ import os
 import shutil
 import subprocess
 import time
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
+from penumbra.daemon import wall_clock
 from tests.support.broker import Mosquitto, wait_until
 from tests.support.contract import ACL, REPOSITORY
-from tests.support.home import Home, a_fall, lying_still, nothing
+from tests.support.home import Home, a_fall, darkness, lying_still, nothing
 
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(600)]
 
 FALL = "binary_sensor.penumbra_flat_fall"
-SETTLE_S = 5  # longer than any wait in the blueprint
+PROBLEM = "binary_sensor.penumbra_flat_problem"
+SETTLE_S = 6  # longer than any wait in the blueprint
 
 
 class HomeAssistant:
-    def __init__(self, folder, broker):
+    def __init__(self, folder, broker, inputs):
         (blueprints := folder / "blueprints/automation").mkdir(parents=True)
-        shutil.copy(REPOSITORY / "contrib/fall-alert.blueprint.yaml", blueprints / "penumbra.yaml")
+        shutil.copy(REPOSITORY / "contrib/alerts.blueprint.yaml", blueprints / "penumbra.yaml")
         (folder / "configuration.yaml").touch()
         python, driver = os.environ["HOME_ASSISTANT_PYTHON"], Path(__file__).with_name("driver.py")
         self.log = folder / "log"
-        self._command = [python, driver, folder, str(broker.port), "carer", "secret"]
+        login = [str(broker.port), "carer", "secret"]
+        self._command = [python, driver, folder, *login, json.dumps(inputs)]
 
     def start(self):
         with self.log.open("a") as log:
@@ -44,8 +48,13 @@ class HomeAssistant:
     def wait_for_state(self, entity, state):
         wait_until(lambda: self.ask("states")[entity]["state"] == state, f"{entity} to be {state}")
 
-    def told(self, words):
-        return [each for each in self.ask("notifications") if words in each["message"]]
+    def told(self, words, to="first"):
+        notifications = self.ask("notifications")
+        return [each for each in notifications if words in each["message"] and each["to"] == to]
+
+    def answer(self, notification, title):
+        (choice,) = (each for each in notification["data"]["actions"] if each["title"] == title)
+        self.ask("fire", "mobile_app_notification_action", {"action": choice["action"]})
 
     def press(self, button):
         self.ask("call", "button", "press", {"entity_id": f"button.penumbra_flat_{button}"})
@@ -69,8 +78,19 @@ def home(tmp_path, broker):
 
 
 @pytest.fixture
-def assistant(tmp_path, broker, home):
-    assistant = HomeAssistant(tmp_path / "assistant", broker)
+def inputs():
+    return {}
+
+
+def with_inputs(**inputs):
+    return pytest.mark.parametrize("inputs", [inputs], ids=[""])
+
+
+@pytest.fixture
+def assistant(tmp_path, broker, home, inputs):
+    patient = dict.fromkeys(["repeat_minutes", "escalate_minutes", "problem_minutes"], 60)
+    assistant = HomeAssistant(tmp_path / "assistant", broker, patient | inputs)
+    home.play(nothing(3))  # until its first `health`
     try:
         assistant.start()
         assistant.wait_for_state(FALL, "off")
@@ -79,6 +99,16 @@ def assistant(tmp_path, broker, home):
         assistant.stop()
         print(assistant.log.read_text())
     assert "ERROR" not in assistant.log.read_text()
+
+
+def is_loud(notification):
+    data = notification["data"]
+    return data.get("channel") == "alarm_stream" and data["push"]["sound"]["critical"] == 1
+
+
+def set_the_clock_back(monkeypatch, **span):
+    now = wall_clock.now
+    monkeypatch.setattr(wall_clock, "now", lambda: now() - timedelta(**span))
 
 
 def fall(home):
@@ -96,7 +126,8 @@ def test_every_entity_appears_and_the_controls_reach_the_node(assistant, home, c
     assistant.wait_for_state(control, "0.35")
     assistant.press("reset_config")
     assistant.press("test")
-    wait_until(lambda: assistant.told("This is a test"))
+    for contact in ("first", "second", "third"):
+        assert is_loud(wait_until(lambda to=contact: assistant.told("This is a test", to))[0])
 
     fall(home)
     assistant.wait_for_state(FALL, "on")
@@ -109,14 +140,28 @@ def test_every_entity_appears_and_the_controls_reach_the_node(assistant, home, c
     wait_until(lambda: assistant.told("resolved"))
 
 
+def test_modes_presence_and_lessons_have_their_entities(assistant, home):
+    home.play(a_fall(), lying_still(4))
+    assistant.wait_for_state("sensor.penumbra_flat_presence", "in_room")
+    assistant.press("learn")
+    assistant.wait_for_state("sensor.penumbra_flat_lessons", "1")
+    assistant.press("forget")
+    assistant.wait_for_state("sensor.penumbra_flat_lessons", "0")
+
+    mode = "select.penumbra_flat_mode"
+    assistant.press("pause")
+    assistant.wait_for_state(mode, "paused")
+    assistant.ask("call", "select", "select_option", {"entity_id": mode, "option": "away"})
+    assistant.wait_for_state(mode, "away")
+
+
 def test_a_fall_rings_once_even_across_a_restart_and_is_answered(assistant, home, carer):
     fall(home)
     wait_until(lambda: assistant.told("has not got up"))
     time.sleep(SETTLE_S)
     (notification,) = assistant.ask("notifications")
-    assert notification["data"]["push"]["sound"]["critical"] == 1
+    assert is_loud(notification)
     assert notification["data"]["image"] == "/api/image_proxy/image.penumbra_flat_thumbnail"
-    answers = {each["title"]: each["action"] for each in notification["data"]["actions"]}
 
     assistant.stop()
     assistant.start()
@@ -125,28 +170,102 @@ def test_a_fall_rings_once_even_across_a_restart_and_is_answered(assistant, home
     assert assistant.ask("notifications") == []
 
     home.play(lying_still(121))
-    wait_until(lambda: assistant.told("still not been seen"))
-    assistant.ask("fire", "mobile_app_notification_action", {"action": answers["Acknowledge"]})
+    wait_until(lambda: assistant.told("reminder"))
+    assistant.answer(notification, "Acknowledge")
     carer.wait_for_event("acknowledged")
-    assistant.ask("fire", "mobile_app_notification_action", {"action": answers["False alarm"]})
+    assert not is_loud(wait_until(lambda: assistant.told("has acknowledged"))[0])
+
+    home.play(nothing(901))
+    wait_until(lambda: len(assistant.told("reminder")) == 2)
+    assistant.answer(notification, "False alarm")
     assert carer.wait_for_event("closed")["reason"] == "false_alarm"
 
 
-def test_a_fall_while_home_assistant_is_down_rings_when_it_is_back(assistant, home):
-    assistant.stop()
+@with_inputs(repeat_minutes=0.15, escalate_minutes=0.3)
+@pytest.mark.parametrize("node_dies", [False, True])
+def test_it_repeats_and_adds_contacts_until_one_acknowledges(assistant, home, carer, node_dies):
     fall(home)
+    if node_dies:
+        home.close()
+    rung = wait_until(
+        lambda: assistant.told("", to="third") and assistant.ask("notifications"), timeout_s=150
+    )
+    contacts = [each["to"] for each in rung]
+    assert contacts[:2] == ["first", "first"]
+    assert contacts.count("first") > contacts.count("second") > contacts.count("third") == 1
+    assert all(map(is_loud, rung))
+
+    assistant.answer(rung[-1], "Acknowledge")
+    if not node_dies:
+        carer.wait_for_event("acknowledged")
+    time.sleep(SETTLE_S)
+    count = sum(map(is_loud, assistant.ask("notifications")))
+    time.sleep(25)  # two turns of the blueprint's timer
+    assert sum(map(is_loud, assistant.ask("notifications"))) == count
+
+
+def test_a_fall_while_home_assistant_is_down_rings_with_its_age(assistant, home, monkeypatch):
+    assistant.stop()
+    set_the_clock_back(monkeypatch, minutes=95)
+    fall(home)
+    home.close()
     assistant.start()
     wait_until(lambda: assistant.told("has not got up"))
     time.sleep(SETTLE_S)
-    assert len(assistant.ask("notifications")) == 1
+    (notification,) = assistant.ask("notifications")
+    assert "1 h 35 min ago" in notification["message"]
 
 
-def test_a_blind_node_and_an_offline_one_are_reported(assistant, home):
-    home.play(nothing(15))
-    wait_until(lambda: assistant.told("no_frames"), timeout_s=150)
-    assert assistant.ask("states")[FALL]["state"] == "off"
+def test_inactivity_rings_like_a_fall_and_a_zones_name_stays_text(assistant, home, carer):
+    name = "bed \"{{ 6 * 7 }}\" 'one'"
+    zone = {"name": name, "kind": "rest", "polygon": [[0, 0], [1, 0], [1, 1], [0, 1]]}
+    assert carer.ask("flat", "config/set", {"zones": [zone | {"limit_s": 20}]})["ok"]
+    home.play(a_fall(), lying_still(25))
+    wait_until(lambda: assistant.told("too long"))
+    time.sleep(SETTLE_S)
+    (notification,) = assistant.ask("notifications")
+    assert is_loud(notification)
+    assert name in notification["message"]
+    assistant.press("acknowledge")
+    assistant.answer(wait_until(lambda: assistant.told("acknowledged"))[0], "They are all right")
+    assert carer.wait_for_event("closed")["reason"] == "resolved"
+
+
+@with_inputs(help_triggers=[{"trigger": "event", "event_type": "pendant_pressed"}])
+def test_any_button_calls_for_help_with_or_without_the_node(assistant, home, carer):
+    assistant.ask("fire", "pendant_pressed", {})
+    carer.wait_for_event("help")
+    wait_until(lambda: assistant.told("called for help"))
+    time.sleep(SETTLE_S)
+    (notification,) = assistant.ask("notifications")
+    assert is_loud(notification)
+
+    home.close()
+    assistant.wait_for_state(PROBLEM, "unavailable")
+    assistant.ask("fire", "pendant_pressed", {})
+    assert is_loud(wait_until(lambda: assistant.told("cannot be reached", to="third"))[0])
+
+
+@with_inputs(problem_minutes=0.1)
+def test_darkness_wakes_nobody_and_hides_no_other_problem(assistant, home):
+    home.play(darkness(20))
+    (dark,) = wait_until(lambda: assistant.told("is dark"), timeout_s=150)
+    assert dark["data"]["push"]["interruption-level"] == "passive"
+    assert dark["data"]["importance"] == "low"
+
+    home.play(nothing(25))
+    (blind,) = wait_until(lambda: assistant.told("no_frames"), timeout_s=150)
+    assert "push" not in blind["data"]
 
     home.close()
     assistant.stop()
     assistant.start()
     wait_until(lambda: assistant.told("offline"), timeout_s=150)
+    assert {each["to"] for each in assistant.ask("notifications")} == {"first"}
+
+
+@with_inputs(problem_minutes=0.1)
+def test_a_node_that_falls_silent_without_a_last_will_counts_as_offline(assistant, carer):
+    """As behind a bridge that is cut. The scripted clock stands still, so no `health` comes."""
+    wait_until(lambda: assistant.told("offline"), timeout_s=200)
+    assert carer.on("availability")[-1].payload == b"online"

@@ -28,3 +28,17 @@ def test_text_cannot_steer_the_terminal():
 @pytest.mark.parametrize("leaf", ["event", "fall", "status"])
 def test_rubbish_is_called_unreadable(leaf, payload):
     assert "unreadable" in Narrator().line(Message(f"penumbra/flat/{leaf}", payload, False))
+
+
+def test_a_newcomer_is_told_of_an_open_incident_the_mode_and_the_place():
+    status = {
+        "incidents": [{"incident": "i-1", "kind": "inactivity"}],
+        "blind": None,
+        "mode": "paused",
+        "mode_until": "2020-01-01T00:00:00Z",
+        "presence": {"state": "out_of_view", "zone": "bathroom"},
+    }
+    line = Narrator().line(Message("penumbra/flat/status", json.dumps(status).encode(), True))
+    assert "INACTIVITY OPEN  incident i-1, PAUSED until" in line
+    assert line.endswith("person out of view (bathroom)")
+    assert "can see" not in line

@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 
 REPOSITORY = Path(__file__).parents[2]
 ACL = (REPOSITORY / "contrib/mosquitto.acl").read_text()
-_JSON_TOPICS = {"event", "fall", "status", "health", "config", "result"}
+_JSON_TOPICS = {"event", "fall", "status", "health", "config", "result", "lessons", "seen"}
 
 
 @cache

@@ -18,7 +18,7 @@ from penumbra.recognition.model import Model
 from penumbra.settings import Settings
 from penumbra.setup_page.bridge import open_setup_page
 from penumbra_calibration.scenes.demo import DEMO_FALL_S, demo_frames
-from tests.support.broker import PATIENCE_S
+from tests.support.broker import PATIENCE_S, wait_until
 
 STEP_S = 0.1
 LEAD_IN_S = 2.5  # of walking, before the fall begins
@@ -83,10 +83,12 @@ class ScriptedCamera:
     def __init__(self):
         self.now = 0.0
         self.is_open = False
+        self.times_opened = 0
         self._script = queue.Queue(maxsize=5)
 
     def open(self, _start_s):
         self.is_open = True
+        self.times_opened += 1
         return self
 
     def close(self):
@@ -110,6 +112,14 @@ class ScriptedCamera:
         return None if step is None else Frame(self.now, step)
 
 
+class _CountingCamera(Camera):
+    turns = 0
+
+    def read(self, timeout_s):
+        self.turns += 1
+        return super().read(timeout_s)
+
+
 class Home(ExitStack):
     """`with Home(folder, broker.url) as home: home.play(a_fall())`. The node is named `flat`."""
 
@@ -125,9 +135,16 @@ class Home(ExitStack):
         broker = self.settings.resolve_broker()
         self.page = self.enter_context(open_setup_page(self.settings, required=True))
         options = {"clock": lambda: camera.now, "page": self.page}
-        node = Node(self.settings, Model(), Camera(camera.open), broker, **options)
+        self._camera = _CountingCamera(camera.open)
+        node = Node(self.settings, Model(), self._camera, broker, **options)
         thread = threading.Thread(target=node.run)
         thread.start()
         self.callback(thread.join)
         self.callback(node.stop)
         return self
+
+    def wait(self, seconds):
+        """Let time leap, with the camera open or closed. Returns once the node has noticed."""
+        self.camera.now += seconds
+        turns = self._camera.turns
+        wait_until(lambda: self._camera.turns > turns + 1)

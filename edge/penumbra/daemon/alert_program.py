@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import queue
 import shutil
 import signal
 import subprocess
@@ -18,6 +17,7 @@ from penumbra.settings import Settings
 _log = logging.getLogger(__name__)
 
 _MOST_WAITING = 20
+_OPENING = ("fall_confirmed", "inactivity", "help")
 _FINISH_WITHIN_S = 5.0
 
 
@@ -29,10 +29,11 @@ class AlertProgram:
         self._command = settings.alert_program
         self._event_types = settings.alert_program_events if self._command else ()
         self._timeout_s = settings.alert_program_timeout_s
-        self._waiting: queue.Queue[bytes | None] = queue.Queue()
+        self._waiting: list[Mapping[str, Any]] = []
+        self._news = threading.Condition()
         self._thread = threading.Thread(target=self._work, name="alert program", daemon=True)
         self._running: subprocess.Popen[bytes] | None = None
-        self._closed = False
+        self._closing = False
         if self._command:
             if not shutil.which(self._command[0]):
                 raise InputError(
@@ -42,30 +43,40 @@ class AlertProgram:
             self._thread.start()
 
     def tell(self, event: Mapping[str, Any]) -> None:
-        """Never waits. If the program cannot keep up, the oldest alert gives way."""
+        """Never waits. If the program cannot keep up, new incidents go first and are kept."""
         if event["event_type"] not in self._event_types:
             return
-        if self._waiting.qsize() >= _MOST_WAITING:
-            with suppress(queue.Empty):
-                self._waiting.get_nowait()
-        self._waiting.put(json.dumps(event).encode() + b"\n")
+        with self._news:
+            self._waiting.append(event)
+            self._waiting.sort(key=lambda each: each["event_type"] not in _OPENING)
+            if len(self._waiting) > _MOST_WAITING:
+                self._waiting.remove(min(self._waiting, key=lambda e: e["event_type"] in _OPENING))
+            self._news.notify()
 
     def close(self) -> None:
         """Give it a moment for what is waiting, and leave no process behind."""
         if not self._command:
             return
-        self._waiting.put(None)
+        with self._news:
+            self._closing = True
+            self._news.notify()
         self._thread.join(_FINISH_WITHIN_S)
-        self._closed = True
+        with self._news:
+            self._waiting.clear()
         if process := self._running:
             _kill(process)
 
     def _work(self) -> None:
-        while (alert := self._waiting.get()) and not self._closed:
-            problem = self._run(alert)
+        while event := self._next():
+            problem = self._run(json.dumps(event).encode() + b"\n")
             if problem:
                 _log.error("The alert program %s %s", self._command[0], problem)
             self.failing = problem is not None
+
+    def _next(self) -> Mapping[str, Any] | None:
+        with self._news:
+            self._news.wait_for(lambda: self._waiting or self._closing)
+            return self._waiting.pop(0) if self._waiting else None
 
     def _run(self, alert: bytes) -> str | None:
         """Returns what went wrong."""

@@ -134,9 +134,8 @@ class Node:
         self._keep_lessons()
         self._link.keep_running()
         if self._health.is_due:
-            of_link = {"outbox_depth": len(self._outbox), "instance": self._link.instance}
-            self._reporter.retain("health", self._health.take(self._pipeline.now) | of_link)
             self._tell_the_time()
+            self._publish_health()
         # An open incident's countdown matters more than a camera that a restart might cure.
         counting = any(not incident.confirmed for incident in self._pipeline.incidents.open)
         if self._camera.hung and not counting:
@@ -187,13 +186,25 @@ class Node:
     def _report(self, events: Sequence[Event], *, save: bool = False) -> None:
         if self._page:
             self._page.hear(events)
-        faults = {
+        self._reporter.report(events, self._faults(), save=save)
+
+    def _faults(self) -> list[str]:
+        found = {
             "disk": not (self._outbox.on_disk and self._lessons.stored),
             "name_clash": self._link.name_clash,
             "alert_program": self._program.failing,
             "clock": self._clock_is_missed,
         }
-        self._reporter.report(events, [name for name, found in faults.items() if found], save=save)
+        return [name for name in found if found[name]]
+
+    def _publish_health(self) -> None:
+        health = self._health.take(self._pipeline.now) | {
+            "outbox_depth": len(self._outbox),
+            "instance": self._link.instance,
+            "blind": self._pipeline.blind,
+            "faults": self._faults(),
+        }
+        self._reporter.retain("health", health)
 
     def _publish_config(self) -> None:
         self._reporter.retain("config", self._changes.in_force.model_dump(mode="json"))

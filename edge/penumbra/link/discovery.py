@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_args
 
-from penumbra.link.topics import topic
+from penumbra.care.modes import ModeName
+from penumbra.link.topics import encode, topic
 
 _EVENT_TYPES = [
     "fall_suspected",
     "fall_confirmed",
     "fall_cancelled",
+    "inactivity",
+    "help",
     "reminder",
     "acknowledged",
     "closed",
@@ -18,6 +21,11 @@ _EVENT_TYPES = [
     "test",
     "action",
 ]
+#: Longer than a few missed `health` messages. A bridge that is cut passes on no last will.
+_SILENT_AFTER_S = 60
+_CONFIRMED = "value_json.incidents | selectattr('confirmed') | list"
+_WAITING = f"{_CONFIRMED} | rejectattr('acknowledged') | list"
+_MOST_URGENT = f"(({_WAITING}) or ({_CONFIRMED}) or value_json.incidents or [{{}}])[-1]"
 
 
 def discovery_topic(prefix: str, node: str) -> str:
@@ -26,13 +34,14 @@ def discovery_topic(prefix: str, node: str) -> str:
 
 def describe_device(node: str, settings_schema: Mapping[str, Any]) -> dict[str, Any]:
     """`settings_schema` is the JSON Schema of the remote settings; each number gets a control."""
-    components = _sensors(node) | _buttons(node) | _controls(node, settings_schema["properties"])
+    components = _alerts(node) | _sensors(node) | _buttons(node) | _mode(node)
+    components |= _controls(node, settings_schema["properties"])
     for key, component in components.items():
         component["unique_id"] = f"penumbra_{node}_{key}"
         name = f"penumbra_{node}_{key}".lower().replace("-", "_")
         component["default_entity_id"] = f"{component['platform']}.{name}"
-        # The event entity stays available, or it would hide alerts sent as the node comes or goes.
-        if key not in ("event", "announced"):
+        # These stay available, or they would hide alerts sent as the node comes or goes.
+        if key not in ("alert", "event", "announced", "thumbnail"):
             component["availability_topic"] = topic(node, "availability")
     software = version("penumbra-node")
     return {
@@ -48,19 +57,17 @@ def describe_device(node: str, settings_schema: Mapping[str, Any]) -> dict[str, 
     }
 
 
-def _sensors(node: str) -> dict[str, dict[str, Any]]:
-    def health(key: str, name: str, unit: str) -> dict[str, Any]:
-        return {
-            "platform": "sensor",
-            "name": name,
-            "state_topic": topic(node, "health"),
-            "value_template": f"{{{{ value_json.{key} }}}}",
-            "unit_of_measurement": unit,
-            "state_class": "measurement",
-            "entity_category": "diagnostic",
-        }
-
+def _alerts(node: str) -> dict[str, dict[str, Any]]:
     return {
+        "alert": {
+            "platform": "binary_sensor",
+            "name": "Alert",
+            "device_class": "safety",
+            "state_topic": topic(node, "status"),
+            "value_template": f"{{{{ 'ON' if {_WAITING} else 'OFF' }}}}",
+            "json_attributes_topic": topic(node, "status"),
+            "json_attributes_template": f"{{{{ {{'waiting': ({_WAITING})[-8:]}} | tojson }}}}",
+        },
         "fall": {
             "platform": "binary_sensor",
             "name": "Fall",
@@ -75,7 +82,6 @@ def _sensors(node: str) -> dict[str, dict[str, Any]]:
             "state_topic": topic(node, "event"),
             "event_types": _EVENT_TYPES,
         },
-        "action": {"platform": "sensor", "name": "Action", "state_topic": topic(node, "action")},
         "thumbnail": {
             "platform": "image",
             "name": "Thumbnail",
@@ -86,9 +92,10 @@ def _sensors(node: str) -> dict[str, dict[str, Any]]:
             "platform": "binary_sensor",
             "name": "Problem",
             "device_class": "problem",
-            "state_topic": topic(node, "status"),
+            "state_topic": topic(node, "health"),
+            "expire_after": _SILENT_AFTER_S,
             "value_template": "{{ 'ON' if value_json.blind or value_json.faults else 'OFF' }}",
-            "json_attributes_topic": topic(node, "status"),
+            "json_attributes_topic": topic(node, "health"),
             "json_attributes_template": (
                 "{{ {'blind': value_json.blind, 'faults': value_json.faults} | tojson }}"
             ),
@@ -102,6 +109,35 @@ def _sensors(node: str) -> dict[str, dict[str, Any]]:
             "retain": True,
             "entity_category": "diagnostic",
         },
+    }
+
+
+def _sensors(node: str) -> dict[str, dict[str, Any]]:
+    def sensor(name: str, leaf: str, value: str, **rest: Any) -> dict[str, Any]:
+        return {
+            "platform": "sensor",
+            "name": name,
+            "state_topic": topic(node, leaf),
+            "value_template": f"{{{{ {value} }}}}",
+            **rest,
+        }
+
+    def health(key: str, name: str, unit: str) -> dict[str, Any]:
+        kind = {"state_class": "measurement", "entity_category": "diagnostic"}
+        return sensor(name, "health", f"value_json.{key}", unit_of_measurement=unit, **kind)
+
+    return {
+        "action": sensor("Action", "action", "value"),
+        "presence": sensor(
+            "Presence",
+            "status",
+            "value_json.presence.state",
+            json_attributes_topic=topic(node, "status"),
+            json_attributes_template="{{ value_json.presence | tojson }}",
+        ),
+        "lessons": sensor(
+            "Lessons", "lessons", "value_json.lessons | count", entity_category="diagnostic"
+        ),
         "fps": health("fps", "Frames analysed", "fps"),
         "cpu": health("cpu_percent", "Processor", "%"),
         "temperature": health("temperature_c", "Temperature", "°C"),
@@ -109,31 +145,55 @@ def _sensors(node: str) -> dict[str, dict[str, Any]]:
 
 
 def _buttons(node: str) -> dict[str, dict[str, Any]]:
-    def button(command: str, name: str, **rest: Any) -> dict[str, Any]:
+    def button(name: str, command: Mapping[str, Any], **rest: Any) -> dict[str, Any]:
         return {
             "platform": "button",
             "name": name,
             "command_topic": topic(node, "command"),
-            "payload_press": f'{{"command": "{command}"}}',
+            "payload_press": encode(command).decode(),
             **rest,
         }
 
-    def for_the_open_fall(command: str, name: str) -> dict[str, Any]:
-        fields = f"{{'command': '{command}', 'incident': this.attributes.get('incident') or ''}}"
+    def for_an_incident(name: str, **command: Any) -> dict[str, Any]:
+        fields = "dict(value | from_json, incident=this.attributes.get('incident', ''))"
         return button(
-            command,
             name,
-            json_attributes_topic=topic(node, "fall"),
+            command,
+            json_attributes_topic=topic(node, "status"),
+            json_attributes_template=f"{{{{ {_MOST_URGENT} | tojson }}}}",
             command_template=f"{{{{ {fields} | tojson }}}}",
         )
 
+    def for_setting_up(name: str, command: str) -> dict[str, Any]:
+        return button(name, {"command": command}, entity_category="config")
+
     return {
-        "acknowledge": for_the_open_fall("acknowledge", "Acknowledge"),
-        "resolve": for_the_open_fall("resolve", "Resolve"),
-        "false_alarm": for_the_open_fall("false_alarm", "False alarm"),
-        "test": button("test", "Test alert"),
-        "confirm_zones": button("confirm_zones", "Confirm view", entity_category="config"),
-        "reset_config": button("reset_config", "Reset settings", entity_category="config"),
+        "acknowledge": for_an_incident("Acknowledge", command="acknowledge"),
+        "resolve": for_an_incident("Resolve", command="resolve"),
+        "false_alarm": for_an_incident("False alarm", command="false_alarm"),
+        "learn": for_an_incident("False alarm, and learn", command="false_alarm", learn=True),
+        "help": button("Call for help", {"command": "help"}),
+        "pause": button("Pause for an hour", {"command": "mode", "mode": "paused"}),
+        "test": button("Test alert", {"command": "test"}),
+        "confirm_zones": for_setting_up("Confirm view", "confirm_zones"),
+        "forget": for_setting_up("Forget all lessons", "forget"),
+        "reset_config": for_setting_up("Reset settings", "reset_config"),
+    }
+
+
+def _mode(node: str) -> dict[str, dict[str, Any]]:
+    return {
+        "mode": {
+            "platform": "select",
+            "name": "Mode",
+            "options": list(get_args(ModeName)),
+            "state_topic": topic(node, "status"),
+            "value_template": "{{ value_json.mode }}",
+            "json_attributes_topic": topic(node, "status"),
+            "json_attributes_template": "{{ {'until': value_json.mode_until} | tojson }}",
+            "command_topic": topic(node, "command"),
+            "command_template": "{{ {'command': 'mode', 'mode': value} | tojson }}",
+        }
     }
 
 

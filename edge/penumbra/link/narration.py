@@ -1,6 +1,7 @@
 """The messages of any node, as lines for a person to read."""
 
 import json
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -54,15 +55,29 @@ def _tell(leaf: str, payload: bytes) -> tuple[str, str]:
             if document.get("since"):
                 text += f" since {_local(document['since']):%a %H:%M:%S}"
     elif leaf == "status":
-        parts = [f"BLIND ({document['blind']})" if document["blind"] else "can see"]
-        parts += [f"FAULT ({fault})" for fault in document.get("faults", ())]
-        if len(document["incidents"]) > 1:
-            parts.append(f"{len(document['incidents'])} incidents open")
-        text = ", ".join(parts)
+        text = ", ".join(_status(document))
     else:
         shown = ("fps", "lag_s", "cpu_percent", "temperature_c", "outbox_depth")
         text = "health  " + "  ".join(f"{key}={document.get(key)}" for key in shown)
     return text, text
+
+
+def _status(status: dict[str, Any]) -> Iterator[str]:
+    """Falls are left to the `fall` topic."""
+    for each in status["incidents"]:
+        if each["kind"] != "fall":
+            yield f"{each['kind'].upper()} OPEN  incident {each['incident']}"
+    if len(status["incidents"]) > 1:
+        yield f"{len(status['incidents'])} incidents open"
+    if status["mode"] != "watching":
+        until = status["mode_until"]
+        yield status["mode"].upper() + (f" until {_local(until):%a %H:%M}" if until else "")
+    if status["mode"] != "paused":
+        yield f"BLIND ({status['blind']})" if status["blind"] else "can see"
+    yield from (f"FAULT ({fault})" for fault in status.get("faults", ()))
+    state, zone = status["presence"]["state"], status["presence"]["zone"]
+    if state not in ("unknown", "private"):
+        yield f"person {state.replace('_', ' ')}" + (f" ({zone})" if zone else "")
 
 
 def _event(event: dict[str, Any]) -> str:

@@ -14,7 +14,10 @@ from penumbra.errors import InputError
 _log = logging.getLogger(__name__)
 
 _RETRY_S = 1.0
-_COLOURS = {"FALL CONFIRMED": "red", "FALL": "yellow", "OFFLINE": "yellow", "BLIND": "yellow"}
+_COLOURS = {
+    **dict.fromkeys(["FALL CONFIRMED", "INACTIVITY OPEN", "HELP OPEN"], "red"),
+    **dict.fromkeys(["FALL", "OFFLINE", "BLIND", "FAULT", "PAUSED"], "yellow"),
+}
 
 
 @click.command("watch")
@@ -22,7 +25,7 @@ _COLOURS = {"FALL CONFIRMED": "red", "FALL": "yellow", "OFFLINE": "yellow", "BLI
 @click.option("--config", type=Path, metavar="FILE", help="Take the broker and login from here.")
 @click.option("--health", is_flag=True, help="Also show frame rate, load and temperature.")
 def command(broker: str | None, config: Path | None, health: bool) -> None:
-    """Show every node on a broker, live. Rings the terminal's bell on a confirmed fall."""
+    """Show every node on a broker, live. Rings the terminal's bell on an alert."""
     from penumbra.capture.address import holds_password
     from penumbra.link.connection import BrokerError, Message, connect
     from penumbra.link.narration import Narrator
