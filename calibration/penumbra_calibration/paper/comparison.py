@@ -80,7 +80,7 @@ def compare(action_set: ActionSet, cache: SalienceCache, recipe: Recipe, most_fr
     note = (
         f"At hand: {len({take.path for take in takes})} videos, {len(takes)} clips, "
         f"{len(set(truth))} classes, {len({take.group for take in takes})} people or sources, "
-        f"in {len(splits)} folds; at most {most_frames} frames of each clip for the paper's method. "
+        f"in {len(splits)} folds; at most {most_frames} frames a clip for the paper's method. "
         "Shuffled frames put near copies of each test frame in the training set."
     )
     return Table(action_set.name, header, rows, note)

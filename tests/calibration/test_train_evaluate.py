@@ -1,0 +1,125 @@
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+from penumbra.capture.file import VideoFile
+from penumbra.privacy.salience_map import GRID
+from penumbra.recognition.model import Model
+from penumbra.settings import RemoteSettings
+from penumbra_calibration.data.cache import SalienceCache
+from penumbra_calibration.data.manifest import load_clips, read_manifest
+from penumbra_calibration.evaluation.playback import play, sweep
+from penumbra_calibration.evaluation.study import leave_rooms_out
+from penumbra_calibration.training import classifier
+from penumbra_calibration.training.examples import collect
+from penumbra_calibration.training.export import export
+from tests.support.node import penumbra
+from tests.support.scenes import events_of, shipped_model, times_for
+
+QUICK = ("--scenes", "0", "--copies", "2")
+
+
+@pytest.fixture(scope="module")
+def clips(footage, tmp_path_factory):
+    return load_clips(read_manifest(footage), SalienceCache(tmp_path_factory.mktemp("cache")))
+
+
+def test_onnx_runtime_answers_as_scikit_learn_does(clips, tmp_path):
+    examples = collect([(clip, 3) for clip in clips])
+    fitted = classifier.fit(examples, examples.without([clips[0].name]), ["fall", "walk"])
+    export(fitted, tmp_path / "model.onnx")
+    descriptors = examples.descriptors.astype(np.float32)
+
+    answer = Model(tmp_path / "model.onnx").classify(descriptors)
+    embedding, knn = fitted.metric(descriptors), fitted.knn()
+    assert answer.embedding == pytest.approx(embedding, abs=1e-3)
+    assert answer.distances == pytest.approx(knn.kneighbors(embedding)[0], abs=0.03)
+    assert answer.scores == pytest.approx(knn.predict(embedding), abs=0.01)
+    assert len(set(answer.scores.argmax(axis=1))) > 1
+
+
+def test_a_model_trained_on_ones_own_labels_reports_them(footage, tmp_path):
+    own = shutil.copytree(footage, tmp_path / "own")
+    manifest = own / "segments.csv"
+    manifest.write_text(manifest.read_text().replace(",walk,", ",Pacing,"))
+    result = penumbra("train", own, "--out", tmp_path / "own.onnx", *QUICK)
+    assert result.returncode == 0, result.stderr
+
+    model = Model(tmp_path / "own.onnx")
+    assert model.labels == ("fall", "pacing")
+    events = events_of(VideoFile(own / "fall0.mp4"), model, fall_threshold=0.5)
+    assert len(times_for(events, "fall_suspected")) == 1
+    assert "pacing" in {event.details.get("label") for event in events}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("train", "--leave-out", "attic"), "no room 'attic'"),
+        (("train", "--out", "segments.csv"), "does not end in .onnx"),
+        (("evaluate", "--as-one-room", "attic"), "starts with 'attic'"),
+        (("evaluate", "--fall-threshold", "nan"), "fall-threshold"),
+    ],
+)
+def test_bad_options_get_one_line(footage, arguments, cause):
+    result = penumbra(*arguments, footage)
+    assert result.returncode == 2
+    assert len(result.stderr.splitlines()) == 1
+    assert cause in result.stderr
+
+
+def test_the_report_stands_alone_and_keeps_names_as_text(footage, tmp_path):
+    report = tmp_path / "report.html"
+    result = penumbra("evaluate", footage, "--report", report, "--fall-threshold", "1", *QUICK)
+    assert result.returncode == 0, result.stderr
+    assert "each room left out" in result.stdout
+
+    page = report.read_text()
+    assert "&lt;b&gt;den" in page
+    assert "<b>den" not in page
+    assert "Confusion matrix" in page
+    assert page.count("Missed: ") == 2
+    sources = re.findall(r"""(?:src|href)=["']?(.{5})""", page)
+    assert sources == ["data:"] * 3  # the curve, and a strip for each miss
+
+
+def test_no_room_is_played_through_a_model_that_saw_it(clips):
+    left_out = []
+
+    def model_without(held):
+        left_out.append({clip.name for clip in held})
+        return shipped_model()
+
+    study = leave_rooms_out(clips, model_without, RemoteSettings(), {})
+    assert left_out == [{"fall1.mp4", "walk1.mp4"}, {"fall0.mp4", "walk0.mp4"}]
+    assert sum(len(each.falls.caught) for each in study.playbacks) == 2
+
+
+def test_augmented_copies_leave_with_their_clip(clips):
+    examples, alone = collect([(clip, 3) for clip in clips[:2]]), collect([(clips[1], 3)])
+    kept = examples.descriptors[examples.without([clips[0].name])]
+    assert np.array_equal(kept, alone.descriptors)
+
+
+@pytest.mark.parametrize("threshold", [0.1, 0.5, 0.9])
+def test_the_curve_is_what_the_pipeline_does(clips, threshold):
+    for clip in clips:
+        played = play(clip, shipped_model(), RemoteSettings(fall_threshold=threshold)).alarms
+        swept = sweep(clip.maps, shipped_model(), [threshold])[threshold]
+        assert [(a.t, round(a.confidence, 3)) for a in swept] == [
+            (a.t, a.confidence) for a in played
+        ]
+
+
+def test_the_cache_holds_only_salience_and_survives_damage(footage, tmp_path):
+    cache = SalienceCache(tmp_path / "kept")
+    first = cache.of_video(footage / "fall0.mp4")
+    (kept,) = (tmp_path / "kept").iterdir()
+    with np.load(kept) as arrays:
+        assert set(arrays) == {"times", "grids", "disturbed", "aspect"}
+        assert arrays["grids"].shape[1:] == (GRID, GRID)
+        assert not arrays["grids"][-1, : GRID // 4].any()  # the still wall
+    kept.write_bytes(kept.read_bytes()[:200])
+    assert np.array_equal(cache.of_video(footage / "fall0.mp4").grids, first.grids)
