@@ -14,7 +14,7 @@ import numpy as np
 from penumbra.capture import decoding
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
-from penumbra.privacy import lighting, salience, salience_map
+from penumbra.privacy import _kernel, lighting, salience, salience_map
 from penumbra_calibration.data import conditions
 from penumbra_calibration.data.clip import Maps
 
@@ -25,7 +25,7 @@ def default_folder() -> Path:
 
 @cache
 def fingerprint(*modules: ModuleType) -> str:
-    """Changes with the modules' source, so that nothing stale is ever read."""
+    """Changes with the modules' files, so that nothing stale is ever read."""
     source = b"".join(Path(str(module.__file__)).read_bytes() for module in modules)
     return hashlib.sha256(source).hexdigest()
 
@@ -51,7 +51,7 @@ class SalienceCache:
         return self.of(key + condition + fingerprint(conditions), lambda: spoil(VideoFile(path)))
 
     def of(self, key: str, frames: Callable[[], Iterable[Frame]]) -> Maps:
-        key += fingerprint(salience, lighting, salience_map)
+        key += fingerprint(_kernel, salience, lighting, salience_map)
         path = self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
         try:
             with np.load(path) as kept:

@@ -52,17 +52,25 @@ class Learner:
         return self._teach(Lesson.of("false_alarm", time, descriptors, incident))
 
     def watch_ordinary(self) -> None:
-        self._recent.begin_ordinary()
+        """What moves from now on is added to the next `teach_ordinary`."""
+        self._recent.watching = True
 
     def stop_watching(self) -> None:
-        self._recent.ordinary = None
+        self._recent.watching = False
+
+    @property
+    def ordinary_windows(self) -> int:
+        return len(self._recent.ordinary.windows)
+
+    def discard_ordinary(self) -> None:
+        self.stop_watching()
+        self._recent.ordinary.windows.clear()
 
     def teach_ordinary(self, time: str) -> Lesson | None:
-        """From what moved since `watch_ordinary`; None if nothing did."""
-        watched, self._recent.ordinary = self._recent.ordinary, None
-        if not watched or not watched.windows:
-            return None
-        return self._teach(Lesson.of("ordinary", time, watched.descriptors))
+        """From what was watched; None if nothing moved."""
+        descriptors = self._recent.ordinary.descriptors
+        self.discard_ordinary()
+        return self._teach(Lesson.of("ordinary", time, descriptors)) if descriptors else None
 
     def forget(self, lesson: str | None) -> None:
         """One lesson by its id, or with None all of them."""

@@ -39,7 +39,8 @@ class MostLikeFalls:
 class RecentMotion:
     def __init__(self) -> None:
         self.alarms: dict[str, MostLikeFalls] = {}  #: by incident, oldest first
-        self.ordinary: MostLikeFalls | None = None
+        self.ordinary = MostLikeFalls(_ORDINARY_WINDOWS)
+        self.watching = False  #: whether motion is added to `ordinary`
         self._latest: deque[Scored] = deque()
         self._unfinished: list[tuple[Scored, MostLikeFalls]] = []
 
@@ -53,7 +54,7 @@ class RecentMotion:
         for last, kept in self._unfinished:
             if last.track == window.track:
                 kept.offer(window)
-        if self.ordinary:
+        if self.watching:
             self.ordinary.offer(window)
 
     def keep_alarm(self, incident: str, track: int) -> None:
@@ -66,6 +67,3 @@ class RecentMotion:
         self._unfinished.append((windows[-1], kept))
         if len(self.alarms) > _REMEMBERED_ALARMS:
             del self.alarms[next(iter(self.alarms))]
-
-    def begin_ordinary(self) -> None:
-        self.ordinary = MostLikeFalls(_ORDINARY_WINDOWS)
