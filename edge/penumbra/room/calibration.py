@@ -1,13 +1,16 @@
 """Leads through the steps, and ends in a proposal. Time comes with the pipeline's maps."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, Literal
 
+from penumbra.learning.learner import TeachingRefusedError
 from penumbra.pipeline import Pipeline
 from penumbra.room.empty_room import EmptyRoom
-from penumbra.room.proposal import Finding, findings
+from penumbra.room.everyday import Everyday
+from penumbra.room.finding import Finding, settings_for
+from penumbra.room.proposal import findings
 from penumbra.room.steps import STEPS, Step
-from penumbra.room.walks import Walks
+from penumbra.settings.changes import RefusedError
 
 Phase = Literal["waiting", "lead_in", "measuring", "proposal"]
 
@@ -15,7 +18,7 @@ _LONGEST_MAP_S = 0.5  # while no maps come, a step waits
 
 
 class Calibration:
-    """It only looks on: the node watches and alerts as always."""
+    """Until `apply` it only looks on, and the node watches and alerts as always."""
 
     def __init__(self, pipeline: Pipeline, steps: Sequence[Step] = STEPS) -> None:
         self.steps = steps
@@ -23,9 +26,11 @@ class Calibration:
         self.proposal: list[Finding] = []
         self._pipeline = pipeline
         self._empty = EmptyRoom()
-        self._walks = Walks()
+        self._everyday = Everyday()
         self._elapsed_s: float | None = None
         self._last_t: float | None = None
+        self._seen = pipeline.observation
+        self.discard()
 
     @property
     def step(self) -> Step:
@@ -50,30 +55,61 @@ class Calibration:
     def begin_step(self) -> None:
         if self.phase == "waiting":
             self._elapsed_s, self._last_t = 0.0, None
+            if not self.step.empty:
+                self._pipeline.learner.watch_ordinary()
 
     def end_step(self) -> None:
         """Skip it, or cut it short and keep what it has measured."""
         if self.phase == "proposal":
             return
+        # Between steps anything may happen, a real fall too.
+        self._pipeline.learner.stop_watching()
         self.index, self._elapsed_s = self.index + 1, None
         if self.index == len(self.steps):
-            self.proposal = findings(self._empty, self._walks, self._pipeline.settings)
+            teachable = self._pipeline.learner.ordinary_windows > 0
+            settings = self._pipeline.settings
+            self.proposal = findings(self._empty, self._everyday, settings, teachable=teachable)
 
     def watch(self) -> None:
-        """Call it whenever the pipeline may have a new map."""
-        salience = self._pipeline.salience
-        if self._elapsed_s is None or salience is None or salience.t == self._last_t:
+        """Call it whenever the pipeline may have seen something new."""
+        salience, observation = self._pipeline.salience, self._pipeline.observation
+        if self._elapsed_s is None or observation is self._seen:
             return
-        if self.phase == "measuring" and not salience.disturbed:
-            self._measure()
+        self._seen = observation
+        if not self.step.empty:
+            self._everyday.push(observation)
+        elif self._pipeline.blind:
+            self._empty.lose_sight(self._pipeline.blind)
+        elif self.phase == "measuring" and salience and not salience.disturbed:
+            self._empty.push(self._pipeline.excess_bits)
         if self._last_t is not None:
-            self._elapsed_s += min(salience.t - self._last_t, _LONGEST_MAP_S)
-        self._last_t = salience.t
+            self._elapsed_s += min(observation.t - self._last_t, _LONGEST_MAP_S)
+        self._last_t = observation.t
         if self.left_s <= 0:
             self.end_step()
 
-    def _measure(self) -> None:
-        if not self.step.empty:
-            self._walks.push(self._pipeline.observation)
-        elif (excess_bits := self._pipeline.excess_bits) is not None:
-            self._empty.push(excess_bits)
+    def apply(
+        self, indices: Collection[int], change: Callable[[dict[str, Any]], object], time: str
+    ) -> str | None:
+        """Carry out these findings, and say why if no lesson came of it.
+
+        `change` takes values as `config/set` does. After a `RefusedError` nothing has changed.
+        """
+        if self.phase != "proposal":
+            raise RefusedError("there is no proposal yet")
+        if not set(indices) <= set(range(len(self.proposal))):
+            raise RefusedError("the proposal has no such item")
+        chosen = [each for index, each in enumerate(self.proposal) if index in indices]
+        if values := settings_for(chosen, self._pipeline.settings):
+            change(values)
+        try:
+            if any(each.teaches for each in chosen):
+                self._pipeline.learner.teach_ordinary(time)
+        except TeachingRefusedError as refusal:
+            return f"The everyday movements were not learnt. {refusal}"
+        finally:
+            self.discard()
+        return None
+
+    def discard(self) -> None:
+        self._pipeline.learner.discard_ordinary()

@@ -8,12 +8,14 @@ from penumbra.privacy.salience import fixed_floor_bits
 from penumbra.privacy.salience_map import GRID, RATE_HZ
 from penumbra.room.outlines import Cells, patches
 
-#: Highest first. Above the first the model is untried, and below the last falls are missed.
+#: Highest first. The model was trained at the first.
 SENSITIVITIES = (0.5, 0.45, 0.4, 0.35, 0.3, 0.25)
 
 _LEAST_SECONDS = 5
 _MOST_SECONDS = 600
 _MOTION_BITS = 0.05  # about the faintest motion that the tracker follows
+_UNTRACKED_BITS = 0.03  # noise this far above the fixed floor shows faintly, but makes no track
+_MOST_RESTLESS_SHARE = 0.5  # of the picture; more is no television, but noise or shaking
 _RESTLESS_SHARE = 0.3  # of the seconds: more than someone who passes through
 _RESTLESS_SECONDS = 4
 _LEAST_CELLS = 4
@@ -26,6 +28,7 @@ class EmptyRoom:
     """Keeps each cell's peak for each second, since a curtain stirs in gusts."""
 
     def __init__(self) -> None:
+        self.blind: str | None = None  #: why the camera last could not see
         self._peaks: list[NDArray[np.float32]] = []
         self._maps = 0
 
@@ -33,8 +36,12 @@ class EmptyRoom:
     def measured(self) -> bool:
         return len(self._peaks) >= _LEAST_SECONDS
 
-    def push(self, excess_bits: NDArray[np.float32]) -> None:
-        if self._maps >= _MOST_SECONDS * RATE_HZ:
+    def lose_sight(self, reason: str) -> None:
+        """Blindness is declared only after some seconds, so those before it are no good either."""
+        self.blind, self._peaks, self._maps = reason, [], 0
+
+    def push(self, excess_bits: NDArray[np.float32] | None) -> None:
+        if excess_bits is None or self._maps >= _MOST_SECONDS * RATE_HZ:
             return
         if self._maps % RATE_HZ == 0:
             self._peaks.append(np.zeros((GRID, GRID), np.float32))
@@ -47,11 +54,15 @@ class EmptyRoom:
             return []
         seconds = (np.stack(self._peaks) > _MOTION_BITS).sum(axis=0)
         restless = seconds >= max(_RESTLESS_SHARE * len(self._peaks), _RESTLESS_SECONDS)
+        if restless.mean() > _MOST_RESTLESS_SHARE:
+            return []
         found = [_grown(each, _RIM) for each in patches(restless) if each.sum() >= _LEAST_CELLS]
         return sorted(found, key=lambda patch: -int(patch.sum()))
 
-    def noise_bits(self, apart_from: Cells) -> float:
+    def noise_bits(self, apart_from: Cells) -> float | None:
         """What all but a hundredth of the cells stay under, in a typical second."""
+        if not self.measured:
+            return None
         quiet = ~_grown(apart_from, _FAR_RIM)
         if not quiet.any():
             quiet = ~quiet
@@ -61,7 +72,8 @@ class EmptyRoom:
 
 def quiet_sensitivity(noise_bits: float) -> float | None:
     """The highest `motion_sensitivity` that hides this much noise, if any does."""
-    return next((each for each in SENSITIVITIES if fixed_floor_bits(each) >= noise_bits), None)
+    needed_bits = noise_bits - _UNTRACKED_BITS
+    return next((each for each in SENSITIVITIES if fixed_floor_bits(each) >= needed_bits), None)
 
 
 def _grown(cells: Cells, rim: NDArray[np.uint8]) -> Cells:

@@ -1,21 +1,19 @@
 """What calibration would change, in words for whoever has to agree to it."""
 
-import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from penumbra.care.zones import Zone, ignored_cells
 from penumbra.privacy.salience_map import GRID
 from penumbra.room.empty_room import SENSITIVITIES, EmptyRoom, quiet_sensitivity
+from penumbra.room.everyday import Everyday
+from penumbra.room.finding import Finding
 from penumbra.room.outlines import Cells, outline
-from penumbra.room.walks import Walks
 from penumbra.settings import RemoteSettings
 
 _MOST_NEW_ZONES = 4
-_LARGEST_ZONE_SHARE = 0.2
+_MOST_IGNORED_SHARE = 0.2  # of the picture, in all zones together, without a word of caution
 _ALREADY_IGNORED_SHARE = 0.7
 _SMALL_PERSON = 0.2  # of the picture's height
 _THIRDS = (
@@ -25,73 +23,56 @@ _THIRDS = (
 )
 
 
-@dataclass(frozen=True)
-class Finding:
-    """A change, if it has `settings`, a `zone` or `teaches`; otherwise only a remark."""
-
-    title: str
-    detail: str
-    advised: bool = True
-    settings: dict[str, Any] | None = None
-    zone: Zone | None = None
-    teaches: bool = False
-
-    @property
-    def changes_something(self) -> bool:
-        return bool(self.settings or self.zone or self.teaches)
-
-
-def findings(empty: EmptyRoom, walks: Walks, settings: RemoteSettings) -> list[Finding]:
+def findings(
+    empty: EmptyRoom, everyday: Everyday, settings: RemoteSettings, *, teachable: bool
+) -> list[Finding]:
     patches = empty.restless_patches()
     restless = np.zeros((GRID, GRID), np.bool_)
     for patch in patches:
         restless |= patch
+    noise_bits = empty.noise_bits(restless)
+    noisy = noise_bits is not None and quiet_sensitivity(noise_bits) != SENSITIVITIES[0]
     return [
-        _noise(empty, restless, settings.motion_sensitivity),
-        _size(walks, restless),
-        *_ignore_zones(patches, walks, settings.zones),
+        _unmeasured(empty) if noise_bits is None else _noise(noise_bits, settings),
+        *_ignore_zones(patches, everyday, settings.zones, noisy),
+        _size(everyday, restless | _cells_of(settings.zones, "ignore")),
+        *([_lesson(everyday)] if teachable else []),
     ]
 
 
-def settings_for(chosen: Sequence[Finding], in_force: RemoteSettings) -> dict[str, Any]:
-    """As `config/set` takes them. Zones drawn since the proposal was made are kept."""
-    values = {key: value for each in chosen for key, value in (each.settings or {}).items()}
-    zones = list(in_force.zones)
-    for zone in filter(None, (each.zone for each in chosen)):
-        names = itertools.chain([zone.name], (f"{zone.name} {n}" for n in itertools.count(2)))
-        free = next(name for name in names if all(name != other.name for other in zones))
-        zones.append(zone.model_copy(update={"name": free}))
-    if len(zones) > len(in_force.zones):
-        values["zones"] = [zone.model_dump(mode="json") for zone in zones]
-    return values
-
-
-def _noise(empty: EmptyRoom, restless: Cells, in_force: float) -> Finding:
-    if not empty.measured:
-        return Finding(
-            "The empty room was not measured",
-            "Motion sensitivity stays as it is, and no zones are proposed.",
-        )
-    noise_bits = empty.noise_bits(restless)
-    quiet = quiet_sensitivity(noise_bits)
-    proposed = SENSITIVITIES[-1] if quiet is None else quiet
-    measured = f"Noise floor: {max(noise_bits, 0):.3f} bits."
-    if quiet is None:
-        measured += " That is too much to hide: add light, or fix the camera more firmly."
-    elif quiet == SENSITIVITIES[0] and in_force >= quiet:
-        return Finding("The picture is calm", f"{measured} Motion sensitivity stays as it is.")
-    if proposed == in_force:
-        return Finding("Motion sensitivity already fits the room", measured)
+def _unmeasured(empty: EmptyRoom) -> Finding:
+    cause = f"The camera could not see ({empty.blind}). " if empty.blind else ""
     return Finding(
-        f"{'Lower' if proposed < in_force else 'Raise'} motion sensitivity "
-        f"from {in_force:g} to {proposed:g}",
-        measured,
-        settings={"motion_sensitivity": proposed},
+        "The empty room was not measured",
+        f"{cause}Motion sensitivity stays as it is, and no zones are proposed.",
     )
 
 
-def _size(walks: Walks, restless: Cells) -> Finding:
-    size = walks.person_size(restless)
+def _noise(noise_bits: float, settings: RemoteSettings) -> Finding:
+    in_force, quiet = settings.motion_sensitivity, quiet_sensitivity(noise_bits)
+    measured = f"Noise floor: {max(noise_bits, 0):.3f} bits."
+    if quiet is None:
+        return Finding(
+            "The picture is too restless",
+            f"{measured} No setting hides that much. If the room was empty: add light, "
+            "fix the camera more firmly, or raise its picture quality. Then calibrate again.",
+        )
+    if quiet == SENSITIVITIES[0] and in_force >= quiet:
+        return Finding("The picture is calm", f"{measured} Motion sensitivity stays as it is.")
+    if quiet == in_force:
+        return Finding("Motion sensitivity already fits the room", measured)
+    verb, effect = "Raise", "The picture is calm enough to see fainter motion."
+    if quiet < in_force:
+        verb, effect = "Lower", "Less noise will pass for motion, and less faint motion will show."
+    return Finding(
+        f"{verb} motion sensitivity from {in_force:g} to {quiet:g}",
+        f"{measured} {effect}",
+        settings={"motion_sensitivity": quiet},
+    )
+
+
+def _size(everyday: Everyday, restless: Cells) -> Finding:
+    size = everyday.person_size(restless)
     if size is None:
         return Finding(
             "A person's size was not measured",
@@ -108,26 +89,53 @@ def _size(walks: Walks, restless: Cells) -> Finding:
     return Finding("Remember a person's size", detail, settings={"person_size": size.model_dump()})
 
 
-def _ignore_zones(patches: list[Cells], walks: Walks, zones: Sequence[Zone]) -> Iterator[Finding]:
-    ignored = ignored_cells(zones)
-    if ignored is not None:
-        patches = [each for each in patches if ignored[each].mean() < _ALREADY_IGNORED_SHARE]
+def _lesson(everyday: Everyday) -> Finding:
+    caution = None
+    if everyday.alarms:
+        count = "One of them" if everyday.alarms == 1 else f"{everyday.alarms} of them"
+        caution = f"{count} looked like a fall. Choose this only if nobody really fell."
+    return Finding(
+        "Learn these movements as everyday ones",
+        "Motion just like them will raise fewer false alarms. No picture is stored, "
+        "and you can undo it.",
+        caution,
+        teaches=True,
+    )
+
+
+def _ignore_zones(
+    patches: list[Cells], everyday: Everyday, zones: Sequence[Zone], noisy: bool
+) -> Iterator[Finding]:
+    ignored, lived_in = _cells_of(zones, "ignore"), _cells_of(zones, "rest", "exit")
+    patches = [each for each in patches if ignored[each].mean() < _ALREADY_IGNORED_SHARE]
     for patch in patches[:_MOST_NEW_ZONES]:
         row, column = (np.argwhere(patch).mean(axis=0) * 3 // GRID).astype(int)
         place = _THIRDS[row][column]
         zone = Zone(name=f"Moves by itself ({place})", kind="ignore", polygon=outline(patch))
-        hidden = ignored_cells([zone])
-        assert hidden is not None
-        if hidden.mean() > _LARGEST_ZONE_SHARE:
-            risk = "It is large. Was the room really empty?"
-        elif walks.cross(hidden):
-            risk = "It covers floor where somebody walked."
+        hidden = _cells_of([zone], "ignore")
+        caution = None
+        if (hidden | ignored).mean() > _MOST_IGNORED_SHARE:
+            caution = "Much of the room would go unwatched. Better stop the motion, if you can."
+        elif everyday.happened_in(hidden):
+            caution = "Somebody walked or sat there."
+        elif (hidden & lived_in).any():
+            caution = "It overlaps a bed, a sofa or a door."
+        elif noisy:
+            caution = "The picture is noisy, so this may be only noise."
         else:
-            risk = ""
+            ignored |= hidden
         yield Finding(
             f"Ignore what moves by itself at the {place}",
-            f"Perhaps a television or a curtain: {hidden.mean():.0%} of the picture. "
-            f"A fall inside it would not be seen. {risk}".rstrip(),
-            advised=not risk,
+            f"Perhaps a television or a curtain: {max(hidden.mean(), 0.01):.0%} of the picture. "
+            "A fall inside it would not be seen.",
+            caution,
             zone=zone,
         )
+
+
+def _cells_of(zones: Sequence[Zone], *kinds: str) -> Cells:
+    as_ignored = [
+        each.model_copy(update={"kind": "ignore"}) for each in zones if each.kind in kinds
+    ]
+    cells = ignored_cells(as_ignored)
+    return np.zeros((GRID, GRID), np.bool_) if cells is None else cells

@@ -1,6 +1,7 @@
 """What calibration asks of a person. Nobody is ever asked to fall."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -37,3 +38,13 @@ BED = Step(
     seconds=40,
 )
 STEPS = (EMPTY_ROOM, WALK, SIT, BED)
+
+
+def guided_steps(empty_s: float) -> tuple[Step, ...]:
+    return (replace(EMPTY_ROOM, seconds=empty_s), *STEPS[1:]) if empty_s else STEPS[1:]
+
+
+def recorded_steps(empty_s: float) -> tuple[Step, ...]:
+    """A video starts with the empty room, and all the rest of it is everyday life."""
+    life = Step("Everyday life", "", seconds=math.inf, lead_in_s=0)
+    return (replace(EMPTY_ROOM, seconds=empty_s, lead_in_s=0), life) if empty_s else (life,)

@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from penumbra.daemon import wall_clock
 from penumbra.link.requests import Request
 from penumbra.pipeline import Pipeline
 from penumbra.room.calibration import Calibration
-from penumbra.room.proposal import settings_for
 from penumbra.room.steps import STEPS
 from penumbra.settings.changes import RefusedError
 from penumbra.settings.problems import describe
@@ -33,7 +33,7 @@ class Calibrator:
 
     def watch(self, pipeline: Pipeline) -> None:
         if pipeline.moved:
-            self._calibration = None  # what it has measured lies elsewhere now
+            self._discard()  # what it has measured lies elsewhere now
         elif self._calibration:
             self._calibration.watch()
 
@@ -50,7 +50,8 @@ class Calibrator:
                     "title": each.title,
                     "detail": each.detail,
                     "advised": each.advised,
-                    "is_change": each.changes_something,
+                    "is_change": each.is_change,
+                    "caution": each.caution,
                     "zone": each.zone and each.zone.model_dump(mode="json"),
                 }
                 for each in calibration.proposal
@@ -70,31 +71,36 @@ class Calibrator:
         if order.do == "start":
             if pipeline.moved:
                 raise RefusedError("the camera has been moved: check the zones and confirm first")
+            if pipeline.paused:
+                raise RefusedError("the camera is paused")
             self._calibration = calibration or Calibration(pipeline)
         elif order.do == "discard":
-            self._calibration = None
+            self._discard()
         elif calibration is None:
             raise RefusedError("no calibration is under way")
         elif order.do == "apply":
-            return self._apply(calibration, order.chosen, pipeline, node)
+            return self._apply(calibration, order.chosen, node)
         elif order.step == calibration.index:
             (calibration.begin_step if order.do == "begin_step" else calibration.end_step)()
         return None
 
-    def _apply(
-        self, calibration: Calibration, indices: list[int], pipeline: Pipeline, node: Answer
-    ) -> str | None:
-        if calibration.phase != "proposal":
-            raise RefusedError("there is no proposal yet")
-        if not set(indices) <= set(range(len(calibration.proposal))):
-            raise RefusedError("the proposal has no such item")
-        chosen = [each for index, each in enumerate(calibration.proposal) if index in indices]
-        result = json.loads(node(Request("config/set", settings_for(chosen, pipeline.settings))))
-        if not result["ok"]:
-            raise RefusedError(result["error"])
+    def _apply(self, calibration: Calibration, indices: list[int], node: Answer) -> str | None:
+        notes: list[str | None] = []
+
+        def change(values: dict[str, Any]) -> None:
+            result = json.loads(node(Request("config/set", values)))
+            if not result["ok"]:
+                raise RefusedError(result["error"])
+            notes.append(result.get("note"))
+
+        notes.append(calibration.apply(indices, change, wall_clock.rfc_3339()))
         self._calibration = None
-        note: str | None = result.get("note")
-        return note
+        return ". ".join(filter(None, notes)) or None
+
+    def _discard(self) -> None:
+        if self._calibration:
+            self._calibration.discard()
+        self._calibration = None
 
 
 def describe_steps() -> list[dict[str, Any]]:

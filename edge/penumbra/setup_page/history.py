@@ -9,12 +9,13 @@ from penumbra.setup_page.channel import Message
 
 MOST_KEPT = 20
 _OPENING = {"fall_suspected": "fall", "inactivity": "inactivity", "help": "help"}
+_DETAILS = ("confidence", "reason", "zone")
 
 
 @dataclass
 class _Entry:
     kind: str
-    confidence: float | None
+    details: dict[str, Any]
     replay: Sequence[str]
     ended: str | None = None
     opened_at: float = field(default_factory=time.monotonic)
@@ -28,7 +29,9 @@ class History:
         event_type, incident = event["event_type"], event.get("incident", "")
         if kind := _OPENING.get(event_type):
             replay = latest_grids if kind == "fall" else ()
-            self._entries[incident] = _Entry(kind, event.get("confidence"), replay)
+            self._entries[incident] = _Entry(
+                kind, {key: event.get(key) for key in _DETAILS}, replay
+            )
             if len(self._entries) > MOST_KEPT:
                 del self._entries[next(iter(self._entries))]
         elif event_type in ("closed", "fall_cancelled") and incident in self._entries:
@@ -43,7 +46,7 @@ class History:
             {
                 "incident": incident,
                 "kind": entry.kind,
-                "confidence": entry.confidence,
+                **entry.details,
                 "ended": entry.ended,
                 "age_s": round(time.monotonic() - entry.opened_at, 1),
                 "has_replay": bool(entry.replay),

@@ -71,7 +71,7 @@ class Mirror:
         return trace([grid.reshape(GRID, GRID) for grid in grids])
 
     async def ask(self, request: Request) -> Message:
-        """Raises `BusyError`, `TooLargeError`, or `asyncio.TimeoutError` if the node does not answer."""
+        """Raises `BusyError`, `TooLargeError` or `asyncio.TimeoutError`."""
         if len(self._unanswered) >= _MOST_UNANSWERED:
             raise BusyError
         ticket = next(self._tickets)

@@ -26,8 +26,9 @@ export function showCalibration({ calibration, config }) {
 }
 
 function showProposedZones(proposal) {
-  const ticked = document.body.dataset.tab === "calibrate" ? chosen() : [];
-  showZones("proposed", ticked.map((index) => proposal[index].zone).filter(Boolean));
+  const shown = document.body.dataset.tab === "calibrate" ? proposal : [];
+  const zones = shown.map(({ zone }, index) => zone && { ...zone, faint: !chosen().includes(index) });
+  showZones("proposed", zones.filter(Boolean));
 }
 
 const chosen = () =>
@@ -54,26 +55,26 @@ function stepCard(phase, step) {
     "div.card",
     text("div", text("small", `Step ${step + 1} of ${steps.length}`), text("h2", title)),
     text("p", instruction),
-    waiting && button("I'm ready", () => order("begin_step", { step }), "primary"),
     !waiting && [text("div.row", text("strong", doing), text("span.count")), text("progress")],
     text(
-      "div.buttons",
+      "div.buttons.finish",
       button("Cancel", () => order("discard"), "danger"),
-      button(phase === "measuring" ? "Finish this step" : "Skip this step", () => order("end_step", { step })),
+      button(phase === "measuring" ? "Finish this step" : "Skip", () => order("end_step", { step })),
+      waiting && button("I'm ready", () => order("begin_step", { step }), "primary"),
     ),
   );
 }
 
 function review(proposal) {
   const onchange = () => showProposedZones(proposal);
-  const items = proposal.map(({ title, detail, is_change, advised }, value) => {
+  const items = proposal.map(({ title, detail, caution, is_change, advised }, value) => {
     if (!is_change) return text("div.item", titled(title, detail));
     const box = element("input", { type: "checkbox", checked: advised, value, onchange });
-    return text("div.item", text("label.tick", box, titled(title, detail)));
+    return text("div.item", text("label.tick", box, titled(title, detail)), caution && text("p.note", caution));
   });
-  const apply = () => order("apply", { chosen: chosen() }, "Calibration applied.");
+  const apply = () => order("apply", { chosen: chosen() }, chosen().length ? "Applied." : "Nothing was changed.");
   const buttons = proposal.some((each) => each.is_change)
     ? [button("Discard", () => order("discard"), "danger"), button("Apply", apply, "primary")]
     : [button("Close", () => order("discard"))];
-  return card("What it found", items, text("div.buttons", buttons));
+  return card("What it found", items, text("div.buttons.finish", buttons));
 }

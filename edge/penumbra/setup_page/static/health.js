@@ -2,7 +2,7 @@
 
 import { button, byId, redraw, text } from "./dom.js";
 import { command, node } from "./node.js";
-import { INCIDENTS, moment } from "./words.js";
+import { incidentTitle, moment } from "./words.js";
 
 const TROUBLE = {
   lost: "The node does not answer. What you see here is out of date.",
@@ -19,6 +19,15 @@ const BLIND = {
 const FAULTS = {
   disk: "The node cannot write to its card, so a restart would lose alerts.",
   name_clash: "Another node has the same name. Rename one of them.",
+  alert_program: "The node's alert program fails. Its log says why.",
+  clock: "The node does not know the time of day, so it cannot tell if somebody is up late.",
+};
+const PRESENCE = {
+  unknown: "Nobody seen yet",
+  in_room: "In the room",
+  resting: "Resting",
+  out_of_view: "Out of view",
+  elsewhere: "In another room",
 };
 const SLOWEST_FPS = 5;
 const LONGEST_LAG_S = 2;
@@ -52,7 +61,7 @@ function noticesOf({ status, connected }) {
   const paused = status.mode === "paused";
   const until = status.mode_until ? ` until ${moment(status.mode_until)}` : "";
   return [
-    newest && elsewhere && { words: INCIDENTS[newest.kind], bad: true, offer: "Review" },
+    newest && elsewhere && { words: incidentTitle(newest), bad: true, offer: "Review" },
     paused && { words: `The camera is paused${until}.`, offer: "Resume" },
     !paused && status.blind && {
       words: BLIND[status.blind] ?? `The camera cannot see: ${status.blind}.`,
@@ -74,11 +83,13 @@ function banner({ words, bad, offer }) {
 }
 
 /** Each is [name, value, whether that is bad]. */
-function signsOf({ health, connected }) {
+function signsOf({ health, connected, status: { presence } }) {
   const link = ["MQTT broker", connected ? "Connected" : "Not connected", !connected];
   if (!health) return [link];
   const { fps, lag_s, outbox_depth, cpu_percent, temperature_c, under_voltage } = health;
+  const place = PRESENCE[presence.state];
   return [
+    place && ["Person", presence.zone ? `${place}: ${presence.zone}` : place],
     link,
     ["Waiting to be sent", `${outbox_depth}`, outbox_depth > 0 && !connected],
     ["Pictures a second", fps.toFixed(0), fps < SLOWEST_FPS],

@@ -42,7 +42,7 @@ export async function send(path, fields, whenDone) {
     return false;
   }
   await refresh();
-  if (!answer.ok) toast(`Not done: ${answer.error}.`, { bad: true });
+  if (!answer.ok) toast(`Not done. ${sentence(answer.error)}`, { bad: true });
   else if (answer.note) toast(`${whenDone ?? ""} ${sentence(answer.note)}`.trim());
   else if (whenDone) toast(whenDone);
   return answer.ok;

@@ -22,6 +22,11 @@ export function showSettings({ config }) {
     return [
       card("Detection", group(false)),
       card("Timing", group(true)),
+      card(
+        "Privacy",
+        text("p", "A pause switches the camera off. No fall is seen until it ends."),
+        button("Pause for 30 minutes", () => command("mode", { mode: "paused", duration_s: 1800 })),
+      ),
       text("div.card", button("Undo all changes", reset, "danger")),
     ];
   });

@@ -41,7 +41,7 @@ export function draw() {
   // A touch is lost with the element that it began on, so elements are kept while it moves them.
   const [shapes, corners] = [byId("shapes"), byId("corners")];
   const polygon = editing?.zone.polygon ?? [];
-  redraw(shapes, zones.map(({ name, kind, layer }) => [name, kind, layer]), () => zones.map(shape));
+  redraw(shapes, zones.map(({ name, kind, layer, faint }) => [name, kind, layer, faint]), () => zones.map(shape));
   redraw(corners, polygon.length, () => polygon.map((_, index) => corner(index)));
   zones.forEach((zone, index) => shapes.children[index].setAttribute("points", zone.polygon.join(" ")));
   polygon.forEach(([left, top], index) => place(corners.children[index], { left, top }));
@@ -51,6 +51,7 @@ export function draw() {
 function shape(zone) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", "polygon");
   made.classList.add(zone.kind, zone.layer);
+  made.classList.toggle("faint", Boolean(zone.faint));
   made.onclick = () => zone.layer === "saved" && !editing && onPick(zone.name);
   return made;
 }

@@ -9,11 +9,22 @@ export const ACTIONS = {
   get_up: "getting up",
 };
 
-export const INCIDENTS = {
-  fall: "Possible fall",
-  inactivity: "No movement for too long",
-  help: "Call for help",
+const INACTIVITY = {
+  still: "No walking for too long",
+  resting: "Resting for too long",
+  out_of_view: "Out of view for too long",
+  not_up: "Not up at the usual time",
+  unseen: "Nobody seen for too long",
 };
+
+export function incidentTitle({ kind, confirmed, reason, zone }) {
+  const title = {
+    fall: confirmed ? "Fall, and not up again" : "Possible fall",
+    inactivity: INACTIVITY[reason] ?? "No movement for too long",
+    help: "Call for help",
+  }[kind] ?? kind;
+  return zone ? `${title} (${zone})` : title;
+}
 
 export const sentence = (words) => `${words[0].toUpperCase()}${words.slice(1).replace(/\.$/, "")}.`;
 

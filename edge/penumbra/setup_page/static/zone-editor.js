@@ -14,6 +14,7 @@ const LIMITS_S = [600, 1200, 1800, 3600, 7200, 14400, 28800, 43200];
 export function zoneEditor(original, savedName, close) {
   const zone = { ...original };
   const kind = KINDS[zone.kind];
+  const hidesMotion = zone.kind === "ignore" && savedName !== null;
 
   // The list is read at the last moment, so that a zone added on another phone is kept.
   const store = async (replacement, whenDone) => {
@@ -41,13 +42,13 @@ export function zoneEditor(original, savedName, close) {
   const form = card(
     kind.title,
     advice,
-    button("Find it for me", () => find(zone, form).then(update)),
+    !hidesMotion && button("Find it for me", () => find(zone, form).then(update)),
     field("Name", element("input", { type: "text", value: zone.name, maxLength: 40, oninput })),
-    zone.kind === "exit" && limitField(zone),
-    zone.kind === "rest" && upByField(zone),
     kind.caution && text("p.note", kind.caution),
+    kind.limit && limitField(zone, kind.limit),
+    zone.kind === "rest" && upByField(zone),
     text(
-      "div.buttons",
+      "div.buttons.finish",
       savedName !== null && button("Delete", remove, "danger"),
       button("Cancel", close),
       save,
@@ -58,13 +59,13 @@ export function zoneEditor(original, savedName, close) {
 
 const field = (label, control) => text("label.field", label, control);
 
-function limitField(zone) {
+function limitField(zone, { label, none }) {
   const limits = [...new Set([...LIMITS_S, zone.limit_s].filter(Boolean))].sort((a, b) => a - b);
   const options = limits.map((seconds) => new Option(duration(seconds), seconds));
   const onchange = ({ target }) => (zone.limit_s = Number(target.value) || null);
-  const select = element("select", { onchange }, new Option("Never: it leads outside", ""), options);
+  const select = element("select", { onchange }, new Option(none, ""), options);
   select.value = zone.limit_s ?? "";
-  return field("Alert if they are not back after", select);
+  return field(label, select);
 }
 
 function upByField(zone) {

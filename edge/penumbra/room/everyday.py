@@ -1,4 +1,4 @@
-"""Where somebody walked during calibration, and how tall they looked there."""
+"""Where somebody went during calibration, and how tall they looked there."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -22,34 +22,38 @@ _LEAST_DEPTH = 0.05  # of the picture, between the furthest and the nearest feet
 _SAFE_SLOPE = 1.0
 _STEEPEST_SLOPE = 2.5
 _TOUCHING_SHARE = 0.1
-_LEAST_FOOTFALLS = 5
+_MOST_OF_A_BODY = 0.6
+_LEAST_VISITS = 5
 
 
-class Walks:
+class Everyday:
     def __init__(self) -> None:
+        self.alarms = 0  #: how often it was taken for a fall
         self._sightings: deque[Sighting] = deque(maxlen=_MOST_SIGHTINGS)
 
     def push(self, observation: Observation) -> None:
-        self._sightings.extend(each for each in observation.sightings if each.label == _WALK)
+        self.alarms += len(observation.falls)
+        self._sightings.extend(each for each in observation.sightings if each.label)
 
     def person_size(self, apart_from: Cells) -> PersonSize | None:
         """None if too little walking was seen from head to foot."""
         boxes = [
             box
-            for box in (each.box for each in self._sightings)
+            for box in (each.box for each in self._sightings if each.label == _WALK)
             if box.top >= _EDGE and _share_within(box, apart_from) < _TOUCHING_SHARE
         ]
         return _fit(boxes) if len(boxes) >= _LEAST_SIGHTINGS else None
 
-    def cross(self, cells: Cells) -> bool:
-        """Whether feet were seen there. People on a television never leave it, so do not count."""
+    def happened_in(self, cells: Cells) -> bool:
+        """Whether feet, or most of a body, were there. People on a television never leave it."""
         outsiders = {each.track for each in self._sightings if not _share_within(each.box, cells)}
-        footfalls = sum(
+        visits = sum(
             bool(cells[_cell(each.box.bottom - _EDGE), _cell(each.box.centre[0])])
+            or _share_within(each.box, cells) > _MOST_OF_A_BODY
             for each in self._sightings
-            if each.track in outsiders and _share_within(each.box, cells) < 0.9
+            if each.track in outsiders
         )
-        return footfalls >= _LEAST_FOOTFALLS
+        return visits >= _LEAST_VISITS
 
 
 def _fit(boxes: Sequence[Box]) -> PersonSize:
@@ -83,4 +87,5 @@ def _cell(fraction: float) -> int:
 
 def _share_within(box: Box, cells: Cells) -> float:
     left, top, right, bottom = (round(edge * GRID) for edge in box.edges)
-    return float(cells[top:bottom, left:right].mean())
+    within = cells[max(top, 0) : bottom, max(left, 0) : right]
+    return float(within.mean()) if within.size else 0.0

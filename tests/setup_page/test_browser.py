@@ -1,0 +1,302 @@
+"""The page in Chromium, against a real node and broker."""
+
+import itertools
+import re
+import shutil
+import threading
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from penumbra.care.zones import Zone
+from tests.support import living_room
+from tests.support.broker import PATIENCE_S
+from tests.support.home import a_fall, darkness, lying_still
+
+SCREENS = {
+    "phone": {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True},
+    "desktop": {"viewport": {"width": 1280, "height": 800}},
+}
+TABS = ("Aim", "Zones", "Calibrate", "Alerts", "Settings")
+SQUARE = [[0.2, 0.2], [0.5, 0.2], [0.5, 0.6], [0.2, 0.6]]
+MARKUP = "<img src=x onerror=alert(1)>\"'&{token}"
+on_both = pytest.mark.parametrize("screen", SCREENS)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "Chromium is missing: sudo apt-get install chromium"
+    expect.set_options(timeout=1000 * PATIENCE_S)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def screen():
+    return "phone"
+
+
+class Visitor:
+    """With a finger on a phone, and with a mouse elsewhere."""
+
+    def __init__(self, page, touch):
+        self.page = page
+        self.questions = []
+        self._fingers = touch and page.context.new_cdp_session(page)
+        page.on("dialog", lambda dialog: (self.questions.append(dialog.message), dialog.accept()))
+
+    def press(self, name, role="button"):
+        target = self.page.get_by_role(role, name=name)
+        target.tap() if self._fingers else target.click()
+
+    def open_tab(self, name):
+        self.press(name, "link")
+        expect(self.page.get_by_role("link", name=name)).to_have_attribute("aria-current", "page")
+
+    def sees(self, words):
+        expect(self.page.get_by_text(words).filter(visible=True).first).to_be_visible()
+
+    def drag(self, start, end):
+        """Between places in the picture. Going nowhere is a tap."""
+        box = self.page.locator("#picture").bounding_box()
+        fractions = np.linspace(start, end, 1 if start == end else 5)
+        path = (fractions * (box["width"], box["height"]) + (box["x"], box["y"])).tolist()
+        for index, (x, y) in enumerate(path):
+            if self._fingers:
+                self._touch("touchMove" if index else "touchStart", {"x": x, "y": y})
+                continue
+            self.page.mouse.move(x, y)
+            if not index:
+                self.page.mouse.down()
+        self._touch("touchEnd") if self._fingers else self.page.mouse.up()
+
+    def _touch(self, kind, *points):
+        self._fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [*points]})
+
+
+@pytest.fixture
+def visitor(browser, client, screen):
+    """No test may end with an error in a script, or with a request to anywhere else."""
+    with browser.new_context(**SCREENS[screen]) as context:
+        context.set_default_timeout(1000 * PATIENCE_S)
+        page, problems, urls = context.new_page(), [], []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda note: "Security Policy" in note.text and problems.append(note))
+        page.on("request", lambda request: urls.append(request.url))
+        page.goto(client.url)
+        expect(page.locator("#condition")).to_have_text("Watching")
+        yield Visitor(page, touch=screen == "phone")
+    assert problems == []
+    assert all(url.startswith(f"{client.origin}/") for url in urls)
+
+
+@contextmanager
+def playing(home, pictures):
+    """Again and again, at about a camera's speed."""
+    stop = threading.Event()
+    looped = itertools.takewhile(lambda _: not stop.wait(0.1), itertools.cycle(pictures))
+    thread = threading.Thread(target=home.play, args=[living_room.filmed(looped)])
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def zones_of(client):
+    return client.get("state")["config"]["zones"]
+
+
+def is_painted(canvas):
+    return canvas.evaluate(
+        "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data"
+        ".some((level, index) => index % 4 == 3 && level > 50)"
+    )
+
+
+@on_both
+def test_every_tab_fits_the_screen_with_long_names_that_stay_text(client, visitor):
+    names = [MARKUP, "W" * 40, "Großmutters Bett 🛏"]
+    zones = [{"name": name, "kind": "rest", "polygon": SQUARE} for name in names]
+    assert client.post("config/set", zones=zones)["ok"]
+    assert client.post("command", command="help")["ok"]
+    page = visitor.page
+    expect(page.locator("#zone-names span")).to_have_text(names)
+    visitor.sees("Call for help")
+    for tab in TABS:
+        visitor.open_tab(tab)
+        assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+        for control in page.locator("a:visible, button:visible, input:visible").all():
+            box = control.bounding_box()
+            assert min(box["width"], box["height"]) >= 44, control.evaluate("c => c.outerHTML")
+    visitor.open_tab("Zones")
+    visitor.press(MARKUP)
+    expect(page.get_by_label("Name")).to_have_value(MARKUP)
+    page.get_by_label("Name").fill(names[1])
+    visitor.press("Save")
+    visitor.sees("two zones are named")
+    visitor.press("Delete")
+    visitor.sees("Zone deleted")
+    assert visitor.questions == [f"Delete “{MARKUP}”?"]
+    assert page.locator("img").count() == 1
+
+
+@on_both
+def test_a_zone_is_drawn_moved_reshaped_and_deleted(client, carer, visitor):
+    def corners():
+        return np.array(zones_of(client)[0]["polygon"])
+
+    page = visitor.page
+    visitor.open_tab("Zones")
+    visitor.press("Bed or sofa")
+    expect(page.get_by_role("button", name="Save")).to_be_disabled()
+    visitor.drag((0.2, 0.2), (0.5, 0.6))
+    expect(page.get_by_role("button", name="Save")).to_be_in_viewport(ratio=1)
+    page.get_by_label("Alert if still here at").fill("09:30")
+    expect(page.locator("#picture")).to_be_in_viewport(ratio=1)
+    visitor.press("Save")
+    visitor.sees("up by 09:30")
+    assert corners() == pytest.approx(np.array(SQUARE), abs=0.01)
+    carer.wait_for("flat/config", lambda message: message.json["zones"])
+
+    visitor.drag((0.35, 0.4), (0.35, 0.4))
+    visitor.sees("Drag the shape")
+    visitor.drag((0.35, 0.4), (0.65, 0.95))  # it stops at the lower edge
+    visitor.drag((0.5, 0.6), (0.4, 0.5))
+    visitor.press("Save")
+    visitor.sees("Add a zone")
+    assert corners() == pytest.approx(
+        np.array([[0.4, 0.5], [0.8, 0.6], [0.8, 1], [0.5, 1]]), abs=0.01
+    )
+    assert zones_of(client)[0]["up_by"].startswith("09:30")
+
+    saved = corners()
+    visitor.press("up by 09:30")
+    visitor.drag((0.65, 0.8), (0.3, 0.4))
+    visitor.press("Cancel")
+    visitor.press("up by 09:30")
+    assert (corners() == saved).all()
+    expect(page.locator("polygon")).to_have_attribute("points", re.compile(r"^0\.(39|4)"))
+    visitor.press("Delete")
+    expect(page.locator("polygon")).to_have_count(0)
+    assert zones_of(client) == []
+
+
+def test_a_walk_shows_live_and_leaves_a_trace(home, visitor):
+    page = visitor.page
+    visitor.sees("No picture from the camera")
+    assert not is_painted(page.locator("#coverage"))
+    with playing(home, living_room.a_tour()):
+        expect(page.locator(".track", has_text="walking")).to_be_visible()
+        assert is_painted(page.locator("#salience"))
+        assert is_painted(page.locator("#coverage"))
+
+
+def test_the_guide_draws_the_sofa_round_whoever_sits_on_it(home, client, visitor):
+    page = visitor.page
+    visitor.open_tab("Zones")
+    visitor.press("Bed or sofa")
+    sitting = list(living_room.on_the_sofa())[-60:]
+    home.play(living_room.filmed(sitting))
+    with playing(home, sitting[::-1] + sitting):
+        page.clock.install()
+        visitor.press("Find it for me")
+        for words in ("Sit on the bed or sofa now", "Move your arms and legs"):
+            visitor.sees(words)
+            page.clock.set_system_time(page.evaluate("Date.now()") / 1000 + 10)
+        visitor.sees("Drag the shape")
+    visitor.press("Save")
+    visitor.sees("Add a zone")
+    x, z = living_room.SOFA
+    assert Zone(**zones_of(client)[0]).contains(living_room.place_of(x, 0.8, z))
+
+
+def test_controls_change_the_node_and_follow_it(home, client, carer, visitor):
+    page = visitor.page
+    visitor.open_tab("Settings")
+    slider = page.get_by_label("Confirm a fall after")
+    slider.press("ArrowRight")
+    carer.wait_for("flat/config", lambda message: message.json["confirm_after_s"] == 20)
+    visitor.sees("Confirm a fall after: 20 s")
+    assert carer.ask("flat", "config/set", {"confirm_after_s": 37})["ok"]
+    expect(slider).to_have_attribute("aria-valuetext", "37 s")
+
+    visitor.press("Pause for 30 minutes")
+    visitor.sees("The camera is paused until")
+    assert not home.camera.is_open
+    visitor.press("Resume")
+    expect(page.locator("#condition")).to_have_text("Watching")
+
+    visitor.open_tab("Alerts")
+    visitor.press("Send a test alert")
+    carer.wait_for_event("test")
+
+
+def test_it_never_says_watching_when_the_node_is_not(home, broker, visitor):
+    condition = visitor.page.locator("#condition")
+    broker.stop()
+    try:
+        expect(condition).to_have_text("Cannot alert")
+    finally:
+        broker.start()
+    home.play(darkness(16))
+    expect(condition).to_have_text("Cannot see")
+    visitor.sees("too dark")
+    home.close()
+    expect(condition).to_have_text("No answer")
+
+
+def test_a_fall_is_answered_replayed_taught_and_untaught(home, client, carer, visitor, monkeypatch):
+    # No generated motion both alarms and is unlike a real fall, so the guard has to stand aside.
+    monkeypatch.setattr("penumbra.learning.learner.ALLOWED_LOSS", 1.0)
+    home.play(a_fall(), lying_still(1))
+    visitor.press("Review")
+    visitor.press("I'm on my way")
+    carer.wait_for_event("acknowledged")
+    visitor.press("Replay")
+    expect(visitor.page.locator("canvas.replay")).to_be_visible()
+    visitor.press("False alarm")
+    assert carer.wait_for_event("closed")["reason"] == "false_alarm"
+    assert client.get("state")["lessons"] == {"lessons": []}
+
+    visitor.press("Teach: not a fall")
+    visitor.sees("What it was taught")
+    assert "nobody fell" in visitor.questions[0]
+    assert [each["kind"] for each in client.get("state")["lessons"]["lessons"]] == ["false_alarm"]
+    expect(visitor.page.get_by_role("button", name="Teach")).to_have_count(0)
+    visitor.press("Undo")
+    visitor.sees("Teach: not a fall")
+    assert client.get("state")["lessons"] == {"lessons": []}
+
+
+def test_calibration_changes_only_what_was_shown_and_ticked(home, client, visitor):
+    page, before = visitor.page, client.get("state")["config"]
+    visitor.open_tab("Calibrate")
+    visitor.press("Start calibration")
+    for scene in (living_room.empty(18), living_room.a_tour()):
+        visitor.press("I'm ready")
+        visitor.sees("Get into place")
+        home.play(living_room.filmed(living_room.with_television(scene)))
+        page.reload()  # as when a phone's screen has been off
+        visitor.press("Finish this step")
+    for step in ("Step 3 of 4", "Step 4 of 4"):
+        visitor.sees(step)
+        visitor.press("Skip")
+    visitor.sees("Ignore what moves by itself at the top right")
+    expect(page.locator("polygon.proposed")).to_have_count(1)
+    state = client.get("state")
+    assert (state["config"], state["lessons"]) == (before, {"lessons": []})
+
+    page.get_by_label("Remember a person's size").uncheck()
+    page.get_by_label("Learn these movements").check()
+    visitor.press("Apply")
+    visitor.sees("Start calibration")
+    state = client.get("state")
+    assert state["config"] | {"zones": []} == before
+    assert Zone(**state["config"]["zones"][0]).contains(living_room.TELEVISION.centre)
+    assert [each["kind"] for each in state["lessons"]["lessons"]] == ["ordinary"]
+    assert (home.settings.state_folder / "lessons.npz").exists()
