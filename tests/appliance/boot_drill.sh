@@ -22,6 +22,9 @@ soon() {
 property() { systemctl show --value --property "$1" penumbra; }
 fresh_health() { mosquitto_sub -R -C 1 -W 30 -t "penumbra/${1:-flat}/health"; }
 sees() { fresh_health "$@" | grep -E '"fps": ([1-9]|0\.[1-9])'; }
+fetch() {
+    python3 -c 'import sys, urllib.request as r; print(r.urlopen(sys.argv[1], timeout=60).read())' "$1"
+}
 
 variant() {
     cp -r /src "/$1"
@@ -37,6 +40,8 @@ expect "the template runs a second camera, which is down and says so" \
     'soon "mosquitto_sub -C 1 -W 5 -t penumbra/hall/status | grep -q no_frames"'
 expect "with its camera down, a node keeps the watchdog fed" \
     'sleep 35; [ "$(systemctl show --value --property NRestarts penumbra@hall)" = 0 ]'
+expect "the hardened unit lets it serve the set-up page" \
+    'soon "fetch \$(penumbra page --config /etc/penumbra/hall.toml) | grep -qi \"<html\""'
 systemctl stop penumbra@hall
 expect "doctor passes the camera of the running node" \
     'penumbra doctor --only camera --only topics --only swap --only disk'

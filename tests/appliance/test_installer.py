@@ -37,6 +37,7 @@ camera_fps = 5
 END
 cat >> /etc/penumbra/hall.toml <<END
 source = "rtsp://127.0.0.1:554/unplugged"
+setup_port = 8090
 broker = "mqtt://127.0.0.1"
 END
 """

@@ -17,6 +17,7 @@ import numpy as np
 
 from penumbra.capture.settings import CameraSettings
 from penumbra.capture.sources import open_source
+from penumbra.daemon.camera import Camera
 from penumbra.daemon.node import Node
 from penumbra.recognition.model import Model
 from penumbra.settings import load_settings
@@ -92,8 +93,9 @@ class TimeLapse:
 
     def run_node(self, broker, state_dir):
         settings = load_settings(node="flat", broker=broker.url, state_dir=state_dir)
+        camera = Camera(lambda _start_s: self)
         try:
-            Node(settings, Model(None), self, settings.resolve_broker(), clock=self.clock).run()
+            Node(settings, Model(None), camera, settings.resolve_broker(), clock=self.clock).run()
         finally:
             self._hang_up()
             self._server.close()

@@ -22,7 +22,9 @@ _ADDRESS = re.compile(
 
 def strace(folder):
     """Put before a command. The command stays the caller's own child."""
-    calls = ",".join(f"?{name}" for name in sorted(_SENDING | _OPENING | _NAMING | _OPAQUE | _OTHER))
+    calls = ",".join(
+        f"?{name}" for name in sorted(_SENDING | _OPENING | _NAMING | _OPAQUE | _OTHER)
+    )
     # The node makes its memory unreadable to all but root, and so also to a user's strace.
     readable = ["--seccomp-bpf"] if os.geteuid() == 0 else ["--inject=prctl:retval=0"]
     options = ["-D", "-ff", "-y", "-xx", "-s", "4000000", f"--trace={calls}", *readable]

@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import json
 import os
 import resource
 import signal
@@ -9,14 +10,16 @@ import socket
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import cv2
 import numpy as np
 import pytest
 
+from penumbra.setup_page.address import TOKEN_FILE, stored_token
 from tests.secrecy.pattern import holds_pattern, pictures_in, planted
 from tests.secrecy.system_calls import Trace, read_trace, strace
-from tests.support.broker import Mosquitto, wait_until
+from tests.support.broker import Mosquitto, free_port, wait_until
 from tests.support.cameras import MjpegCamera
 from tests.support.home import fall_pictures
 from tests.support.node import PENUMBRA, NodeProcess
@@ -71,14 +74,16 @@ def allow_core_dumps():
     resource.setrlimit(resource.RLIMIT_CORE, (most, most))
 
 
-def traced(folder, program, settings="", **environment):
+def traced(folder, program, settings="", after_the_fall=lambda node: None, **environment):
     """Everything that the node does in a fall during an outage, a crash, and the next start."""
     traces = folder / "traces"
     traces.mkdir()
+    # As bare as a service's: libraries keep their telemetry quiet when they see CI's variables.
+    inherited = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
     options = {
         "program": [*strace(traces), *program],
         "cwd": folder,
-        "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"} | environment,
+        "env": inherited | {"HOME": str(folder), "PYTHONDONTWRITEBYTECODE": "1"} | environment,
         "preexec_fn": allow_core_dumps,
     }
 
@@ -97,8 +102,9 @@ def traced(folder, program, settings="", **environment):
         broker.stop()
         camera.fall()
         node.wait_for_log("fall_suspected")
+        after_the_fall(node)
         outbox = node.state_dir / "outbox.sqlite"
-        wait_until(lambda: outbox.exists() and outbox.stat().st_size, "the stored alert")
+        wait_until(lambda: b"fall_suspected" in outbox.read_bytes(), "the stored alert")
         wait_until(lambda: not Path(f"{outbox}-journal").exists(), "the end of the write")
         node.process.send_signal(signal.SIGSEGV)
         node.wait()
@@ -136,6 +142,28 @@ def test_the_node_writes_only_its_state_talks_only_to_camera_and_broker_and_show
     assert b"fall_suspected" in run.trace.output[str(run.node.state_dir / "outbox.sqlite")]
     assert list(pictures_in(sent))
     assert sum(map(len, run.trace.output.values())) < 10 * fall_pictures()[0].size
+
+
+def test_the_set_up_page_adds_one_file_and_is_given_no_picture(tmp_path):
+    port, answers = free_port(), []
+
+    def browse(node):
+        def get(path):
+            url = f"http://{LOOPBACK}:{port}/api/{path}?token={stored_token(node.state_dir)}"
+            with build_opener(ProxyHandler({})).open(url, timeout=60) as answer:
+                answers.append(answer.read())
+            return json.loads(answers[-1])
+
+        wait_until(lambda: get("state")["history"], "the fall on the page")
+        get("live")
+        assert get(f"replay/{get('state')['history'][0]['incident']}")["grids"]
+
+    run = traced(tmp_path, PENUMBRA, f"setup_port = {port}", browse)
+
+    assert run.stray_files - {os.devnull} == {str(run.node.state_dir / TOKEN_FILE)}
+    assert run.stray_peers == set()
+    assert run.leaks == set()
+    assert any(answers[-1] in data for data in run.trace.output.values())
 
 
 def test_each_leak_that_is_put_in_is_found(tmp_path):

@@ -2,15 +2,29 @@ import json
 import os
 import zipfile
 
+import numpy as np
 import pytest
 
-from penumbra.daemon.state_folder import OUTBOX, claim
+from penumbra.care.presence import Place, Wait
+from penumbra.daemon.memory import DatedMode, Memory, recall
+from penumbra.daemon.state_folder import LESSONS, OUTBOX, REMOTE_SETTINGS, claim
 from penumbra.errors import InputError
+from penumbra.learning.lesson import Lesson
+from penumbra.learning.store import read_lessons, write_lessons
 from penumbra.link.outbox import Outbox, Outgoing
+from penumbra.recognition.descriptor import LENGTH
+from penumbra.settings import RemoteSettings
+from penumbra.settings.changes import RemoteChanges
+from penumbra.setup_page.address import lasting_token
 from penumbra.system.backup import restore_backup, write_backup
 from tests.support.node import penumbra
 
 ALERT = {"id": "e-1", "event_type": "fall_confirmed"}
+CALIBRATION = {
+    "motion_sensitivity": 0.3,
+    "person_size": {"far_row": 0.5, "far_height": 0.3, "near_row": 0.9, "near_height": 0.6},
+    "zones": [{"name": "bed", "kind": "rest", "polygon": [[0, 0], [0.5, 0], [0.5, 0.5]]}],
+}
 
 
 def card(folder):
@@ -57,6 +71,27 @@ def test_a_running_node_moves_to_a_new_card_with_its_waiting_alert(tmp_path, old
     assert ([entry.event for entry in outbox], outbox.state) == ([ALERT], "incidents")
     assert (new["config"] / "wächter").read_text() == "secret"
     assert (new["config"] / "wächter").stat().st_mode & 0o007 == 0
+
+
+def test_lessons_calibration_presence_mode_and_the_pages_address_move_too(tmp_path, old):
+    new = card(tmp_path / "new")
+    before, after = old["state"] / "main", new["state"] / "main"
+    lesson = Lesson.of("false_alarm", "2026-03-02T03:14:07Z", [np.full(LENGTH, 0.1)], "i-1")
+    write_lessons(before / LESSONS, [lesson])
+    RemoteChanges(RemoteSettings(), before / REMOTE_SETTINGS).change(CALIBRATION)
+    memory = Memory(wait=Wait(Place("resting", "bed")), mode=DatedMode(name="away"), moved=True)
+    Outbox(before / OUTBOX).add([], memory.model_dump_json())
+    token = lasting_token(before)
+
+    write_backup(tmp_path / "a.zip", old)
+    restore_backup(tmp_path / "a.zip", new)
+
+    [moved] = read_lessons(after / LESSONS)
+    assert (moved.id, moved.quantised.tolist()) == ("i-1", lesson.quantised.tolist())
+    in_force = RemoteChanges(RemoteSettings(), after / REMOTE_SETTINGS).in_force
+    assert in_force == RemoteSettings(**CALIBRATION)
+    assert recall(Outbox(after / OUTBOX).state) == memory
+    assert lasting_token(after) == token
 
 
 def test_what_a_restore_replaces_is_kept_and_stays_out_of_later_backups(archive, old):
