@@ -110,7 +110,7 @@ def _from_path(folder: Path, video: Path, naming: str | None) -> Take:
 
 
 def _cut_by_ranges(takes: list[Take], listing: Path) -> list[Take]:
-    ranges = {
+    ranges: dict[str, list[tuple[int, int] | None]] = {
         name: [(int(first), int(last)) for first, last in re.findall(r"(\d+)-(\d+)", spans)]
         for name, spans in re.findall(r"(person\w+)\s+frames(.*)", listing.read_text("latin-1"))
     }

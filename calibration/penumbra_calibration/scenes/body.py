@@ -83,9 +83,8 @@ def joints(poses: Floats, heading: Floats, place: Floats, stature: float = 1.0) 
 
     def hanging(length: float, forward: Floats, outward: Floats = zero) -> Floats:
         level = np.cos(outward)
-        return length * np.stack(
-            [np.sin(outward), -level * np.cos(forward), level * np.sin(forward)], axis=1
-        )
+        direction = [np.sin(outward), -level * np.cos(forward), level * np.sin(forward)]
+        return np.asarray(length * np.stack(direction, axis=1), float)
 
     spine = angle["spine"]
     waist = -hanging(0.22, zero)

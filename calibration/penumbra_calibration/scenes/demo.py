@@ -51,7 +51,8 @@ def furnished_room() -> Pixels:
 
     panel(140, (-9, 0, 2), (9, 0, 2), (9, 0, -3), (-9, 0, -3))  # floor
     for x in np.arange(-5, 5, 0.35):
-        stroke(room, *CAMERA.project(np.array([(x, 0, 2), (x, 0, -3)])), 0.002, 120)
+        far, near = CAMERA.project(np.array([(x, 0, 2), (x, 0, -3)]))
+        stroke(room, far, near, 0.002, 120)
     panel(165, (-1.9, 0, 0.7), (0.7, 0, 0.7), (0.7, 0, -0.9), (-1.9, 0, -0.9))  # rug
     panel(105, (-3.1, 0, 2), (-2.2, 0, 2), (-2.2, 2, 2), (-3.1, 2, 2))  # door
     panel(232, (-0.9, 1, 2), (0.7, 1, 2), (0.7, 2.1, 2), (-0.9, 2.1, 2))  # window

@@ -108,7 +108,7 @@ def moth(random: np.random.Generator, camera: Camera, times: Floats) -> Painter:
 def smear(random: np.random.Generator, camera: Camera, times: Floats) -> Painter:
     """Lost packets: rows repeat downwards, or blocks slip, until the next key frame."""
     spoilt = mottled(random, 1, len(times), 20)[0] > 0.7
-    first_rows = random.integers(camera.rows * 0.2, camera.rows * 0.9, len(times))
+    first_rows = random.integers(int(camera.rows * 0.2), int(camera.rows * 0.9), len(times))
     slips = random.integers(-12, 13, len(times))
     streaks, hold = random.random() < 0.5, random.integers(1, 12)
 

@@ -87,7 +87,8 @@ class RandomScene:
         falls = [segment.start for segment in self.segments if segment.label == FALL]
         start = falls[0] + random.uniform(-0.3, 0.7) if falls else random.choice(self._times)
         levels = random.permutation([1, random.uniform(0.3, 0.8)])
-        return np.interp(self._times, (start, start + random.choice((0.01, 0.4, 1.0))), levels)
+        end = start + random.choice((0.01, 0.4, 1.0))
+        return np.asarray(np.interp(self._times, (start, end), levels), float)
 
     def _in_view(self, joints: Floats) -> Floats:
         columns, rows, _ = np.moveaxis(self._camera.project(joints), -1, 0)

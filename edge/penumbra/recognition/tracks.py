@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -58,11 +59,11 @@ class Track:
         if not within:
             return 0.0
         # Weight keeps a faint reflection from taking over the person who comes near it.
-        weight = min(self.mass, blob.mass) ** 0.5
+        weight = math.sqrt(min(self.mass, blob.mass))
         return (self.box.iou(blob.box) + 0.3 * within) * weight * (1 if self.active else 0.3)
 
     def follow(self, blob: Blob, grid: NDArray[np.uint8]) -> None:
-        own = grid * cv2.dilate(blob.cells.view(np.uint8), _FRINGE)
+        own = grid * cv2.dilate(blob.cells.view(np.uint8), _FRINGE).view(np.uint8)
         self.maps.append(own)
         self.shapes.append(measure(own))
         pull = 0.15 * min(blob.mass / max(self.mass, blob.mass) * 2, 1)
