@@ -17,7 +17,7 @@ def extension(name: str, folder: Path) -> Extension:
     return Extension(
         name,
         sources=sorted(map(str, folder.glob("*.c"))),
-        depends=sorted(map(str, folder.glob("*.h"))),
+        depends=sorted(map(str, FIRMWARE.rglob("*.h"))),
         extra_compile_args=COMPILER_FLAGS,
         libraries=["m"],
         define_macros=[("Py_LIMITED_API", "0x030A0000")],
@@ -29,6 +29,7 @@ setup(
     ext_modules=[
         extension("penumbra.privacy._kernel", FIRMWARE),
         extension("penumbra.privacy.deidentify._kernels", FIRMWARE / "deidentify"),
+        extension("penumbra.recognition._kernel", FIRMWARE / "recognition"),
     ],
     options={"bdist_wheel": {"py_limited_api": "cp310"}},
 )

@@ -1,6 +1,7 @@
 """What the model is told about a track: HOG-S of its window, and the course of its shape."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +30,7 @@ def _averager(edges: list[int], steps: int) -> Floats:
     return rows
 
 
-_TO_SLICES = _averager([0, 5, 9, 12, 15, 18, 21, 24, 27, 30, 33, 36], WINDOW_STEPS)
+_SLICE_STEPS = bytes([5, 4, 3, 3, 3, 3, 3, 3, 3, 3, 3])
 _TO_SPANS = _averager([0, 14, 26, 34, 40, *range(44, HISTORY_STEPS + 1, 2)], HISTORY_STEPS)
 _WINDOW_SPANS = WINDOW_STEPS // 2
 
@@ -64,17 +65,14 @@ def describe(track: Track, aspect: float) -> Window | None:
     """None if too little moves to be worth a look."""
     if track.still_steps >= WINDOW_STEPS - 6:
         return None
-    shapes = np.array(track.shapes)
+    shapes = np.fromiter(chain.from_iterable(track.shapes), float).reshape(HISTORY_STEPS, -1)
     mass = float(shapes[:, 0] @ _FOCUS / _FOCUS.sum())
     if mass < _LEAST_MASS:
         return None
 
     frame = _frame(shapes, aspect)
-    maps = np.array(track.maps, np.float32)
-    slices = (_TO_SLICES @ maps.reshape(WINDOW_STEPS, -1)).reshape(SLICES, *maps.shape[1:])
-    descriptor = np.concatenate(
-        [hogs.space_time_hogs(slices, frame), _course(shapes, frame)], dtype=np.float32
-    )
+    gradients = hogs.space_time_hogs(track.maps, _SLICE_STEPS, frame)
+    descriptor = np.concatenate([gradients, _course(shapes, frame)])
     recent = shapes[-WINDOW_STEPS:]
     moment = WINDOW_STEPS - LAG_STEPS
     during = _mean_box(recent[moment - 4 : moment + 3], _mean_box(recent, track.box))

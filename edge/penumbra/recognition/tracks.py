@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from penumbra.geometry import Box
 from penumbra.privacy.salience_map import GRID, RATE_HZ
 from penumbra.recognition.blobs import Blob, find_blobs
-from penumbra.recognition.shape import NO_SHAPE, Shape, measure
+from penumbra.recognition.shape import NO_SHAPE, Shape, cut_out
 
 WINDOW_STEPS = 36  #: steps of salience that a track keeps
 HISTORY_STEPS = 80  #: steps of shape that it keeps
@@ -27,7 +27,6 @@ _ESTABLISHED_STEPS = 8
 _LONGEST_SHARING_STEPS = 25
 _PEER_MASS_SHARE = 0.25
 _BLANK = np.zeros((GRID, GRID), np.uint8)
-_FRINGE = np.ones((3, 3), np.uint8)
 _CELL_CENTRES = (np.arange(GRID) + 0.5) / GRID
 
 
@@ -63,9 +62,9 @@ class Track:
         return (self.box.iou(blob.box) + 0.3 * within) * weight * (1 if self.active else 0.3)
 
     def follow(self, blob: Blob, grid: NDArray[np.uint8]) -> None:
-        own = grid * cv2.dilate(blob.cells.view(np.uint8), _FRINGE).view(np.uint8)
+        own, shape = cut_out(grid, blob.cells)
         self.maps.append(own)
-        self.shapes.append(measure(own))
+        self.shapes.append(shape)
         pull = 0.15 * min(blob.mass / max(self.mass, blob.mass) * 2, 1)
         edges = zip(self.reach.edges, blob.box.edges, strict=True)
         self.reach = Box(*(old + pull * (new - old) for old, new in edges)).union(blob.box)
