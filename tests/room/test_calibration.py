@@ -122,12 +122,12 @@ def test_someone_who_passes_through_the_empty_room_gets_no_zone():
 
 
 def test_noise_lowers_the_sensitivity_and_calm_raises_it_again():
-    room = Room().calibrate(blocky(filmed(empty(7)), 3.5))
+    room = Room().calibrate(blocky(filmed(empty(7)), 3))
     assert room.found("Lower motion sensitivity").advised
-    before = room.play(blocky(filmed(empty(4)), 3.5))[1]
+    before = room.play(blocky(filmed(empty(4)), 3))[1]
     room.apply()
-    room.play(blocky(filmed(empty(1)), 3.5))
-    assert room.play(blocky(filmed(empty(4)), 3.5))[1] < before / 2
+    room.play(blocky(filmed(empty(1)), 3))
+    assert room.play(blocky(filmed(empty(4)), 3))[1] < before / 2
     assert "fall_suspected" in room.play(a_fall())[0]
 
     lowered = room.pipeline.settings.motion_sensitivity
@@ -139,7 +139,16 @@ def test_noise_lowers_the_sensitivity_and_calm_raises_it_again():
 def test_too_much_noise_gets_advice_and_hides_nothing(strength):
     room = Room().calibrate(blocky(filmed(empty(7)), strength))
     assert "add light" in room.found("too restless").detail
-    assert not any(each.advised for each in room.calibration.proposal)
+    assert not any(each.is_change for each in room.calibration.proposal)
+
+
+def test_two_things_in_one_corner_can_be_told_apart():
+    scene = with_television(empty(7), Box(0.88, 0.02, 0.98, 0.14))
+    room = Room().calibrate(filmed(with_television(scene, Box(0.65, 0.22, 0.74, 0.34))))
+    titles = [
+        each.title.partition(" at the ")[2] for each in room.calibration.proposal if each.zone
+    ]
+    assert titles == ["top right", "top right, no. 2"]
 
 
 def test_a_dark_room_is_not_called_calm():

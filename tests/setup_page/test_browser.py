@@ -111,6 +111,13 @@ def zones_of(client):
     return client.get("state")["config"]["zones"]
 
 
+def is_uncovered(locator):
+    return locator.evaluate(
+        "e => { const b = e.getBoundingClientRect(); return [b.top + 2, b.bottom - 2]"
+        ".every(y => e.contains(document.elementFromPoint(b.left + b.width / 2, y))) }"
+    )
+
+
 def is_painted(canvas):
     return canvas.evaluate(
         "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data"
@@ -188,7 +195,7 @@ def test_a_zone_is_drawn_moved_reshaped_and_deleted(client, carer, visitor):
 
 def test_a_walk_shows_live_and_leaves_a_trace(home, visitor):
     page = visitor.page
-    visitor.sees("No picture from the camera")
+    visitor.sees("No signal from the camera")
     assert not is_painted(page.locator("#coverage"))
     with playing(home, living_room.a_tour()):
         expect(page.locator(".track", has_text="walking")).to_be_visible()
@@ -253,7 +260,10 @@ def test_it_never_says_watching_when_the_node_is_not(home, broker, visitor):
 def test_a_fall_is_answered_replayed_taught_and_untaught(home, client, carer, visitor, monkeypatch):
     # No generated motion both alarms and is unlike a real fall, so the guard has to stand aside.
     monkeypatch.setattr("penumbra.learning.learner.ALLOWED_LOSS", 1.0)
+    visitor.open_tab("Settings")
+    visitor.page.get_by_role("button", name="Undo all changes").scroll_into_view_if_needed()
     home.play(a_fall(), lying_still(1))
+    expect(visitor.page.get_by_role("button", name="Review")).to_be_in_viewport(ratio=1)
     visitor.press("Review")
     visitor.press("I'm on my way")
     carer.wait_for_event("acknowledged")
@@ -280,6 +290,7 @@ def test_calibration_changes_only_what_was_shown_and_ticked(home, client, visito
     for scene in (living_room.empty(18), living_room.a_tour()):
         visitor.press("I'm ready")
         visitor.sees("Get into place")
+        assert is_uncovered(page.locator(".count"))
         home.play(living_room.filmed(living_room.with_television(scene)))
         page.reload()  # as when a phone's screen has been off
         visitor.press("Finish this step")
@@ -295,6 +306,8 @@ def test_calibration_changes_only_what_was_shown_and_ticked(home, client, visito
     page.get_by_label("Learn these movements").check()
     visitor.press("Apply")
     visitor.sees("Start calibration")
+    name, picture = (page.locator(each).bounding_box() for each in ("#zone-names span", "#picture"))
+    assert name["x"] + name["width"] <= picture["x"] + picture["width"]
     state = client.get("state")
     assert state["config"] | {"zones": []} == before
     assert Zone(**state["config"]["zones"][0]).contains(living_room.TELEVISION.centre)

@@ -1,5 +1,6 @@
 """What calibration would change, in words for whoever has to agree to it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -31,10 +32,14 @@ def findings(
     for patch in patches:
         restless |= patch
     noise_bits = empty.noise_bits(restless)
-    noisy = noise_bits is not None and quiet_sensitivity(noise_bits) != SENSITIVITIES[0]
+    quiet = None if noise_bits is None else quiet_sensitivity(noise_bits)
+    # Where everything stirs, a patch says nothing about what stands there.
+    zones = (
+        _ignore_zones(patches, everyday, settings.zones, quiet < SENSITIVITIES[0]) if quiet else ()
+    )
     return [
         _unmeasured(empty) if noise_bits is None else _noise(noise_bits, settings),
-        *_ignore_zones(patches, everyday, settings.zones, noisy),
+        *zones,
         _size(everyday, restless | _cells_of(settings.zones, "ignore")),
         *([_lesson(everyday)] if teachable else []),
     ]
@@ -54,7 +59,7 @@ def _noise(noise_bits: float, settings: RemoteSettings) -> Finding:
     if quiet is None:
         return Finding(
             "The picture is too restless",
-            f"{measured} No setting hides that much. If the room was empty: add light, "
+            f"{measured} No setting hides that much. If nobody was in view, add light, "
             "fix the camera more firmly, or raise its picture quality. Then calibrate again.",
         )
     if quiet == SENSITIVITIES[0] and in_force >= quiet:
@@ -108,9 +113,13 @@ def _ignore_zones(
 ) -> Iterator[Finding]:
     ignored, lived_in = _cells_of(zones, "ignore"), _cells_of(zones, "rest", "exit")
     patches = [each for each in patches if ignored[each].mean() < _ALREADY_IGNORED_SHARE]
+    places: Counter[str] = Counter()
     for patch in patches[:_MOST_NEW_ZONES]:
         row, column = (np.argwhere(patch).mean(axis=0) * 3 // GRID).astype(int)
         place = _THIRDS[row][column]
+        places[place] += 1
+        if places[place] > 1:
+            place += f", no. {places[place]}"
         zone = Zone(name=f"Moves by itself ({place})", kind="ignore", polygon=outline(patch))
         hidden = _cells_of([zone], "ignore")
         caution = None

@@ -6,6 +6,8 @@ import { showZones } from "./shapes.js";
 
 const order = (what, fields, whenDone) => send("calibration", { do: what, ...fields }, whenDone);
 
+const DOING = { lead_in: ". Get into place", measuring: ". Measuring" };
+
 let lastPhase;
 
 export function showCalibration({ calibration, config }) {
@@ -17,6 +19,7 @@ export function showCalibration({ calibration, config }) {
   });
   showProposedZones(proposal);
   if (lastPhase === "measuring" && phase !== lastPhase) navigator.vibrate?.(300);
+  if (lastPhase !== phase && document.body.dataset.tab === "calibrate") scrollTo(0, 0);
   lastPhase = phase;
   if (phase === "lead_in" || phase === "measuring") {
     const { seconds } = node.about.steps[step];
@@ -50,12 +53,12 @@ function stepCard(phase, step) {
   const { steps } = node.about;
   const { title, instruction } = steps[step];
   const waiting = phase === "waiting";
-  const doing = phase === "lead_in" ? "Get into place" : "Measuring";
+  const stage = `Step ${step + 1} of ${steps.length}${DOING[phase] ?? ""}`;
   return text(
     "div.card",
-    text("div", text("small", `Step ${step + 1} of ${steps.length}`), text("h2", title)),
+    text("div.row", text("div", text("small", stage), text("h2", title)), !waiting && text("span.count")),
+    !waiting && text("progress"),
     text("p", instruction),
-    !waiting && [text("div.row", text("strong", doing), text("span.count")), text("progress")],
     text(
       "div.buttons.finish",
       button("Cancel", () => order("discard"), "danger"),
@@ -76,5 +79,6 @@ function review(proposal) {
   const buttons = proposal.some((each) => each.is_change)
     ? [button("Discard", () => order("discard"), "danger"), button("Apply", apply, "primary")]
     : [button("Close", () => order("discard"))];
-  return card("What it found", items, text("div.buttons.finish", buttons));
+  // The buttons do not stay in view: the way to them leads past every item.
+  return card("What it found", items, text("div.buttons", buttons));
 }

@@ -92,7 +92,7 @@ function signsOf({ health, connected, status: { presence } }) {
     place && ["Person", presence.zone ? `${place}: ${presence.zone}` : place],
     link,
     ["Waiting to be sent", `${outbox_depth}`, outbox_depth > 0 && !connected],
-    ["Pictures a second", fps.toFixed(0), fps < SLOWEST_FPS],
+    ["Frames a second", fps.toFixed(0), fps < SLOWEST_FPS],
     ["Delay", `${lag_s.toFixed(1)} s`, lag_s > LONGEST_LAG_S],
     ["Processor", `${cpu_percent.toFixed(0)}% of a core`],
     temperature_c !== null && ["Temperature", `${temperature_c.toFixed(0)} °C`, temperature_c > HOTTEST_C],

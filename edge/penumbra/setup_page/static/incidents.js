@@ -34,7 +34,7 @@ export function showIncidents({ status, history, lessons }) {
 function item(facts) {
   const { incident, kind, since, age_s, confidence, ended, acknowledged, has_replay, taught } = facts;
   const time = moment(age_s === undefined ? since : Date.now() - 1000 * age_s);
-  const detail = confidence ? `${time}, confidence ${confidence.toFixed(2)}` : time;
+  const detail = confidence ? `${time}, confidence\u00a0${confidence.toFixed(2)}` : time;
   const standing = ended
     ? text("span.pill", taught ? "Taught" : (ENDINGS[ended] ?? ended))
     : text("span.pill.bad", acknowledged ? "Help is coming" : "Open");

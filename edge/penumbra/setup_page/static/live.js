@@ -34,7 +34,7 @@ function outline({ box: [left, top, right, bottom], label }) {
 
 /** Advice shows only once it has held for about a second. */
 function hint(view) {
-  if (!view) return "No picture from the camera";
+  if (!view) return "No signal from the camera";
   const latest = view.tracks.length ? adviceFor(view.tracks) : "Nothing is moving";
   advice = [...advice, latest].slice(-ADVICE_VIEWS);
   return advice.every((each) => each === latest) ? latest : "";

@@ -77,7 +77,7 @@ function slider([key, { title, description, minimum, maximum, default: usual }])
       "div",
       text("div.row", element("label", { htmlFor: key }, text("strong", title)), output),
       input,
-      text("small", `${description} Usually ${words(usual)}.`),
+      text("small", `${description} Default:\u00a0${words(usual)}.`),
     ),
   );
 }

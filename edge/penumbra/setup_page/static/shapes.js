@@ -58,7 +58,9 @@ function shape(zone) {
 
 function name({ name, kind, polygon }) {
   const [left, top] = [0, 1].map((axis) => middle(along(polygon, axis)));
-  return place(text(`span.${kind}`, name), { left, top });
+  const label = text(`span.${kind}`, name);
+  label.style.setProperty("--left", left);
+  return place(label, { left, top });
 }
 
 function corner(index) {
