@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+from penumbra.geometry import Box
 from penumbra.privacy.deidentify import residents, tubes
+from penumbra.privacy.deidentify.detect import Detection
 from penumbra.privacy.deidentify.methods import RECIPES
 from penumbra.privacy.deidentify.pipeline import deidentify, find_cover
 from penumbra_calibration.audit.masks import score_output, score_parts
@@ -40,6 +42,12 @@ SCENES = {
     "never moving": stay(96, 2),
     "swaying on the spot": (stay(95, 0.3) + stay(97, 0.3)) * 4,
     "a video of one frame": stay(96, 0.1),
+    "motionless while another shifts in a seat": together(
+        stay(40, 3, y=120, lying=True),
+        walk(130, 155, 1.5, height=24) + walk(155, 130, 1.5, height=24),
+    ),
+    "lying throughout, and turning over once": stay(96, 2.4, y=100, height=120, lying=True)
+    + stay(96, 0.6, y=112, height=120, lying=True),
     "seated and stirring while another passes": together(
         CROSSING, (stay(94, 0.3, y=25, height=36) + stay(98, 0.2, y=25, height=36)) * 6
     ),
@@ -58,6 +66,25 @@ def test_nobody_shows(scene):
 def test_the_room_stays_clear(scene):
     footage = filmed(SCENES[scene])
     assert covers(footage)[~np.array(footage.truths)].mean() < 0.15
+
+
+@pytest.mark.usefixtures("blind_detectors")
+@pytest.mark.parametrize("detector", ["find_people", "find_faces"])
+def test_furniture_taken_for_a_person_does_not_uncover_someone_lying_still(monkeypatch, detector):
+    sofa = Detection(Box(0.8, 0.1, 0.9, 0.3), is_sure=True)
+    monkeypatch.setattr(residents, detector, lambda picture: [sofa])
+    footage = filmed(stay(60, 2, y=120, lying=True))
+    assert frames_with_someone_showing(footage, covers(footage)) == []
+
+
+@pytest.mark.usefixtures("blind_detectors")
+def test_a_detected_person_who_stirs_on_the_spot_leaves_the_room_clear(monkeypatch):
+    person = Detection(Box(0.38, 0.25, 0.62, 0.87), is_sure=True)
+    monkeypatch.setattr(residents, "find_people", lambda picture: [person])
+    footage = filmed((stay(93, 0.3) + stay(99, 0.3)) * 4)
+    covered = covers(footage)
+    assert frames_with_someone_showing(footage, covered) == []
+    assert covered.mean() < 0.4
 
 
 UPSETS = {

@@ -1,13 +1,14 @@
 """Finds people who stay so long in one place that they become part of the median picture."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, combinations
+from math import dist
 
 import numpy as np
 
 from penumbra.capture.frame import Pixels
 from penumbra.geometry import Box
-from penumbra.privacy.deidentify.detect import find_faces, find_people
+from penumbra.privacy.deidentify.detect import Detection, find_faces, find_people
 from penumbra.privacy.deidentify.difference import Difference
 from penumbra.privacy.deidentify.ghosts import find_ghosts
 from penumbra.privacy.deidentify.shapes import blobs, bounds, grown, hull, solid, thickness
@@ -17,10 +18,11 @@ _UNSETTLED_SHARE = 0.5  # of the time; past it, the median is of nothing in part
 _SMALLEST_PLACE_VOXELS = 6
 _MARGIN_VOXELS = 3
 _LIMB_SHARE = 0.45  # of the picture's height
-_PATH_SHARES = 0.15, 0.52  # likewise
-_PATH_IN_BODIES = 2.5
+_PATH_SHARE = 0.45  # likewise; further than from the head to the feet of someone who turns over
+# Someone close by, or who comes towards the lens, sweeps much of the picture in a short way.
+_SWEPT_AREA_SHARE, _SWEEPING_PATH_SHARE = 0.15, 0.1
 _THIN_BODY_VOXELS, _THICK_BODY_VOXELS = 3, 6
-_LIVING_SHARE = 0.1  # of a doubtful detection, that must stir
+_LIVING_SHARE = 0.1  # of a detection, that must stir
 _STIRRING_SHARE = 0.3  # of the time
 _FIDGETS = 4
 
@@ -37,7 +39,8 @@ def find_residents(
         residents |= solid(blob, max(bounds(blob)[2:]) // 5)
 
     stirring = np.mean([voxels_touching(each.faint) for each in differences], axis=0)
-    believed, suspected = _detected(plate, stirring > _STIRRING_SHARE)
+    people, faces = find_people(plate), find_faces(plate)
+    believed, suspected = _detected(people, faces, stirring > _STIRRING_SHARE)
     residents |= believed
 
     anyone_passes = _anyone_passes(moving & ~believed)
@@ -52,8 +55,11 @@ def find_residents(
         return residents
 
     # Nobody was seen whole, so only a detector can tell the still parts of people from the room.
-    unexplained = moving.max(axis=0) & ~grown(suspected, _MARGIN_VOXELS)
-    if suspected.any() and unexplained.sum() < _SMALLEST_PLACE_VOXELS:
+    # It is trusted once its find has moved: a sofa must not stand in for whoever lies beside it.
+    moved = moving.max(axis=0)
+    found_alive = any(each.is_sure and _is_alive(each.box, moved) for each in (*people, *faces))
+    unexplained = moved & ~grown(suspected, _MARGIN_VOXELS)
+    if found_alive and unexplained.sum() < _SMALLEST_PLACE_VOXELS:
         return residents | suspected
     return np.ones_like(residents)
 
@@ -68,36 +74,41 @@ def _places(moving: Mask) -> Iterator[Mask]:
 
 def _anyone_passes(moving: Mask) -> bool:
     """Whether a body goes somewhere. One that sways or waves changes only slivers, close by."""
-    short_way, long_way = (share * moving.shape[1] for share in _PATH_SHARES)
     for place in _places(moving):
-        extents = np.array(bounds(place)[2:])
-        if extents.max() <= short_way:
-            continue
-        body = max((blob for moment in moving for blob in blobs(moment & place)), key=thickness)
-        is_far = (extents > _PATH_IN_BODIES * np.array(bounds(body)[2:])).any()
-        if is_far and thickness(body) >= _THIN_BODY_VOXELS:
-            return True
-        if extents.max() > long_way and thickness(body) >= _THICK_BODY_VOXELS:
+        seen = [blob for moment in moving if (blob := _largest(moment & place)) is not None]
+        thickest = max(map(thickness, seen), default=0.0)
+        sweeps = thickest >= _THICK_BODY_VOXELS and place.mean() > _SWEPT_AREA_SHARE
+        far = len(place) * (_SWEEPING_PATH_SHARE if sweeps else _PATH_SHARE)
+        least = max(_THIN_BODY_VOXELS, thickest / 2)
+        centres = [np.argwhere(blob).mean(axis=0) for blob in seen if thickness(blob) >= least]
+        if any(dist(*pair) > far for pair in combinations(centres, 2)):
             return True
     return False
 
 
-def _detected(plate: Pixels, stirring: Mask) -> tuple[Mask, Mask]:
+def _largest(mask: Mask) -> Mask | None:
+    return max(blobs(mask), key=np.count_nonzero, default=None)
+
+
+def _is_alive(box: Box, motion: Mask) -> bool:
+    return bool(motion[slices(box, motion.shape)].mean() > _LIVING_SHARE)
+
+
+def _detected(
+    people: Sequence[Detection], faces: Sequence[Detection], stirring: Mask
+) -> tuple[Mask, Mask]:
     """Where people are believed to be, and where they are at least suspected."""
     believed, suspected = np.zeros_like(stirring), np.zeros_like(stirring)
 
     def mark(box: Box, is_believed: bool) -> None:
         (believed if is_believed else suspected)[slices(box, stirring.shape)] = True
 
-    def stirs(box: Box) -> bool:
-        return bool(stirring[slices(box, stirring.shape)].mean() > _LIVING_SHARE)
-
-    people, faces = find_people(plate), find_faces(plate)
     for person in people:
-        mark(person.box, person.is_sure or stirs(person.box))
+        mark(person.box, person.is_sure or _is_alive(person.box, stirring))
     for face in faces:
-        mark(_around(face.box, sides=0.3, above=0.4, below=0.2), face.is_sure or stirs(face.box))
-        mark(_around(face.box, sides=1.2, above=-0.9, below=7), face.is_sure and stirs(face.box))
+        stirs = _is_alive(face.box, stirring)
+        mark(_around(face.box, sides=0.3, above=0.4, below=0.2), face.is_sure or stirs)
+        mark(_around(face.box, sides=1.2, above=-0.9, below=7), face.is_sure and stirs)
     suspected |= believed
     # Where one person surely keeps still, the doubtful ones are likely to be their company.
     return suspected if any(face.is_sure for face in faces) else believed, suspected
