@@ -1,9 +1,6 @@
 """Turns a track's scores, beat by beat, into one action for each occurrence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
 
 from penumbra.recognition.hogs import Floats
 from penumbra.recognition.observation import FALL, Action
@@ -14,18 +11,38 @@ _CHANGE_EVIDENCE = 1.5
 _SHORTEST_S = 0.75
 
 
-@dataclass
 class _Run:
-    index: int
-    start: float
-    scores: list[Floats]
+    """Takes no longer, and no more memory, after an hour of one action than after a second."""
 
-    def evidence_of_change(self) -> tuple[float, int, int]:
-        """The best case that another class has led lately: its size, the class, and its beats."""
-        recent = np.array(self.scores[:0:-1] or self.scores)
-        leads = np.cumsum(recent - recent[:, self.index, None], axis=0)
-        beats, index = np.unravel_index(leads.argmax(), leads.shape)
-        return float(leads[beats, index]), int(index), int(beats) + 1
+    def __init__(self, index: int, start: float, rows: Sequence[list[float]]) -> None:
+        self.index, self.start = index, start
+        self.beats, self.total = 0, 0.0  # of its own class's scores
+        self._latest: list[list[float]] = []
+        # For each class, the best case that it has led lately: its size, and over how many beats.
+        self._leads = [(0.0, 0)] * len(rows[0])
+        for row in rows:
+            self.add(row)
+
+    def add(self, row: list[float]) -> None:
+        own = row[self.index]
+        self.beats += 1
+        self.total += own
+        if self.beats > 1:
+            self._leads = [
+                (lead + score - own, beats + 1) if lead > 0 else (score - own, 1)
+                for (lead, beats), score in zip(self._leads, row, strict=True)
+            ]
+            self._latest = [*self._latest, row][-max(beats for _, beats in self._leads) :]
+
+    def give_way(self, moment: float) -> "_Run | None":
+        """The run of a class that has led for long enough. It takes those beats with it."""
+        lead, beats = best = max(self._leads)
+        if lead < _CHANGE_EVIDENCE:
+            return None
+        rows = self._latest[-beats:]
+        self.beats -= beats
+        self.total -= sum(row[self.index] for row in rows)
+        return _Run(self._leads.index(best), moment - (beats - 0.5) * BEAT_S, rows)
 
 
 class ActionDecider:
@@ -46,27 +63,28 @@ class ActionDecider:
         ]
         for track, row in scores.items():
             # All states count as one class: no action.
-            merged = np.append(row[: len(self._labels)], row[len(self._labels) :].sum())
-            run = self._runs.setdefault(track, _Run(int(merged.argmax()), moment - BEAT_S / 2, []))
-            run.scores.append(merged)
-            evidence, index, beats = run.evidence_of_change()
-            if evidence >= _CHANGE_EVIDENCE:
-                start = moment - (beats - 0.5) * BEAT_S
-                self._runs[track] = _Run(index, start, run.scores[-beats:])
-                del run.scores[-beats:]
+            merged = row.tolist()
+            merged[len(self._labels) :] = [sum(merged[len(self._labels) :])]
+            run = self._runs.get(track)
+            if run is None:
+                self._runs[track] = _Run(merged.index(max(merged)), moment - BEAT_S / 2, [merged])
+                continue
+            run.add(merged)
+            if successor := run.give_way(moment):
+                self._runs[track] = successor
                 ended.append((track, run))
         actions = (self._action(track, run, threshold) for track, run in ended)
         return [action for action in actions if action]
 
     def _action(self, track: int, run: _Run, threshold: float) -> Action | None:
-        seconds = len(run.scores) * BEAT_S
+        seconds = run.beats * BEAT_S
         if (
             run.index == len(self._labels)
             or self._labels[run.index] == FALL
             or seconds < _SHORTEST_S
         ):
             return None
-        confidence = float(np.mean([row[run.index] for row in run.scores]))
+        confidence = run.total / run.beats
         if confidence < threshold:
             return None
         return Action(
