@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger(__name__)
 
-_TURN_S = 0.1
+_TURN_S = 0.15  # longer than from frame to frame, so that the loop wakes once for each
 _TICK_AFTER_S = 0.5
 _DELIVER_AT_END_S = 30.0
 

@@ -29,18 +29,24 @@ def command(config: Path | None, **flags: str | int | Path | None) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: sys.exit(0))
 
+    import cv2
+
     from penumbra.capture.address import holds_password
     from penumbra.daemon.camera import Camera
     from penumbra.daemon.node import CameraHungError, Node
     from penumbra.daemon.state_folder import claim
     from penumbra.recognition.model import Model
     from penumbra.settings import load_settings
+    from penumbra.system.footprint import release_start_up_code
     from penumbra.system.secrecy import keep_frames_in_memory
 
     log_to_stderr()
     settings = load_settings(config, **flags)
     broker = settings.resolve_broker()
+    cv2.setNumThreads(0)  # on such small pictures its workers would spin for longer than they work
+    release_start_up_code()  # before the model too, as loading it is the peak
     model = Model(settings.model)
+    release_start_up_code()
     keep_frames_in_memory()
     with ExitStack() as stack:
         camera = stack.enter_context(closing(Camera.named_in(settings)))
