@@ -8,9 +8,9 @@
 
 #include "path.h"
 
-/* Three rows of differences and one of their peaks, each padded for the widest vector. */
+/* Rows padded for the widest vector: three of differences, their peaks, tiles and sums. */
 #define PN_ENTROPY_ROW(width) ((size_t)(width) + 10)
-#define PN_ENTROPY_SCRATCH(width) (4 * PN_ENTROPY_ROW(width))
+#define PN_ENTROPY_SCRATCH(width) (6 * PN_ENTROPY_ROW(width))
 
 typedef struct {
     const uint8_t *previous; /* height rows of width pixels, no gaps */

@@ -1,22 +1,21 @@
 /* The kernel, written once over LANES 32-bit integers so that the paths cannot drift apart.
- * The including file defines `lanes`, LANES, TARGET, ENTRY and the v_* operations. */
+ * The including file defines `lanes`, LANES, TARGET, ENTRY and the v_* operations.
+ * Those named short take factors that fit in 16 bits; v_mul_short's second is not negative. */
 #include <string.h>
 
 #include "entropy.h"
 
 #define INLINE static inline TARGET __attribute__((always_inline))
 
-/* The nine powers of a block add up to at most 81 * 255^2, which is below 2^23. */
+/* The nine powers of a block add up to at most 81 * 255^2, which is below 2^23.
+ * v_headroom gives the shift that brings a value's top bit to bit POWER_BITS - 1. */
 #define POWER_BITS 23
 
 /* One Horner step; x is a Q15 fraction. */
 INLINE lanes horner(lanes sum, lanes x, int32_t coefficient)
 {
-    return v_add(v_shr(v_mul(sum, x), 15), v_set(coefficient));
+    return v_add(v_shr(v_mul_short(sum, x), 15), v_set(coefficient));
 }
-
-/* The shift that brings a value's top bit to bit POWER_BITS - 1. */
-INLINE lanes headroom(lanes value) { return v_sub(v_set(POWER_BITS), v_bit_length(value)); }
 
 /* What follows the top bit, as a Q15 fraction. */
 INLINE lanes mantissa(lanes value, lanes shift)
@@ -42,7 +41,7 @@ INLINE lanes reciprocal(lanes x)
 INLINE lanes surprise(lanes power, lanes total_shift, lanes total_log)
 {
     lanes share = v_shr(v_add(v_shl(power, total_shift), v_set(64)), POWER_BITS - 16);
-    return v_mul(share, v_sub(total_log, log2_q12(power, headroom(power))));
+    return v_mul(share, v_sub(total_log, log2_q12(power, v_headroom(power))));
 }
 
 INLINE lanes sum3(lanes a, lanes b, lanes c) { return v_add(v_add(a, b), c); }
@@ -51,7 +50,7 @@ INLINE lanes sum3(lanes a, lanes b, lanes c) { return v_add(v_add(a, b), c); }
 INLINE lanes pair_power(lanes a, lanes b, lanes c)
 {
     lanes u = v_sub(a, c), v = v_sub(b, c);
-    return v_add(v_mul(u, v_sub(u, v)), v_mul(v, v));
+    return v_dot_short(u, v, v_sub(u, v), v);
 }
 
 /* Entropy in Q12 of the normalised power spectrum of a 3x3 block, given row by row. */
@@ -70,7 +69,7 @@ INLINE lanes block_entropy(const lanes *d)
 
     lanes paired = v_add(v_add(rows, columns), v_add(falling, rising));
     lanes total = sum3(steady, paired, paired);
-    lanes shift = headroom(total);
+    lanes shift = v_headroom(total);
     lanes total_log = log2_q12(total, shift);
 
     lanes pairs = v_add(v_add(surprise(rows, shift, total_log), surprise(columns, shift, total_log)),
@@ -79,17 +78,39 @@ INLINE lanes block_entropy(const lanes *d)
     return v_shr(v_mul(v_shr(weighted, 14), reciprocal(mantissa(total, shift))), 16);
 }
 
-/* Eq. 4 for a tile of LANES pixels. `peak` is the largest |difference| in each pixel's block. */
-INLINE lanes tile_entropy(int32_t *const rows[3], int x, lanes peak)
+/* Keeps in the list those tiles with a difference above t in any block, and counts them. */
+INLINE int keep_moving(int32_t *tiles, int count, const int32_t *peaks, int t)
 {
-    lanes block[9], weighted = v_set(0);
-    for (int i = 0; i < 9; i++) block[i] = v_load(rows[i / 3] + x + i % 3);
-    for (int t = 2; t <= 128 && v_any_above(peak, v_set(t)); t *= 2) {
-        for (int i = 0; i < 9; i++) block[i] = v_keep_above(block[i], v_set(t));
-        weighted = v_add(weighted, v_mul(block_entropy(block), v_set(t)));
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        const int x = tiles[kept] = tiles[i];
+        kept += v_any_above(v_load(peaks + x), v_set(t));
     }
-    /* The weights add up to 254, and 258 / 65536 is 1 / 254.02. */
-    return v_shr(v_add(v_mul(weighted, v_set(258)), v_set(1 << 15)), 16);
+    return kept;
+}
+
+/* Eq. 4 for one row, before its division. A tile is LANES pixels. Threshold by threshold over a
+ * list of tiles, the loops have no branch that is hard to foresee. */
+INLINE void weigh_row(int32_t *const rows[3], int width, int32_t *restrict tiles,
+                      int32_t *restrict peaks, int32_t *restrict weighted)
+{
+    for (int x = 0; x < width + 2; x += LANES)
+        v_store(peaks + x, v_max(v_max(v_abs(v_load(rows[0] + x)), v_abs(v_load(rows[1] + x))),
+                                 v_abs(v_load(rows[2] + x))));
+    int count = 0;
+    for (int x = 0; x < width; x += LANES) {
+        const lanes peak = v_max(v_max(v_load(peaks + x), v_load(peaks + x + 1)), v_load(peaks + x + 2));
+        v_store(peaks + x, peak);
+        v_store(weighted + x, v_set(0));
+        tiles[count++] = x;
+    }
+    for (int t = 2; t <= 128 && (count = keep_moving(tiles, count, peaks, t)); t *= 2)
+        for (int tile = 0; tile < count; tile++) {
+            const int x = tiles[tile];
+            lanes block[9];
+            for (int i = 0; i < 9; i++) block[i] = v_keep_above(v_load(rows[i / 3] + x + i % 3), v_set(t));
+            v_store(weighted + x, v_add(v_load(weighted + x), v_mul_short(block_entropy(block), v_set(t))));
+        }
 }
 
 /* Whether any difference in row y exceeds the lowest threshold. */
@@ -125,7 +146,7 @@ TARGET void ENTRY(const pn_entropy_job *job)
 {
     const int width = job->width;
     const size_t stride = PN_ENTROPY_ROW(width);
-    int32_t *peaks = job->scratch + 3 * stride;
+    int32_t *peaks = job->scratch + 3 * stride, *tiles = peaks + stride, *weighted = tiles + stride;
 
     memset(job->scratch, 0, PN_ENTROPY_SCRATCH(width) * sizeof *job->scratch);
     memset(job->entropy, 0, (size_t)width * job->height * sizeof *job->entropy);
@@ -138,19 +159,8 @@ TARGET void ENTRY(const pn_entropy_job *job)
         moves[(y + 2) % 3] = load_difference(rows[2], moves[(y + 2) % 3], job, y + 1);
         if (!(moves[0] | moves[1] | moves[2])) continue;
 
-        for (int x = 0; x < width + 2; x += LANES)
-            v_store(peaks + x, v_max(v_max(v_abs(v_load(rows[0] + x)), v_abs(v_load(rows[1] + x))),
-                                     v_abs(v_load(rows[2] + x))));
-
-        for (int x = 0; x < width; x += LANES) {
-            lanes peak = v_max(v_max(v_load(peaks + x), v_load(peaks + x + 1)), v_load(peaks + x + 2));
-            if (!v_any_above(peak, v_set(2))) continue;
-            int32_t tile[LANES];
-            v_store(tile, tile_entropy(rows, x, peak));
-            if (x + LANES <= width)
-                for (int i = 0; i < LANES; i++) out[x + i] = (uint16_t)tile[i];
-            else
-                for (int i = 0; x + i < width; i++) out[x + i] = (uint16_t)tile[i];
-        }
+        weigh_row(rows, width, tiles, peaks, weighted);
+        /* The weights add up to 254, and 258 / 65536 is 1 / 254.02. */
+        for (int x = 0; x < width; x++) out[x] = (uint16_t)((weighted[x] * 258 + (1 << 15)) >> 16);
     }
 }
