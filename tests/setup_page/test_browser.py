@@ -273,6 +273,10 @@ def test_a_fall_is_answered_replayed_taught_and_untaught(home, client, carer, vi
     assert carer.wait_for_event("closed")["reason"] == "false_alarm"
     assert client.get("state")["lessons"] == {"lessons": []}
 
+    with monkeypatch.context() as full:
+        full.setattr("penumbra.learning.learner.MOST_LESSONS", 0)
+        visitor.press("Teach: not a fall")
+        visitor.sees("Not done. The node holds as many lessons as it can")
     visitor.press("Teach: not a fall")
     visitor.sees("What it was taught")
     assert "nobody fell" in visitor.questions[0]
