@@ -13,6 +13,11 @@ static int is_factor(float value)
     return (value >= 0 && value <= PN_LARGEST_FACTOR) || refuse("a factor is out of range");
 }
 
+static int is_side(int length)
+{
+    return (length > 0 && length <= PN_LARGEST_SIDE) || refuse("a side is out of range");
+}
+
 static PyObject *path_available(PyObject *Py_UNUSED(module), PyObject *args)
 {
     int path;
@@ -40,6 +45,21 @@ static PyObject *weighted_entropy(PyObject *Py_UNUSED(module), PyObject *args)
     }
     PyMem_Free(job.scratch);
     return entropy;
+}
+
+static PyObject *resize(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    pn_resize_job job;
+    Py_ssize_t size;
+    pn_path path;
+    if (!PyArg_ParseTuple(args, "y#(ii)O&", &job.luma, &size, &job.height, &job.width, as_path,
+                          &path) ||
+        !is_side(job.width) || !is_side(job.height) || !is_sized(size, job.width * job.height))
+        return NULL;
+    PyObject *frame = new_array(PN_FRAME_PIXELS, &job.frame);
+    if (!frame) return NULL;
+    WITHOUT_GIL(pn_resize(path, &job))
+    return frame;
 }
 
 static PyObject *brightness(PyObject *Py_UNUSED(module), PyObject *args)
@@ -123,6 +143,7 @@ static PyObject *soften(PyObject *Py_UNUSED(module), PyObject *args)
 static PyMethodDef methods[] = {
     {"path_available", path_available, METH_VARARGS, NULL},
     {"weighted_entropy", weighted_entropy, METH_VARARGS, NULL},
+    {"resize", resize, METH_VARARGS, NULL},
     {"brightness", brightness, METH_VARARGS, NULL},
     {"light_changed", light_changed, METH_VARARGS, NULL},
     {"background", background, METH_VARARGS, NULL},

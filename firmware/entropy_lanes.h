@@ -72,8 +72,9 @@ INLINE lanes block_entropy(const lanes *d)
     lanes shift = v_headroom(total);
     lanes total_log = log2_q12(total, shift);
 
-    lanes pairs = v_add(v_add(surprise(rows, shift, total_log), surprise(columns, shift, total_log)),
-                        v_add(surprise(falling, shift, total_log), surprise(rising, shift, total_log)));
+    lanes pairs =
+        v_add(v_add(surprise(rows, shift, total_log), surprise(columns, shift, total_log)),
+              v_add(surprise(falling, shift, total_log), surprise(rising, shift, total_log)));
     lanes weighted = v_max(sum3(surprise(steady, shift, total_log), pairs, pairs), v_set(0));
     return v_shr(v_mul(v_shr(weighted, 14), reciprocal(mantissa(total, shift))), 16);
 }
@@ -99,7 +100,8 @@ INLINE void weigh_row(int32_t *const rows[3], int width, int32_t *restrict tiles
                                  v_abs(v_load(rows[2] + x))));
     int count = 0;
     for (int x = 0; x < width; x += LANES) {
-        const lanes peak = v_max(v_max(v_load(peaks + x), v_load(peaks + x + 1)), v_load(peaks + x + 2));
+        const lanes peak =
+            v_max(v_max(v_load(peaks + x), v_load(peaks + x + 1)), v_load(peaks + x + 2));
         v_store(peaks + x, peak);
         v_store(weighted + x, v_set(0));
         tiles[count++] = x;
@@ -108,8 +110,10 @@ INLINE void weigh_row(int32_t *const rows[3], int width, int32_t *restrict tiles
         for (int tile = 0; tile < count; tile++) {
             const int x = tiles[tile];
             lanes block[9];
-            for (int i = 0; i < 9; i++) block[i] = v_keep_above(v_load(rows[i / 3] + x + i % 3), v_set(t));
-            v_store(weighted + x, v_add(v_load(weighted + x), v_mul_short(block_entropy(block), v_set(t))));
+            for (int i = 0; i < 9; i++)
+                block[i] = v_keep_above(v_load(rows[i / 3] + x + i % 3), v_set(t));
+            v_store(weighted + x,
+                    v_add(v_load(weighted + x), v_mul_short(block_entropy(block), v_set(t))));
         }
 }
 
@@ -153,7 +157,8 @@ TARGET void ENTRY(const pn_entropy_job *job)
     int moves[3] = {0, load_difference(job->scratch + stride, 0, job, 0), 0};
 
     for (int y = 0; y < job->height; y++) {
-        int32_t *const rows[3] = {job->scratch + y % 3 * stride, job->scratch + (y + 1) % 3 * stride,
+        int32_t *const rows[3] = {job->scratch + y % 3 * stride,
+                                  job->scratch + (y + 1) % 3 * stride,
                                   job->scratch + (y + 2) % 3 * stride};
         uint16_t *out = job->entropy + (size_t)y * width;
         moves[(y + 2) % 3] = load_difference(rows[2], moves[(y + 2) % 3], job, y + 1);

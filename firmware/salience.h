@@ -1,4 +1,4 @@
-/* The live profile's steps round the entropy kernel, from a 256x256 frame to a 64x64 map.
+/* The live profile's steps round the entropy kernel, from a camera's picture to a 64x64 map.
  * No allocation, no state. Floats are single IEEE operations in a fixed order, so that the paths
  * agree: build with -ffp-contract=off. */
 #ifndef PENUMBRA_SALIENCE_H
@@ -16,6 +16,17 @@ enum {
     PN_GRID_CELLS = PN_GRID * PN_GRID,
     PN_COARSE_CELLS = PN_COARSE * PN_COARSE,
 };
+
+/* resize.c */
+
+enum { PN_LARGEST_SIDE = 447 }; /* from a larger picture, two taps would miss too many pixels */
+
+typedef struct {
+    const uint8_t *luma; /* height rows of width pixels, no gaps */
+    int width, height;   /* from 1 to PN_LARGEST_SIDE */
+    uint8_t *frame;      /* out */
+} pn_resize_job;
+void pn_resize(pn_path path, const pn_resize_job *job);
 
 /* brightness.c */
 

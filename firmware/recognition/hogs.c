@@ -16,11 +16,14 @@ typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
 
 /* Triangular filters from one line of samples to another. */
 typedef struct {
-    float weights[PN_GRID][PN_CROP]; /* by input and output */
+    float weights[PN_GRID][PN_CROP];  /* by input and output */
     int first[PN_CROP], end[PN_CROP]; /* the inputs of each output */
 } resampler;
 
-static int within(double place, int count) { return place > 0 ? place < count ? (int)place : count : 0; }
+static int within(double place, int count)
+{
+    return place > 0 ? place < count ? (int)place : count : 0;
+}
 
 /* `start` and `stop` are fractions of the line. What lies outside it counts as still. */
 static void prepare(resampler *to, double start, double stop, int inputs, int outputs)
@@ -77,13 +80,15 @@ PN_INLINE void vote(const float *crop, const resampler *pool, float *histograms,
 {
     float padded[PN_CROP + 2][PN_CROP + 2] = {{0}};
     float dx[PN_CROP * PN_CROP], dy[PN_CROP * PN_CROP], least[PN_CROP * PN_CROP];
-    for (int y = 0; y < PN_CROP; y++) memcpy(&padded[y + 1][1], crop + y * PN_CROP, PN_CROP * sizeof *crop);
+    for (int y = 0; y < PN_CROP; y++)
+        memcpy(&padded[y + 1][1], crop + y * PN_CROP, PN_CROP * sizeof *crop);
     for (int y = 0; y < PN_CROP; y++)
         for (int x = 0; x < PN_CROP; x++) {
             dx[y * PN_CROP + x] = padded[y + 1][x + 2] - padded[y + 1][x];
             dy[y * PN_CROP + x] = padded[y + 2][x + 1] - padded[y][x + 1];
         }
-    for (int i = 0; i < PN_CROP * PN_CROP; i++) least[i] = DIAGONAL * sqrtf(dx[i] * dx[i] + dy[i] * dy[i]);
+    for (int i = 0; i < PN_CROP * PN_CROP; i++)
+        least[i] = DIAGONAL * sqrtf(dx[i] * dx[i] + dy[i] * dy[i]);
 
     for (int bin = 0; bin < PN_BINS; bin++) {
         float votes[PN_CROP * PN_CROP];

@@ -34,11 +34,13 @@ PN_INLINE void keep_near(const uint8_t *map, const uint8_t *cells, uint8_t *rest
 {
     for (int y = 0; y < PN_GRID; y++) {
         const uint8_t *row = cells + y * PN_GRID;
-        const uint8_t *above = y ? row - PN_GRID : row, *below = y < PN_GRID - 1 ? row + PN_GRID : row;
+        const uint8_t *above = y ? row - PN_GRID : row,
+                      *below = y < PN_GRID - 1 ? row + PN_GRID : row;
         uint8_t near[PN_GRID + 2] = {0};
         for (int x = 0; x < PN_GRID; x++) near[x + 1] = above[x] | row[x] | below[x];
         for (int x = 0; x < PN_GRID; x++)
-            own[y * PN_GRID + x] = map[y * PN_GRID + x] & -((near[x] | near[x + 1] | near[x + 2]) != 0);
+            own[y * PN_GRID + x] =
+                map[y * PN_GRID + x] & -((near[x] | near[x + 1] | near[x + 2]) != 0);
     }
 }
 

@@ -60,6 +60,19 @@ static void run(pn_path path, pn_change change, float gain, float *floor)
     free(above.excess), free(above.fine), free(soften.shown);
 }
 
+static void resize(int width, int height)
+{
+    uint8_t *luma = malloc(width * height);
+    for (int i = 0; i < width * height; i++) luma[i] = clamped(128 + spread(200));
+    FOR_EACH_PATH(path) {
+        const pn_resize_job job = {luma, width, height, littered(path, PN_FRAME_PIXELS)};
+        pn_resize(path, &job);
+        digest(path, job.frame, PN_FRAME_PIXELS);
+        free(job.frame);
+    }
+    free(luma);
+}
+
 int main(void)
 {
     static uint8_t current[PN_FRAME_PIXELS], lowest[PN_FRAME_PIXELS], highest[PN_FRAME_PIXELS];
@@ -70,6 +83,7 @@ int main(void)
         for (size_t g = 0; g < sizeof gains / sizeof *gains; g++)
             FOR_EACH_PATH(path) run(path, (pn_change){current, lowest, highest}, gains[g], floors[path]);
     }
+    resize(1, PN_LARGEST_SIDE), resize(PN_LARGEST_SIDE, 1), resize(320, 240), resize(255, 257);
     print_digests();
     return 0;
 }

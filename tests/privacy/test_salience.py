@@ -6,6 +6,8 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 from penumbra.capture.frame import Frame
+from penumbra.privacy import _kernel
+from penumbra.privacy.entropy import FASTEST
 from penumbra.privacy.paper import paper_salience
 from penumbra.privacy.reference import reference_entropy
 from penumbra.privacy.salience import LiveSalience
@@ -126,6 +128,14 @@ def test_any_size_and_shape_gives_about_the_same_map(size):
 def test_absurd_shapes_give_maps_too(shape):
     maps = maps_of([np.full(shape, 128, np.uint8)] * 2)
     assert [each.grid.max() for each in maps] == [0, 0]
+
+
+@pytest.mark.parametrize("shape", [(1, 447), (447, 1), (240, 320), (256, 256), (447, 447)], ids=str)
+def test_the_kernel_resizes_as_opencv_does(shape):
+    luma = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    resized = np.reshape(_kernel.resize(luma, shape, FASTEST), (SIZE, SIZE))
+    # OpenCV itself rounds differently on ARM.
+    np.testing.assert_allclose(resized, cv2.resize(luma, (SIZE, SIZE)).astype(int), atol=1)
 
 
 def test_padded_and_turned_views_give_the_map_of_their_copies():

@@ -62,15 +62,15 @@ def _edge_directions(sketch: _Field) -> _Field:
     across = cv2.Sobel(sketch, cv2.CV_32F, 1, 0)
     down = cv2.Sobel(sketch, cv2.CV_32F, 0, 1)
     energy = across * across + down * down
-    weight = 1 / (energy + 0.5 * float(energy.mean()) + 1e-3)
-    field = np.dstack([(across * across - down * down) * weight, 2 * across * down * weight])
+    weight = 1 / (energy + 0.5 * cv2.mean(energy)[0] + 1e-3)
+    field = cv2.merge([(across * across - down * down) * weight, 2 * across * down * weight])
     # Any two rooms share their mostly upright and level edges; only the layout tells them apart.
     return np.asarray(field - cv2.blur(field, (15, 15)), np.float32)
 
 
 def _likeness(one: _Field, other: _Field) -> float:
-    scale = np.sqrt((one * one).sum() * (other * other).sum())
-    return float((one * other).sum() / scale) if scale else 0.0
+    scale = cv2.norm(one) * cv2.norm(other)
+    return float(np.vdot(one, other)) / scale if scale else 0.0
 
 
 def _is_shifted(edges: _Field, view: _Field) -> bool:

@@ -4,6 +4,7 @@ import zlib
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from penumbra.capture.aim import Aim
@@ -31,6 +32,7 @@ class PictureHealth:
         self._next_look = 0.0
         self._shape: tuple[int, ...] = ()
         self._sketch = np.zeros(_SKETCH_SIZE[::-1], np.float32)
+        self._edges = _edges_of(self._sketch)
         self._checksum = 0
         self._changed_at = 0.0
         self._frozen_after_s = _FROZEN_AFTER_S
@@ -50,18 +52,19 @@ class PictureHealth:
             cv2.resize(sample.astype(np.float32), _SKETCH_SIZE, interpolation=cv2.INTER_AREA),
             np.float32,
         )
+        edges = _edges_of(sketch)
         if after_gap:
-            self._sketch, self._changed_at = sketch, frame.t
+            self._sketch, self._edges, self._changed_at = sketch, edges, frame.t
         frozen = self._live and self._is_frozen(frame.t, zlib.crc32(sample.data), sketch)
 
-        if _shows_nothing(sketch, self._sketch):
+        if _shows_nothing(edges, self._edges):
             self.sign = "dark" if sketch.mean() < _DARK_BELOW else "covered"
         elif frozen:
             self.sign = "frozen"
         else:
             self.sign = None
             self.aim.look(frame.t, sketch)
-        self._sketch = sketch
+        self._sketch, self._edges = sketch, edges
 
     def _is_frozen(self, t: float, checksum: int, sketch: NDArray[np.float32]) -> bool:
         same_for_s = t - self._changed_at
@@ -78,14 +81,15 @@ class PictureHealth:
         return False
 
 
-def _shows_nothing(one: NDArray[np.float32], other: NDArray[np.float32]) -> bool:
+def _edges_of(sketch: MatLike) -> MatLike:
+    coarse = cv2.resize(sketch, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return (coarse - cv2.blur(coarse, (5, 5)))[2:-2, 2:-2].ravel()
+
+
+def _shows_nothing(edges: MatLike, earlier: MatLike) -> bool:
     """Whether two looks share no edges. Noise is new in each, and a clock overlay is too small."""
-    edges = []
-    for sketch in (one, other):
-        coarse = cv2.resize(sketch, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        edges.append((coarse - cv2.blur(coarse, (5, 5)))[2:-2, 2:-2].ravel())
-    change = np.abs(edges[0] - edges[1])
-    if np.mean(change > 2 * _NEVER_NOISE) > _LEAST_SHARE_OF_MOTION:
+    change, cells = np.abs(edges - earlier), len(edges)
+    if np.count_nonzero(change > 2 * _NEVER_NOISE) > _LEAST_SHARE_OF_MOTION * cells:
         return False  # somebody in front of a bare wall
-    faintest = min(max(_FAINTEST_DETAIL, 1.6 * float(change.mean())), _NEVER_NOISE)
-    return bool(np.mean(edges[0] * edges[1] > faintest**2) < _LEAST_SHARE_OF_EDGES)
+    faintest = min(max(_FAINTEST_DETAIL, 1.6 * float(change.sum()) / cells), _NEVER_NOISE)
+    return bool(np.count_nonzero(edges * earlier > faintest**2) < _LEAST_SHARE_OF_EDGES * cells)

@@ -141,4 +141,5 @@ def _to_size(luma: MatLike) -> MatLike:
         rows, columns = luma.shape[0] // down, luma.shape[1] // across
         whole = luma[: down * rows, : across * columns]
         luma = cv2.resize(whole, (columns, rows))
-    return cv2.resize(luma, (SIZE, SIZE))
+    frame = _kernel.resize(np.ascontiguousarray(luma), luma.shape, FASTEST)
+    return np.ndarray((SIZE, SIZE), np.uint8, frame)
