@@ -1,0 +1,27 @@
+PEERS := build/peers
+BENCH_PACKAGES := mosquitto gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good python3-gi
+BENCH_PACKAGES += libgl1 libglib2.0-0 # for the OpenCV that MediaPipe brings
+
+.PHONY: bench bench-kernel bench-packages
+
+# Motion is unpacked, not installed: its package would start a service that records the camera.
+$(PEERS)/.motion:
+	mkdir -p $(PEERS)
+	@sh make/debian-packages.sh $$(apt-cache depends motion | awk '/Depends: lib/ { print $$2 }')
+	cd $(PEERS) && apt-get download -qq motion && dpkg-deb --extract motion_*.deb motion && rm motion_*.deb
+	touch $@
+
+# This release carries its pose model. It runs on Python 3.12 at the newest.
+$(PEERS)/.pose:
+	$(PYTHON) -m venv $(PEERS)/pose
+	$(PEERS)/pose/bin/pip install --quiet --disable-pip-version-check mediapipe==0.10.14
+	touch $@
+
+bench-packages:
+	@sh make/debian-packages.sh $(BENCH_PACKAGES)
+
+bench: $(VENV)/.demo bench-packages $(PEERS)/.motion $(PEERS)/.pose ## Measure CPU, memory and delays; DATA may be one clip
+	@$(BIN)/python -m benchmarks $(DATA) $(PEERS)
+
+bench-kernel: $(VENV)/.demo ## Time the entropy kernel against the literal FFT
+	@$(BIN)/python -m benchmarks.kernel $(DATA)
