@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -58,15 +59,13 @@ def test_a_first_install_makes_a_user_a_private_config_and_an_enabled_unit(root)
     assert root.shell("systemctl is-enabled penumbra") == "enabled\n"
     assert root.shell("systemd-analyze verify penumbra.service penumbra@hall.service") == ""
     assert "No camera is set" in root.shell("penumbra doctor --only settings", status=1)
-    assert (
-        root.shell("find /src -newer /src/systemd/install.sh -type f -not -path '*/systemd/*'")
-        == ""
-    )
+    status = ["git", "-C", root / "src", "status", "--porcelain", "--ignored"]
+    assert subprocess.check_output(status) == b""
 
 
 def test_doctor_sees_what_the_service_may_not_read(root):
     root.shell(
-        "cd /etc/penumbra; install -m 600 /dev/null secret;"
+        "cd /etc/penumbra; echo sesame > secret; chmod 600 secret;"
         """echo 'source = "rtsp://me@127.0.0.1"\ncamera_password_file = "secret"' > try.toml"""
     )
     doctor = "penumbra doctor --config /etc/penumbra/try.toml --only settings"
