@@ -9,7 +9,9 @@ from statistics import median
 from penumbra.geometry import Box
 from penumbra.recognition.observation import Sighting
 
-_SURELY_UPRIGHT = 0.7
+RISING = ("stand_up", "get_up")
+SURELY_UPRIGHT = 0.7
+
 _UPRIGHT_FOR_S = 0.8
 _REMEMBERED_S = 4.0  # in which someone with a walking frame gets far enough
 _LONGEST_HALT_S = 0.6
@@ -33,12 +35,17 @@ class Gait:
         heights = sorted(box.height for _, box in self._boxes)
         return heights[3 * len(heights) // 4]
 
+    def ranges(self, aspect: float) -> float:
+        """How far apart the places are that it has lately been, in picture heights."""
+        across, down = zip(*(box.centre for _, box in self._boxes), strict=True)
+        return max((max(across) - min(across)) * aspect, max(down) - min(down))
+
     def has_ended(self, t: float) -> bool:
         return t - self.t > _LONGEST_HALT_S
 
     def add(self, t: float, sighting: Sighting) -> None:
         step_s = t - self.t if self._boxes else 0.0
-        self.upright_s = self.upright_s + step_s if sighting.upright >= _SURELY_UPRIGHT else 0.0
+        self.upright_s = self.upright_s + step_s if sighting.upright >= SURELY_UPRIGHT else 0.0
         self.t = t
         self._boxes.append((t, sighting.box))
         while t - self._boxes[0][0] > _REMEMBERED_S:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import time
 from typing import Literal, Protocol
 
-from penumbra.care.follower import Glimpse
+from penumbra.care.follower import Glimpse, Way, is_at_edge
 from penumbra.care.zones import Zone
 
 State = Literal["unknown", "in_room", "resting", "out_of_view", "elsewhere"]
@@ -19,6 +19,8 @@ _SAME_WALK_S = 3.0
 #: Whoever lay down less than this before `up_by` has been up.
 _LIE_IN_S = 3600.0
 _DAY_S = 86400
+#: The last that shows of someone who passes behind a door frame is on the zone's very edge.
+_DOOR_FRAME = 0.03
 
 
 class Limits(Protocol):
@@ -78,9 +80,11 @@ class Presence:
         return self.wait.expected or self.wait.last is not None
 
     @property
-    def is_leaving(self) -> bool:
-        """They were last seen at a door or the picture's edge."""
-        return self._heading.state == "out_of_view"
+    def leaving(self) -> Way | None:
+        """The way out at which they were last seen."""
+        if self._heading.state != "out_of_view":
+            return None
+        return "door" if self._heading.zone else "edge"
 
     def advance(self, t: float) -> None:
         """Let time pass until `t`."""
@@ -177,9 +181,11 @@ def _place_of(glimpse: Glimpse, zones: tuple[Zone, ...]) -> Place:
         points = (x, y), (x, glimpse.box.bottom - 0.05 * glimpse.box.height)
         for point in points:
             for zone in zones:
-                if zone.kind == "exit" and zone.contains(point):
+                if zone.kind == "exit" and zone.contains(point, margin=_DOOR_FRAME):
                     return Place("out_of_view", zone.name)
     for zone in zones:
         if zone.kind == "rest" and zone.contains((x, y)):
             return Place("resting", zone.name)
-    return Place("out_of_view") if glimpse.posture == "standing" and glimpse.at_edge else IN_ROOM
+    if glimpse.posture == "standing" and is_at_edge(glimpse.box):
+        return Place("out_of_view")
+    return IN_ROOM

@@ -1,12 +1,13 @@
 """The only evidence that ends a fall by itself: the one who fell is on their feet again."""
 
+from penumbra.care.gait import RISING, SURELY_UPRIGHT
 from penumbra.geometry import Box
 from penumbra.recognition.observation import Fall, Observation, Sighting
 
-_SURELY_UPRIGHT = 0.7
 _UPRIGHT_FOR_S = 0.8
 _LONGEST_STEP_S = 0.3
 _LEAST_HEIGHT_SHARE = 0.65  # of the person's height before the fall
+_HEAD_BACK_WITHIN = 0.3  # likewise
 _SETTLING_S = 3.5  # until then, what the recogniser says is still about the time before the fall
 _SITE_MARGIN = 0.03
 
@@ -38,11 +39,16 @@ class RecoveryWatch:
         self._upright_s = {
             sighting.track: self._upright_s.get(sighting.track, 0.0) + step_s
             for sighting in observation.sightings
-            if sighting.track in self._fallen and self._is_upright(sighting)
+            if sighting.track in self._fallen
+            and (self._is_upright(sighting) or self._has_risen(sighting))
         }
         if self._visiting or observation.t < self._ready_t:
             self._upright_s.clear()
-        return any(seconds >= _UPRIGHT_FOR_S for seconds in self._upright_s.values())
+        return any(
+            self._upright_s.get(sighting.track, 0.0) >= _UPRIGHT_FOR_S
+            and self._is_upright(sighting)
+            for sighting in observation.sightings
+        )
 
     def _sort(self, sighting: Sighting) -> None:
         track = sighting.track
@@ -57,7 +63,13 @@ class RecoveryWatch:
 
     def _is_upright(self, sighting: Sighting) -> bool:
         tall_enough = sighting.box.height >= _LEAST_HEIGHT_SHARE * self._fall.before.height
-        return tall_enough and sighting.upright >= _SURELY_UPRIGHT
+        return tall_enough and sighting.upright >= SURELY_UPRIGHT
+
+    def _has_risen(self, sighting: Sighting) -> bool:
+        """The vote comes late, and someone who walks straight off may be gone by then."""
+        before, box = self._fall.before, sighting.box
+        head_is_back = box.top <= before.top + _HEAD_BACK_WITHIN * before.height
+        return sighting.label in (*RISING, "walk") and head_is_back and box.height >= before.height
 
 
 def _mostly_within(box: Box, site: Box) -> bool:

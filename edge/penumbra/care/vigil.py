@@ -57,8 +57,9 @@ class Vigil:
 
     def observe(self, observation: Observation, aspect: float) -> list[Event]:
         events = self.incidents.observe(observation)
-        last, leaving = self.presence.wait.last, self.presence.is_leaving
-        glimpse = self._follower.see(observation, aspect, last, leaving=leaving)
+        glimpse = self._follower.see(
+            observation, aspect, self.presence.wait.last, leaving=self.presence.leaving
+        )
         if glimpse is None:
             return events
         self.presence.see(glimpse)

@@ -65,8 +65,8 @@ class Zone(BaseModel):
             raise ValueError("encloses nothing; list the corners in order round the edge")
         return polygon
 
-    def contains(self, point: tuple[float, float]) -> bool:
-        return cv2.pointPolygonTest(np.array(self.polygon, np.float32), point, False) >= 0
+    def contains(self, point: tuple[float, float], margin: float = 0.0) -> bool:
+        return cv2.pointPolygonTest(np.array(self.polygon, np.float32), point, True) >= -margin
 
 
 def ignored_cells(zones: Iterable[Zone]) -> NDArray[np.bool_] | None:
