@@ -1,6 +1,6 @@
 HOME_ASSISTANT := build/home-assistant
 
-.PHONY: test-crashes test-fleet test-home-assistant config-schema
+.PHONY: test-week test-real-clips test-crashes test-fleet test-home-assistant config-schema
 
 test-crashes: $(VENV)/.dev test-packages ## Kill node or broker at random moments, in 100 runs
 	$(BIN)/pytest -m '' --numprocesses 2 tests/daemon/test_crashes.py
@@ -20,3 +20,9 @@ test-home-assistant: $(VENV)/.dev test-packages $(HOME_ASSISTANT)/.ready ## Try 
 
 config-schema: $(VENV)/.demo ## Write docs/schemas/config.json from the settings
 	$(BIN)/python -c 'import json, penumbra.settings as s; print(json.dumps(s.RemoteSettings.model_json_schema(), indent=2))' > docs/schemas/config.json
+
+test-week: $(VENV)/.dev ## Simulate a week of ordinary life, and planted emergencies
+	$(BIN)/pytest -m '' tests/care/test_days.py
+
+test-real-clips: $(VENV)/.dev ## Follow each real clip with stillness, and count the incidents
+	$(BIN)/pytest -s -m extended tests/care/test_real_video.py

@@ -52,6 +52,14 @@ def a_tour(background=None):
     return perform(actor, background)
 
 
+def a_short_walk():
+    """Somebody walks to the middle of the room, and keeps still there for 5 s."""
+    actor = Actor(np.random.default_rng(0), -1.9, 0, heading=1.5)
+    actor.walk_to(0.6, 0, speed=0.7)
+    actor.stay("stand", 5, fidget=0)
+    return perform(actor)
+
+
 def on_the_sofa():
     """Somebody sits down, and moves their arms for 7 s."""
     actor = Actor(np.random.default_rng(0), *SOFA, heading=-2.4)

@@ -99,7 +99,8 @@ class Follower:
         self._gaits[fall.track] = Gait()
         if last and fall.track == self._track and fall.track not in self._strangers:
             return Glimpse(fall.landing, "lying", last.stature, certain=True)
-        if fall.before.height < _LEAST_FALLER_HEIGHT:
+        # A cat's leap onto the bed, taken for a fall, must not put the person to bed.
+        if fall.before.height < max(_LEAST_FALLER_HEIGHT, last.stature / 2 if last else 0):
             return None
         return Glimpse(fall.landing, "lying", fall.before.height, certain=True)
 
@@ -109,11 +110,11 @@ class Follower:
         gait, box = self._gaits[sighting.track], sighting.box
         if not gait.is_walking(aspect):
             return None
-        if last and self._continues(sighting, t):
-            # For a moment after they have gone, their vote clings to whatever else moves.
-            if not box.shared_area(last.box):
-                return None
-            box = box if is_at_edge(box) else _drawn_to(last.box, box)
+        # For a moment after they have gone, their vote clings to whatever else moves.
+        if last and box.height < gait.stature / 2 and not box.shared_area(last.box):
+            return None
+        if last and self._continues(sighting, t) and not is_at_edge(box):
+            box = _drawn_to(last.box, box)
         self._upright_t = t
         return Glimpse(box, "standing", gait.stature, up_and_moving=True, certain=True)
 
@@ -133,10 +134,12 @@ class Follower:
     def _follow(
         self, sighting: Sighting, t: float, aspect: float, last: Glimpse, leaving: Way | None
     ) -> Glimpse | None:
-        box, continues = sighting.box, self._continues(sighting, t)
+        gait, box = self._gaits[sighting.track], sighting.box
+        continues = self._continues(sighting, t)
         if box.shared_area(last.box) < 0.4 * min(box.area, last.box.area):
             return None
-        if sighting.track in self._strangers:
+        on_trial = sighting.track in self._on_trial and not continues
+        if sighting.track in self._strangers or (on_trial and not gait.is_steady):
             return None
         whole = box.area * aspect >= _WHOLE_BODY_AREA * last.stature**2
         followed = Glimpse(_drawn_to(last.box, box), last.posture, last.stature)
@@ -145,7 +148,7 @@ class Follower:
         if sighting.upright >= _PROBABLY_UPRIGHT:
             if risen or (continues and last.posture in ("standing", "rising")):
                 self._upright_t = t
-                busy = tall and self._gaits[sighting.track].upright_s >= _BUSY_AFTER_S
+                busy = tall and gait.upright_s >= _BUSY_AFTER_S
                 return replace(followed, posture="standing", up_and_moving=busy)
         elif sighting.label in RISING:
             if continues and last.posture == "standing":
@@ -165,8 +168,9 @@ class Follower:
         if sighting.label in _GOING_DOWN and (just_now or (whole and not leaving)):
             return replace(followed, posture=_GOING_DOWN[sighting.label])
         if leaving == "edge" and just_now and off_feet_s >= _DOWN_AT_THE_EDGE_AFTER_S:
-            in_its_place = sighting.box.iou(followed.box) > 0.3
-            return replace(followed, posture="seated") if in_its_place else None
+            low = sighting.box.height < _RISEN_HEIGHT * followed.stature
+            down = low and sighting.box.iou(followed.box) > 0.3
+            return replace(followed, posture="seated") if down else None
         if leaving or not whole:
             return None
         if followed.posture == "standing" and off_feet_s >= _OFF_THEIR_FEET_AFTER_S:

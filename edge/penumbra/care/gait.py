@@ -4,6 +4,7 @@ The model's vote is not enough: it must last, and belong to something tall that 
 """
 
 from collections import deque
+from itertools import pairwise
 from statistics import median
 
 from penumbra.geometry import Box
@@ -16,6 +17,7 @@ _UPRIGHT_FOR_S = 0.8
 _REMEMBERED_S = 4.0  # in which someone with a walking frame gets far enough
 _LONGEST_HALT_S = 0.6
 _FEWEST_BOXES = 6
+_STEADY_OVERLAP = 0.55
 _LEAST_HEIGHT = 0.18  # of the picture
 _LEAST_SLENDERNESS = 0.9  # height over width
 _LEAST_TRAVEL = 0.12  # of their own height
@@ -34,6 +36,13 @@ class Gait:
         """Their height in the picture. The latest boxes may already be of them sitting down."""
         heights = sorted(box.height for _, box in self._boxes)
         return heights[3 * len(heights) // 4]
+
+    @property
+    def is_steady(self) -> bool:
+        """A body's outline changes little in a tenth of a second. A moth's does."""
+        latest = [box for _, box in self._boxes][-_FEWEST_BOXES:]
+        overlaps = [one.iou(other) for one, other in pairwise(latest)]
+        return len(latest) == _FEWEST_BOXES and min(overlaps) >= _STEADY_OVERLAP
 
     def ranges(self, aspect: float) -> float:
         """How far apart the places are that it has lately been, in picture heights."""

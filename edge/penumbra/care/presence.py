@@ -21,6 +21,8 @@ _LIE_IN_S = 3600.0
 _DAY_S = 86400
 #: The last that shows of someone who passes behind a door frame is on the zone's very edge.
 _DOOR_FRAME = 0.03
+_TOSSING = 0.03  # how far a sleeper may seem to stray from a rest zone
+_DOWN_FOR_GOOD_S = 60.0
 
 
 class Limits(Protocol):
@@ -98,6 +100,8 @@ class Presence:
             self.wait.place = self._heading
 
     def see(self, glimpse: Glimpse) -> None:
+        if self._drifts_into_rest(glimpse):
+            return
         if glimpse.up_and_moving:
             self.up_t = self._now
         if glimpse.up_and_moving or self.wait.last is None:
@@ -157,6 +161,17 @@ class Presence:
                 return Overdue("not_up", zone.name)
         return None
 
+    def _drifts_into_rest(self, glimpse: Glimpse) -> bool:
+        """Nobody gets from the floor into bed without a change of posture. A cat does."""
+        last = self.wait.last
+        return (
+            self._heading == IN_ROOM
+            and self.wait.exposed_s >= _DOWN_FOR_GOOD_S
+            and last is not None
+            and last.posture == glimpse.posture != "standing"
+            and _place_of(glimpse, self.zones, IN_ROOM).state == "resting"
+        )
+
     def _zone(self) -> Zone | None:
         return next((zone for zone in self.zones if zone.name == self.place.zone), None)
 
@@ -165,7 +180,7 @@ class Presence:
         if last is None or self._placed_by == (last, self.zones):
             return
         self._placed_by = last, self.zones
-        if (heading := _place_of(last, self.zones)) != self._heading:
+        if (heading := _place_of(last, self.zones, self._heading)) != self._heading:
             self._heading, self._heading_t = heading, self._now
 
 
@@ -173,7 +188,7 @@ def _seconds(of_day: time) -> int:
     return of_day.hour * 3600 + of_day.minute * 60 + of_day.second
 
 
-def _place_of(glimpse: Glimpse, zones: tuple[Zone, ...]) -> Place:
+def _place_of(glimpse: Glimpse, zones: tuple[Zone, ...], before: Place) -> Place:
     """Where the person is if nothing more is seen of them."""
     x, y = glimpse.box.centre
     if glimpse.posture == "standing":
@@ -184,7 +199,8 @@ def _place_of(glimpse: Glimpse, zones: tuple[Zone, ...]) -> Place:
                 if zone.kind == "exit" and zone.contains(point, margin=_DOOR_FRAME):
                     return Place("out_of_view", zone.name)
     for zone in zones:
-        if zone.kind == "rest" and zone.contains((x, y)):
+        margin = _TOSSING if zone.name == before.zone else 0.0
+        if zone.kind == "rest" and zone.contains((x, y), margin):
             return Place("resting", zone.name)
     if glimpse.posture == "standing" and is_at_edge(glimpse.box):
         return Place("out_of_view")

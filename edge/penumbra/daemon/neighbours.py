@@ -4,19 +4,22 @@ An age needs no clocks to agree, and a repeat of it makes up for what an outage 
 """
 
 import math
+from collections import deque
 
 from pydantic import BaseModel, Field, ValidationError
 
 from penumbra.care.vigil import Vigil
-from penumbra.events import Event
+from penumbra.events import Event, new_id
 from penumbra.link.session import Link
 
 _TELL_NEWS_EVERY_S = 1.0
 _REPEAT_EVERY_S = 30.0
+_REMEMBERED_SIGHTINGS = 1000
 
 
 class Seen(BaseModel):
     home: str
+    sighting: str = Field(max_length=40)  #: the same in each repeat
     age_s: float = Field(ge=0, allow_inf_nan=False)
 
 
@@ -26,6 +29,8 @@ class Neighbours:
         self._link = link
         self._vigil = vigil
         self._told_t = -math.inf
+        self._sighting = ""
+        self._heard: deque[str] = deque(maxlen=_REMEMBERED_SIGHTINGS)
 
     def exchange(self, now: float) -> list[Event]:
         """Returns the events that their news brings about."""
@@ -36,15 +41,22 @@ class Neighbours:
                 seen = Seen.model_validate_json(payload)
             except ValidationError:
                 continue
-            if seen.home == self._home:
+            # A repeat that the network held up would pass for a later sighting.
+            if seen.sighting in self._heard:
+                self._heard.remove(seen.sighting)
+            elif seen.home == self._home:
                 events += self._vigil.hear_of(seen.age_s)
+            self._heard.append(seen.sighting)
         return events
 
     def _tell(self, now: float) -> None:
         up_t = self._vigil.presence.up_t
         if up_t is None:
             return
-        if now - self._told_t >= (_TELL_NEWS_EVERY_S if up_t > self._told_t else _REPEAT_EVERY_S):
+        is_news = up_t > self._told_t
+        if now - self._told_t >= (_TELL_NEWS_EVERY_S if is_news else _REPEAT_EVERY_S):
             self._told_t = now
-            seen = Seen(home=self._home, age_s=round(now - up_t, 1))
+            if is_news:
+                self._sighting = new_id("s")
+            seen = Seen(home=self._home, sighting=self._sighting, age_s=round(now - up_t, 1))
             self._link.mention(seen.model_dump_json().encode())
