@@ -166,7 +166,7 @@ def test_a_zone_is_drawn_moved_reshaped_and_deleted(client, carer, visitor):
     page.get_by_label("Alert if still here at").fill("09:30")
     expect(page.locator("#picture")).to_be_in_viewport(ratio=1)
     visitor.press("Save")
-    visitor.sees("up by 09:30")
+    visitor.sees(re.compile("up by 09:30$"))
     assert corners() == pytest.approx(np.array(SQUARE), abs=0.01)
     carer.wait_for("flat/config", lambda message: message.json["zones"])
 
@@ -191,6 +191,15 @@ def test_a_zone_is_drawn_moved_reshaped_and_deleted(client, carer, visitor):
     visitor.press("Delete")
     expect(page.locator("polygon")).to_have_count(0)
     assert zones_of(client) == []
+
+
+def test_a_tap_straight_after_a_quick_drag_counts(visitor):
+    visitor.open_tab("Zones")
+    for _ in range(8):  # a fling would swallow about one in four
+        visitor.press("Bed or sofa")
+        visitor.drag((0.2, 0.2), (0.8, 0.6))
+        visitor.press("Cancel")
+        expect(visitor.page.locator("polygon")).to_have_count(0)
 
 
 def test_a_walk_shows_live_and_leaves_a_trace(home, visitor):

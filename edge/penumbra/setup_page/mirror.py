@@ -76,8 +76,8 @@ class Mirror:
             raise BusyError
         ticket = next(self._tickets)
         self._channel.send({"ticket": ticket, **vars(request)})
-        self._unanswered[ticket] = answer = asyncio.get_running_loop().create_future()
-        return await asyncio.wait_for(answer, _ANSWER_WITHIN_S)
+        self._unanswered[ticket] = asyncio.get_running_loop().create_future()
+        return await asyncio.wait_for(self._unanswered[ticket], _ANSWER_WITHIN_S)
 
     def _see(self, view: Message) -> None:
         self._views.append(view)

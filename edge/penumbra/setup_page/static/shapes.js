@@ -122,3 +122,6 @@ picture.onpointermove = (event) => {
 };
 
 picture.onlostpointercapture = () => (gesture = null);
+
+// Chromium takes a quick drag for a fling, despite `touch-action`, and then swallows the next tap.
+picture.addEventListener("touchmove", (event) => gesture && event.preventDefault(), { passive: false });

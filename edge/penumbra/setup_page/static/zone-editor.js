@@ -70,7 +70,7 @@ function limitField(zone, { label, none }) {
 
 function upByField(zone) {
   const oninput = ({ target }) => (zone.up_by = target.value || null);
-  const input = element("input", { type: "time", value: zone.up_by ?? "", oninput });
+  const input = element("input", { type: "time", value: zone.up_by?.slice(0, 5) ?? "", oninput });
   return field("Alert if still here at (optional)", input);
 }
 

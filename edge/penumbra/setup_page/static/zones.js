@@ -46,7 +46,7 @@ function choice(zone, title, detail, savedName) {
 }
 
 function summary({ kind, limit_s, up_by }) {
-  const limits = [limit_s && `alert after ${duration(limit_s)}`, up_by && `up by ${up_by}`];
+  const limits = [limit_s && `alert after ${duration(limit_s)}`, up_by && `up by ${up_by.slice(0, 5)}`];
   return [KINDS[kind].title, ...limits].filter(Boolean).join(", ");
 }
 
