@@ -114,14 +114,14 @@ def _arrivals(
     pixel_aspect = float(stream.sample_aspect_ratio or 1)
     # FFmpeg numbers bare JPEGs as if they came at 25 a second.
     stamped = "jpeg" not in container.format.name
+    tick_s = float(stream.time_base or math.nan)
     backlog = Backlog()
     pictured_at = time.monotonic()
     for packet in _packets(container, patience, stop):
         began_at = time.monotonic()
         if began_at - pictured_at > patience.picture_s:
             raise CameraError("nothing that it sends can be decoded")
-        has_stamp = packet.dts is not None and packet.time_base
-        stamp = float(packet.dts * packet.time_base) if has_stamp else math.nan
+        stamp = math.nan if packet.dts is None else packet.dts * tick_s
         if not backlog.admits(stamp, is_key=packet.is_keyframe):
             continue
         try:
