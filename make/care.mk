@@ -1,6 +1,6 @@
 HOME_ASSISTANT := build/home-assistant
 
-.PHONY: test-week test-real-clips test-crashes test-fleet test-home-assistant config-schema
+.PHONY: test-unseen-room test-week test-real-clips test-crashes test-fleet test-home-assistant config-schema
 
 test-crashes: $(VENV)/.dev test-packages ## Kill node or broker at random moments, in 100 runs
 	$(BIN)/pytest -m '' --numprocesses 2 tests/daemon/test_crashes.py
@@ -26,3 +26,10 @@ test-week: $(VENV)/.dev ## Simulate a week of ordinary life, and planted emergen
 
 test-real-clips: $(VENV)/.dev ## Follow each real clip with stillness, and count the incidents
 	$(BIN)/pytest -s -m extended tests/care/test_real_video.py
+
+build/unseen-room.onnx: edge/penumbra/recognition/home.onnx | $(VENV)/.dev
+	mkdir -p build
+	$(BIN)/penumbra train $(DATA)/home --leave-out le2i-coffee-room --out $@
+
+test-unseen-room: build/unseen-room.onnx test-packages ## Alert on a real fall with a model that never saw its room
+	PENUMBRA_MODEL_WITHOUT_ROOM=$(abspath $<) $(BIN)/pytest -m extended tests/daemon/test_run.py

@@ -48,7 +48,9 @@ def test_no_late_repeat_no_other_home_and_no_rubbish_ends_a_wait(tmp_path, broke
         settle(carer)
         carer.messages[:] = [each for each in carer.messages if each.payload != b"\xff"]
         assert not carer.events("closed")
-        carer.publish("penumbra/bedroom/seen", seen | {"sighting": "s-3", "age_s": 1})
+        carer.publish(
+            "penumbra/bedroom/seen", {"home": " mum\u2019s", "sighting": "s-3", "age_s": 1}
+        )
         carer.wait_for_event("closed")
 
 

@@ -43,6 +43,8 @@ def test_flags_override_the_file_whose_paths_are_relative_to_it(load, tmp_path):
         ('[[zones]]\nname = "bed"\nconfirm_after_s = 3', "above the first [[zones]]"),
         ("node = 'a'".encode("utf-16"), "not UTF-8"),
         ("a = " + "[" * 5000, "not valid TOML"),
+        ('state_dir = "~penumbra-state"', "unknown user"),
+        ('alert_program = "cat | mail me"', "without a shell"),
         ("#" * 300_000, "over 256 KB"),
     ],
     ids=lambda value: str(value)[:24],

@@ -4,6 +4,7 @@ An age needs no clocks to agree, and a repeat of it makes up for what an outage 
 """
 
 import math
+import unicodedata
 from collections import deque
 
 from pydantic import BaseModel, Field, ValidationError
@@ -21,6 +22,11 @@ class Seen(BaseModel):
     home: str
     sighting: str = Field(max_length=40)  #: the same in each repeat
     age_s: float = Field(ge=0, allow_inf_nan=False)
+
+
+def _folded(home: str) -> str:
+    """Typed once for each node, so case, spaces and the kind of apostrophe must not part them."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", home).casefold())) or home
 
 
 class Neighbours:
@@ -44,7 +50,7 @@ class Neighbours:
             # A repeat that the network held up would pass for a later sighting.
             if seen.sighting in self._heard:
                 self._heard.remove(seen.sighting)
-            elif seen.home == self._home:
+            elif _folded(seen.home) == _folded(self._home):
                 events += self._vigil.hear_of(seen.age_s)
             self._heard.append(seen.sighting)
         return events

@@ -29,15 +29,24 @@ def load_settings(path: Path | None = None, **flags: Any) -> Settings:
         return settings
     # A path in the file means the same from whatever folder the node is started.
     anchored: dict[str, object] = {
-        key: path.parent / value.expanduser()
+        key: path.parent / _at_home(value)
         for key, value in settings
         if isinstance(value, Path) and key in values and key not in given
     }
     if settings.alert_program and "/" in settings.alert_program[0]:
         program, *arguments = settings.alert_program
-        located = path.parent.absolute() / Path(program).expanduser()
+        located = path.parent.absolute() / _at_home(Path(program))
         anchored["alert_program"] = (str(located), *arguments)
     return settings.model_copy(update=anchored)
+
+
+def _at_home(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise InputError(
+            f"{path} starts with the home of an unknown user", "Write ~/ or the full path"
+        ) from None
 
 
 def _read(path: Path) -> dict[str, Any]:

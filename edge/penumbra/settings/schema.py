@@ -18,6 +18,7 @@ from penumbra.room.person_size import PersonSize
 from penumbra.setup_page.settings import SetupPageSettings
 
 _LONGEST_NAME = 64
+_SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 
 _Argument = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 _Alarming = Literal["fall_confirmed", "inactivity", "help", "reminder", "test"]
@@ -157,7 +158,12 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
     @field_validator("alert_program", mode="before")
     @classmethod
     def _split_into_words(cls, command: object) -> object:
-        return shlex.split(command) if isinstance(command, str) else command
+        if not isinstance(command, str):
+            return command
+        words = shlex.split(command)
+        if _SHELL_OPERATORS.intersection(words):
+            raise ValueError("is run without a shell; put pipes and redirections in a script")
+        return words
 
     @property
     def state_folder(self) -> Path:
