@@ -166,6 +166,28 @@ def test_lying_down_in_a_doorway_is_not_leaving():
     assert room.wait(660).told == ["still"]
 
 
+def test_falling_unnoticed_at_the_pictures_edge_is_not_leaving():
+    room = Room().see(a_walk(0.4, MIDDLE))
+    drop = [Box(0.54, 0.3 + n / 22, 0.66 + n / 80, min(0.85 + n / 30, 1)) for n in range(11)]
+    room.see(moving(drop + drop[-1:] * 4, upright=1)).see(moving(drop[-1:] * 10))
+    assert room.wait(660).told == ["still"]
+
+
+def test_a_door_frame_may_hide_all_but_a_sliver():
+    assert Room().see(a_walk(0.6, 0.78)).wait(5).place.zone == "front door"
+
+
+@pytest.mark.parametrize(
+    ("start", "step"), [(BED, 0.05), (MIDDLE, -0.004)], ids=["darts", "creeps"]
+)
+def test_what_leaves_a_sleepers_side_does_not_move_them_in_or_out_of_bed(start, step):
+    room = Room().goes_to(start).wait(100)
+    place = room.place
+    path = [start + n * step for n in range(round(0.3 / abs(step)) + 8)]
+    room.see(moving([Box(x - 0.14, 0.6, x + 0.14, 0.85) for x in path], track=2))
+    assert room.wait(10).place == place
+
+
 @pytest.mark.parametrize(("hour", "told"), [(23, ["not_up"]), (10, []), (None, [])])
 def test_up_by_is_for_the_night_and_needs_a_good_clock(hour, told):
     assert Room(hour=hour).goes_to(BED).wait(12 * 3600).told == told

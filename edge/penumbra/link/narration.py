@@ -81,7 +81,11 @@ def _status(status: dict[str, Any]) -> Iterator[str]:
 
 
 def _event(event: dict[str, Any]) -> str:
-    fields = [f"{key}={value}" for key, value in event.items() if key not in _QUIET_EVENT_FIELDS]
+    fields = [
+        f"{key}={value}"
+        for key, value in event.items()
+        if key not in _QUIET_EVENT_FIELDS and value is not None
+    ]
     text = f"{event['event_type']:<15} t={event['t']:.1f}  {'  '.join(fields)}".rstrip()
     happened = _local(event["time"])
     if (datetime.now().astimezone() - happened).total_seconds() > _LATE_AFTER_S:
