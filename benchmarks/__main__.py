@@ -1,5 +1,6 @@
 """Prints the tables of docs/performance.md. Arguments: the video, and the peers' folder."""
 
+import compileall
 import os
 import platform
 import sys
@@ -8,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import cv2
 
+import penumbra
 from benchmarks import delays, growth, kernel, peers, stages
 from benchmarks.footage import falls, scenes_from
 from benchmarks.processes import mosquitto, rtsp_camera
@@ -21,6 +23,7 @@ def main(data: Path, peers_folder: Path, folder: Path) -> None:
         f"load {os.getloadavg()[0]:.1f} at the start",
         flush=True,
     )
+    compileall.compile_dir(penumbra.__path__[0], quiet=1)  # as an installation would have
     videos = {scene.name: scene.encode(folder, peers.VIDEO_S) for scene in scenes}
     with mosquitto(folder) as broker:
         peers.report(videos, peers_folder, broker, folder)

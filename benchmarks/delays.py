@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import paho.mqtt.client as mqtt
 
 from benchmarks.processes import PROGRAMS, Broker, Process
 from benchmarks.tables import print_table
@@ -21,22 +22,31 @@ def _start_s(url: str, broker: Broker, folder: Path) -> float:
         return daemon.heard("availability")[0][0] - daemon.started_at
 
 
+def _resolve(client: mqtt.Client, _data: object, message: mqtt.MQTTMessage) -> None:
+    """A hundred incidents left open would not be like any home."""
+    if incident := json.loads(message.payload)["incident"]:
+        command = {"command": "resolve", "incident": incident}
+        client.publish("penumbra/stamped/command", json.dumps(command))
+
+
 def _alerts_s(
     falls: Sequence[tuple[Path, float]], broker: Broker, folder: Path
 ) -> tuple[list[float], list[float]]:
-    """For each `fall_suspected`: its delay from the deciding frame, and from the impact."""
+    """Each `fall_suspected` from its deciding frame, and each clip's first from the impact."""
     clips = [
         each
         for path, impact_s in falls
         for each in (path, max(impact_s - _BEFORE_IMPACT_S, 0), impact_s + _AFTER_IMPACT_S)
     ]
+    broker.client.message_callback_add("penumbra/stamped/fall", _resolve)
     (state := folder / "stamped").mkdir()
     with Process(sys.executable, PROGRAMS / "stamped_node.py", broker.url, state, *clips) as node:
         node.wait_until(lambda: not node.running, patience_s=900)
         node.require(node.succeeded, "failed")
         lines = (line.split() for line in node.output.splitlines())
         frames = np.array([words[1:] for words in lines if words[:1] == ["frame"]], float)
-    from_frame_s, from_impact_s = [], []
+    from_frame_s: list[float] = []
+    from_impact_s: dict[int, float] = {}
     for heard_at, payload in broker.under("stamped", "event"):
         event = json.loads(payload)
         if event["event_type"] == "fall_suspected":
@@ -45,8 +55,9 @@ def _alerts_s(
             from_frame_s.append(heard_at - began_at)
             # A clip that ends too soon is decided by the first frame of the next.
             if index and frames[index - 1, 2] == clip:
-                from_impact_s.append(clip_t - falls[int(clip)][1] + from_frame_s[-1])
-    return from_frame_s, from_impact_s
+                delay_s = clip_t - falls[int(clip)][1] + from_frame_s[-1]
+                from_impact_s.setdefault(int(clip), delay_s)
+    return from_frame_s, list(from_impact_s.values())
 
 
 def report(url: str, falls: Sequence[tuple[Path, float]], broker: Broker, folder: Path) -> None:

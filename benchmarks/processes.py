@@ -93,6 +93,7 @@ class Broker:
     """A Mosquitto, and all that a subscriber hears from it."""
 
     def __init__(self, port: int) -> None:
+        self.client = mqtt.Client(CallbackAPIVersion.VERSION2)
         self.url = f"mqtt://127.0.0.1:{port}"
         self.heard: list[tuple[float, str, bytes]] = []  #: monotonic time, topic, payload
 
@@ -111,7 +112,7 @@ def mosquitto(folder: Path) -> Iterator[Broker]:
         "set_tcp_nodelay true\n"
     )
     broker, subscribed = Broker(port), SimpleQueue[bool]()
-    client = mqtt.Client(CallbackAPIVersion.VERSION2)
+    client = broker.client
     client.on_subscribe = lambda *_: subscribed.put(True)
     client.on_message = lambda _client, _data, message: broker.heard.append(
         (time.monotonic(), message.topic, bytes(message.payload))

@@ -1,8 +1,9 @@
 PEERS := build/peers
+ARM := build/arm
 BENCH_PACKAGES := mosquitto gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good python3-gi
 BENCH_PACKAGES += libgl1 libglib2.0-0 # for the OpenCV that MediaPipe brings
 
-.PHONY: bench bench-kernel bench-packages
+.PHONY: bench bench-arm bench-kernel bench-packages
 
 # Motion is unpacked, not installed: its package would start a service that records the camera.
 $(PEERS)/.motion:
@@ -25,3 +26,10 @@ bench: $(VENV)/.demo bench-packages $(PEERS)/.motion $(PEERS)/.pose ## Measure C
 
 bench-kernel: $(VENV)/.demo ## Time the entropy kernel against the literal FFT
 	@$(BIN)/python -m benchmarks.kernel $(DATA)
+
+$(ARM)/count.so: benchmarks/arm/set-up.sh benchmarks/arm/count.c | $(BIN)/python
+	@sh make/debian-packages.sh gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	sh benchmarks/arm/set-up.sh $(ARM) $(BIN)/python
+
+bench-arm: $(VENV)/.demo $(ARM)/count.so ## Count the pipeline's instructions on emulated 64-bit ARM
+	@$(BIN)/python -m benchmarks.arm $(DATA) $(ARM)

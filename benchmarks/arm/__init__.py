@@ -1,0 +1,1 @@
+"""The pipeline on 64-bit ARM, emulated."""

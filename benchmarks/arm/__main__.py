@@ -1,0 +1,80 @@
+"""Instructions a frame on 64-bit ARM, under qemu-user. Arguments: the video, set-up.sh's folder."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.footage import RATE_HZ, scenes_from
+from benchmarks.peers import VIDEO_S
+from benchmarks.processes import PROGRAMS
+from benchmarks.tables import print_table
+from benchmarks.watchers import WARM_UP_S
+
+_PROJECT = Path(__file__).parents[2]
+_FIRMWARE = _PROJECT / "firmware"
+_KERNELS = {
+    "privacy/_kernel": _FIRMWARE,
+    "privacy/deidentify/_kernels": _FIRMWARE / "deidentify",
+    "recognition/_kernel": _FIRMWARE / "recognition",
+}
+_SKIPPED, _COUNTED = WARM_UP_S * RATE_HZ, 30 * RATE_HZ
+
+#: Instructions a second of one core: its clock, times an assumed number for each cycle.
+_BOARDS = {"Pi Zero 2 W": 1.0e9 * 0.4, "Pi 4": 1.5e9 * 0.7, "Pi 5": 2.4e9 * 1.2}
+
+
+def _cross_build(root: Path, target: Path) -> None:
+    shutil.copytree(_PROJECT / "edge", target, ignore=shutil.ignore_patterns("*.so"))
+    headers = next(root.glob("usr/include/python3*"))
+    flags = [*(_FIRMWARE / "compile_flags.txt").read_text().split(), "-shared", "-fPIC"]
+    flags += [f"-I{headers}", f"-idirafter{headers.parent}"]
+    for module, sources in _KERNELS.items():
+        library = target / f"penumbra/{module}.abi3.so"
+        command = ["aarch64-linux-gnu-gcc", *flags, *sources.glob("*.c"), "-lm", "-o", library]
+        subprocess.run(list(map(str, command)), check=True)
+
+
+def _play(python: list[object], video: Path, **variables: str) -> tuple[list[str], list[int]]:
+    """The events, and the counts before and after the analysis of each frame."""
+    command = list(map(str, [*python, PROGRAMS / "counted.py", video, _SKIPPED, _COUNTED]))
+    run = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
+    if run.returncode:
+        sys.exit(run.stderr[-2000:])
+    marks = [line for line in run.stderr.splitlines() if line.startswith("instructions ")]
+    return run.stdout.splitlines(), [int(line.split()[1]) for line in marks]
+
+
+def main(data: Path, arm: Path, folder: Path) -> None:
+    _cross_build(arm / "root", folder / "edge")
+    emulator: list[object] = ["qemu-aarch64", "-cpu", "cortex-a72", "-L", arm / "root"]
+    emulator += ["-plugin", arm / "count.so", arm / "root/usr/bin/python3"]
+    paths = f"{folder / 'edge'}:{arm / 'wheels'}"
+    columns = {}
+    for scene in scenes_from(data):
+        video = scene.encode(folder, VIDEO_S)
+        events, marks = _play(emulator, video, PYTHONPATH=paths, OPENCV_FOR_THREADS_NUM="1")
+        here, _ = _play([sys.executable], video)
+        decoding, analysis = np.diff(marks[1:]).reshape(-1, 2).mean(axis=0)
+        shares = ((decoding + analysis) * RATE_HZ / speed for speed in _BOARDS.values())
+        columns[scene.name.capitalize()] = [
+            f"{decoding / 1e6:.1f}",
+            f"{analysis / 1e6:.1f}",
+            f"{len(set(events) & set(here))} of {len({*events, *here})}",
+            *(f"{share:.0%}" for share in shares),
+        ]
+    names = [
+        "Decoding, million instructions a frame",
+        "Analysis, million instructions a frame",
+        "Events the same as without the emulator",
+        *(f"Estimated share of one core, {board}" for board in _BOARDS),
+    ]
+    print_table("64-bit ARM", ["", *columns], zip(names, *columns.values(), strict=True))
+
+
+with TemporaryDirectory() as scratch:
+    main(Path(sys.argv[1]), Path(sys.argv[2]).resolve(), Path(scratch))
