@@ -173,6 +173,11 @@ def test_falling_unnoticed_at_the_pictures_edge_is_not_leaving():
     assert room.wait(660).told == ["still"]
 
 
+def test_halting_in_the_doorway_is_still_leaving():
+    walk = a_walk(0.5, 0.94)
+    assert Room().see(walk + walk[-1:] * 3).wait(5).place.zone == "front door"
+
+
 def test_a_door_frame_may_hide_all_but_a_sliver():
     assert Room().see(a_walk(0.6, 0.78)).wait(5).place.zone == "front door"
 

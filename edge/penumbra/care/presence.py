@@ -107,6 +107,7 @@ class Presence:
         if glimpse.up_and_moving or self.wait.last is None:
             self.wait = Wait(IN_ROOM)
             self._heading, self._heading_t = IN_ROOM, self._now
+            self._placed_by = None, ()
         if glimpse.up_and_moving or glimpse.certain:
             self._news_t = self._now
         self.wait.last, self.moved_t = glimpse, self._now
