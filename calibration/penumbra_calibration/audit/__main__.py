@@ -12,6 +12,7 @@ from penumbra_calibration.audit import masks
 from penumbra_calibration.audit.faces import count_faces
 from penumbra_calibration.audit.recognition import recognise
 from penumbra_calibration.audit.room import room_leaks
+from penumbra_calibration.audit.styles import MAIN_RECIPES
 
 Rows = Iterator[list[str]]
 
@@ -39,7 +40,9 @@ def _masks(data: Path) -> Rows:
 
 def _faces(data: Path) -> Rows:
     yield ["Style", "Faces found again", "Other detections"]
-    counts = count_faces(sorted((data / "faces").glob("*.mp4")), RECIPES, every=3)
+    aliased = [RECIPES[name] for name in MAIN_RECIPES]
+    names = [*MAIN_RECIPES, *(name for name, recipe in RECIPES.items() if recipe not in aliased)]
+    counts = count_faces(sorted((data / "faces").glob("*.mp4")), names, every=3)
     for style, count in counts.items():
         yield [style, f"{count.found} of {count.present}", str(count.stray)]
     shipped = (count for style, count in counts.items() if style.startswith(("method", "thumb")))

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from penumbra.capture.frame import Pixels
+from penumbra.privacy.featureless import featureless
 from penumbra.privacy.salience_map import SalienceMap
 
 ID_KEYWORD = "event_id"  #: of the PNG text chunk
@@ -71,7 +72,7 @@ def _motion_near(maps: Sequence[SalienceMap], t: float, reach_s: float) -> Pixel
 
 
 def _heat(grid: Pixels, peak: int, size: tuple[int, int]) -> Pixels:
-    smooth = cv2.resize(grid.astype(np.float32), size, interpolation=cv2.INTER_CUBIC)
+    smooth = cv2.resize(featureless(grid).astype(np.float32), size, interpolation=cv2.INTER_CUBIC)
     return np.asarray(np.rint(np.clip(smooth / peak, 0, 1) * (_LEVELS - 1)), np.uint8)
 
 

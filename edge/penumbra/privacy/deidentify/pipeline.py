@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 import cv2
@@ -16,6 +16,7 @@ from penumbra.privacy.deidentify.scenes import survey
 from penumbra.privacy.deidentify.transforms import RandomBytes, frames_from_planes
 from penumbra.privacy.deidentify.tubes import with_people_cut_out
 from penumbra.privacy.deidentify.voxels import Mask, colour_of, resized, stretched, working_size
+from penumbra.privacy.featureless import featureless
 from penumbra.privacy.salience import LiveSalience
 
 _PAPER_RATE_HZ = 25
@@ -68,7 +69,7 @@ def salience_only(video: Iterable[Frame]) -> Iterator[Anonymised]:
     for frame in video:
         first = first or frame
         if salience_map := salience.push(frame):
-            latest = salience_map.image
+            latest = replace(salience_map, grid=featureless(salience_map.grid)).image
         picture = cv2.applyColorMap(resized(latest, _size(first)), cv2.COLORMAP_INFERNO)
         everything = np.ones(first.luma.shape, bool)
         yield Anonymised(frame.t, np.asarray(picture, np.uint8), everything, first.pixel_aspect)
