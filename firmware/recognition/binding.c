@@ -3,6 +3,7 @@
 #include "recognition.h"
 
 #define FASTEST (pn_path_available(PN_AVX2) ? PN_AVX2 : PN_PORTABLE)
+#define EDGES(box) (box).left, (box).top, (box).right, (box).bottom
 
 static int as_map(PyObject *array, void *to) { return read_array(array, to, PN_GRID_CELLS); }
 
@@ -23,9 +24,7 @@ static PyObject *blob_tuple(const pn_blobs_job *job, int index)
     if (!cells) return NULL;
     const uint8_t number = (uint8_t)(index + 1);
     for (int i = 0; i < PN_GRID_CELLS; i++) flags[i] = job->owners[i] == number;
-    const pn_box box = job->blobs[index].box;
-    return Py_BuildValue("(dddd)dN", box.left, box.top, box.right, box.bottom,
-                         job->blobs[index].mass, cells);
+    return Py_BuildValue("(dddd)dN", EDGES(job->blobs[index].box), job->blobs[index].mass, cells);
 }
 
 static PyObject *blobs(PyObject *Py_UNUSED(module), PyObject *args)
@@ -49,8 +48,33 @@ static PyObject *cut_out(PyObject *Py_UNUSED(module), PyObject *args)
     if (!own) return NULL;
     pn_cut_out(FASTEST, &job);
     const pn_shape s = job.shape;
-    return Py_BuildValue("N(ddddddddddd)", own, s.mass, s.box.left, s.box.top, s.box.right,
-                         s.box.bottom, s.x, s.y, s.spread_x, s.spread_y, s.lean, s.strength);
+    return Py_BuildValue("N(ddddddddddd)", own, s.mass, EDGES(s.box), s.x, s.y, s.spread_x,
+                         s.spread_y, s.lean, s.strength);
+}
+
+static int as_history(PyObject *history, void *to)
+{
+    if (!PyTuple_Check(history) || PyTuple_Size(history) != PN_HISTORY_STEPS)
+        return refuse("a history must be a tuple of all its steps");
+    pn_shape *s = to;
+    for (int i = 0; i < PN_HISTORY_STEPS; i++, s++)
+        if (!PyArg_ParseTuple(PyTuple_GetItem(history, i), "ddddddddddd", &s->mass, &s->box.left,
+                              &s->box.top, &s->box.right, &s->box.bottom, &s->x, &s->y,
+                              &s->spread_x, &s->spread_y, &s->lean, &s->strength))
+            return 0;
+    return 1;
+}
+
+static PyObject *course(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    float features[PN_COURSE_LENGTH];
+    pn_course_job job;
+    job.features = features;
+    if (!PyArg_ParseTuple(args, "O&d", as_history, job.shapes, &job.aspect)) return NULL;
+    if (!pn_course(&job)) Py_RETURN_NONE;
+    return Py_BuildValue("d(dddd)((dddd)(dddd)(dddd))y#", job.mass, EDGES(job.frame),
+                         EDGES(job.before), EDGES(job.during), EDGES(job.after), features,
+                         (Py_ssize_t)sizeof features);
 }
 
 static int fit_slices(const uint8_t *lengths, Py_ssize_t slices, Py_ssize_t maps)
@@ -89,12 +113,16 @@ static PyMethodDef methods[] = {
     {"extend_trail", extend_trail, METH_VARARGS, NULL},
     {"blobs", blobs, METH_VARARGS, NULL},
     {"cut_out", cut_out, METH_VARARGS, NULL},
+    {"course", course, METH_VARARGS, NULL},
     {"hogs", hogs, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 
 static struct PyModuleDef definition = {
-    PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_size = -1, .m_methods = methods,
+    PyModuleDef_HEAD_INIT,
+    .m_name = "_kernel",
+    .m_size = -1,
+    .m_methods = methods,
 };
 
 PyMODINIT_FUNC PyInit__kernel(void)
@@ -102,6 +130,10 @@ PyMODINIT_FUNC PyInit__kernel(void)
     PyObject *module = PyModule_Create(&definition);
     if (module && (PyModule_AddIntConstant(module, "CELLS", PN_CELLS) < 0 ||
                    PyModule_AddIntConstant(module, "BINS", PN_BINS) < 0 ||
+                   PyModule_AddIntConstant(module, "HISTORY_STEPS", PN_HISTORY_STEPS) < 0 ||
+                   PyModule_AddIntConstant(module, "WINDOW_STEPS", PN_WINDOW_STEPS) < 0 ||
+                   PyModule_AddIntConstant(module, "LAG_STEPS", PN_LAG_STEPS) < 0 ||
+                   PyModule_AddIntConstant(module, "COURSE_LENGTH", PN_COURSE_LENGTH) < 0 ||
                    PyModule_AddIntConstant(module, "HOGS_PER_SLICE", PN_HOGS_PER_SLICE) < 0))
         Py_CLEAR(module);
     return module;

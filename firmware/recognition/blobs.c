@@ -6,7 +6,8 @@
 
 #define TRAIL_FADE 0.72f
 #define LEAST_MASS 0.25
-/* Head and feet often show without the trunk, so parts may lie further apart one above the other. */
+/* Head and feet often show without the trunk, so parts may lie further apart one above the other.
+ */
 #define GAP_ACROSS 0.06
 #define GAP_DOWN 0.4
 
@@ -64,7 +65,8 @@ static part take_part(const uint8_t *trail, uint8_t *moving, int seed, uint16_t 
         for (int row = beyond(y, 1); row <= smaller(y + 1, PN_GRID - 1); row++)
             for (int column = beyond(x, 1); column <= smaller(x + 1, PN_GRID - 1); column++) {
                 const int neighbour = row * PN_GRID + column;
-                if (moving[neighbour]) cells[found.end++] = (uint16_t)neighbour, moving[neighbour] = 0;
+                if (moving[neighbour])
+                    cells[found.end++] = (uint16_t)neighbour, moving[neighbour] = 0;
             }
     }
     return found;
@@ -78,7 +80,8 @@ static int find_parts(const uint8_t *trail, uint8_t *moving, uint16_t *cells, pa
         const part found = take_part(trail, moving, (int)(seed - moving), cells, listed);
         listed = found.end;
         int place = count;
-        for (; place && parts[place - 1].energy < found.energy; place--) parts[place] = parts[place - 1];
+        for (; place && parts[place - 1].energy < found.energy; place--)
+            parts[place] = parts[place - 1];
         parts[place] = found;
         count += count < PN_MOST_PARTS;
     }
@@ -88,7 +91,8 @@ static int find_parts(const uint8_t *trail, uint8_t *moving, uint16_t *cells, pa
 static int same_body(pn_box a, pn_box b, double aspect)
 {
     const double height = fmax(a.bottom - a.top, b.bottom - b.top);
-    const double width = fmax(a.right - a.left, b.right - b.left) * aspect, size = fmax(height, width);
+    const double width = fmax(a.right - a.left, b.right - b.left) * aspect,
+                 size = fmax(height, width);
     const double across = (fmax(a.left, b.left) - fmin(a.right, b.right)) * aspect;
     const double down = fmax(a.top, b.top) - fmin(a.bottom, b.bottom);
     const int lying = width > 1.3 * height && down < 0;

@@ -46,6 +46,30 @@ typedef struct {
 } pn_cut_out_job;
 void pn_cut_out(pn_path path, pn_cut_out_job *job);
 
+/* course.c */
+
+enum {
+    PN_HISTORY_STEPS = 80,
+    PN_WINDOW_STEPS = 36, /* the latest of them */
+    PN_LAG_STEPS = 14,
+    PN_SPANS = 5 + PN_WINDOW_STEPS / 2,
+    PN_LEVELS = 13, /* features of each span */
+    PN_CHANGES = 4, /* from each span to the next */
+    PN_OVERALL = 5,
+    PN_COURSE_LENGTH = PN_LEVELS * PN_SPANS + PN_CHANGES * (PN_SPANS - 1) + PN_OVERALL,
+};
+#define PN_LEAST_WINDOW_MASS 0.3
+
+typedef struct {
+    pn_shape shapes[PN_HISTORY_STEPS]; /* oldest first */
+    double aspect;
+    double mass;                         /* out, like all below; see `Window` in descriptor.py */
+    pn_box frame, before, during, after; /* HOG-S is cut by the frame */
+    float *features;                     /* PN_COURSE_LENGTH of them */
+} pn_course_job;
+/* Returns 0, and only the mass, if too little moves to be worth a look. */
+int pn_course(pn_course_job *job);
+
 /* hogs.c */
 
 enum {

@@ -13,14 +13,15 @@ from numpy.typing import NDArray
 
 from penumbra.geometry import Box
 from penumbra.privacy.salience_map import GRID, RATE_HZ
-from penumbra.recognition.blobs import Blob, find_blobs
+from penumbra.recognition import _kernel
+from penumbra.recognition.blobs import Blob, extend_trail, find_blobs
 from penumbra.recognition.shape import NO_SHAPE, Shape, cut_out
 
-WINDOW_STEPS = 36  #: steps of salience that a track keeps
-HISTORY_STEPS = 80  #: steps of shape that it keeps
+WINDOW_STEPS = _kernel.WINDOW_STEPS  #: steps of salience that a track keeps
+HISTORY_STEPS = _kernel.HISTORY_STEPS  #: steps of shape that it keeps
 MOST_TRACKS = 12
 
-_TRAIL_FADE = 0.72
+_REACH_MARGIN = 0.03
 _ACTIVE_STEPS = 5
 _FORGOTTEN_STEPS = 120 * RATE_HZ  # someone who sits still stays the same person for this long
 _ESTABLISHED_STEPS = 8
@@ -53,7 +54,9 @@ class Track:
 
     def claim(self, blob: Blob) -> float:
         """How likely the blob is this body: 0 if it is elsewhere."""
-        reach = self.reach.grown(0.03)
+        if max(blob.box.left - self.reach.right, self.reach.left - blob.box.right) > _REACH_MARGIN:
+            return 0.0
+        reach = self.reach.grown(_REACH_MARGIN)
         within = reach.shared_area(blob.box) / min(reach.area, blob.box.area)
         if not within:
             return 0.0
@@ -86,7 +89,7 @@ class Tracker:
 
     def step(self, grid: NDArray[np.uint8], aspect: float) -> None:
         """Advance by a tenth of a second."""
-        self._trail = np.maximum(grid, (self._trail * np.float32(_TRAIL_FADE)).astype(np.uint8))
+        self._trail = extend_trail(self._trail, grid)
         blobs = find_blobs(self._trail, aspect)
         owners = self._match(blobs)
         moved: dict[Track, Blob] = {}
