@@ -5,7 +5,7 @@ import numpy as np
 
 from penumbra.capture.frame import Pixels
 
-_HOLLOW = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))  # cells of a salience grid
+_HOLLOW = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))  # cells of a salience grid
 
 
 def featureless(grid: Pixels) -> Pixels:
