@@ -150,7 +150,7 @@ class Pipeline:
             self._was_moved = self.moved
             self.apply(self.settings)
             if self.moved:
-                self.incidents.forget_places()
+                self.vigil.forget_places()
         events = self.vigil.advance(self.now)
         if self.paused != self._resting:
             self._rest_or_resume()
@@ -182,6 +182,7 @@ class Pipeline:
     def _judge(self, observation: Observation) -> list[Event]:
         if self.settings.person_size and not self.moved:
             observation = self.settings.person_size.sift(observation)
+        observation = self.vigil.yardstick.sift(observation, self._aspect)
         self.observation = observation
         # A picture too poor to trust may still raise an alarm, but never ends one.
         trusted = replace(observation, sightings=()) if self._picture.sign else observation

@@ -8,6 +8,7 @@ from penumbra.care.follower import Follower
 from penumbra.care.incidents import Incident, Incidents, Timing
 from penumbra.care.modes import WATCHING, Mode
 from penumbra.care.presence import Limits, Presence, Wait
+from penumbra.care.yardstick import Yardstick
 from penumbra.care.zones import Zone
 from penumbra.events import Event
 from penumbra.recognition.observation import Observation
@@ -33,6 +34,7 @@ class Vigil:
         self.incidents = Incidents(settings, handover.incidents)
         self.presence = Presence(settings, handover.wait)
         self.mode = handover.mode
+        self.yardstick = Yardstick()
         self._follower = Follower()
         self._now = 0.0
 
@@ -62,6 +64,8 @@ class Vigil:
         )
         if glimpse is None:
             return events
+        if glimpse.up_and_moving:
+            self.yardstick.measure(glimpse.box)
         self.presence.see(glimpse)
         self._welcome_home()
         return events + self._end_inactivity() if glimpse.up_and_moving else events
@@ -72,6 +76,11 @@ class Vigil:
             return []
         self._welcome_home()
         return self._end_inactivity()
+
+    def forget_places(self) -> None:
+        """The camera has turned."""
+        self.incidents.forget_places()
+        self.yardstick = Yardstick()
 
     def set_mode(self, mode: Mode) -> None:
         if mode.name == "away":
