@@ -136,10 +136,12 @@ class Follower:
     ) -> Glimpse | None:
         gait, box = self._gaits[sighting.track], sighting.box
         continues = self._continues(sighting, t)
-        if box.shared_area(last.box) < 0.4 * min(box.area, last.box.area):
-            return None
-        on_trial = sighting.track in self._on_trial and not continues
-        if sighting.track in self._strangers or (on_trial and not gait.is_steady):
+        if sighting.track in self._on_trial:
+            theirs = gait.is_steady
+        else:
+            overlaps = box.shared_area(last.box) >= 0.4 * min(box.area, last.box.area)
+            theirs = overlaps and sighting.track not in self._strangers
+        if not theirs:
             return None
         whole = box.area * aspect >= _WHOLE_BODY_AREA * last.stature**2
         followed = Glimpse(_drawn_to(last.box, box), last.posture, last.stature)

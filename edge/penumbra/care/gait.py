@@ -47,7 +47,7 @@ class Gait:
     def ranges(self, aspect: float) -> float:
         """How far apart the places are that it has lately been, in picture heights."""
         across, down = zip(*(box.centre for _, box in self._boxes), strict=True)
-        return max((max(across) - min(across)) * aspect, max(down) - min(down))
+        return float(max((max(across) - min(across)) * aspect, max(down) - min(down)))
 
     def has_ended(self, t: float) -> bool:
         return t - self.t > _LONGEST_HALT_S

@@ -1,0 +1,195 @@
+"""Generated days in a bed-sitting room, with a slow walker, a cat, a curtain and a moth.
+
+Whatever moves is drawn, and goes through the real salience, model and pipeline. The hours between,
+in which nothing moves, are skipped a minute at a time.
+"""
+
+import datetime
+from dataclasses import replace
+from functools import cache
+
+import cv2
+import numpy as np
+
+from penumbra.capture.frame import Frame
+from penumbra.pipeline import Pipeline
+from penumbra.privacy.salience import LiveSalience
+from penumbra.privacy.salience_map import GRID, SalienceMap
+from penumbra.settings import RemoteSettings
+from penumbra_calibration.scenes import body, nuisances, routines
+from penumbra_calibration.scenes.actor import Actor
+from penumbra_calibration.scenes.drawing import Figure
+from tests.support.home import STEP_S, with_noise
+from tests.support.living_room import CAMERA, place_of, room
+from tests.support.scenes import shipped_model
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+BED, CHAIR, MIDDLE = (-1.5, -0.5), (1.4, 0.7), (0.0, 0.4)
+_BED_M = 0.6
+_BACK_WALL = 2.0
+_STILL = np.zeros((GRID, GRID), np.uint8)
+
+
+def _outline(*corners):
+    return np.clip([place_of(*corner) for corner in corners], 0, 1).tolist()
+
+
+_DOORWAY = _outline((-3.1, 0, 2), (-2.2, 0, 2), (-2.2, 2, 2), (-3.1, 2, 2))
+_MATTRESS = _outline((-2.6, 0.3, -0.8), (-0.6, 0.3, -0.8), (-0.6, 0.9, 0.2), (-2.6, 0.9, 0.2))
+_RIGHT_EDGE = [[0.88, 0.1], [1, 0.1], [1, 1], [0.88, 1]]
+SETTINGS = RemoteSettings(
+    zones=[
+        {"name": "bathroom", "kind": "exit", "polygon": _DOORWAY, "limit_s": 20 * MINUTE},
+        {"name": "front door", "kind": "exit", "polygon": _RIGHT_EDGE},
+        {"name": "bed", "kind": "rest", "polygon": _MATTRESS, "up_by": "10:00"},
+    ]
+)
+
+
+def _salience(pictures):
+    salience = LiveSalience()
+    frames = (Frame(n * STEP_S, picture) for n, picture in enumerate(with_noise(pictures)))
+    return [each for each in map(salience.push, frames) if each]
+
+
+@cache
+def _nuisance(seed):
+    """Twenty seconds of it. Most often it is the cat."""
+    kind = (*[nuisances.pet] * 4, nuisances.curtain, nuisances.moth)[seed % 6]
+    times = np.arange(0, 20, STEP_S)
+    paint = kind(np.random.default_rng(seed), CAMERA, times)
+    pictures = [room().copy() for _ in times]
+    for index, canvas in enumerate(pictures):
+        paint(canvas, index)
+    return _salience(pictures)
+
+
+class Resident(Actor):
+    """Starts outside the front door, and walks at the pace of someone with a frame."""
+
+    def __init__(self, seed):
+        super().__init__(np.random.default_rng(seed), 3.6, -0.2, heading=-1.5)
+        self._behind_the_wall = []
+        self._shown = 0
+
+    def _walk(self, *places):
+        for place in places:
+            self.walk_to(*place, speed=self.between(0.3, 0.5), halt=place == places[-1])
+
+    def to_the_chair(self):
+        self._walk(MIDDLE, CHAIR)
+        routines.sit_down(self)
+
+    def from_the_chair(self):
+        routines.stand_up(self)
+
+    def to_the_bathroom(self):
+        self._walk(MIDDLE, (-2.6, _BACK_WALL + 0.1))
+        start = self.t
+        self._walk((-3.9, 2.6))
+        self._behind_the_wall.append((start, self.t + 9))
+
+    def from_the_bathroom(self):
+        self._walk((-2.6, _BACK_WALL + 0.1))
+        self._behind_the_wall[-1] = self._behind_the_wall[-1][0], self.t
+
+    def out(self):
+        self._walk(MIDDLE, (3.6, -0.2))
+
+    def to_bed(self):
+        self._walk(MIDDLE, (BED[0], BED[1] - 0.2))
+        self.move(body.PERCHING, 1.5, turn=180 - np.degrees(self.heading) % 360, loose=3)
+        self.move(body.SEATED, 1, ahead=-0.2, seat=_BED_M, loose=3)
+        self.move(body.ON_SIDE._replace(roll=88), 3, ahead=-0.1, seat=_BED_M, loose=3)
+
+    def from_bed(self):
+        self.move(body.SEATED, 3, ahead=0.1, seat=_BED_M, loose=3)
+        routines.stand_up(self)
+
+    def slide_off_the_bed(self):
+        self.move(body.SEATED, 3, ahead=0.2, seat=_BED_M, loose=3)
+        self.move(body.SEATED_ON_FLOOR, 5, ahead=0.6, loose=3)
+        self.move(body.ON_SIDE._replace(roll=88), 4, ahead=0.2, loose=3)
+
+    def sink_to_the_floor(self):
+        self._walk(MIDDLE, (0.2, -0.4))
+        for pose in (body.SQUATTING, body.ON_ALL_FOURS, body.ON_FRONT):
+            self.move(pose, 2.5, ahead=0.15, loose=3)
+
+    def struggle(self):
+        for pose in (body.ON_ALL_FOURS, body.ON_FRONT) * 2:
+            self.move(pose, 1.5, turn=15, loose=10)
+
+    def pictures(self):
+        """Those since the last call, and two seconds of rest."""
+        self.stay("rest", 2, fidget=0)
+        times = np.arange(0, self.t, STEP_S)
+        self.random, random = np.random.default_rng(0), self.random  # the same drift each time
+        joints, self.random = self.joints(times, 0.95), random
+        figure = Figure(np.random.default_rng(3), CAMERA, joints, np.array([60.0, 40, 205, 75]))
+        doorway = np.zeros_like(room())
+        cv2.fillPoly(doorway, [(np.array(_DOORWAY) * (320, 240)).astype(np.int32)], 1)
+        first, self._shown = self._shown, len(times)
+        for index in range(first, len(times)):
+            figure.draw(canvas := room().copy(), index)
+            hidden = any(start <= times[index] <= end for start, end in self._behind_the_wall)
+            yield np.where(doorway, canvas, room()) if hidden else canvas
+
+
+class Flat:
+    """The clock starts at 21:00."""
+
+    def __init__(self, seed, nuisance_every_s=HOUR):
+        self.pipeline = Pipeline(SETTINGS, shipped_model())
+        self.alerts = []  # each with the time of the simulation
+        self.now = 21.0 * HOUR
+        self.random = np.random.default_rng(seed)
+        self._seed = seed
+        self._nuisance_every_s = nuisance_every_s
+        self.come_home()
+
+    @property
+    def place(self):
+        place = self.pipeline.vigil.presence.place
+        return place.zone or place.state
+
+    def come_home(self):
+        self._seed += 1000
+        self._resident = Resident(self._seed)
+
+    def do(self, *steps):
+        for step in steps:
+            step(self._resident)
+        self._play(_salience(self._resident.pictures()))
+
+    def wait(self, seconds):
+        end = self.now + seconds
+        while self.now < end:
+            self._rest(min(self.random.uniform(0, 2 * self._nuisance_every_s), end - self.now))
+            if self.now < end - 3 * MINUTE:
+                self._play(_nuisance(int(self.random.integers(12))))
+
+    def wait_until(self, hour):
+        self.wait((hour * HOUR - self.now) % DAY)
+
+    def _rest(self, seconds):
+        for _ in range(int(np.ceil(seconds / MINUTE))):
+            self._note(self.pipeline.tick(self._pass(MINUTE)))
+
+    def _play(self, maps):
+        for each in maps:
+            self._note(self.pipeline.push_salience(replace(each, t=self._pass(STEP_S))))
+        for step_s in [0.5] * 10 + [4] * 30:  # until the tracker has forgotten it
+            self._note(self.pipeline.push_salience(SalienceMap(self._pass(step_s), _STILL, 4 / 3)))
+
+    def _pass(self, step_s):
+        """Returns the stream time."""
+        self.now += step_s
+        of_day = datetime.datetime.min + datetime.timedelta(seconds=self.now)
+        self.pipeline.vigil.presence.local_time = of_day.time()
+        return self.pipeline.now + step_s
+
+    def _note(self, events):
+        for event in events:
+            if "incident" in event.details and event.event_type != "reminder":
+                self.alerts.append((self.now, event))
