@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import psutil
 import pytest
 
+from penumbra.system.kernel_files import ROOT, own_memory_kb
 from tests.appliance.time_lapse import TimeLapse, at_half_rate, outage, play
 from tests.support.broker import Mosquitto, wait_until
 
@@ -24,8 +25,10 @@ class Holdings:
     def measure(cls, state_dir):
         ctypes.CDLL(None).malloc_trim(0)  # or a leak could hide in memory that is free but held
         process = psutil.Process()
+        # Not the libraries' pages: the kernel drops those at will, which would hide a leak too.
+        own_kb = own_memory_kb("RssAnon", ROOT) + own_memory_kb("VmSwap", ROOT)
         return cls(
-            round(process.memory_info().rss / 2**20, 1),
+            round(own_kb / 1024, 1),
             process.num_fds(),
             process.num_threads(),
             sum(path.stat().st_size for path in state_dir.iterdir()),
