@@ -62,7 +62,8 @@ def test_getting_up_in_time_cancels(incidents):
 @pytest.mark.parametrize(("votes", "told"), [(0, "fall_confirmed"), (1, "fall_cancelled")])
 def test_rising_to_full_height_needs_only_one_vote_for_being_upright(incidents, votes, told):
     events = watch(incidents, 0, 5, (Sighting(1, STANDING, LYING, "get_up"),))
-    events += incidents.observe(Observation(5.1, (GETTING_UP,) * votes))
+    events += incidents.observe(Observation(5.1))  # blanked by a step in exposure
+    events += incidents.observe(Observation(5.2, (GETTING_UP,) * votes))
     assert types(events + watch(incidents, 6, 20)) == [told]
 
 

@@ -69,7 +69,7 @@ def test_every_clip_in_the_home_set(data):
         labels = [segment.label for segment in entry.segments]
         told, open_kinds = replay(cache.of_video(entry.path))
         if "fall" in labels:
-            truth = "falls, gets up" if "get_up" in labels[labels.index("fall") :] else "falls"
+            truth = "falls, gets up" if "walk" in labels[labels.index("fall") :] else "falls"
             ended = "ended" if "fall_suspected" in told else "missed"
             outcomes[truth, "open" if "fall" in open_kinds else ended] += 1
         if labels[-1] in ("lie", "sit", "empty"):

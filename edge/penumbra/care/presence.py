@@ -166,11 +166,11 @@ class Presence:
         """Nobody gets from the floor into bed without a change of posture. A cat does."""
         last = self.wait.last
         return (
-            self._heading == IN_ROOM
+            self.place == self._heading == IN_ROOM
             and self.wait.exposed_s >= _DOWN_FOR_GOOD_S
             and last is not None
             and last.posture == glimpse.posture != "standing"
-            and _place_of(glimpse, self.zones, IN_ROOM).state == "resting"
+            and _place_of(glimpse, self.zones).state == "resting"
         )
 
     def _zone(self) -> Zone | None:
@@ -181,7 +181,9 @@ class Presence:
         if last is None or self._placed_by == (last, self.zones):
             return
         self._placed_by = last, self.zones
-        if (heading := _place_of(last, self.zones, self._heading)) != self._heading:
+        if (
+            heading := _place_of(last, self.zones, (self.place.zone, self._heading.zone))
+        ) != self._heading:
             self._heading, self._heading_t = heading, self._now
 
 
@@ -189,7 +191,9 @@ def _seconds(of_day: time) -> int:
     return of_day.hour * 3600 + of_day.minute * 60 + of_day.second
 
 
-def _place_of(glimpse: Glimpse, zones: tuple[Zone, ...], before: Place) -> Place:
+def _place_of(
+    glimpse: Glimpse, zones: tuple[Zone, ...], lately_in: tuple[str | None, ...] = ()
+) -> Place:
     """Where the person is if nothing more is seen of them."""
     x, y = glimpse.box.centre
     if glimpse.posture == "standing":
@@ -200,7 +204,7 @@ def _place_of(glimpse: Glimpse, zones: tuple[Zone, ...], before: Place) -> Place
                 if zone.kind == "exit" and zone.contains(point, margin=_DOOR_FRAME):
                     return Place("out_of_view", zone.name)
     for zone in zones:
-        margin = _TOSSING if zone.name == before.zone else 0.0
+        margin = _TOSSING if zone.name in lately_in else 0.0
         if zone.kind == "rest" and zone.contains((x, y), margin):
             return Place("resting", zone.name)
     if glimpse.posture == "standing" and is_at_edge(glimpse.box):

@@ -31,7 +31,11 @@ class RecoveryWatch:
     def sees_recovery(self, observation: Observation) -> bool:
         if self._t is None and self._restored:
             self._ready_t = observation.t
-        step_s = 0.0 if self._t is None else min(observation.t - self._t, _LONGEST_STEP_S)
+        step_s = 0.0 if self._t is None else observation.t - self._t
+        # The camera's exposure often jumps as someone rises, which blanks a map or two.
+        if not observation.sightings and 0 < step_s < _LONGEST_STEP_S:
+            return False
+        step_s = min(step_s, _LONGEST_STEP_S)
         self._t = observation.t
 
         for sighting in observation.sightings:

@@ -1,6 +1,7 @@
 """`penumbra run`."""
 
 import logging
+import os
 import signal
 import sys
 from contextlib import ExitStack, closing
@@ -26,8 +27,9 @@ def command(config: Path | None, **flags: str | int | Path | None) -> None:
 
     A video file plays at its own speed, and the node stops at its end.
     """
+    # An exception inside an extension's import would end in a traceback.
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: sys.exit(0))
+        signal.signal(number, lambda *_: os._exit(0))
 
     import cv2
 
@@ -40,6 +42,8 @@ def command(config: Path | None, **flags: str | int | Path | None) -> None:
     from penumbra.system.footprint import release_start_up_code
     from penumbra.system.secrecy import keep_frames_in_memory
 
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: sys.exit(0))
     log_to_stderr()
     settings = load_settings(config, **flags)
     broker = settings.resolve_broker()
