@@ -92,6 +92,8 @@ class DebianRoot:
         try:
             _run(
                 *("qemu-system-x86_64", "-cpu", "Nehalem", "-m", "2G", "-no-reboot"),
+                # The guest's clock counts instructions, so a busy host cannot trip its time-outs.
+                *("-icount", "shift=0,sleep=off"),
                 *("-nic", "none", "-display", "none", "-serial", f"file:{console}"),
                 *("-kernel", next(self.path.glob("boot/vmlinuz-*"))),
                 *("-initrd", next(self.path.glob("boot/initrd.img-*"))),

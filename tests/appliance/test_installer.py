@@ -25,6 +25,7 @@ rm -r /dependencies/{penumbra*,pip*,setuptools*}
 echo 'import sys; sys.path.append("/dependencies")' > /etc/python3.11/sitecustomize.py
 """
 FIT_OUT_THE_GUEST = """
+echo 127.0.0.1 localhost > /etc/hosts
 echo vivid > /etc/modules-load.d/camera.conf
 echo 'options vivid node_types=0x1 num_inputs=1 input_types=0' > /etc/modprobe.d/camera.conf
 dd if=/dev/urandom of=/swap bs=1M count=32; chmod 600 /swap; mkswap /swap
