@@ -67,6 +67,18 @@ def test_rising_to_full_height_needs_only_one_vote_for_being_upright(incidents, 
     assert types(events + watch(incidents, 6, 20)) == [told]
 
 
+@pytest.mark.parametrize(
+    ("leaves_as", "told"),
+    [(Box(0.8, 0.8, 0.9, 0.85), "fall_confirmed"), (FAR_OFF, "fall_cancelled")],
+)
+def test_a_visitor_whose_shadow_alone_has_left_may_be_the_one_who_walks_on(
+    incidents, leaves_as, told
+):
+    events = watch(incidents, 0, 4, (Sighting(3, STANDING, FAR_OFF, "walk", upright=1),))
+    events += watch(incidents, 4, 20, (Sighting(3, leaves_as, FAR_OFF, "walk", 1), GETTING_UP))
+    assert types(events) == [told]
+
+
 def test_getting_up_late_closes_as_recovered(incidents):
     confirmed, closed = watch(incidents, 0, 30) + watch(incidents, 30, 200, (GETTING_UP,))
     assert closed.details == {**confirmed.details, "kind": "fall", "reason": "recovered"}

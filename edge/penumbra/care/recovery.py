@@ -59,11 +59,13 @@ class RecoveryWatch:
         if track not in self._fallen and track not in self._others:
             born_here = _mostly_within(sighting.origin, self._site) and not self._visiting
             (self._fallen if born_here else self._others).add(track)
-        if track in self._others:
-            if not sighting.box.shared_area(self._site):
-                self._visiting.discard(track)
-            elif self._is_upright(sighting):
+        # A visitor must be seen whole to have left: the fallen one's track may have taken them
+        # over, and their own be left with a shadow.
+        if track in self._others and self._is_upright(sighting):
+            if sighting.box.shared_area(self._site):
                 self._visiting.add(track)
+            else:
+                self._visiting.discard(track)
 
     def _is_upright(self, sighting: Sighting) -> bool:
         tall_enough = sighting.box.height >= _LEAST_HEIGHT_SHARE * self._fall.before.height
