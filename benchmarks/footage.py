@@ -12,6 +12,7 @@ import cv2
 from cv2.typing import MatLike
 
 from penumbra.capture.file import VideoFile
+from penumbra.errors import InputError
 
 RATE_HZ = 10
 VGA, FULL_HD = (640, 480), (1920, 1080)
@@ -63,6 +64,10 @@ class Scene:
 def scenes_from(data: Path) -> list[Scene]:
     """`data` is the folder of data sets, or one video of the user's own."""
     if data.is_file():
+        try:
+            next(iter(VideoFile(data)))
+        except InputError as error:
+            sys.exit(str(error))
         return [Scene(data.stem, [Excerpt(data)])]
     if not (data / "home").is_dir():
         sys.exit(f"There is no video at {data}. Set DATA to a clip, or to the folder of data sets")
@@ -71,7 +76,7 @@ def scenes_from(data: Path) -> list[Scene]:
     walks += [("205", 52.5, 61.2), ("130", 1.75, 8)]
     close = ["s2-fall-12", "s2-adl-23", "s3-adl-20", "s3-adl-19", "s3-fall-20"]
     return [
-        Scene("idle room", [Excerpt(le2i / "205.mp4", 0, 15)]),
+        Scene("idle room", [Excerpt(le2i / "205.mp4", 4, 15)]),
         Scene("person in the room", [Excerpt(le2i / f"{n}.mp4", *span) for n, *span in walks]),
         Scene("person close by", [Excerpt(gmdcsa / f"{name}.mp4") for name in close]),
     ]
