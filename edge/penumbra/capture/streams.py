@@ -42,10 +42,11 @@ _NETWORK_EXPLANATIONS: dict[object, str] = {
 _USB_EXPLANATIONS: dict[object, str] = {
     errno.EACCES: "this user is not in the group video",
     errno.EBUSY: "another program is using it",
-    errno.EINVAL: "it is not a camera",
+    errno.EINVAL: "it offers no picture format that can be read",
     errno.ENODEV: "it was unplugged, or is not a camera",
     errno.ENOTTY: "it is not a camera",
 }
+_NON_BLOCKING = 4  # AVFMT_FLAG_NONBLOCK, which has no name among the options
 _POLL_S = 0.02
 _LONGEST_BACKLOG_S = 2.0
 
@@ -70,7 +71,7 @@ def usb_frames(
         "video_size": f"{settings.camera_width}x{height}",
         "framerate": str(settings.camera_fps),
         # FFmpeg's time-out cannot interrupt a blocking read of a device.
-        "fflags": "nonblock",
+        "fflags": f"+{_NON_BLOCKING}",
     }
     with _connection(str(device.path.absolute()), "v4l2", options, patience) as container:
         yield from _arrivals(container, patience, stop)
@@ -85,7 +86,9 @@ def _connection(
             url,
             "r",
             format=demuxer,
-            options=_QUICK_START | options,
+            options=_QUICK_START,
+            # Kept from the decoder, which would take the size asked for over the one that came.
+            container_options=options,
             timeout=(patience.open_s, patience.silence_s),
             **LENIENT_TITLES,
         ) as container:
