@@ -8,7 +8,7 @@ from penumbra.recognition.hogs import Floats
 _AROUND_ALARM_S = 2.5
 _ALARM_WINDOWS = 12
 _ORDINARY_WINDOWS = 48
-_REMEMBERED_ALARMS = 32
+_REMEMBERED_ALARMS = 16  # about 120 kB each
 
 
 @dataclass(frozen=True, eq=False)
