@@ -15,6 +15,7 @@ from penumbra_calibration.evaluation.study import leave_rooms_out
 from penumbra_calibration.training import classifier
 from penumbra_calibration.training.examples import collect
 from penumbra_calibration.training.export import export
+from penumbra_calibration.training.references import reference_falls
 from tests.support.node import penumbra
 from tests.support.scenes import events_of, shipped_model, times_for
 
@@ -27,9 +28,9 @@ def clips(footage, tmp_path_factory):
 
 
 def test_onnx_runtime_answers_as_scikit_learn_does(clips, tmp_path):
-    examples = collect([(clip, 3) for clip in clips])
-    fitted = classifier.fit(examples, examples.without([clips[0].name]), ["fall", "walk"])
-    export(fitted, tmp_path / "model.onnx")
+    examples = collect(clips, range(3))
+    fitted = classifier.fit(examples.without([clips[0].name]), ["fall", "walk"])
+    export(fitted, reference_falls(fitted, examples), tmp_path / "model.onnx")
     descriptors = examples.descriptors.astype(np.float32)
 
     answer = Model(tmp_path / "model.onnx").classify(descriptors)
@@ -72,9 +73,12 @@ def test_bad_options_get_one_line(footage, arguments, cause):
 
 def test_the_report_stands_alone_and_keeps_names_as_text(footage, tmp_path):
     report = tmp_path / "report.html"
-    result = penumbra("evaluate", footage, "--report", report, "--fall-threshold", "1", *QUICK)
+    result = penumbra(
+        "evaluate", footage, "--report", report, "--fall-threshold", "1", "--learning", *QUICK
+    )
     assert result.returncode == 0, result.stderr
     assert "each room left out" in result.stdout
+    assert "Falls lost" in result.stdout
 
     page = report.read_text()
     assert "&lt;b&gt;den" in page
@@ -98,8 +102,8 @@ def test_no_room_is_played_through_a_model_that_saw_it(clips):
 
 
 def test_augmented_copies_leave_with_their_clip(clips):
-    examples, alone = collect([(clip, 3) for clip in clips[:2]]), collect([(clips[1], 3)])
-    kept = examples.descriptors[examples.without([clips[0].name])]
+    examples, alone = collect(clips[:2], range(3)), collect(clips[1:2], range(3))
+    kept = examples.without([clips[0].name]).descriptors
     assert np.array_equal(kept, alone.descriptors)
 
 

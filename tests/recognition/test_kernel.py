@@ -30,11 +30,11 @@ def assert_same_descriptions(grids, aspect):
     for grid in grids:
         tracker.step(grid, aspect)
         for track in tracker.tracks:
-            window, expected = describe(track, aspect), reference.describe(track, aspect)
+            window, expected = describe(track, aspect, 1.0), reference.describe(track, aspect)
             assert (window is None) == (expected is None)
             if window:
                 compared += 1
-                np.testing.assert_allclose(window.descriptor, expected.descriptor, atol=1e-4)
+                np.testing.assert_allclose(window.descriptor[:-1], expected.descriptor, atol=1e-4)
                 assert window.mass == pytest.approx(expected.mass)
                 for part in ("before", "during", "after"):
                     assert getattr(window, part).edges == pytest.approx(

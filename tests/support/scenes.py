@@ -9,7 +9,7 @@ from penumbra.capture.frame import Frame
 from penumbra.pipeline import Pipeline
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
-from penumbra_calibration.scenes import routines
+from penumbra_calibration.scenes import falls
 from penumbra_calibration.scenes.actor import Actor
 from penumbra_calibration.scenes.demo import furnished_room
 from penumbra_calibration.scenes.drawing import Camera, Figure
@@ -27,7 +27,7 @@ def actor_at(x, z=0.0, seed=0):
     return Actor(np.random.default_rng(seed), x, z, heading=1.5 if x < 0 else -1.5)
 
 
-def faller(seed=0, wait_s=0.5, fall=routines.fall_forwards):
+def faller(seed=0, wait_s=0.5, fall=falls.fall_forwards):
     actor = actor_at(-1.9, seed=seed)
     actor.stay("stand", wait_s, fidget=1)
     actor.walk_to(-0.4, 0, speed=0.8, halt=False)

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from penumbra.privacy.salience_map import SalienceMap
 
+NOBODY = "empty"
 #: Labels that say what a person is while doing nothing. They teach the model to keep quiet.
-STATES = ("empty", "stand", "sit", "lie")
+STATES = (NOBODY, "stand", "sit", "lie")
 #: Left out of training and scoring.
 UNSCORED = "other"
 

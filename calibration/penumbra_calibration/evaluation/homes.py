@@ -15,6 +15,7 @@ from penumbra_calibration.data.conditions import CONDITIONS
 from penumbra_calibration.data.manifest import Entry, load_clips
 from penumbra_calibration.evaluation.playback import play
 from penumbra_calibration.evaluation.study import Study, leave_rooms_out, require_rooms
+from penumbra_calibration.evaluation.teaching import Teaching
 from penumbra_calibration.training.recipe import Recipe, Trainer
 
 
@@ -33,6 +34,7 @@ def evaluate_homes(
     settings: RemoteSettings,
     *,
     worse_cameras: bool = False,
+    learning: bool = False,
     unlabelled: Sequence[Path] = (),
 ) -> Study:
     """Tests a trained model as it is, or a recipe with each room left out."""
@@ -47,13 +49,16 @@ def evaluate_homes(
     with_falls = [e for e in entries if any(segment.label == FALL for segment in e.segments)]
     worse = {name: load_clips(with_falls, cache, name) for name in CONDITIONS if worse_cameras}
 
+    teaching = Teaching() if learning else None
     if isinstance(source, Model):
         method = f"{source.path.name} as it is (only fair on video that it never saw)"
-        study = Study(method, action_labels(clips) or list(source.labels), settings)
+        study = Study(
+            method, action_labels(clips) or list(source.labels), settings, teaching=teaching
+        )
         study.add(clips, source, worse)
     else:
         trainer = Trainer(clips, cache, source)
-        study = leave_rooms_out(clips, trainer.model, settings, worse)
+        study = leave_rooms_out(clips, trainer.model, settings, worse, teaching)
     if extras:
         model = source if isinstance(source, Model) else trainer.model()
         study.unlabelled = [play(clip, model, settings) for clip in extras]

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
+from penumbra.events import Event
+from penumbra.learning.learner import Learner
 from penumbra.pipeline import Pipeline
 from penumbra.recognition.model import Model
 from penumbra.recognition.recogniser import Judge, score
@@ -29,11 +31,19 @@ class Playback:
         return score_falls(self.clip.segments, self.alarms)
 
 
-def play(clip: Clip, model: Model, settings: RemoteSettings) -> Playback:
-    pipeline = Pipeline(settings, model)
+def events_of(
+    clip: Clip, model: Model, settings: RemoteSettings, learner: Learner | None = None
+) -> list[Event]:
+    pipeline = Pipeline(settings, model, learner=learner)
     events = [event for salience in clip.maps for event in pipeline.push_salience(salience)]
+    return events + pipeline.finish()
+
+
+def play(
+    clip: Clip, model: Model, settings: RemoteSettings, learner: Learner | None = None
+) -> Playback:
     alarms, actions = [], []
-    for event in events + pipeline.finish():
+    for event in events_of(clip, model, settings, learner):
         numbers = cast(dict[str, float], event.details)
         if event.event_type == "fall_suspected":
             alarms.append(Alarm(event.t, numbers["confidence"]))

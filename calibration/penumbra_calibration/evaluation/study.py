@@ -13,6 +13,7 @@ from penumbra.settings import RemoteSettings
 from penumbra_calibration.data.clip import Clip, action_labels
 from penumbra_calibration.evaluation.playback import Playback, play, sweep
 from penumbra_calibration.evaluation.scoring import Alarm
+from penumbra_calibration.evaluation.teaching import Teaching
 
 THRESHOLDS = tuple(step / 20 for step in range(1, 20))
 
@@ -35,12 +36,16 @@ class Study:
     #: For labels that nearly only one room has: that room's clips, left out a part at a time.
     clips_left_out: dict[str, list[Playback]] = field(default_factory=dict)
     unlabelled: list[Playback] = field(default_factory=list)
+    teaching: Teaching | None = None
 
     def add(self, clips: Sequence[Clip], model: Model, worse: Mapping[str, Sequence[Clip]]) -> None:
         names = {clip.name for clip in clips}
         for clip in tqdm(clips, "Playing", unit="clip", leave=False):
             self.playbacks.append(play(clip, model, self.settings))
             self.sweeps[clip.name] = sweep(clip.maps, model, THRESHOLDS)
+        if self.teaching:
+            for members in by_room(clips).values():
+                self.teaching.add_room(members, model)
         for condition, spoilt in worse.items():
             self.conditions[condition] += [
                 play(clip, model, self.settings) for clip in spoilt if clip.name in names
@@ -73,8 +78,9 @@ def leave_rooms_out(
     model_without: ModelWithout,
     settings: RemoteSettings,
     worse: Mapping[str, Sequence[Clip]],
+    teaching: Teaching | None = None,
 ) -> Study:
-    study = Study("each room left out in turn", action_labels(clips), settings)
+    study = Study("each room left out in turn", action_labels(clips), settings, teaching=teaching)
     rooms = by_room(clips)
     for members in tqdm(rooms.values(), "Rooms", unit="room", leave=False):
         study.add(members, model_without(members), worse)

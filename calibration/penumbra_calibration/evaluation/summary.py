@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from penumbra.recognition.observation import FALL
 from penumbra_calibration.data.clip import Clip
+from penumbra_calibration.evaluation import teaching
 from penumbra_calibration.evaluation.figures import ActionTotals, FallTotals, per_hour, share
 from penumbra_calibration.evaluation.playback import Playback
 from penumbra_calibration.evaluation.scoring import FallScore, Pair, match_actions, score_falls
@@ -24,6 +25,7 @@ def tables(study: Study) -> list[Table]:
             _curve(study),
             _conditions(study),
             _confidence(study),
+            _teaching(study),
         ]
     found += [_actions(study), _unlabelled(study)]
     return [table for table in found if table.rows]
@@ -140,6 +142,25 @@ def _confidence(study: Study) -> Table:
         rows.append([f"{low:g} to {high:g}", *(share(sum(band), len(band)) for band in bands)])
     header = ["Confidence", f"Alarms right, at threshold {threshold:g}", "Actions right"]
     return Table("What confidence means", header, rows)
+
+
+def _teaching(study: Study) -> Table:
+    outcomes = {}
+    if study.teaching:
+        outcomes["false alarms"] = study.teaching.from_alarms
+        outcomes["calibration, then false alarms"] = study.teaching.with_calibration
+    rows = [
+        [
+            name,
+            f"{each.refused} of {each.presses}",
+            f"{each.false_before} to {each.false_after}",
+            share(each.lost, each.caught_before),
+        ]
+        for name, each in outcomes.items()
+    ]
+    header = ["Taught by", "Presses refused", "False alarms", "Falls lost"]
+    note = "Each half of a room's clips without falls teaches in turn, so each fall counts twice."
+    return Table(f"Learning in the home, at threshold {teaching.THRESHOLD:g}", header, rows, note)
 
 
 def _actions(study: Study) -> Table:

@@ -1,19 +1,27 @@
 """Generated scenes as labelled clips."""
 
-from tqdm import tqdm
+from collections.abc import Iterable, Iterator
 
 from penumbra_calibration.data.cache import SalienceCache, fingerprint
 from penumbra_calibration.data.clip import Clip
-from penumbra_calibration.scenes import actor, body, drawing, nuisances, random_scene, routines
+from penumbra_calibration.scenes import (
+    actor,
+    body,
+    drawing,
+    falls,
+    nuisances,
+    plots,
+    random_scene,
+    routines,
+)
 
 ROOM = "generated"
 
 
-def generated_clips(count: int, cache: SalienceCache) -> list[Clip]:
-    version = fingerprint(actor, body, drawing, nuisances, random_scene, routines)
-    clips = []
-    for seed in tqdm(range(count), "Generated scenes", unit="scene", leave=False):
+def generated_clips(seeds: Iterable[int], cache: SalienceCache) -> Iterator[Clip]:
+    """One at a time: thousands of them would not fit in memory."""
+    version = fingerprint(actor, body, drawing, falls, nuisances, plots, random_scene, routines)
+    for seed in seeds:
         scene = random_scene.RandomScene(seed)
         maps = cache.of(f"{version} {seed}", scene.frames)
-        clips.append(Clip(f"scene {seed}", ROOM, maps, scene.segments))
-    return clips
+        yield Clip(f"scene {seed}", ROOM, maps, scene.segments)

@@ -121,7 +121,7 @@ def smear(random: np.random.Generator, camera: Camera, times: Floats) -> Painter
 
 
 NUISANCES: dict[Callable[[np.random.Generator, Camera, Floats], Painter], float] = {
-    pet: 5,
+    pet: 9,
     curtain: 1.5,
     television: 2,
     moth: 1.5,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import warnings
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,61 +10,26 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.cluster import MiniBatchKMeans
-from sklearn.decomposition import PCA
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neighbors import KNeighborsRegressor
-from sklearn.neural_network import MLPClassifier
 from tqdm import tqdm
 
 from penumbra.errors import InputError
-from penumbra.recognition.descriptor import HOGS_LENGTH
 from penumbra.recognition.hogs import Floats
+from penumbra.recognition.observation import FALL
+from penumbra_calibration.data.clip import STATES
 from penumbra_calibration.training.examples import Examples
+from penumbra_calibration.training.metric import Metric, fit_pca, project
+from penumbra_calibration.training.networks import Course, Lot, Network
 
-COMPONENTS = 128
-PROTOTYPES = 1500
-NEIGHBOURS = 8
-NETWORKS = 3
-HIDDEN = (256, 64)
-EMBEDDING = 24
-EPOCHS = 10
-ALPHA = 0.02
+FEWEST_WINDOWS = 20
 
+_PROTOTYPES = 1500
+_NEIGHBOURS = 8
+_NETWORKS = 3
+_SURE = 0.9
 _PCA_SAMPLE = 12_000
-_LEAST_UPDATES = 400  # small sets need more passes
-_FEWEST_WINDOWS = 20
-_BATCH = 256
-_INPUT_NOISE = 0.25
-_INPUT_DROPOUT = 0.1
-
-
-@dataclass(frozen=True, eq=False)
-class Layer:
-    """Weights are bytes with a scale for each output, to keep the file small."""
-
-    weights: NDArray[np.int8]
-    scales: Floats
-    bias: Floats
-
-    @classmethod
-    def rounded(cls, weights: Floats, bias: Floats) -> Layer:
-        scales = np.maximum(np.abs(weights).max(axis=0), 1e-6).astype(np.float32) / 127
-        return cls(np.rint(weights / scales).astype(np.int8), scales, bias.astype(np.float32))
-
-    def __call__(self, inputs: Floats) -> Floats:
-        return np.asarray(inputs @ (self.weights * self.scales) + self.bias, np.float32)
-
-
-@dataclass(frozen=True, eq=False)
-class Metric:
-    """Takes a descriptor to where distance tells actions apart."""
-
-    pca: Layer
-    networks: Sequence[Sequence[Layer]]
-    mixer: Layer
-
-    def __call__(self, descriptors: Floats) -> Floats:
-        return self.mixer(_hidden(self.networks, _project(self.pca, descriptors)))
+_FROM_SCRATCH = Course(passes=10, first_rate=1.5e-3)
+_ADAPTING = Course(passes=4, first_rate=1e-3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +43,7 @@ class Classifier:
 
     @property
     def neighbours(self) -> int:
-        return min(NEIGHBOURS, len(self.prototypes))
+        return min(_NEIGHBOURS, len(self.prototypes))
 
     def knn(self) -> KNeighborsRegressor:
         knn = KNeighborsRegressor(
@@ -87,110 +52,79 @@ class Classifier:
         return knn.fit(self.prototypes.astype(np.float32), self.votes.astype(np.float32))
 
 
-def fit(examples: Examples, rows: NDArray[np.intp], labels: Sequence[str]) -> Classifier:
-    """From those rows alone."""
-    random = np.random.default_rng(0)
-    present = set(examples.classes[rows].tolist())
-    states = sorted(present - set(labels))
-    labels = [label for label in labels if label in present]
-    if not labels or len(present) < 2 or len(rows) < _FEWEST_WINDOWS:
+class Groundwork:
+    """PCA and networks, from scratch. Laid on generated scenes, it serves any rooms left out."""
+
+    def __init__(self, examples: Examples, labels: Sequence[str]) -> None:
+        self._classes = [*labels, *STATES]
+        sample = np.random.default_rng(0).permutation(len(examples))[:_PCA_SAMPLE]
+        self.pca = fit_pca(examples.descriptors[sample])
+        self.lot = self.lot_of(examples)
+        centre = self.lot[0].mean(axis=0)
+        self.networks = [Network(centre, len(self._classes), seed) for seed in range(_NETWORKS)]
+        for network in tqdm(self.networks, "Metric", unit="network", leave=False):
+            network.train(lambda _: self.lot, _FROM_SCRATCH)
+
+    def lot_of(self, examples: Examples) -> Lot:
+        targets = np.array([self._classes.index(name) for name in examples.classes])
+        return project(self.pca, examples.descriptors), targets
+
+    def mixed_with(self, lot: Lot, random: np.random.Generator) -> Lot:
+        """With as many of its own windows, so that they are not forgotten."""
+        inputs, targets = self.lot
+        rows = random.permutation(len(targets))[: len(lot[1])]
+        return np.vstack([lot[0], inputs[rows]]), np.concatenate([lot[1], targets[rows]])
+
+
+def fit(
+    examples: Examples, labels: Sequence[str], groundwork: Groundwork | None = None
+) -> Classifier:
+    """The groundwork must have been laid with the same labels. It is not changed."""
+    found = set(examples.classes.tolist())
+    if not found & set(labels) or len(found) < 2 or len(examples) < FEWEST_WINDOWS:
         raise InputError(
             "There is too little labelled motion to learn from",
             "Label several seconds each of at least two things, such as an action and 'stand'",
         )
-    index_of = {name: index for index, name in enumerate([*labels, *states])}
-    targets = np.array([index_of[name] for name in examples.classes[rows]])
+    base = groundwork or Groundwork(examples, labels)
+    networks, (inputs, targets) = copy.deepcopy(base.networks), base.lot
+    if groundwork:
+        real = base.lot_of(examples)
+        for network in tqdm(networks, "Adapting", unit="network", leave=False):
+            network.train(lambda random: base.mixed_with(real, random), _ADAPTING)
+        inputs, targets = base.mixed_with(real, np.random.default_rng(0))
 
-    pca = _fit_pca(examples.descriptors[random.permutation(rows)[:_PCA_SAMPLE], :HOGS_LENGTH])
-    chunks = np.array_split(rows, len(rows) // 4096 + 1)
-    inputs = np.concatenate([_project(pca, examples.descriptors[chunk]) for chunk in chunks])
-    trained = [
-        _fit_network(inputs, targets, random)
-        for _ in tqdm(range(NETWORKS), "Metric", unit="network", leave=False)
-    ]
-    networks = [
-        [Layer.rounded(*layer) for layer in zip(each.coefs_[:-1], each.intercepts_, strict=False)]
-        for each in trained
-    ]
-    hidden = _hidden(networks, inputs)
-    mixer = _fit_mixer(trained, hidden)
-    beliefs = np.mean([each.predict_proba(inputs) for each in trained], axis=0)
-    prototypes, votes, sharpness = _fit_prototypes(mixer(hidden), targets, beliefs)
-    return Classifier(labels, states, Metric(pca, networks, mixer), prototypes, votes, sharpness)
-
-
-def _project(pca: Layer, descriptors: NDArray[np.floating]) -> Floats:
-    floats = descriptors.astype(np.float32)
-    return np.hstack([pca(floats[:, :HOGS_LENGTH]), floats[:, HOGS_LENGTH:]])
-
-
-def _hidden(networks: Sequence[Sequence[Layer]], inputs: Floats) -> Floats:
-    outputs = []
-    for network in networks:
-        values = inputs
-        for layer in network:
-            values = np.maximum(layer(values), 0)
-        outputs.append(values)
-    return np.hstack(outputs)
-
-
-def _fit_pca(sample: NDArray[np.float16]) -> Layer:
-    """Half whitened: fine detail counts for more than its variance, and noise for less than all."""
-    pca = PCA(min(COMPONENTS, len(sample) - 1), svd_solver="randomized", random_state=0)
-    variance = pca.fit(sample.astype(np.float32)).explained_variance_ + 1e-8
-    weights = pca.components_.T * (2.5 / (variance * variance[0]) ** 0.25)
-    return Layer.rounded(weights, -pca.mean_ @ weights)
-
-
-def _fit_network(
-    inputs: Floats, targets: NDArray[np.int64], random: np.random.Generator
-) -> MLPClassifier:
-    """Its hidden layers become the metric. Noise on the inputs keeps it from learning rooms."""
-    batch = min(_BATCH, len(inputs))
-    network = MLPClassifier(
-        HIDDEN,
-        alpha=ALPHA,
-        batch_size=batch,
-        max_iter=max(_LEAST_UPDATES * batch // (len(inputs) * EPOCHS), 1),
-        warm_start=True,
-        shuffle=False,
-        random_state=random.integers(2**31),
+    trained = [network.model for network in networks]
+    metric = Metric.of(base.pca, trained, inputs)
+    present, targets = np.unique(targets, return_inverse=True)
+    beliefs = np.mean([each.predict_proba(inputs)[:, present] for each in trained], axis=0)
+    beliefs /= beliefs.sum(axis=1, keepdims=True)
+    names = np.array([*labels, *STATES])[present].tolist()
+    return Classifier(
+        [name for name in names if name in labels],
+        [name for name in names if name in STATES],
+        metric,
+        *_fit_prototypes(
+            metric.embed(inputs), targets, beliefs, names.index(FALL) if FALL in names else None
+        ),
     )
-    mean = inputs.mean(axis=0)
-    noise = random.standard_normal(inputs.shape, np.float32) * _INPUT_NOISE
-    kept = (random.random(inputs.shape, np.float32) > _INPUT_DROPOUT) / np.float32(
-        1 - _INPUT_DROPOUT
-    )
-    for epoch in range(EPOCHS):
-        order = random.permutation(len(inputs))
-        network.set_params(learning_rate_init=1.5e-3 * (1 - epoch / (EPOCHS - 0.7)))
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # it stops after a pass on purpose
-            network.fit((inputs[order] - mean) * kept + noise, targets[order])
-    network.intercepts_[0] -= mean @ network.coefs_[0]
-    return network
-
-
-def _fit_mixer(networks: Sequence[MLPClassifier], hidden: Floats) -> Layer:
-    """Mostly the directions that decide the class, and a little of what else differs."""
-    deciding = np.vstack([network.coefs_[-1] for network in networks]) / len(networks)
-    if deciding.shape[1] > 1:
-        deciding -= deciding.mean(axis=1, keepdims=True)
-    rest = PCA(min(EMBEDDING, *hidden.shape), random_state=0).fit(hidden)
-    weights = np.hstack([deciding, 0.1 * rest.components_.T])
-    return Layer.rounded(weights, -rest.mean_ @ weights)
 
 
 def _fit_prototypes(
-    embedded: Floats, targets: NDArray[np.int64], beliefs: Floats
+    embedded: Floats, targets: NDArray[np.int64], beliefs: Floats, fall: int | None
 ) -> tuple[NDArray[np.float16], NDArray[np.float16], float]:
     """Clusters of each class. A prototype votes as softly as its members are believed."""
-    counts = np.bincount(targets)
+    # Doubtful falls get clusters of their own, since an alarm hangs on small steps among them.
+    groups = targets
+    if fall is not None:
+        doubtful = (beliefs[:, fall] > 1 - _SURE) & (beliefs[:, fall] < _SURE)
+        groups = np.unique(np.where(doubtful, -1 - targets, targets), return_inverse=True)[1]
+    counts = np.bincount(groups)
     shares = np.sqrt(counts) / np.sqrt(counts).sum()
     centres = []
-    for target, (count, share) in enumerate(zip(counts, shares, strict=True)):
-        clusters = max(min(int(PROTOTYPES * share), count // 2), 1)
-        means = MiniBatchKMeans(clusters, n_init=1, random_state=0).fit(embedded[targets == target])
+    for group, (count, share) in enumerate(zip(counts, shares, strict=True)):
+        clusters = max(min(int(_PROTOTYPES * share), count // 2), 1)
+        means = MiniBatchKMeans(clusters, n_init=1, random_state=0).fit(embedded[groups == group])
         centres.append(means.cluster_centers_)
     prototypes = np.concatenate(centres).astype(np.float16)
     distances, nearest = (

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
 
-from penumbra.recognition.descriptor import LENGTH
+from penumbra.privacy.salience_map import GRID
+from penumbra.recognition.descriptor import LENGTH, Window
 from penumbra.recognition.observation import FALL
 from penumbra.recognition.windows import Beat, WindowStream
-from penumbra_calibration.data.clip import UNSCORED, Clip, Maps
+from penumbra_calibration.data.clip import NOBODY, UNSCORED, Clip, Maps
 from penumbra_calibration.training.augment import augmented
-
-NOBODY = "empty"
+from penumbra_calibration.training.company import companion, reflection
 
 _BEFORE_IMPACT_S, _AFTER_IMPACT_S = 0.9, 0.15
 _FALL_DOUBT_S = 0.4
 _BYSTANDER_SHARE = 0.2
+_COMPANION_SHARE = _REFLECTION_SHARE = 0.15
 _KEPT_SHARE = {"walk": 0.5, "lie": 0.5, "sit": 0.7, NOBODY: 0.4}  # they would drown the rest
 
 
@@ -30,9 +30,13 @@ class Examples:
     classes: NDArray[np.str_]
     clips: NDArray[np.str_]
 
-    def without(self, clip_names: Sequence[str]) -> NDArray[np.intp]:
-        """The rows that come from other clips, augmented copies included."""
-        return np.flatnonzero(~np.isin(self.clips, clip_names))
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def without(self, clip_names: Sequence[str]) -> Examples:
+        """Their augmented copies go too."""
+        rows = ~np.isin(self.clips, clip_names)
+        return Examples(self.descriptors[rows], self.classes[rows], self.clips[rows])
 
 
 def beats_of(maps: Maps) -> Iterator[Beat]:
@@ -42,37 +46,69 @@ def beats_of(maps: Maps) -> Iterator[Beat]:
     yield from stream.finish()
 
 
-def collect(clips_and_copies: Sequence[tuple[Clip, int]]) -> Examples:
-    """Each clip counts that many times: once as it is, then augmented."""
+def collect(clips: Iterable[Clip], copies: Sequence[int]) -> Examples:
+    """Copy 0 of a clip is the clip as it is. The others are augmented."""
     descriptors, classes, names = [], [], []
-    for clip, copies in tqdm(clips_and_copies, "Windows", unit="clip", leave=False):
-        random = np.random.default_rng(zlib.crc32(clip.maps.grids.tobytes()))
-        for copy in range(copies):
-            seen = augmented(clip, random, mirror=copy % 2 == 1) if copy else clip
-            for descriptor, name in _labelled(seen):
-                if random.random() < _KEPT_SHARE.get(name, 1):
-                    descriptors.append(descriptor)
+    for clip in clips:
+        for copy in copies:
+            random = np.random.default_rng([zlib.crc32(clip.maps.grids.tobytes()), copy])
+            for window, name in _labelled(_movers(clip, copy, random)):
+                if name and random.random() < _KEPT_SHARE.get(name, 1):
+                    descriptors.append(window.descriptor.astype(np.float16))
                     classes.append(name)
                     names.append(clip.name)
     packed = np.array(descriptors, np.float16).reshape(-1, LENGTH)
     return Examples(packed, np.array(classes, str), np.array(names, str))
 
 
-def _labelled(clip: Clip) -> Iterator[tuple[NDArray[np.float16], str]]:
-    """Labels say what the person does, and the person is taken to be what moves most."""
-    for beat in beats_of(clip.maps):
-        name = _class_at(clip, beat.moment)
-        if name is None or not beat.windows:
+def _movers(clip: Clip, copy: int, random: np.random.Generator) -> list[Clip]:
+    if not copy:
+        return [clip]
+    seen, lot = augmented(clip, random, mirror=copy % 2 == 1), random.random()
+    if lot < _COMPANION_SHARE:
+        return [seen, companion(seen, random)]
+    return [seen, reflection(seen, random)] if lot > 1 - _REFLECTION_SHARE else [seen]
+
+
+def _labelled(movers: Sequence[Clip]) -> Iterator[tuple[Window, str | None]]:
+    """The windows of all movers seen together."""
+    grids = np.max([mover.maps.grids for mover in movers], axis=0)
+    for beat in beats_of(replace(movers[0].maps, grids=grids)):
+        if len(movers) == 1:
+            yield from _of_one(beat.windows, _class_at(movers[0], beat.moment))
             continue
-        person = max(beat.windows, key=lambda window: window.mass)
+        shares = {window: _shares(movers, window, beat.moment) for window in beat.windows}
+        names = [_class_at(mover, beat.moment) for mover in movers]
+        for index, name in enumerate(names):
+            yield from _of_one([w for w in beat.windows if shares[w][index] >= 0.7], name)
         for window in beat.windows:
-            if window is person:
-                yield window.descriptor.astype(np.float16), name
-            elif name == NOBODY or (
-                window.mass < _BYSTANDER_SHARE * person.mass
-                and not window.during.shared_area(person.during)
-            ):
-                yield window.descriptor.astype(np.float16), NOBODY
+            if shares[window].max() < 0.7 and shares[window].any():  # one track holds both
+                agreed = names[0] if len(set(names)) == 1 else None
+                yield window, FALL if FALL in names else agreed
+
+
+def _of_one(windows: Sequence[Window], name: str | None) -> Iterator[tuple[Window, str | None]]:
+    """Labels say what the person does, and the person is taken to be what moves most."""
+    if name is None or not windows:
+        return
+    person = max(windows, key=lambda window: window.mass)
+    for window in windows:
+        if window is person:
+            yield window, name
+        elif name == NOBODY or (
+            window.mass < _BYSTANDER_SHARE * person.mass
+            and not window.during.shared_area(person.during)
+        ):
+            yield window, NOBODY
+
+
+def _shares(movers: Sequence[Clip], window: Window, moment: float) -> NDArray[np.float64]:
+    """How much of the window's motion is each mover's."""
+    left, top, right, bottom = (max(round(edge * GRID), 0) for edge in window.during.edges)
+    first, last = np.searchsorted(movers[0].maps.times, (moment - 0.5, moment + 0.5))
+    parts = (each.maps.grids[first:last, top : bottom + 1, left : right + 1] for each in movers)
+    masses = np.array([np.square(part, dtype=float).sum() for part in parts])
+    return np.asarray(masses / max(masses.sum(), 1))
 
 
 def _class_at(clip: Clip, moment: float) -> str | None:

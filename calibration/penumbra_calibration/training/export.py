@@ -12,7 +12,8 @@ from onnx import NodeProto, TensorProto, checker, helper, numpy_helper
 from penumbra.errors import InputError
 from penumbra.recognition import model
 from penumbra.recognition.descriptor import FEATURES, HOGS_LENGTH, LENGTH
-from penumbra_calibration.training.classifier import Classifier, Layer
+from penumbra_calibration.training.classifier import Classifier
+from penumbra_calibration.training.metric import Layer
 
 _OPSET, _IR_VERSION = 17, 8
 
@@ -27,9 +28,9 @@ class _Graph:
         self.constants.append(numpy_helper.from_array(np.asarray(value), next(self._names)))
         return self.constants[-1].name
 
-    def floats(self, value: ArrayLike) -> str:
+    def floats(self, value: ArrayLike, output: str = "") -> str:
         """Stored in its own narrow type, and widened once, when the model loads."""
-        return self.apply("Cast", self.constant(value), to=TensorProto.FLOAT)
+        return self.apply("Cast", self.constant(value), output=output, to=TensorProto.FLOAT)
 
     def apply(self, operator: str, *inputs: str, output: str = "", **attributes: Any) -> str:
         output = output or next(self._names)
@@ -76,7 +77,7 @@ def _vote(
     graph.apply("Squeeze", graph.apply("MatMul", weights, votes), axis_1, output=scores)
 
 
-def export(classifier: Classifier, path: Path) -> None:
+def export(classifier: Classifier, references: model.ReferenceFalls, path: Path) -> None:
     """An existing file is replaced only by a whole one."""
     scores, embedding, distances = model.OUTPUTS
     graph = _Graph()
@@ -93,6 +94,10 @@ def export(classifier: Classifier, path: Path) -> None:
         helper.make_tensor_value_info(name, TensorProto.FLOAT, ["windows", width])
         for name, width in zip((model.INPUT, *model.OUTPUTS), widths, strict=True)
     )
+    kept = (references.scores, references.embedding)
+    for name, values in zip(model.REFERENCE_OUTPUTS, kept, strict=True):
+        graph.floats(values.astype(np.float16), name)
+        rest.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, values.shape))
     built = helper.make_model(
         helper.make_graph(graph.nodes, "penumbra", [first], rest, graph.constants),
         opset_imports=[helper.make_opsetid("", _OPSET)],

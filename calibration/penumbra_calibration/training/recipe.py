@@ -1,9 +1,12 @@
 """What a model is trained on, and the whole of `penumbra train`."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+
+from tqdm import tqdm
 
 from penumbra.errors import InputError
 from penumbra.recognition.model import Model
@@ -14,10 +17,11 @@ from penumbra_calibration.scenes.generated import generated_clips
 from penumbra_calibration.training import classifier
 from penumbra_calibration.training.examples import collect
 from penumbra_calibration.training.export import export
+from penumbra_calibration.training.references import reference_falls
 
-_SCENES_FOR_A_CLIP = 5
-_MOST_SCENES = 1200
-_SCENE_COPIES = 2
+_SCENES_FOR_A_CLIP = 13
+_MOST_SCENES = 3000
+_SCENES_FOR_A_REFERENCE = 10
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,25 @@ class Trainer:
         count = recipe.scenes
         if count is None:
             count = min(_SCENES_FOR_A_CLIP * len(clips), _MOST_SCENES) if FALL in self.labels else 0
-        scenes = [scene.knowing(self.labels) for scene in generated_clips(count, cache)]
-        self._examples = collect(
-            [(clip, recipe.copies) for clip in clips] + [(scene, _SCENE_COPIES) for scene in scenes]
-        )
+
+        def scenes(seeds: range) -> Iterator[Clip]:
+            shown: Iterable[int] = tqdm(seeds, "Generated scenes", unit="scene", leave=False)
+            return (scene.knowing(self.labels) for scene in generated_clips(shown, cache))
+
+        generated = collect(scenes(range(count)), copies=[1])
+        enough = len(generated) >= classifier.FEWEST_WINDOWS
+        self._groundwork = classifier.Groundwork(generated, self.labels) if enough else None
+        del generated
+        progress = tqdm(clips, "Windows", unit="clip", leave=False)
+        self._examples = collect(progress, copies=range(recipe.copies))
+        further = scenes(range(count, count + count // _SCENES_FOR_A_REFERENCE))
+        with_falls = (clip for clip in chain(clips, further) if clip.labelled(FALL))
+        self._unseen = collect(with_falls, copies=[recipe.copies])
 
     def write(self, path: Path, leaving_out: Sequence[Clip] = ()) -> Model:
-        rows = self._examples.without([clip.name for clip in leaving_out])
-        export(classifier.fit(self._examples, rows, self.labels), path)
+        names = [clip.name for clip in leaving_out]
+        fitted = classifier.fit(self._examples.without(names), self.labels, self._groundwork)
+        export(fitted, reference_falls(fitted, self._unseen.without(names)), path)
         return Model(path)
 
     def model(self, leaving_out: Sequence[Clip] = ()) -> Model:

@@ -10,14 +10,14 @@ from penumbra.errors import InputError
 copies = click.option(
     "--copies",
     type=click.IntRange(1, 32),
-    default=4,
+    default=6,
     show_default=True,
     help="How often each clip counts: once as it is, and the rest augmented.",
 )
 scenes = click.option(
     "--scenes",
     type=click.IntRange(0, 10_000),
-    help="Generated scenes to add.  [default: 5 for each video, up to 1200, if there are falls]",
+    help="Generated scenes to add.  [default: 13 for each video, up to 3000, if there are falls]",
 )
 cache_dir = click.option(
     "--cache-dir",

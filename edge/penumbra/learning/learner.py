@@ -19,19 +19,19 @@ class TeachingRefusedError(Exception):
 
 class Learner:
     def __init__(self, model: Model, lessons: Iterable[Lesson] = ()) -> None:
-        self._model = model
+        self.model = model
         self._recent = RecentMotion()
         self._adopt(list(lessons))
 
     def temper(self, beat: Beat, answer: Answer) -> Floats:
         """The answer's scores, with a fall's lowered where a counter-example is near."""
-        if FALL not in self._model.labels:
+        if FALL not in self.model.labels:
             return answer.scores
-        fall = self._model.labels.index(FALL)
+        fall = self.model.labels.index(FALL)
         for window, score in zip(beat.windows, answer.scores[:, fall].tolist(), strict=True):
             self._recent.add(Scored(beat.moment, window.track, score, window.descriptor))
         scores = np.array(answer.scores)
-        scores[:, fall] *= self._examples.share_left(answer)
+        scores[:, fall] *= self._examples.share_left(answer.embedding)
         return scores
 
     def remember(self, incident: str, fall: Fall) -> None:
@@ -97,7 +97,7 @@ class Learner:
         """With another model a lesson may cost too much. It is then kept, but not used."""
         self.lessons = lessons
         self._active: list[Lesson] = []
-        self._examples = CounterExamples(self._model)
+        self._examples = CounterExamples.none(self.model)
         for lesson in lessons:
             if lesson.readable:
                 self._activate(lesson)

@@ -16,7 +16,7 @@ _SLICE_STEPS = bytes([5, 4, 3, 3, 3, 3, 3, 3, 3, 3, 3])
 SLICES = len(_SLICE_STEPS)
 
 HOGS_LENGTH = hogs.length(SLICES)
-LENGTH = HOGS_LENGTH + _kernel.COURSE_LENGTH
+LENGTH = HOGS_LENGTH + _kernel.COURSE_LENGTH + 1
 
 #: A model made with other settings cannot be used. Raise `version` with any change of meaning.
 FEATURES = {
@@ -42,13 +42,15 @@ class Window:
     descriptor: Floats
 
 
-def describe(track: Track, aspect: float) -> Window | None:
-    """None if too little moves to be worth a look."""
+def describe(track: Track, aspect: float, strongest: float) -> Window | None:
+    """None if too little moves to be worth a look. `strongest` is of all tracks."""
     if track.still_steps >= WINDOW_STEPS - 6:
         return None
     if (found := _kernel.course(tuple(track.shapes), aspect)) is None:
         return None
     mass, frame, (before, during, after), course = found
     gradients = hogs.space_time_hogs(track.maps, _SLICE_STEPS, Box(*frame))
-    descriptor = np.concatenate([gradients, np.frombuffer(course, np.float32)])
+    # A shadow or a reflection has a person's shape, but is much fainter than the person.
+    faintness = np.full(1, min(6 * (1 - track.strength / max(strongest, 1e-6)), 4), np.float32)
+    descriptor = np.concatenate([gradients, np.frombuffer(course, np.float32), faintness])
     return Window(track.number, mass, Box(*before), Box(*during), Box(*after), descriptor)

@@ -10,6 +10,8 @@ from penumbra.recognition.windows import BEAT_S
 _MEAN_OF_BEATS = 3
 _LONGEST_WAIT_BEATS = 2
 _SAME_FALL_S = 4.0
+# Smaller than this, as shares of the picture, what drops is a hand or a pet rather than a person.
+_TOO_SMALL, _LARGE_ENOUGH = 0.13, 0.21
 _ONSET_S = 0.5  # the score peaks about this long after the fall began
 
 
@@ -54,10 +56,15 @@ class FallDecider:
         return True
 
 
+def _credibility(window: Window) -> float:
+    size = max(max(box.width, box.height) for box in (window.before, window.during, window.after))
+    return min(max((size - _TOO_SMALL) / (_LARGE_ENOUGH - _TOO_SMALL), 0.0), 1.0)
+
+
 def _advance(
     course: _Course, moment: float, window: Window, score: float, threshold: float
 ) -> Fall | None:
-    course.scores.append(score)
+    course.scores.append(score * _credibility(window))
     confidence = sum(course.scores) / _MEAN_OF_BEATS
     pending = course.pending
     start = max(moment - BEAT_S - _ONSET_S, 0.0)

@@ -17,6 +17,7 @@ LARGEST_BYTES = 1_000_000
 METADATA_KEY = "penumbra"
 INPUT = "descriptors"
 OUTPUTS = ("scores", "embedding", "distances")
+REFERENCE_OUTPUTS = ("reference_scores", "reference_embedding")
 
 _RETRAIN = "Give a file made by 'penumbra train' of this release, or use the shipped model"
 
@@ -28,6 +29,14 @@ class Answer:
     scores: Floats  #: the neighbours' vote for each of `Model.classes`; a row adds up to 1
     embedding: Floats
     distances: Floats  #: from the embedding to its nearest prototypes, nearest first
+
+
+@dataclass(frozen=True, eq=False)
+class ReferenceFalls:
+    """A row for each fall, and in it a few windows."""
+
+    scores: Floats
+    embedding: Floats
 
 
 class Model:
@@ -46,7 +55,10 @@ class Model:
             self.labels: tuple[str, ...] = tuple(map(str, metadata["labels"]))
             #: The labels, then the states, such as sitting, that are no action.
             self.classes: tuple[str, ...] = (*self.labels, *map(str, metadata["states"]))
-            trial = self.classify(np.zeros((1, LENGTH), np.float32)).scores
+            blank = np.zeros((1, LENGTH), np.float32)
+            trial = self.classify(blank).scores
+            references = self._session.run(REFERENCE_OUTPUTS, {INPUT: blank})
+            self.reference_falls = ReferenceFalls(*references)
         except InputError:
             raise
         except Exception as error:  # ONNX Runtime's errors share no narrower base

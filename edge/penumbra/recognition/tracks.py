@@ -38,6 +38,7 @@ class Track:
     box: Box  #: of its latest motion
     reach: Box  #: where its body may be: a still body shows only in parts
     mass: float = 0.0  #: of its recent motion, fading slowly
+    strength: float = 0.0  #: its highest salience, fading as slowly
     still_steps: int = 0
     alone_steps: int = 0
     sharing_steps: int = 0
@@ -73,11 +74,13 @@ class Track:
         self.reach = Box(*(old + pull * (new - old) for old, new in edges)).union(blob.box)
         self.box = blob.box
         self.mass = max(blob.mass, 0.97 * self.mass)
+        self.strength = max(shape.strength, 0.97 * self.strength)
         self.still_steps = 0
 
     def rest(self) -> None:
         self.maps.append(_BLANK)
         self.shapes.append(NO_SHAPE)
+        self.strength *= 0.97
         self.still_steps += 1
 
 

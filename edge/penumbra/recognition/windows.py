@@ -63,5 +63,7 @@ class WindowStream:
             self._steps += 1
             self._t = t = (self._t or 0.0) + 1 / RATE_HZ
             if self._steps % self._beat_steps == 0:
-                windows = (describe(track, self._aspect) for track in self.tracker.tracks)
+                tracks = self.tracker.tracks
+                strongest = max((track.strength for track in tracks), default=0.0)
+                windows = (describe(track, self._aspect, strongest) for track in tracks)
                 yield Beat(t - LAG_STEPS / RATE_HZ, tuple(filter(None, windows)))

@@ -34,6 +34,7 @@ from penumbra.recognition.observation import DEFAULT_FALL_THRESHOLD
     help="Leave out together all rooms whose names start like this.",
 )
 @click.option("--worse-cameras", is_flag=True, help="Play the falls at 5 fps, dim and padded too.")
+@click.option("--learning", is_flag=True, help="Measure what teaching a node in each room gives.")
 @click.option(
     "--also",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -57,6 +58,7 @@ def command(
     fall_threshold: float,
     as_one_room: tuple[str, ...],
     worse_cameras: bool,
+    learning: bool,
     also: tuple[Path, ...],
     frames_per_clip: int,
     copies: int,
@@ -84,7 +86,7 @@ def command(
         raise InputError("--fall-threshold is not a number", "Give one from 0 to 1")
     cache, recipe, study = SalienceCache(cache_dir), Recipe(copies, scenes), None
     if data.is_dir() and not (data / SEGMENTS_FILE).is_file():
-        if model or as_one_room or worse_cameras or also:
+        if model or as_one_room or worse_cameras or learning or also:
             raise InputError(f"{data} has no {SEGMENTS_FILE}", "These options need a manifest")
         tables = [compare(read_action_set(data), cache, recipe, frames_per_clip)]
     else:
@@ -94,6 +96,7 @@ def command(
             Model(model) if model else recipe,
             RemoteSettings(fall_threshold=fall_threshold),
             worse_cameras=worse_cameras,
+            learning=learning,
             unlabelled=also,
         )
         tables = summary.tables(study)
