@@ -48,7 +48,7 @@ def find_residents(
     restless = np.count_nonzero(moving[1:] & ~moving[:-1], axis=0) >= _FIDGETS
     for place in chain(_places(moving), _places(moving & restless & _often(moving))):
         is_small = max(bounds(place)[2:]) <= _LIMB_SHARE * place.shape[0]
-        if is_small and _often((moving & place).any(axis=(1, 2))):
+        if is_small and _often(np.max(moving & place, axis=(1, 2))):
             # It may be a head or a hand, with the rest of the body near.
             residents |= grown(hull(place), _MARGIN_VOXELS)
     if anyone_passes:
