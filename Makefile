@@ -8,7 +8,7 @@ BUILD_INPUTS := pyproject.toml setup.py $(shell find firmware -name '*.[ch]')
 TEST_PACKAGES := mosquitto
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test check test-packages model clean
+.PHONY: help demo test check test-packages model evaluate clean
 
 help: ## List these targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 20
@@ -43,6 +43,13 @@ check: $(VENV)/.dev ## Run ruff, mypy and import-linter
 
 model: $(VENV)/.demo ## Rebuild the shipped model from $(DATA)/home
 	$(BIN)/penumbra train $(DATA)/home --out edge/penumbra/recognition/home.onnx
+
+evaluate: $(VENV)/.demo ## Measure the model card's figures; takes about half an hour
+	mkdir -p build
+	$(BIN)/penumbra evaluate $(DATA)/home --as-one-room gmdcsa24 --worse-cameras --learning \
+		--also $(DATA)/several-people --also $(DATA)/nuisance --report build/home.html
+	$(BIN)/penumbra evaluate $(DATA)/weizmann --report build/weizmann.html
+	$(BIN)/penumbra evaluate $(DATA)/hmdb51 --copies 2 --report build/hmdb51.html
 
 clean: ## Remove the environment and all that was built
 	rm -rf $(VENV) build dist *.egg-info

@@ -114,6 +114,9 @@ class Pipeline:
         self._picture.push(frame)
         self._last_frame_t = frame.t
         self.salience = self._salience.push(frame)
+        if self.salience and self._picture.aim.turning:  # its edges would outline the room
+            blank = np.zeros_like(self.salience.grid)
+            self.salience = replace(self.salience, grid=blank, fine=blank, disturbed=True)
         return self.push_salience(self.salience) if self.salience else self._advance(frame.t)
 
     def push_salience(self, salience_map: SalienceMap) -> list[Event]:

@@ -76,7 +76,9 @@ def test_what_is_not_a_person_does_not_fall(nuisance, seed):
 def test_a_panning_camera_is_blind_and_sees_no_fall():
     wide = np.hstack([room(), room()[:, ::-1]] * 2)
     frames = [Frame(t, wide[:, int(40 * max(t - 1, 0)) :][:, :320]) for t in times_of(18)]
-    assert {event.event_type for event in events_of(frames)} == {"blind"}
+    events = events_of(frames)
+    assert [event.event_type for event in events if event.event_type != "action"] == ["blind"]
+    assert all(event.details["start"] < 2 for event in events if event.event_type == "action")
 
 
 def kneel(actor):

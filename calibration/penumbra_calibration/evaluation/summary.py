@@ -149,6 +149,7 @@ def _teaching(study: Study) -> Table:
     if study.teaching:
         outcomes["false alarms"] = study.teaching.from_alarms
         outcomes["calibration, then false alarms"] = study.teaching.with_calibration
+        outcomes["half of the real falls, called false"] = study.teaching.by_mistake
     rows = [
         [
             name,
@@ -159,7 +160,10 @@ def _teaching(study: Study) -> Table:
         for name, each in outcomes.items()
     ]
     header = ["Taught by", "Presses refused", "False alarms", "Falls lost"]
-    note = "Each half of a room's clips without falls teaches in turn, so each fall counts twice."
+    note = (
+        "Each half of a room's clips without falls teaches in turn, so each fall counts twice. "
+        "The last row is at the default threshold, and tests the other half of the falls."
+    )
     return Table(f"Learning in the home, at threshold {teaching.THRESHOLD:g}", header, rows, note)
 
 

@@ -1,4 +1,4 @@
-"""Notices that the camera has been turned and has stayed so."""
+"""Notices that the camera has been turned and has stayed so, or is being turned."""
 
 import cv2
 import numpy as np
@@ -21,7 +21,9 @@ class Aim:
 
     def __init__(self) -> None:
         self.moved = False
+        self.turning = False  #: since the look before
         self._view: _Field | None = None
+        self._last: _Field | None = None
         self._next_look = 0.0
         self._disagreements = 0
 
@@ -38,6 +40,8 @@ class Aim:
             return
         self._next_look = t + _LOOK_EVERY_S
         edges = _edge_directions(sketch)
+        self.turning = self._last is not None and _has_turned(edges, self._last)
+        self._last = edges
         if self._view is None:
             # Without the view from before the knock, only `accept` can end `moved`.
             if not self.moved:
@@ -71,6 +75,12 @@ def _edge_directions(sketch: _Field) -> _Field:
 def _likeness(one: _Field, other: _Field) -> float:
     scale = cv2.norm(one) * cv2.norm(other)
     return float(np.vdot(one, other)) / scale if scale else 0.0
+
+
+def _has_turned(edges: _Field, last: _Field) -> bool:
+    """Both halves must have shifted: a person before a bare wall shifts only one."""
+    halves = zip(np.array_split(edges, 2, axis=1), np.array_split(last, 2, axis=1), strict=True)
+    return _likeness(edges, last) < _IN_PLACE_ABOVE and all(_is_shifted(*each) for each in halves)
 
 
 def _is_shifted(edges: _Field, view: _Field) -> bool:

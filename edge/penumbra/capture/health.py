@@ -58,6 +58,7 @@ class PictureHealth:
         frozen = self._live and self._is_frozen(frame.t, zlib.crc32(sample.data), sketch)
 
         if _shows_nothing(edges, self._edges):
+            self.aim.turning = False
             self.sign = "dark" if sketch.mean() < _DARK_BELOW else "covered"
         elif frozen:
             self.sign = "frozen"

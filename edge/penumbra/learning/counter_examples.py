@@ -7,57 +7,69 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from penumbra.recognition.hogs import Floats
-from penumbra.recognition.model import Model
+from penumbra.recognition.model import Model, ReferenceFalls
+from penumbra.recognition.observation import DEFAULT_FALL_THRESHOLD, FALL
 
 ALLOWED_LOSS = 0.02  #: of the reference falls, by all lessons together
 
-# How far a point acts, in typical distances between two falls. A lesson gets the widest reach
-# that costs no more than its share, so that one lesson leaves room for the next.
-_REACHES = (0.7, 0.5, 0.35)
-_LESSON_SHARE = 0.005
+_CLEAR_FALL = 0.7  # a reference that scores less is as easily lost by chance as by a lesson
+# A point reaches about as far as its nearest falls, times the largest stretch that costs no more
+# than one lesson's share. The limits are in typical distances between two falls.
+_NEAR_FALLS = 5
+_STRETCHES = (1.6, 1.4, 1.2, 1.0, 0.8, 0.0)
+_LESSON_SHARE = 0.01
+_LEAST_REACH, _MOST_REACH = 0.35, 1.0
+_DOUBT = 1.6
 _SILENT_WITHIN = 0.35  # of the reach; from there outwards the score comes back
-# The threshold can be changed at any time, so the loss is the worst over all that are of use.
-_THRESHOLDS = np.arange(0.3, 0.81, 0.05)
 
 
 @dataclass(frozen=True, eq=False)
 class CounterExamples:
     model: Model
+    falls: ReferenceFalls
+    fall_shares: Floats  #: what is left of the score of each of their windows
     points: Floats
     reaches: Floats
-    reference_shares: Floats  #: what is left of the score of each window of each reference fall
 
     @classmethod
     def none(cls, model: Model) -> CounterExamples:
-        falls = model.reference_falls
+        carried = model.reference_falls
+        clear = carried.scores.mean(axis=1) >= _CLEAR_FALL
+        falls = ReferenceFalls(carried.scores[clear], carried.embedding[clear])
         points = np.zeros((0, falls.embedding.shape[-1]), np.float32)
-        return cls(model, points, np.zeros(0, np.float32), np.ones_like(falls.scores))
+        return cls(model, falls, np.ones_like(falls.scores), points, np.zeros(0, np.float32))
 
     @property
     def loss(self) -> float:
-        """The share of the reference falls that would no longer be caught."""
-        scores = self.model.reference_falls.scores
-        if len(scores) < 2:
-            return 1.0 if len(self.points) else 0.0  # nothing shows that a lesson is safe
-        before, after = (
-            (each.mean(axis=1)[:, None] >= _THRESHOLDS).sum(axis=0)
-            for each in (scores, scores * self.reference_shares)
-        )
-        return float(((before - after) / np.maximum(before, 1)).max())
+        """The share of the reference falls that the default threshold would no longer catch."""
+        if len(self.fall_shares) < 2:
+            return 1.0  # nothing shows that a lesson is safe
+        left = (self.falls.scores * self.fall_shares).mean(axis=1)
+        return float(np.mean(left < DEFAULT_FALL_THRESHOLD))
 
-    def adding(self, descriptors: Floats) -> CounterExamples:
-        points = self.model.classify(descriptors).embedding
-        falls = self.model.reference_falls.embedding
-        apart = _distances(falls[:, 0], falls[:, 0])
-        typical = float(np.median(apart[apart > 1e-2])) if (apart > 1e-2).any() else 1.0
-        nearest = _distances(falls.reshape(-1, points.shape[1]), points).min(axis=1)
-        for reach in (typical * each for each in _REACHES):
-            shares = _share_left(nearest / reach).reshape(self.reference_shares.shape)
+    def adding(self, descriptors: Floats, *, alarmed: bool) -> CounterExamples:
+        falls, answer = self.falls.embedding, self.model.classify(descriptors)
+        if len(falls) < 2:
+            return self
+        points, scores = answer.embedding, answer.scores[:, self.model.labels.index(FALL)]
+        # A carer may be wrong, and falls in one room are more alike than the references are. So
+        # an alarm that looked like a clear fall silences its own motion and little else, and is
+        # charged as if it reached further.
+        narrow = alarmed and np.sort(scores)[-3:].mean() >= _CLEAR_FALL
+        apart = _distances(falls[:, 0], falls[:, 0])[np.triu_indices(len(falls), 1)]
+        typical = max(float(np.median(apart)), 1e-3)
+        away = _distances(falls.reshape(-1, points.shape[1]), points).reshape(
+            *falls.shape[:2], len(points)
+        )
+        room = np.sort(away.min(axis=1), axis=0)[:_NEAR_FALLS].mean(axis=0)
+        for stretch in _STRETCHES[-1:] if narrow else _STRETCHES:
+            reaches = np.clip(stretch * room, _LEAST_REACH * typical, _MOST_REACH * typical)
+            charged = reaches * (_DOUBT if narrow else 1)
             wider = replace(
                 self,
+                fall_shares=np.minimum(self.fall_shares, _share_left((away / charged).min(axis=2))),
                 points=np.vstack([self.points, points]),
-                reaches=np.append(self.reaches, np.full(len(points), reach, np.float32)),
-                reference_shares=np.minimum(self.reference_shares, shares),
+                reaches=np.append(self.reaches, reaches),
             )
             if wider.loss <= min(self.loss + _LESSON_SHARE, ALLOWED_LOSS):
                 break

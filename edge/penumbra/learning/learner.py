@@ -103,7 +103,7 @@ class Learner:
                 self._activate(lesson)
 
     def _activate(self, lesson: Lesson) -> bool:
-        examples = self._examples.adding(lesson.descriptors)
+        examples = self._examples.adding(lesson.descriptors, alarmed=lesson.kind == "false_alarm")
         if examples.loss > ALLOWED_LOSS:
             return False
         self._examples = examples

@@ -45,6 +45,9 @@ class RecentMotion:
         self._unfinished: list[tuple[Scored, MostLikeFalls]] = []
 
     def add(self, window: Scored) -> None:
+        if self._latest and window.moment < self._latest[-1].moment - _AROUND_ALARM_S:
+            self._latest.clear()  # another recording has begun
+            self._unfinished.clear()
         self._latest.append(window)
         since = window.moment - _AROUND_ALARM_S
         while self._latest[0].moment < since:
