@@ -21,7 +21,8 @@ LENGTH = 23_040
 
 def crop(salience: Pixels) -> Pixels:
     """Round the centre of mass, kept inside the map. The paper does not say how it places it."""
-    moments = cv2.moments(salience)
+    # Faint noise all over the map would pull the centre towards the middle.
+    moments = cv2.moments(salience * (salience > salience.max() // 3))
     rows, columns = salience.shape
     mass = moments["m00"]
     y, x = (moments["m01"] / mass, moments["m10"] / mass) if mass else (rows / 2, columns / 2)

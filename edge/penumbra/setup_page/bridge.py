@@ -14,6 +14,7 @@ from penumbra.events import Event
 from penumbra.link.requests import Request
 from penumbra.link.topics import encode, topic
 from penumbra.pipeline import Pipeline
+from penumbra.privacy.featureless import featureless
 from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.observation import Observation
 from penumbra.settings import RemoteSettings, Settings
@@ -105,7 +106,7 @@ def _view(salience: SalienceMap, observation: Observation) -> Message:
     return {
         "t": salience.t,
         "aspect": salience.aspect,
-        "grid": base64.b64encode(salience.grid.tobytes()).decode(),
+        "grid": base64.b64encode(featureless(salience.grid).tobytes()).decode(),
         "tracks": [
             {
                 "track": each.track,
