@@ -32,6 +32,7 @@ def read(footage, tmp_path):
         CLEAN.replace("file,start_s,end_s,label", "File,Start (s),END,Label"),
         CLEAN.replace("sit_down", "Sit Down").replace("fall,hall", "FALL,Hall"),
         CLEAN.replace("0.5,2,", "0:00.5,0:00:02,"),
+        CLEAN.replace("0.5,2,", "5.00E-01,2E+00,"),
         CLEAN + "fall0.mp4,2,3.5,fall,hall",
     ],
 )
@@ -52,6 +53,7 @@ def test_a_manifest_as_people_save_it_reads_like_a_clean_one(read, text):
         ("fall0.mp4,-1,2,walk,hall", "not a time"),
         ('fall0.mp4,0,"1,500",walk,hall', "decimals or thousands"),
         ("fall0.mp4,0,1,,hall", "label is empty"),
+        ("fall0.mp4,0,1,\x1b[32mwalk,hall", "control character"),
         ("fall0.mp4,0,1,walk,den", "is in room 'hall' above"),
         ("fall0.mp4,0,1,5,walk,hall", "more cells than the header"),
     ],

@@ -1,5 +1,6 @@
 """A manifest: which videos there are, in which room, and what happens when."""
 
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -96,6 +97,8 @@ def _segment(row: Row, duration_s: float | None) -> Segment:
         raise row.refuse(
             f"the label is empty or over {_LONGEST_LABEL} characters", "Name the action briefly"
         )
+    if any(unicodedata.category(each) == "Cc" for each in segment.label):
+        raise row.refuse("the label holds a control character", "Type it anew")
     if segment.end <= segment.start:
         raise row.refuse("the segment does not end after it starts", "Correct its times")
     if duration_s and (segment.start >= duration_s or segment.end > duration_s + _END_SLACK_S):

@@ -12,7 +12,9 @@ from penumbra.errors import InputError
 LARGEST_BYTES = 20_000_000
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 20
-_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?|\.\d+)\s*s?", re.ASCII)
+_TIME = re.compile(
+    r"(?:(?:(\d+):)?(\d+):)?((?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,2})?)\s*s?", re.ASCII
+)
 
 
 @dataclass(frozen=True)
