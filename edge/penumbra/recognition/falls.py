@@ -8,7 +8,6 @@ from penumbra.recognition.observation import Fall
 from penumbra.recognition.windows import BEAT_S
 
 _MEAN_OF_BEATS = 3
-_LONGEST_WAIT_BEATS = 2
 _SAME_FALL_S = 4.0
 # Smaller than this, as shares of the picture, what drops is a hand or a pet rather than a person.
 _TOO_SMALL, _LARGE_ENOUGH = 0.13, 0.21
@@ -21,12 +20,11 @@ class _Course:
         default_factory=lambda: deque([0.0] * _MEAN_OF_BEATS, _MEAN_OF_BEATS)
     )
     pending: Fall | None = None
-    waited_beats: int = 0
 
 
 class FallDecider:
-    """Reports at the score's peak, not where it crosses the threshold, or every fall's
-    confidence would be about the threshold."""
+    """Reports one beat after the score crosses the threshold, or every fall's confidence would
+    be about the threshold. Waiting longer for the peak makes alarms late."""
 
     def __init__(self) -> None:
         self._courses: dict[int, _Course] = {}
@@ -71,11 +69,7 @@ def _advance(
     if pending is None:
         if confidence >= threshold and confidence > 0:
             course.pending = Fall(window.track, confidence, start, window.before, window.after)
-            course.waited_beats = 0
         return None
-    course.waited_beats += 1
+    course.pending = None
     best = max(confidence, pending.confidence)
-    fall = Fall(window.track, best, start, pending.before, window.after)
-    rising = confidence > pending.confidence and course.waited_beats < _LONGEST_WAIT_BEATS
-    course.pending = fall if rising else None
-    return None if rising else fall
+    return Fall(window.track, best, start, pending.before, window.after)

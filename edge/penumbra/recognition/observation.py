@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from penumbra.geometry import Box
 
 FALL = "fall"
-DEFAULT_FALL_THRESHOLD = 0.6
+DEFAULT_FALL_THRESHOLD = 0.55
 DEFAULT_ACTION_THRESHOLD = 0.5
 
 
