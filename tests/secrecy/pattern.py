@@ -40,7 +40,8 @@ def holds_pattern(data):
 def _forms(data):
     yield data
     for text in re.findall(rb"[A-Za-z0-9+/]{200,}", data):
-        yield base64.b64decode(text[: len(text) // 4 * 4])
+        # Filled up, not cut short: a JPEG without its last bytes may not decode.
+        yield base64.b64decode(text + b"A" * (-len(text) % 4))
     for start in re.finditer(b"\x78[\x01\x5e\x9c\xda]|\x1f\x8b\x08", data):
         with suppress(zlib.error):
             yield zlib.decompressobj(32 + zlib.MAX_WBITS).decompress(data[start.start() :])
