@@ -197,3 +197,9 @@ def test_the_search_finds_the_pattern_in_any_usual_form_and_only_when_it_is_ther
 
     assert holds_pattern(b'{"note": "' + form(planted(room)) + b'"}')
     assert not holds_pattern(b'{"note": "' + form(room) + b'"}')
+
+
+@pytest.mark.parametrize("before", [b"", b"1", b"12"])
+def test_base64_is_searched_to_its_end_whatever_its_padding(before):
+    jpeg = cv2.imencode(".jpg", planted(fall_pictures()[0]))[1].tobytes()
+    assert holds_pattern(base64.b64encode(before + jpeg) + b"\n")
