@@ -116,7 +116,7 @@ class Pipeline:
         self.salience = self._salience.push(frame)
         if self.salience and self._picture.aim.turning:  # its edges would outline the room
             blank = np.zeros_like(self.salience.grid)
-            self.salience = replace(self.salience, grid=blank, fine=blank, disturbed=True)
+            self.salience = SalienceMap.from_fine(frame.t, blank, frame.aspect, disturbed=True)
         return self.push_salience(self.salience) if self.salience else self._advance(frame.t)
 
     def push_salience(self, salience_map: SalienceMap) -> list[Event]:

@@ -26,9 +26,8 @@ class Beat:
 
 
 class WindowStream:
-    def __init__(self, beat_steps: int = BEAT_STEPS) -> None:
+    def __init__(self) -> None:
         self.tracker = Tracker()
-        self._beat_steps = beat_steps
         self._steps = 0
         self._t: float | None = None  # of the latest step
         self._grid = _BLANK
@@ -62,7 +61,7 @@ class WindowStream:
             self.tracker.step(grid, self._aspect)
             self._steps += 1
             self._t = t = (self._t or 0.0) + 1 / RATE_HZ
-            if self._steps % self._beat_steps == 0:
+            if self._steps % BEAT_STEPS == 0:
                 tracks = self.tracker.tracks
                 strongest = max((track.strength for track in tracks), default=0.0)
                 windows = (describe(track, self._aspect, strongest) for track in tracks)

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 import click
 
 from penumbra.cli.logs import log_to_stderr
+from penumbra.cli.service import stand_in_for_service
 from penumbra.errors import InputError
-from penumbra.system import installation
 
 if TYPE_CHECKING:
     from penumbra.capture.sources import Source
@@ -46,17 +46,9 @@ def command(config: Path | None, empty_s: int, yes: bool, **flags: str | Path | 
     calibrate from the set-up page.
     """
     from penumbra.daemon.state_folder import claim
-    from penumbra.settings import load_settings
-    from penumbra.system.secrecy import keep_frames_in_memory
 
     log_to_stderr(logging.WARNING)
-    if config is None and not any(flags.values()) and installation.CONFIG.exists():
-        config = installation.MAIN_CONFIG
-    keep_frames_in_memory()
-    if folder := installation.service_state_folder(config):
-        flags["state_dir"] = flags["state_dir"] or folder
-        installation.become_service_user()
-    settings = load_settings(config, **flags)
+    settings = stand_in_for_service(config, flags)
     folder = settings.state_folder
     with ExitStack() as stack:
         try:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from penumbra.cli.service import stand_in_for_service
 from penumbra.doctor.finding import CHECKS
-from penumbra.system import installation
 
 
 @click.command("doctor")
@@ -24,18 +24,11 @@ def command(config: Path | None, only: tuple[str, ...], **flags: str | Path | No
     Sends one `test` event. Exits 1 if a check fails.
     """
     from penumbra.doctor.examination import Examination
-    from penumbra.settings import load_settings
-    from penumbra.system.secrecy import keep_frames_in_memory
 
     logging.disable()  # the findings say it all
-    if config is None and not any(flags.values()) and installation.CONFIG.exists():
-        config = installation.MAIN_CONFIG
-    keep_frames_in_memory()
-    if folder := installation.service_state_folder(config):
-        flags["state_dir"] = flags["state_dir"] or folder
-        installation.become_service_user()
+    settings = stand_in_for_service(config, flags)
     failed = False
-    for finding in Examination(load_settings(config, **flags), only or CHECKS):
+    for finding in Examination(settings, only or CHECKS):
         click.echo(finding)
         failed |= finding.verdict == "FAIL"
     sys.exit(int(failed))
