@@ -9,8 +9,9 @@ from aiohttp import web
 
 from penumbra.link.requests import LARGEST_BYTES, Inbox
 from penumbra.setup_page.channel import Message, TooLargeError
-from penumbra.setup_page.guard import Guard, add_headers
+from penumbra.setup_page.guard import Guard
 from penumbra.setup_page.mirror import LONGEST_TRACE_S, BusyError, Mirror
+from penumbra.web_guard import add_headers
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _BODY_WITHIN_S = 5
