@@ -12,7 +12,7 @@ import ssl
 import time
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import paho.mqtt.client as mqtt
@@ -44,6 +44,7 @@ class Message:
     topic: str
     payload: bytes
     retained: bool  #: a replay from the broker's store, not something just sent
+    mid: int = field(default=0, compare=False)  #: for `Connection.confirm`
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,26 @@ class Receipt:
     refusal: str | None  #: always None on MQTT 3.1.1, which cannot say
 
 
+@dataclass(frozen=True)
+class Intake:
+    """How a client receives."""
+
+    largest_bytes: int = _LARGEST_INCOMING_BYTES  #: an MQTT 5 broker withholds anything larger
+    #: If set, the broker keeps each message until `Connection.confirm`, also while the client is
+    #: away for this long.
+    session_s: int = 0
+
+
+_USUAL_INTAKE = Intake()
+
+
 def connect(
     broker: Broker,
     client_id: str,
     will: tuple[str, bytes] | None = None,
     *,
     expect_mqtt5: bool = False,
+    intake: Intake = _USUAL_INTAKE,
 ) -> "Connection":
     """With MQTT 5, or else 3.1.1. Raises `BrokerError`.
 
@@ -65,9 +80,9 @@ def connect(
     """
     patience_s = _ANSWER_WITHIN_S if expect_mqtt5 else _FIRST_ANSWER_WITHIN_S
     try:
-        return Connection(broker, client_id, will, patience_s, mqtt5=True)
+        return Connection(broker, client_id, will, patience_s, mqtt5=True, intake=intake)
     except _NoMqtt5Error:
-        return Connection(broker, client_id, will, _ANSWER_WITHIN_S, mqtt5=False)
+        return Connection(broker, client_id, will, _ANSWER_WITHIN_S, mqtt5=False, intake=intake)
 
 
 class Connection:
@@ -79,9 +94,11 @@ class Connection:
         patience_s: float,
         *,
         mqtt5: bool,
+        intake: Intake = _USUAL_INTAKE,
     ) -> None:
         self.mqtt5 = mqtt5
         self._broker = broker
+        self._intake = intake
         self._arrived: deque[Message | Receipt] = deque()
         self._answer: ReasonCode | None = None
         self._largest_packet = 2**28
@@ -91,10 +108,13 @@ class Connection:
             client_id,
             protocol=mqtt.MQTTv5 if mqtt5 else mqtt.MQTTv311,
             reconnect_on_failure=False,
+            clean_session=None if mqtt5 else not intake.session_s,
+            manual_ack=bool(intake.session_s),
         )
         self._client.on_connect = self._on_connect
         self._client.on_message = self._on_message
         self._client.on_publish = self._on_publish
+        self._client.on_unsubscribe = self._on_unsubscribe
         self._client.max_inflight_messages_set(10)
         if broker.username:
             self._client.username_pw_set(broker.username, broker.password)
@@ -108,14 +128,23 @@ class Connection:
             self.abandon()
             raise
 
-    def subscribe(self, topics: list[str], *, keep_retain_flag: bool = False) -> None:
+    def subscribe(self, topics: list[str], *, keep_retain_flag: bool = False, qos: int = 1) -> None:
         """With `keep_retain_flag`, MQTT 5 also marks a fresh message that was sent as retained."""
         for topic in topics:
             if keep_retain_flag and self.mqtt5:
-                options = SubscribeOptions(qos=1, retainAsPublished=True)
+                options = SubscribeOptions(qos=qos, retainAsPublished=True)
                 self._client.subscribe(topic, options=options)
             else:
-                self._client.subscribe(topic, qos=1)
+                self._client.subscribe(topic, qos=qos)
+
+    def confirm(self, message: Message) -> None:
+        """Let the broker forget a message of a lasting session."""
+        if message.mid:
+            self._client.ack(message.mid, 1)
+
+    def round_trip(self) -> int | None:
+        """Ask for a `Receipt` that follows all that the broker has sent so far."""
+        return self._client.unsubscribe("nothing")[1]
 
     def publish(self, topic: str, payload: bytes, *, retain: bool = False) -> int:
         """At QoS 1. Returns the number that its `Receipt` will carry."""
@@ -145,16 +174,26 @@ class Connection:
                 link.close()
         # They refer back to this object; without them it is freed at once.
         self._client.on_connect = self._client.on_message = self._client.on_publish = None
+        self._client.on_unsubscribe = None
 
     def _open(self, patience_s: float) -> None:
         started = time.monotonic()
         properties = None
         if self.mqtt5:
             properties = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
-            properties.MaximumPacketSize = _LARGEST_INCOMING_BYTES
+            properties.MaximumPacketSize = self._intake.largest_bytes
+            if self._intake.session_s:
+                properties.SessionExpiryInterval = self._intake.session_s
+                properties.ReceiveMaximum = 2**16 - 1  # or a burst overflows the broker's queue
         try:
             self._client.connect(
-                self._broker.host, self._broker.port, _KEEPALIVE_S, properties=properties
+                self._broker.host,
+                self._broker.port,
+                _KEEPALIVE_S,
+                clean_start=False
+                if self.mqtt5 and self._intake.session_s
+                else mqtt.MQTT_CLEAN_START_FIRST_ONLY,
+                properties=properties,
             )
         except OSError as error:
             raise BrokerError(_explain(error)) from None
@@ -202,7 +241,12 @@ class Connection:
         self._largest_packet = getattr(properties, "MaximumPacketSize", self._largest_packet)
 
     def _on_message(self, _client: Any, _data: Any, message: mqtt.MQTTMessage) -> None:
-        self._arrived.append(Message(message.topic, bytes(message.payload), bool(message.retain)))
+        self._arrived.append(
+            Message(message.topic, bytes(message.payload), bool(message.retain), message.mid)
+        )
+
+    def _on_unsubscribe(self, _client: Any, _data: Any, mid: int, *_: Any) -> None:
+        self._arrived.append(Receipt(mid, None))
 
     def _on_publish(
         self, _client: Any, _data: Any, mid: int, reason: ReasonCode, _properties: Any
