@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from penumbra.capture.frame import Frame
+from penumbra.care import CareState
 from penumbra.frame_rate import FrameRate
 from penumbra.pipeline import Pipeline
 from penumbra.recognition.model import Model
@@ -45,10 +46,11 @@ def test_a_zone_mutes_only_what_lies_in_it(kind, polygon, alerts):
 def test_a_fall_that_starts_in_a_rest_zone_and_lands_outside_it_counts():
     free = pipeline_with()
     play(free, a_fall())
-    fall = free.incidents.open[0].fall
-    edge = (fall.before.centre[1] + fall.landing.centre[1]) / 2
+    fall = free.care.snapshot().incidents[0].fall
+    before, landing = fall.before.box(), fall.landing.box()
+    edge = (before.centre[1] + landing.centre[1]) / 2
     bed = [[0, 0], [1, 0], [1, edge], [0, edge]]
-    assert fall.before.centre[1] < edge
+    assert before.centre[1] < edge
     assert "fall_suspected" in play(pipeline_with("rest", bed), a_fall())
 
 
@@ -66,7 +68,7 @@ def test_zones_mute_nothing_after_a_knock_until_they_are_confirmed(kind):
 
 
 def test_a_knock_is_remembered_across_a_restart():
-    assert play(pipeline_with(moved=True), lying_still(10)) == ["moved"]
+    assert play(pipeline_with(saved=CareState(moved=True)), lying_still(10)) == ["moved"]
 
 
 def test_darkness_and_a_frozen_camera_are_blindness_and_no_fall():

@@ -24,6 +24,7 @@ class Event:
     id: str = field(default_factory=lambda: new_id("e"))
     #: The stream seconds that its thumbnail should show. Not published.
     span: tuple[float, float] | None = None
+    track: int | None = None  #: whose motion raised it. Not published
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from penumbra.capture.frame import Frame
+from penumbra.care.commands import SetLocalTime
 from penumbra.pipeline import Pipeline
 from penumbra.privacy.salience import LiveSalience
 from penumbra.privacy.salience_map import GRID, SalienceMap
@@ -150,7 +151,7 @@ class Flat:
 
     @property
     def place(self):
-        place = self.pipeline.vigil.presence.place
+        place = self.pipeline.care.status.place
         return place.zone or place.state
 
     def come_home(self):
@@ -186,7 +187,7 @@ class Flat:
         """Returns the stream time."""
         self.now += step_s
         of_day = datetime.datetime.min + datetime.timedelta(seconds=self.now)
-        self.pipeline.vigil.presence.local_time = of_day.time()
+        self.pipeline.care.command(SetLocalTime(of_day.time()))
         return self.pipeline.now + step_s
 
     def _note(self, events):

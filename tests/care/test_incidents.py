@@ -4,6 +4,7 @@ import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from penumbra.care import Status
 from penumbra.care.incidents import MOST_OPEN, Incidents, UnknownIncidentError
 from penumbra.daemon.memory import Memory, recall
 from penumbra.geometry import Box
@@ -93,9 +94,9 @@ def test_an_acknowledged_fall_hides_no_new_one(incidents):
     (first,) = watch(incidents, 0, 20)
     incidents.acknowledge(first.details["incident"])
     second = incidents.suspect(a_fall(20)).details["incident"]
-    assert incidents.worst_fall.id == first.details["incident"]
+    assert Status(incidents.open, *[None] * 6).worst_fall.id == first.details["incident"]
     assert types(watch(incidents, 20, 40)) == ["fall_confirmed"]
-    assert incidents.worst_fall.id == second
+    assert Status(incidents.open, *[None] * 6).worst_fall.id == second
 
 
 def test_a_fall_beyond_the_limit_still_rings(incidents):
@@ -162,7 +163,7 @@ class Carers(RuleBasedStateMachine):
 
     @rule()
     def restart(self):
-        stored = Memory(incidents=self.incidents.open).model_dump_json()
+        stored = Memory(incidents=self.incidents.saved()).model_dump_json()
         self.incidents, self.stream_t = Incidents(TIMING, recall(stored).incidents), 0
 
     @invariant()

@@ -58,7 +58,7 @@ def replay(maps):
     still = np.zeros((GRID, GRID), np.uint8)
     after = (SalienceMap(maps.times[-1] + n / 2, still, maps.aspect) for n in range(1, 61))
     events = [e for each in itertools.chain(maps, after) for e in pipeline.push_salience(each)]
-    return {e.event_type for e in events}, {each.kind for each in pipeline.incidents.open}
+    return {e.event_type for e in events}, {each.kind for each in pipeline.care.status.incidents}
 
 
 @pytest.mark.extended

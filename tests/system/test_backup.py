@@ -5,7 +5,6 @@ import zipfile
 import numpy as np
 import pytest
 
-from penumbra.care.presence import Place, Wait
 from penumbra.daemon.memory import DatedMode, Memory, recall
 from penumbra.daemon.state_folder import LESSONS, OUTBOX, REMOTE_SETTINGS, claim
 from penumbra.errors import InputError
@@ -79,7 +78,9 @@ def test_lessons_calibration_presence_mode_and_the_pages_address_move_too(tmp_pa
     lesson = Lesson.of("false_alarm", "2026-03-02T03:14:07Z", [np.full(LENGTH, 0.1)], "i-1")
     write_lessons(before / LESSONS, [lesson])
     RemoteChanges(RemoteSettings(), before / REMOTE_SETTINGS).change(CALIBRATION)
-    memory = Memory(wait=Wait(Place("resting", "bed")), mode=DatedMode(name="away"), moved=True)
+    memory = Memory(
+        wait={"place": {"state": "resting", "zone": "bed"}}, mode=DatedMode(name="away"), moved=True
+    )
     Outbox(before / OUTBOX).add([], memory.model_dump_json())
     token = lasting_token(before)
 

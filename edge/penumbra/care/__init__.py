@@ -1,1 +1,7 @@
-"""Pure state machines that turn what was seen into incidents."""
+"""Decides what a carer must be told. `Care` is the only way in; `commands` lists what it takes."""
+
+from penumbra.care.entry import Care, Status
+from penumbra.care.incidents import OpenIncident, UnknownIncidentError
+from penumbra.care.state import CareState
+
+__all__ = ["Care", "CareState", "OpenIncident", "Status", "UnknownIncidentError"]

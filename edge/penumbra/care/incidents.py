@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from penumbra.care.recovery import RecoveryWatch
+from penumbra.care.state import SavedIncident
 from penumbra.events import Event, new_id
 from penumbra.recognition.observation import Fall, Observation
 
@@ -25,10 +26,19 @@ class UnknownIncidentError(LookupError):
     """It was never opened, or has ended."""
 
 
+@dataclass(frozen=True)
+class OpenIncident:
+    """What others may know of an incident."""
+
+    id: str
+    kind: str
+    confirmed: bool
+    acknowledged: bool
+    details: Mapping[str, str | None]
+
+
 @dataclass
 class Incident:
-    """Holds elapsed durations, never clock times, so that it means the same after a reboot."""
-
     id: str
     kind: str
     confirmed: bool = False
@@ -38,11 +48,18 @@ class Incident:
     fall: Fall | None = None  #: what getting up is judged against; without it only a carer ends it
     details: dict[str, str | None] = field(default_factory=dict)  #: of the event that opened it
 
+    @classmethod
+    def restored(cls, saved: SavedIncident) -> "Incident":
+        fall = None
+        if (old := saved.fall) is not None:
+            fall = Fall(old.track, old.confidence, old.start, old.before.box(), old.landing.box())
+        return cls(**saved.model_dump(exclude={"fall"}), fall=fall)
+
 
 class Incidents:
-    def __init__(self, timing: Timing, restored: Iterable[Incident] = ()) -> None:
+    def __init__(self, timing: Timing, restored: Iterable[SavedIncident] = ()) -> None:
         self.timing = timing
-        self._open = {incident.id: incident for incident in restored}
+        self._open = {saved.id: Incident.restored(saved) for saved in restored}
         self._watches = {
             incident.id: RecoveryWatch(incident.fall, restored=True)
             for incident in self._open.values()
@@ -51,15 +68,15 @@ class Incidents:
         self._now = 0.0
 
     @property
-    def open(self) -> tuple[Incident, ...]:
+    def open(self) -> tuple[OpenIncident, ...]:
         """Oldest first."""
-        return tuple(self._open.values())
+        return tuple(
+            OpenIncident(each.id, each.kind, each.confirmed, each.acknowledged, each.details)
+            for each in self._open.values()
+        )
 
-    @property
-    def worst_fall(self) -> Incident | None:
-        """Confirmed before suspected, then the newest, so that an old one hides no new one."""
-        falls = reversed(self.of_kind("fall"))
-        return max(falls, key=lambda incident: incident.confirmed, default=None)
+    def saved(self) -> tuple[SavedIncident, ...]:
+        return tuple(map(SavedIncident.model_validate, self._open.values()))
 
     def of_kind(self, kind: str) -> list[Incident]:
         return [incident for incident in self._open.values() if incident.kind == kind]
@@ -88,7 +105,9 @@ class Incidents:
         self._open[incident.id] = incident
         self._watches[incident.id] = RecoveryWatch(fall)
         details = {"incident": incident.id, "confidence": round(fall.confidence, 3)}
-        return Event("fall_suspected", self._now, details, span=(fall.start, self._now))
+        return Event(
+            "fall_suspected", self._now, details, span=(fall.start, self._now), track=fall.track
+        )
 
     def declare(
         self,
@@ -106,7 +125,7 @@ class Incidents:
     def observe(self, observation: Observation) -> list[Event]:
         """End the incidents whose person is seen to be up again."""
         events = []
-        for incident in self.open:
+        for incident in list(self._open.values()):
             watch = self._watches.get(incident.id)
             if watch is None or not watch.sees_recovery(observation):
                 continue

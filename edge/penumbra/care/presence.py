@@ -3,11 +3,12 @@
 A pure state machine: time is handed in.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import time
 from typing import Literal, Protocol
 
 from penumbra.care.follower import Glimpse, Way, is_at_edge
+from penumbra.care.state import SavedWait
 from penumbra.care.zones import Zone
 
 State = Literal["unknown", "in_room", "resting", "out_of_view", "elsewhere"]
@@ -60,10 +61,14 @@ class Overdue:
 
 
 class Presence:
-    def __init__(self, limits: Limits, restored: Wait | None = None) -> None:
+    def __init__(self, limits: Limits, saved: SavedWait) -> None:
         self.limits = limits
         self.zones: tuple[Zone, ...] = ()
-        self.wait = replace(restored) if restored else Wait()
+        self.wait = Wait(
+            Place(saved.place.state, saved.place.zone),
+            Glimpse(last.box.box(), last.posture, last.stature) if (last := saved.last) else None,
+            **saved.model_dump(exclude={"place", "last"}),
+        )
         self.local_time: time | None = None  #: None if it is not known
         self.up_t: float | None = None  #: when this camera last saw someone up and moving
         self.moved_t: float | None = None  #: when the person last moved at all
@@ -78,8 +83,11 @@ class Presence:
         return self.wait.place
 
     @property
-    def is_waiting(self) -> bool:
-        return self.wait.expected or self.wait.last is not None
+    def needs_clock(self) -> bool:
+        return self.local_time is None and any(zone.up_by is not None for zone in self.zones)
+
+    def saved(self) -> SavedWait:
+        return SavedWait.model_validate(self.wait)
 
     @property
     def leaving(self) -> Way | None:

@@ -7,7 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from penumbra.care.incidents import UnknownIncidentError
+from penumbra.care import UnknownIncidentError
+from penumbra.care.commands import Acknowledge, CallForHelp, Close
 from penumbra.care.modes import LONGEST_AWAY_S, LONGEST_PAUSE_S, USUAL_PAUSE_S, Mode, ModeName
 from penumbra.daemon import wall_clock
 from penumbra.events import Event
@@ -35,6 +36,8 @@ class Command(BaseModel):
         "reset_config",
     ]
     incident: str | None = None
+    by: str | None = Field(default=None, max_length=100)
+    note: str | None = Field(default=None, max_length=1000)
     learn: bool = False
     lesson: str | None = None
     mode: ModeName | None = None
@@ -63,7 +66,7 @@ def carry_out(request: Request, pipeline: Pipeline, changes: RemoteChanges) -> O
         case "test":
             return Outcome([Event("test", pipeline.now)])
         case "help":
-            return Outcome([pipeline.incidents.declare("help")])
+            return Outcome(pipeline.care.command(CallForHelp()))
         case "mode":
             return Outcome(pipeline.set_mode(_mode(command, pipeline.now)))
         case "forget":
@@ -104,24 +107,26 @@ def _settings_changed(pipeline: Pipeline, changes: RemoteChanges) -> Outcome:
 def _on_incident(command: Command, pipeline: Pipeline) -> Outcome:
     if not command.incident:
         raise RefusedError(f"{command.command} needs the id of an open incident")
+    signed = {"by": command.by, "note": command.note}
     try:
         if command.command == "acknowledge":
-            return Outcome([pipeline.incidents.acknowledge(command.incident)])
+            return Outcome(pipeline.care.command(Acknowledge(command.incident, **signed)))
         if command.command == "resolve":
-            return Outcome([pipeline.vigil.close(command.incident, "resolved")])
+            return Outcome(pipeline.care.command(Close(command.incident, "resolved", **signed)))
+        close = Close(command.incident, "false_alarm", **signed)
         if command.learn:
-            return _learn_from(command.incident, pipeline)
-        return Outcome([pipeline.vigil.close(command.incident, "false_alarm")])
+            return _learn_from(close, pipeline)
+        return Outcome(pipeline.care.command(close))
     except UnknownIncidentError:
         raise RefusedError("that incident is unknown, or has ended") from None
 
 
-def _learn_from(incident: str, pipeline: Pipeline) -> Outcome:
+def _learn_from(close: Close, pipeline: Pipeline) -> Outcome:
     """An open incident is closed, whether or not it can be learnt from."""
-    is_open = any(each.id == incident for each in pipeline.incidents.open)
-    events = [pipeline.vigil.close(incident, "false_alarm")] if is_open else []
+    is_open = any(each.id == close.incident for each in pipeline.care.status.incidents)
+    events = pipeline.care.command(close) if is_open else []
     try:
-        pipeline.learner.teach_false_alarm(incident, wall_clock.rfc_3339())
+        pipeline.learner.teach_false_alarm(close.incident, wall_clock.rfc_3339())
     except TeachingRefusedError as refusal:
         if not is_open:
             raise RefusedError(str(refusal)) from None

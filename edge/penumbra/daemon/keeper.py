@@ -1,6 +1,6 @@
 """Decides when the node's state is worth a write to the card."""
 
-from dataclasses import replace
+from typing import Any
 
 from penumbra.daemon.memory import DatedMode, Memory, Notes, this_boot
 from penumbra.pipeline import Pipeline
@@ -8,6 +8,7 @@ from penumbra.pipeline import Pipeline
 _COUNTDOWN_EVERY_S = 1.0
 _REMINDERS_EVERY_S = 60.0
 _PLACE_STEADY_S = 2.0
+_COMPARE_EVERY_S = 1.0
 
 
 class Keeper:
@@ -16,7 +17,7 @@ class Keeper:
     def __init__(self, pipeline: Pipeline, recalled: Memory) -> None:
         self._pipeline = pipeline
         self._kept = recalled
-        self._kept_t = self._agreed_t = 0.0
+        self._kept_t = self._agreed_t = self._compared_t = 0.0
         self._boot_id = this_boot()
 
     def is_due(self, mode: DatedMode) -> bool:
@@ -26,25 +27,22 @@ class Keeper:
         unsaved_s = pipeline.now - self._kept_t
         return any(
             unsaved_s >= (_REMINDERS_EVERY_S if incident.confirmed else _COUNTDOWN_EVERY_S)
-            for incident in pipeline.incidents.open
+            for incident in pipeline.care.status.incidents
         )
 
     def document(self, notes: dict[str, Notes], mode: DatedMode) -> str:
         pipeline = self._pipeline
         self._kept_t = self._agreed_t = pipeline.now
-        self._kept = Memory(
-            incidents=pipeline.incidents.open,
-            notes=notes,
-            moved=pipeline.moved,
-            mode=mode,
-            wait=replace(pipeline.vigil.presence.wait),
-            boot_id=self._boot_id,
-        )
-        return self._kept.model_dump_json(fallback=float, warnings=False)  # NumPy's scalars
+        snapshot: dict[str, Any] = dict(pipeline.care.snapshot(), moved=pipeline.moved)
+        self._kept = Memory(**snapshot, notes=notes, mode=mode, boot_id=self._boot_id)
+        return self._kept.model_dump_json()
 
     def _wait_is_stale(self) -> bool:
         """The card has the person somewhere else, or waiting for longer than they have been."""
-        wait, kept = self._pipeline.vigil.presence.wait, self._kept.wait
+        if self._pipeline.now - self._compared_t < _COMPARE_EVERY_S:
+            return False
+        self._compared_t = self._pipeline.now
+        wait, kept = self._pipeline.care.snapshot().wait, self._kept.wait
         same_place = (wait.place, wait.expected) == (kept.place, kept.expected)
         if same_place and kept.still_s <= wait.still_s + 10:
             self._agreed_t = self._pipeline.now

@@ -3,14 +3,11 @@
 import logging
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
-from penumbra.care.incidents import Incident
+from penumbra.care import CareState
 from penumbra.care.modes import Mode, ModeName
-from penumbra.care.presence import Wait
-from penumbra.care.vigil import Handover
 
 _log = logging.getLogger(__name__)
 
@@ -40,18 +37,12 @@ class DatedMode(BaseModel):
         return Mode(self.name, left_s) if left_s > 0 else Mode()
 
 
-class Memory(BaseModel):
-    version: Literal[1] = 1
-    incidents: tuple[Incident, ...] = ()
-    notes: dict[str, Notes] = {}
-    moved: bool = False
-    mode: DatedMode = DatedMode()
-    wait: Wait = Wait()
-    boot_id: str | None = None  #: tells a power cut from a restart of the node alone
+class Memory(CareState):
+    """The snapshot of `Care`, with the dates and pictures that it does not know."""
 
-    @property
-    def handover(self) -> Handover:
-        return Handover(self.incidents, self.wait, self.mode.resumed())
+    notes: dict[str, Notes] = Field(default_factory=dict)
+    mode: DatedMode = DatedMode()
+    boot_id: str | None = None  #: tells a power cut from a restart of the node alone
 
 
 def recall(document: str | None) -> Memory:

@@ -9,7 +9,8 @@ from collections import deque
 
 from pydantic import BaseModel, Field, ValidationError
 
-from penumbra.care.vigil import Vigil
+from penumbra.care import Care
+from penumbra.care.commands import PeerSighting
 from penumbra.events import Event, new_id
 from penumbra.link.session import Link
 
@@ -30,10 +31,10 @@ def _folded(home: str) -> str:
 
 
 class Neighbours:
-    def __init__(self, home: str, link: Link, vigil: Vigil) -> None:
+    def __init__(self, home: str, link: Link, care: Care) -> None:
         self._home = home
         self._link = link
-        self._vigil = vigil
+        self._care = care
         self._told_t = -math.inf
         self._sighting = ""
         self._heard: deque[str] = deque(maxlen=_REMEMBERED_SIGHTINGS)
@@ -51,12 +52,12 @@ class Neighbours:
             if seen.sighting in self._heard:
                 self._heard.remove(seen.sighting)
             elif _folded(seen.home) == _folded(self._home):
-                events += self._vigil.hear_of(seen.age_s)
+                events += self._care.command(PeerSighting(seen.age_s))
             self._heard.append(seen.sighting)
         return events
 
     def _tell(self, now: float) -> None:
-        up_t = self._vigil.presence.up_t
+        up_t = self._care.status.up_t
         if up_t is None:
             return
         is_news = up_t > self._told_t

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from penumbra.care.commands import PowerCut, SetLocalTime
 from penumbra.daemon import state_folder, wall_clock
 from penumbra.daemon.alert_program import AlertProgram
 from penumbra.daemon.camera import Camera
@@ -69,13 +70,13 @@ class Node:
             self._changes.in_force,
             model,
             live=camera.live,
-            handover=memory.handover,
-            moved=memory.moved,
+            saved=memory,
+            mode=memory.mode.resumed(),
             learner=self._lessons.learner,
         )
-        vigil = self._pipeline.vigil
+        self._care = care = self._pipeline.care
         if memory.boot_id != this_boot():
-            vigil.presence.interrupt()
+            care.command(PowerCut())
         birth_topic = f"{settings.discovery_prefix}/status" if settings.discovery else None
         self._link = Link(
             broker,
@@ -84,7 +85,7 @@ class Node:
             birth_topic=birth_topic,
             neighbourly=bool(settings.home),
         )
-        self._neighbours = Neighbours(settings.home, self._link, vigil) if settings.home else None
+        self._neighbours = Neighbours(settings.home, self._link, care) if settings.home else None
         self._thumbnailer = Thumbnailer(settings.thumbnail_style)
         self._reporter = Reporter(
             settings, self._pipeline, self._link, self._thumbnailer, self._program, memory
@@ -114,7 +115,8 @@ class Node:
                 self._turn()
         finally:
             self._service.stopping()
-            waiting = self._pipeline.incidents.open or self._pipeline.vigil.presence.is_waiting
+            state = self._care.snapshot()
+            waiting = state.incidents or state.wait.expected or state.wait.last
             self._report(self._pipeline.finish(), save=bool(waiting))
             if not self._camera.live:
                 self._deliver_the_rest()
@@ -137,7 +139,7 @@ class Node:
             self._tell_the_time()
             self._publish_health()
         # An open incident's countdown matters more than a camera that a restart might cure.
-        counting = any(not incident.confirmed for incident in self._pipeline.incidents.open)
+        counting = any(not incident.confirmed for incident in self._care.status.incidents)
         if self._camera.hung and not counting:
             raise CameraHungError
         self._service.feed_watchdog()
@@ -167,10 +169,8 @@ class Node:
             self._camera.open(self._pipeline.now)
 
     def _tell_the_time(self) -> None:
-        presence = self._pipeline.vigil.presence
-        presence.local_time = wall_clock.local_time()
-        needed = any(zone.up_by is not None for zone in presence.zones)
-        self._clock_is_missed = needed and presence.local_time is None
+        self._care.command(SetLocalTime(wall_clock.local_time()))
+        self._clock_is_missed = self._care.status.needs_clock
 
     def _answer(self, request: Request) -> bytes:
         try:

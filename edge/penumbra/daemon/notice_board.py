@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from penumbra.care.incidents import Incident
+from penumbra.care import OpenIncident
 from penumbra.daemon import wall_clock
 from penumbra.daemon.memory import DatedMode, Memory, Notes
 from penumbra.link.outbox import Outgoing
@@ -20,8 +20,8 @@ class NoticeBoard:
     def __init__(self, settings: Settings, pipeline: Pipeline, memory: Memory) -> None:
         self._settings = settings
         self._pipeline = pipeline
-        self._mode = pipeline.vigil.mode
-        self._place = pipeline.vigil.presence.place
+        self._care = pipeline.care.status
+        self._mode, self._place = self._care.mode, self._care.place
         self._place_since: str | None = None
         self.notes = dict(memory.notes)  #: on each open incident
         self.mode = memory.mode if memory.mode.name == self._mode.name else DatedMode()
@@ -29,39 +29,38 @@ class NoticeBoard:
     @property
     def gist(self) -> tuple[object, ...]:
         """All that can change on it without an event."""
-        return self._pipeline.activity, self._pipeline.blind, self._mode, self._place
+        return self._care.activity, self._care.blind, self._mode, self._place
 
     def update(self, entries: Sequence[Outgoing]) -> None:
+        self._care = care = self._pipeline.care.status
         for entry in entries:
             if incident := entry.event.get("incident"):
                 opened = Notes(since=entry.event["time"], time_trusted=entry.event["time_trusted"])
                 notes = self.notes.setdefault(incident, opened)
                 notes.thumbnail = entry.thumbnail or notes.thumbnail
         if entries:
-            self.notes = {each.id: self.notes[each.id] for each in self._pipeline.incidents.open}
-        vigil = self._pipeline.vigil
-        if vigil.presence.place != self._place:
-            self._place, self._place_since = vigil.presence.place, wall_clock.rfc_3339()
-        if vigil.mode != self._mode:
-            self._mode, self.mode = vigil.mode, DatedMode(name=vigil.mode.name)
-            if vigil.mode.ends_t is not None:
-                self.mode.duration_s = vigil.mode.ends_t - self._pipeline.now
+            self.notes = {each.id: self.notes[each.id] for each in self._care.incidents}
+        if care.place != self._place:
+            self._place, self._place_since = care.place, wall_clock.rfc_3339()
+        if care.mode != self._mode:
+            self._mode, self.mode = care.mode, DatedMode(name=care.mode.name)
+            if care.mode.ends_t is not None:
+                self.mode.duration_s = care.mode.ends_t - self._pipeline.now
                 self.mode.until = wall_clock.now() + timedelta(seconds=self.mode.duration_s)
-            _log.info("Mode: %s", vigil.mode.name)
+            _log.info("Mode: %s", care.mode.name)
 
     def payloads(self, faults: Sequence[str]) -> dict[str, bytes]:
         """By the last part of their topic."""
-        incidents = self._pipeline.incidents
         fall: dict[str, str | None] = {"state": "clear", "incident": None, "since": None}
-        if worst := incidents.worst_fall:
+        if worst := self._care.worst_fall:
             state = "confirmed" if worst.confirmed else "suspected"
             fall = {"state": state, "incident": worst.id, "since": self.notes[worst.id].since}
-        shown = worst or next(reversed(incidents.open), None)
+        shown = worst or next(reversed(self._care.incidents), None)
         return {
             "thumbnail": (shown and self.notes[shown.id].thumbnail) or b"",
             "fall": encode(fall),
             "status": encode(self._status(faults)),
-            "action": self._pipeline.activity.encode() if self._settings.publish_actions else b"",
+            "action": self._care.activity.encode() if self._settings.publish_actions else b"",
         }
 
     def _status(self, faults: Sequence[str]) -> dict[str, Any]:
@@ -70,15 +69,15 @@ class NoticeBoard:
         if not self._settings.publish_presence:
             presence = {"state": "private", "zone": None, "since": None}
         return {
-            "incidents": [self._summary(incident) for incident in self._pipeline.incidents.open],
-            "blind": self._pipeline.blind,
+            "incidents": [self._summary(incident) for incident in self._care.incidents],
+            "blind": self._care.blind,
             "faults": faults,
             "mode": self._mode.name,
             "mode_until": until and wall_clock.rfc_3339(until),
             "presence": presence,
         }
 
-    def _summary(self, incident: Incident) -> dict[str, Any]:
+    def _summary(self, incident: OpenIncident) -> dict[str, Any]:
         notes = self.notes[incident.id]
         return {
             "incident": incident.id,

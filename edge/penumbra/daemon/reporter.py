@@ -71,6 +71,7 @@ class Reporter:
             "time_trusted": clock_is_synchronised(),
         }
         if event.event_type != "action":
-            words = [event.event_type, *filter(None, event.details.values())]
-            _log.info("%s", " ".join(map(str, words)))
+            # A carer's words are theirs, and could forge a line.
+            told = (each for key, each in event.details.items() if key not in ("by", "note"))
+            _log.info("%s", " ".join(map(str, [event.event_type, *filter(None, told)])))
         return Outgoing(event.to_json() | stamp, self._illustrator.draw(event))

@@ -9,7 +9,7 @@ from penumbra.learning.lesson import MOST_LESSONS, MOST_WINDOWS, Lesson
 from penumbra.learning.recent import RecentMotion, Scored
 from penumbra.recognition.hogs import Floats
 from penumbra.recognition.model import Answer, Model
-from penumbra.recognition.observation import FALL, Fall
+from penumbra.recognition.observation import FALL
 from penumbra.recognition.windows import Beat
 
 
@@ -34,9 +34,9 @@ class Learner:
         scores[:, fall] *= self._examples.share_left(answer.embedding)
         return scores
 
-    def remember(self, incident: str, fall: Fall) -> None:
+    def remember(self, incident: str, track: int) -> None:
         """Call it as the fall is reported, so that a carer can later call it a false alarm."""
-        self._recent.keep_alarm(incident, fall.track)
+        self._recent.keep_alarm(incident, track)
 
     def can_teach(self, incident: str) -> bool:
         return incident in self._recent.alarms and not self._has(incident)

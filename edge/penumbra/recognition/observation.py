@@ -48,3 +48,5 @@ class Observation:
     sightings: tuple[Sighting, ...] = ()
     actions: tuple[Action, ...] = ()
     falls: tuple[Fall, ...] = ()
+    aspect: float = 4 / 3  #: the picture's width over its height
+    trusted: bool = True  #: False for a picture that is dark, covered or frozen

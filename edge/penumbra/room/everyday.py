@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from penumbra.care.person_size import PersonSize
 from penumbra.geometry import Box
 from penumbra.privacy.salience_map import GRID
 from penumbra.recognition.observation import Observation, Sighting
 from penumbra.room.outlines import Cells
-from penumbra.room.person_size import PersonSize
 
 _WALK = "walk"
 _MOST_SIGHTINGS = 6000

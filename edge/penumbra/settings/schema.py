@@ -10,11 +10,11 @@ from typing import Annotated, Literal, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from penumbra.capture.settings import CameraSettings
+from penumbra.care.person_size import PersonSize
 from penumbra.care.zones import Zone
 from penumbra.link.broker import BrokerSettings
 from penumbra.privacy.thumbnail import ThumbnailStyle
 from penumbra.recognition.observation import DEFAULT_ACTION_THRESHOLD, DEFAULT_FALL_THRESHOLD
-from penumbra.room.person_size import PersonSize
 from penumbra.setup_page.settings import SetupPageSettings
 
 _LONGEST_NAME = 64

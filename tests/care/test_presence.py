@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from penumbra.care import Care, CareState
+from penumbra.care.commands import Close, PeerSighting, PowerCut, SetLocalTime, SetMode
 from penumbra.care.modes import Mode
 from penumbra.care.presence import Place
-from penumbra.care.vigil import Handover, Vigil
-from penumbra.daemon.memory import Memory, recall
 from penumbra.geometry import Box
 from penumbra.recognition.observation import Observation, Sighting
 from penumbra.settings import RemoteSettings
@@ -66,15 +66,14 @@ NO_PERSON = {
 
 
 class Room:
-    def __init__(self, handover=None, hour=12):
-        self.vigil = Vigil(SETTINGS, handover or Handover())
-        self.vigil.apply(SETTINGS, SETTINGS.zones)
+    def __init__(self, saved=None, hour=12):
+        self.care = Care(SETTINGS, saved)
         self.t, self.events = 0.0, []
         self.start = None if hour is None else datetime.combine(datetime.min, time(hour))
 
     @property
     def place(self):
-        return self.vigil.presence.place
+        return self.care.status.place
 
     @property
     def told(self):
@@ -89,7 +88,7 @@ class Room:
     def see(self, sightings):
         for sighting in sightings:
             self._advance(0.1)
-            self.events += self.vigil.observe(Observation(self.t, (sighting,)), 4 / 3)
+            self.events += self.care.observe(Observation(self.t, (sighting,)))
         return self
 
     def goes_to(self, x):
@@ -99,12 +98,12 @@ class Room:
         return self.wait(4)
 
     def restarted(self):
-        return Room(recall(Memory(wait=self.vigil.presence.wait).model_dump_json()).handover)
+        return Room(CareState.model_validate_json(self.care.snapshot().model_dump_json()))
 
     def _advance(self, seconds):
         self.t += seconds
-        self.vigil.presence.local_time = self.start and (self.start + timedelta(0, self.t)).time()
-        self.events += self.vigil.advance(self.t)
+        self.care.command(SetLocalTime(self.start and (self.start + timedelta(0, self.t)).time()))
+        self.events += self.care.tick(self.t)
 
 
 LIMITS = [(MIDDLE, 600, "still"), (BATHROOM, 1200, "out_of_view"), (BED, 21 * 3600, "not_up")]
@@ -147,12 +146,12 @@ def test_a_room_in_which_nobody_was_seen_raises_nothing(names):
     room = Room()
     for name in names:
         room.wait(5).see(NO_PERSON[name])
-    room.vigil.presence.interrupt()
+    room.care.command(PowerCut())
     assert (room.wait(86400).told, room.place) == ([], Place())
 
 
 def test_someone_with_a_walking_frame_is_up_and_moving():
-    assert Room().see(a_walk(0.5, 0.65, steps=60)).vigil.presence.up_t is not None
+    assert Room().see(a_walk(0.5, 0.65, steps=60)).care.status.up_t is not None
 
 
 def test_there_is_no_limit_beyond_the_front_door_although_the_cat_follows():
@@ -213,31 +212,31 @@ def test_after_a_power_cut_whoever_was_at_home_should_turn_up(x, told, cuts):
     room = Room().goes_to(x)
     for _ in range(cuts):
         room = room.restarted()
-        room.vigil.presence.interrupt()
+        room.care.command(PowerCut())
     assert room.wait(7190).told == []
     assert room.wait(15).told == told
 
 
 def test_the_wait_after_a_pause_starts_at_its_end():
     room = Room().goes_to(MIDDLE)
-    room.vigil.set_mode(Mode("paused", room.t + 9000))
+    room.care.command(SetMode(Mode("paused", room.t + 9000)))
     assert room.wait(9000 + 7100).told == []
     assert room.wait(200).told == ["unseen"]
 
 
 def test_a_pet_does_not_end_away():
     room = Room().goes_to(MIDDLE)
-    room.vigil.set_mode(Mode("away"))
+    room.care.command(SetMode(Mode("away")))
     for sightings in NO_PERSON.values():
         room.wait(9000).see(sightings)
-    assert (room.vigil.mode.name, room.told) == ("away", [])
-    assert room.wait(5).goes_to(MIDDLE).vigil.mode.name == "watching"
+    assert (room.care.mode.name, room.told) == ("away", [])
+    assert room.wait(5).goes_to(MIDDLE).care.mode.name == "watching"
 
 
 @pytest.mark.parametrize(("reason", "alerts"), [("resolved", 2), ("false_alarm", 1)])
 def test_a_carer_starts_the_wait_again_or_drops_it(reason, alerts):
     room = Room().goes_to(MIDDLE).wait(610)
-    room.vigil.close(room.events[0].details["incident"], reason)
+    room.care.command(Close(room.events[0].details["incident"], reason))
     assert room.wait(590).told == ["still"]
     assert room.wait(20).told == ["still"] * alerts
 
@@ -245,6 +244,6 @@ def test_a_carer_starts_the_wait_again_or_drops_it(reason, alerts):
 @pytest.mark.parametrize(("age_s", "state"), [(1, "elsewhere"), (700, "in_room")])
 def test_only_a_later_sighting_in_another_room_ends_the_wait(age_s, state):
     room = Room().goes_to(MIDDLE).wait(610)
-    room.vigil.hear_of(age_s)
+    room.care.command(PeerSighting(age_s))
     assert room.wait(3600).place.state == state
-    assert bool(room.vigil.incidents.open) == (state == "in_room")
+    assert bool(room.care.status.incidents) == (state == "in_room")

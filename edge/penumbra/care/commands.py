@@ -1,0 +1,68 @@
+"""What people, other nodes and the board can tell `Care`."""
+
+from dataclasses import dataclass
+from datetime import time
+from typing import Literal
+
+from penumbra.care.modes import Mode
+
+
+@dataclass(frozen=True)
+class Acknowledge:
+    incident: str
+    by: str | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Close:
+    incident: str
+    reason: Literal["resolved", "false_alarm"]
+    by: str | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class CallForHelp:
+    pass
+
+
+@dataclass(frozen=True)
+class SetMode:
+    mode: Mode
+
+
+@dataclass(frozen=True)
+class PeerSighting:
+    """Another node of the home saw someone up and moving, so long ago."""
+
+    age_s: float
+
+
+@dataclass(frozen=True)
+class SetLocalTime:
+    of_day: time | None  #: None while the clock cannot be trusted
+
+
+@dataclass(frozen=True)
+class CameraMoved:
+    """The camera was turned or, with False, points where the zones were drawn again."""
+
+    moved: bool
+
+
+@dataclass(frozen=True)
+class PowerCut:
+    """The board was off for an unknown time."""
+
+
+Command = (
+    Acknowledge
+    | Close
+    | CallForHelp
+    | SetMode
+    | PeerSighting
+    | SetLocalTime
+    | CameraMoved
+    | PowerCut
+)
