@@ -1,0 +1,21 @@
+"""The files that released versions wrote."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+V1 = Path(__file__).parents[1] / "released" / "v1"
+STATE_FILES = ("outbox.sqlite", "settings.json", "lessons.npz", "setup-token.json")
+
+
+def state_folder(folder, state=None):
+    """A node in the middle of an emergency, or with the document `state` and no alert waiting."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in STATE_FILES:
+        shutil.copyfile(V1 / name, folder / name)
+    if state is not None:
+        with closing(sqlite3.connect(folder / "outbox.sqlite")) as database, database:
+            database.execute("DELETE FROM alerts")
+            database.execute("UPDATE state SET document = ?", (state,))
+    return folder
