@@ -14,9 +14,21 @@ import numpy as np
 from penumbra.capture import decoding
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
-from penumbra.privacy import _kernel, lighting, salience, salience_map
+from penumbra.privacy import (
+    _kernel,
+    beams,
+    flicker,
+    grain,
+    lighting,
+    machines,
+    panning,
+    salience,
+    salience_map,
+)
 from penumbra_calibration.data import conditions
 from penumbra_calibration.data.clip import Maps
+
+_SALIENCE = (_kernel, salience, salience_map, lighting, beams, flicker, grain, machines, panning)
 
 
 def default_folder() -> Path:
@@ -51,7 +63,7 @@ class SalienceCache:
         return self.of(key + condition + fingerprint(conditions), lambda: spoil(VideoFile(path)))
 
     def of(self, key: str, frames: Callable[[], Iterable[Frame]]) -> Maps:
-        key += fingerprint(_kernel, salience, lighting, salience_map)
+        key += fingerprint(*_SALIENCE)
         path = self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
         try:
             with np.load(path) as kept:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from cv2.typing import MatLike
+from numpy.typing import NDArray
 
 from penumbra.privacy import _kernel
 
@@ -25,11 +26,16 @@ class Expected(NamedTuple):
     light_step: float = 0.0  #: the largest change of light
 
 
+def step_between(previous_coarse: MatLike, current_coarse: MatLike) -> NDArray[np.float32]:
+    ratio = (current_coarse + np.float32(8)) / (previous_coarse + np.float32(8))
+    return np.asarray(np.log(ratio), np.float32)
+
+
 def expected(previous: MatLike, previous_coarse: MatLike, current_coarse: MatLike) -> Expected:
     if not _kernel.light_changed(previous_coarse, current_coarse):
         return Expected(previous, previous)
 
-    step = np.log((current_coarse + np.float32(8)) / (previous_coarse + np.float32(8)))
+    step = step_between(previous_coarse, current_coarse)
     # A median keeps the edge of a half-lit room where it is, and drops a person.
     quantised = np.clip(np.rint(step / _STEP_UNIT) + 128, 0, 255).astype(np.uint8)
     field = (cv2.medianBlur(quantised, _FIELD_CELLS).astype(np.float32) - 128) * _STEP_UNIT

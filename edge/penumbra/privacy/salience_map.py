@@ -25,17 +25,24 @@ class SalienceMap:
     #: The whole picture changed (a lamp, a pan, a smear), so `grid` is blank.
     disturbed: bool = False
     #: For recognition alone: half the paper's blur, which melts a far person into a dot. After a
-    #: lamp, it holds what changed across the switch.
+    #: lamp, it holds what changed across the switch, and in a pan what moved in the room.
     fine: NDArray[np.uint8] | None = field(default=None, repr=False)
+    #: Why a fall might not show just now: `flicker`, `panning`, `grainy` or `busy`.
+    hindrance: str | None = None
 
     @classmethod
     def from_fine(
-        cls, t: float, fine: NDArray[np.uint8], aspect: float, disturbed: bool = False
+        cls,
+        t: float,
+        fine: NDArray[np.uint8],
+        aspect: float,
+        disturbed: bool = False,
+        hindrance: str | None = None,
     ) -> SalienceMap:
         if disturbed:
-            return cls(t, np.zeros_like(fine), aspect, disturbed, fine)
+            return cls(t, np.zeros_like(fine), aspect, disturbed, fine, hindrance)
         shown = _kernel.soften(np.ascontiguousarray(fine), FASTEST)
-        return cls(t, np.ndarray((GRID, GRID), np.uint8, shown), aspect, disturbed, fine)
+        return cls(t, np.ndarray((GRID, GRID), np.uint8, shown), aspect, disturbed, fine, hindrance)
 
     @property
     def finest(self) -> NDArray[np.uint8]:
