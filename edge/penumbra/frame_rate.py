@@ -9,6 +9,8 @@ _LOWEST_USEFUL_HZ = 4
 _MAPS_AVERAGED = 60
 _SHORTEST_SAMPLE_S = 3.0
 _OUTAGE_S = 2.5
+_LONGEST_USEFUL_GAP_S = 0.3
+_RECENT_S = 12.0
 
 
 class FrameRate:
@@ -42,3 +44,25 @@ class FrameRate:
 
     def _last_step_s(self) -> float:
         return self._times[-1] - self._times[-2]
+
+
+class FrameGaps:
+    """Tells whether most of the recent time passed between frames too far apart to show a fall."""
+
+    def __init__(self) -> None:
+        self.too_many = False
+        self._last_t: float | None = None
+        self._gaps: deque[tuple[float, float]] = deque()
+
+    def count(self, t: float) -> None:
+        gap_s = 0.0 if self._last_t is None else t - self._last_t
+        if gap_s > _LONGEST_USEFUL_GAP_S:
+            self._gaps.append((t - gap_s, t))
+        self._last_t, since = t, t - _RECENT_S
+        while self._gaps and self._gaps[0][1] < since:
+            self._gaps.popleft()
+        lost_s = sum(end - max(start, since) for start, end in self._gaps)
+        # One long gap is an outage, which is over once a second frame has followed.
+        longest_s = max((end - max(start, since) for start, end in self._gaps), default=0.0)
+        slow = lost_s > _RECENT_S / 2 and lost_s - longest_s > _OUTAGE_S
+        self.too_many = slow or gap_s > _OUTAGE_S

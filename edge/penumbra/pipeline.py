@@ -15,12 +15,14 @@ from penumbra.care.commands import CameraMoved, SetMode
 from penumbra.care.modes import WATCHING, Mode
 from penumbra.care.zones import ignored_cells
 from penumbra.events import Event
+from penumbra.frame_rate import FrameGaps
 from penumbra.learning.learner import Learner
 from penumbra.privacy.salience import LiveSalience
 from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import Observation
 from penumbra.recognition.recogniser import Recogniser
+from penumbra.recognition.sideways import Sideways
 from penumbra.settings import RemoteSettings
 
 _FRAMES_STOPPED_AFTER_S = 1.5
@@ -51,7 +53,9 @@ class Pipeline:
         self._picture = PictureHealth(live=live)
         self._picture.aim.moved = self._was_moved = bool(saved and saved.moved)
         self._aspect = 1.0
-        self._disturbed = self._resting = False
+        self._gaps, self._sideways = FrameGaps(), Sideways()
+        self._hindrance: str | None = None
+        self._resting = False
         self._unjudged = False
         self._last_frame_t = self._frames_behind_s = 0.0
         self.apply(settings)
@@ -101,15 +105,16 @@ class Pipeline:
             return self._advance(frame.t)
         self._picture.push(frame)
         self._last_frame_t = frame.t
-        self.salience = self._salience.push(frame)
-        if self.salience and self._picture.aim.turning:  # its edges would outline the room
-            blank = np.zeros_like(self.salience.grid)
-            self.salience = SalienceMap.from_fine(frame.t, blank, frame.aspect, disturbed=True)
+        self.salience = self._salience.push(frame, turning=self._picture.aim.turning)
         return self.push_salience(self.salience) if self.salience else self._advance(frame.t)
 
     def push_salience(self, salience_map: SalienceMap) -> list[Event]:
         self._last_frame_t = salience_map.t
-        self._disturbed, self._unjudged = salience_map.disturbed, True
+        self._gaps.count(salience_map.t)
+        self._hindrance = salience_map.hindrance or (
+            "disturbed" if salience_map.disturbed else None
+        )
+        self._unjudged = True
         self._aspect = salience_map.aspect
         events = self._advance(salience_map.t)
         if self._ignored is not None and not self.moved:
@@ -150,7 +155,7 @@ class Pipeline:
         self._resting = self.paused
         self._salience = LiveSalience(self.settings.motion_sensitivity)
         self.salience, self.observation = None, Observation(self.now)
-        self._last_frame_t = self.now
+        self._last_frame_t, self._gaps = self.now, FrameGaps()
 
     def _sign(self) -> str | None:
         if self._frames_stopped:
@@ -159,11 +164,14 @@ class Pipeline:
             return self._picture.sign
         if self.moved:
             return "moved"
-        return "disturbed" if self._disturbed else None
+        if self._gaps.too_many:
+            return "slow"
+        return self._hindrance or ("sideways" if self._sideways.found else None)
 
     def _judge(self, observation: Observation) -> list[Event]:
         trusted = self._picture.sign is None
         self.observation = replace(observation, aspect=self._aspect, trusted=trusted)
+        self._sideways.observe(self.observation)
         events = self.care.observe(self.observation)
         for event in events:
             if event.track is not None:

@@ -94,9 +94,9 @@ def test_an_acknowledged_fall_hides_no_new_one(incidents):
     (first,) = watch(incidents, 0, 20)
     incidents.acknowledge(first.details["incident"])
     second = incidents.suspect(a_fall(20)).details["incident"]
-    assert Status(incidents.open, *[None] * 6).worst_fall.id == first.details["incident"]
+    assert Status(incidents.open, *[None] * 7).worst_fall.id == first.details["incident"]
     assert types(watch(incidents, 20, 40)) == ["fall_confirmed"]
-    assert Status(incidents.open, *[None] * 6).worst_fall.id == second
+    assert Status(incidents.open, *[None] * 7).worst_fall.id == second
 
 
 def test_a_fall_beyond_the_limit_still_rings(incidents):

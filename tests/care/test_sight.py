@@ -1,11 +1,11 @@
 import itertools
 
-from penumbra.care.sight import Sight
+from penumbra.care.sight import BlindnessMonitor
 
 
 def told(*spells):
     """Each spell is a sign and its length in seconds."""
-    sight = Sight()
+    sight = BlindnessMonitor()
     signs = itertools.chain(*([sign] * round(seconds * 10) for sign, seconds in spells))
     events = [event for tenth, sign in enumerate(signs) for event in sight.update(tenth / 10, sign)]
     return [event.details.get("reason", event.event_type) for event in events]

@@ -1,7 +1,5 @@
 """Whether a camera's pictures are of any use: frozen, dark or covered, or no longer of the room."""
 
-import zlib
-
 import cv2
 import numpy as np
 from cv2.typing import MatLike
@@ -20,6 +18,8 @@ _LEAST_SHARE_OF_EDGES = 0.07
 _LEAST_SHARE_OF_MOTION = 0.015
 _DARK_BELOW = 45.0
 _SAME_PICTURE_BELOW = 2.0
+_CLOCK_SHARE = 0.04  # of the picture; an encoder spreads a changed digit over whole blocks
+_INSIDE_CLOCKS = np.s_[12:-12, 12:-12]  # of the sketch
 
 
 class PictureHealth:
@@ -33,7 +33,7 @@ class PictureHealth:
         self._shape: tuple[int, ...] = ()
         self._sketch = np.zeros(_SKETCH_SIZE[::-1], np.float32)
         self._edges = _edges_of(self._sketch)
-        self._checksum = 0
+        self._ticking = np.zeros(self._sketch.shape, np.bool_)
         self._changed_at = 0.0
         self._frozen_after_s = _FROZEN_AFTER_S
 
@@ -55,7 +55,7 @@ class PictureHealth:
         edges = _edges_of(sketch)
         if after_gap:
             self._sketch, self._edges, self._changed_at = sketch, edges, frame.t
-        frozen = self._live and self._is_frozen(frame.t, zlib.crc32(sample.data), sketch)
+        frozen = self._live and self._is_frozen(frame.t, sketch)
 
         if _shows_nothing(edges, self._edges):
             self.aim.turning = False
@@ -67,9 +67,11 @@ class PictureHealth:
             self.aim.look(frame.t, sketch)
         self._sketch, self._edges = sketch, edges
 
-    def _is_frozen(self, t: float, checksum: int, sketch: NDArray[np.float32]) -> bool:
+    def _is_frozen(self, t: float, sketch: NDArray[np.float32]) -> bool:
         same_for_s = t - self._changed_at
-        if checksum == self._checksum:
+        # A recorder may go on drawing its clock, at an edge, over the last picture that it got.
+        self._ticking |= sketch != self._sketch
+        if self._ticking.mean() <= _CLOCK_SHARE and not self._ticking[_INSIDE_CLOCKS].any():
             return same_for_s >= self._frozen_after_s
         # A thrifty encoder repeats a still room exactly until its next key frame, which shows
         # the same room. Having seen that, allow this camera as long.
@@ -78,7 +80,7 @@ class PictureHealth:
             and np.abs(sketch - self._sketch).mean() < _SAME_PICTURE_BELOW
         ):
             self._frozen_after_s = 1.5 * same_for_s
-        self._checksum, self._changed_at = checksum, t
+        self._ticking[:], self._changed_at = False, t
         return False
 
 

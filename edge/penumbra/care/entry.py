@@ -9,7 +9,7 @@ from penumbra.care.incidents import Incidents, OpenIncident, Timing
 from penumbra.care.modes import WATCHING, Mode
 from penumbra.care.person_size import PersonSize
 from penumbra.care.presence import Limits, Place, Presence
-from penumbra.care.sight import Sight
+from penumbra.care.sight import CAUSES, BlindnessMonitor
 from penumbra.care.state import CareState
 from penumbra.care.yardstick import Yardstick
 from penumbra.care.zones import Zone
@@ -38,6 +38,7 @@ class Status:
     mode: Mode
     place: Place
     blind: str | None
+    blind_cause: str | None  #: a key of `sight.CAUSES`
     activity: str  #: the latest action's label, while anything moves
     up_t: float | None  #: when this camera last saw someone up and moving
     needs_clock: bool  #: a rule waits for the local time, which is not known
@@ -62,7 +63,7 @@ class Care:
         self._moved = saved.moved
         self._yardstick = Yardstick()
         self._follower = Follower()
-        self._sight = Sight()
+        self._sight = BlindnessMonitor()
         self._sign: str | None = None
         self._activity = IDLE
         self._muted_tracks: set[int] = set()
@@ -81,6 +82,7 @@ class Care:
             self._mode,
             presence.place,
             self._sight.blind,
+            self._sight.cause,
             self._activity,
             presence.up_t,
             presence.needs_clock,
@@ -112,8 +114,8 @@ class Care:
             events += self._report_inactivity()
         if self._mode.name == "paused":
             return events
-        if sign and sign != self._sign and sign not in ("disturbed", "moved"):
-            self._presence.lose_sight(sign)
+        if sign and sign != self._sign and CAUSES[sign].hides_people:
+            self._presence.lose_sight(CAUSES[sign].reason)
         self._sign = sign
         return events + self._sight.update(self._now, sign)
 

@@ -1,41 +1,90 @@
-"""Whether the node can see, steadied so that a flicker is no news."""
+"""Reports whether the node can see, steadied so that a moment's trouble is no news."""
+
+from collections import deque
+from typing import NamedTuple
 
 from penumbra.events import Event
 
-#: How long a sign must last before it is reported. The picture's own checks have already
-#: waited for `frozen` and `moved`.
-_PATIENCE_S = {"no_frames": 8.0, "dark": 5.0, "covered": 5.0, "disturbed": 8.0}
+
+class Cause(NamedTuple):
+    reason: str  #: clients hold this to a closed list, so several causes share one
+    patience_s: float  #: how long it must last; some have been waited for by whoever found them
+    remedy: str
+    hides_people: bool = False  #: someone could come or go unseen
+
+
+CAUSES = {
+    "no_frames": Cause("no_frames", 8, "Check the camera's power, cable and network", True),
+    "slow": Cause("no_frames", 6, "Give the node at least 5 frames a second, better 10"),
+    "dark": Cause("dark", 5, "Add a night light or an infrared illuminator", True),
+    "grainy": Cause("dark", 8, "Add a night light or a stronger infrared illuminator", True),
+    "covered": Cause("covered", 5, "Uncover or wipe the lens", True),
+    "frozen": Cause("frozen", 0, "Restart the camera, and turn off its smart codec", True),
+    "moved": Cause("moved", 0, "Turn the camera back, or check the zones and confirm them"),
+    "disturbed": Cause("disturbed", 8, "Check that the camera is fixed and its signal is steady"),
+    "flicker": Cause("disturbed", 8, "Set the camera's anti-flicker, or change the lamp"),
+    "panning": Cause("disturbed", 8, "Fix the camera in place, and turn off tracking and patrol"),
+    "busy": Cause("disturbed", 8, "Aim the camera away from what keeps moving, such as a screen"),
+    "sideways": Cause("disturbed", 0, "Set rotation to 90 or 270, so that people stand upright"),
+}
+
 _CLEAR_AFTER_S = 1.0
+# Trouble that comes and goes is blindness too, if it takes most of the time.
+_RECENT_S = 20.0
+_MOST_TROUBLED_S = 13.0
+_RELAPSES = 3
+_CLEAR_AFTER_RELAPSES_S = 7.0
 
 
-class Sight:
+class BlindnessMonitor:
     def __init__(self) -> None:
-        self.blind: str | None = None
+        self.cause: str | None = None  #: a key of `CAUSES`, while blind
         self._sign: str | None = None
         self._sign_since = 0.0
-        self._trouble_since: float | None = None
+        self._spells: deque[list[float]] = deque()  # of recent trouble: start and end
+
+    @property
+    def blind(self) -> str | None:
+        """The cause's reason."""
+        return CAUSES[self.cause].reason if self.cause else None
 
     def resume(self, t: float) -> None:
         """A camera that was closed on purpose gets the usual patience."""
-        self._sign, self._sign_since, self._trouble_since = None, t, None
+        self._sign, self._sign_since = None, t
+        self._spells.clear()
 
     def update(self, t: float, sign: str | None) -> list[Event]:
-        """`sign` is what is wrong at this moment, if anything."""
-        if sign != self._sign:
-            self._sign, self._sign_since = sign, t
+        """`sign` is the key in `CAUSES` of what is wrong at this moment, if anything."""
+        self._note(t, sign)
         steady_s = t - self._sign_since
         if sign is None:
-            if steady_s < _CLEAR_AFTER_S:
+            relapsing = len(self._spells) >= _RELAPSES
+            if not self.cause or steady_s < (
+                _CLEAR_AFTER_RELAPSES_S if relapsing else _CLEAR_AFTER_S
+            ):
                 return []
-            self._trouble_since = None
-            was_blind, self.blind = self.blind, None
-            return [Event("sighted", t)] if was_blind else []
-        if self._trouble_since is None:
-            self._trouble_since = t
-        patience_s = _PATIENCE_S.get(sign, 0.0)
-        # Troubles that take turns add up to blindness, but only a steady one changes its reason.
-        lasted_s = steady_s if self.blind else t - self._trouble_since
-        if sign == self.blind or lasted_s < patience_s:
+            self.cause = None
+            return [Event("sighted", t)]
+        cause = CAUSES[sign]
+        if self.cause:
+            # Troubles that take turns add up to blindness, but only a steady one changes its cause.
+            due = sign != self.cause and steady_s >= cause.patience_s
+        else:
+            troubled_s = sum(end - max(start, t - _RECENT_S) for start, end in self._spells)
+            relapse = len(self._spells) > 1 and troubled_s >= _MOST_TROUBLED_S
+            due = t - self._spells[-1][0] >= cause.patience_s or relapse
+        if not due:
             return []
-        self.blind = sign
-        return [Event("blind", t, {"reason": sign})]
+        self.cause = sign
+        return [Event("blind", t, {"reason": cause.reason, "cause": sign, "remedy": cause.remedy})]
+
+    def _note(self, t: float, sign: str | None) -> None:
+        spells = self._spells
+        if spells and (self._sign or (sign and t - spells[-1][1] < _CLEAR_AFTER_S)):
+            spells[-1][1] = t
+        elif sign:
+            spells.append([t, t])
+        while spells and spells[0][1] < t - _RECENT_S:
+            spells.popleft()
+        if sign != self._sign:
+            self._sign, self._sign_since = sign, t

@@ -1,0 +1,45 @@
+"""Notices a camera that lies on its side, from how people move through its picture."""
+
+from penumbra.geometry import Box
+from penumbra.recognition.observation import Observation
+
+_SLENDER = (1.6, 7.0)  # a walker's length over their width
+_SHORTEST = 0.22  # as a share of the picture
+_STRIDE = 0.25  # in body lengths, like the rest
+_ENOUGH = 1.0
+_MOST_DOUBT, _MOST_TRUST = 2.0, 6.0
+
+
+class Sideways:
+    """A walker travels at a right angle to their length. Who crawls, or a pet, travels along it."""
+
+    def __init__(self) -> None:
+        self.found = False
+        self._evidence = 0.0  # travel while level, less travel while upright
+        self._starts: dict[int, tuple[bool, Box]] = {}
+
+    def observe(self, observation: Observation) -> None:
+        aspect, starts = observation.aspect, {}
+        for sighting in observation.sightings:
+            box = sighting.box
+            width, length = sorted((box.width * aspect, box.height))
+            if max(box.width, box.height) < _SHORTEST or not (
+                _SLENDER[0] * width < length < _SLENDER[1] * width
+            ):
+                continue
+            level = length > box.height
+            was_level, start = self._starts.get(sighting.track, (level, box))
+            if was_level != level:
+                start = box
+            left, top, right, bottom = (a - b for a, b in zip(box.edges, start.edges, strict=True))
+            # Both sides must travel: a body that unfolds moves only one.
+            sides = (top, bottom) if level else (left * aspect, right * aspect)
+            if min(sides) > _STRIDE * length or max(sides) < -_STRIDE * length:
+                self._add(_STRIDE if level else -_STRIDE)
+                start = box
+            starts[sighting.track] = level, start
+        self._starts = starts
+
+    def _add(self, travel: float) -> None:
+        self._evidence = min(max(self._evidence + travel, -_MOST_TRUST), _MOST_DOUBT)
+        self.found = self._evidence > 0 if self.found else self._evidence >= _ENOUGH
