@@ -40,6 +40,7 @@ blueprint:
       selector: *phones
     repeat_minutes:
       name: Ring again at least every
+      description: After half an hour it rings more slowly, since a phone gets only so many pushes a day.
       default: 1
       selector: &minutes
         number: { min: 1, max: 720, unit_of_measurement: min, mode: box }
@@ -60,7 +61,7 @@ blueprint:
 
 # One at a time, so that an incident's event and its state cannot both announce it.
 mode: queued
-max: 100
+max: 500
 
 trigger_variables:
   problem_sensor: !input problem_sensor
@@ -100,6 +101,18 @@ triggers:
   - id: penumbra_answer
     trigger: event
     event_type: mobile_app_notification_action
+  # Each push is a run of its own. A phone's missing action ends a run, whatever `continue_on_error` says.
+  - id: penumbra_push
+    trigger: event
+    event_type: penumbra_push
+    event_data:
+      alert_sensor: !input alert_sensor
+  # Without the broker every entity is unavailable, so each run hands the open alerts on to the next.
+  - id: penumbra_outage
+    trigger: event
+    event_type: penumbra_outage
+    event_data:
+      alert_sensor: !input alert_sensor
   - triggers: !input help_triggers
 
 variables:
@@ -111,9 +124,10 @@ variables:
   escalate_minutes: !input escalate_minutes
   device: "{{ device_id(alert_sensor) }}"
   root: "penumbra/{{ (device_attr(device, 'identifiers') | first | last)[9:] }}"
-  # Lists the incidents that have been announced. A ! follows one that a phone has answered.
+  # Lists the incidents that have been announced, with a ! after one that has been answered.
+  # Then come the times at which the ringing began (@) and last rang (~).
   memory: "{{ device_entities(device) | select('match', 'text[.]') | first | default('text.none') }}"
-  quiet_s: "{{ as_timestamp(now()) - as_timestamp(this.attributes.get('last_triggered'), 0) }}"
+  last_run: "{{ as_timestamp(this.attributes.get('last_triggered'), 0) }}"
   # An entity that comes back from `unavailable` shows its last event again.
   event: >-
     {% set before, after = trigger.get('from_state'), trigger.get('to_state') %}
@@ -122,15 +136,37 @@ variables:
           and 'unavailable' not in [before.state, after.state]
           and before.attributes.get('id') != after.attributes.get('id')
        else {} }}
+  outage: >-
+    {% set id, before, after = trigger.get('id'), trigger.get('from_state'), trigger.get('to_state') %}
+    {% if id == 'penumbra_outage' %} {{ trigger.event.data.outage }}
+    {% elif id == 'penumbra_state' and before and after and after.state == 'unavailable'
+            and before.attributes.get('waiting') %}
+      {{ {'waiting': before.attributes.waiting, 'answers': [],
+          'began': as_timestamp(before.last_changed), 'rang': last_run} }}
+    {% else %} {} {% endif %}
   news: >-
     {% set id = trigger.get('id') %}
     {% if id is none %} nothing
     {% elif not id.startswith('penumbra_') %} button
+    {% elif id in ['penumbra_push', 'penumbra_outage'] and trigger.event.data.automation != this.entity_id %}
+      nothing
+    {% elif outage %} outage
     {% elif id == 'penumbra_event' %} {{ event.get('event_type', 'nothing') }}
     {% elif id == 'penumbra_answer' %}
       {{ 'answer' if (trigger.event.data.get('action', '') | lower).startswith(root | lower ~ '/')
          else 'nothing' }}
     {% else %} {{ id[9:] }} {% endif %}
+  began: &began >-
+    {% set kept = states(memory).split() | select('match', '@') | first | default('') %}
+    {{ outage.began if outage else kept[1:] | int(as_timestamp(states[alert_sensor].last_changed, 0)) }}
+  rang: &rang >-
+    {% set kept = states(memory).split() | select('match', '~') | first | default('') %}
+    {{ outage.rang if outage else kept[1:] | int(last_run) }}
+  # A repeat is due. Android takes 500 pushes a day, alarms included; this pace uses at most 260.
+  due: &due >-
+    {% set ringing_s, quiet_s = as_timestamp(now()) - began, (as_timestamp(now()) - rang) | abs %}
+    {% set least_s = 5 if ringing_s < 300 else 30 if ringing_s < 1800 else 300 if ringing_s < 7200 else 600 %}
+    {{ quiet_s >= (least_s if news == 'reminder' else [least_s, 60 * repeat_minutes - 5] | max) }}
 
 conditions:
   - >-
@@ -138,39 +174,55 @@ conditions:
     {% set waiting = (state_attr(alert_sensor, 'waiting') or []) | map(attribute='incident') | list %}
     {% if news == 'state' %} {{ waiting | reject('in', states(memory)) | list != [] }}
     {% elif news == 'tick' %}
-      {{ quiet_s >= 60 * repeat_minutes - 5
-         and waiting | map('regex_replace', '$', '!') | reject('in', known) | list != [] }}
-    {# An outage's reminders all arrive at once. #}
-    {% elif news == 'reminder' %} {{ incident in waiting and (quiet_s >= 5 or incident ~ '!' in known) }}
-    {% elif news in ['acknowledged', 'closed'] %} {{ incident in states(memory) or quiet_s < 60 }}
+      {{ due and waiting | map('regex_replace', '$', '!') | reject('in', known) | list != [] }}
+    {% elif news == 'reminder' %} {{ incident in waiting and (due or incident ~ '!' in known) }}
+    {% elif news in ['acknowledged', 'closed'] %}
+      {{ incident in states(memory) or as_timestamp(now()) - last_run < 60 }}
     {% else %}
-      {{ news in ['fall_confirmed', 'inactivity', 'help', 'test', 'problem', 'answer', 'button'] }}
+      {{ news in ['fall_confirmed', 'inactivity', 'help', 'test', 'problem', 'answer', 'button', 'push', 'outage'] }}
     {% endif %}
 
 actions:
   - choose:
+      - conditions: "{{ news == 'push' }}"
+        sequence:
+          - action: "notify.mobile_app_{{ device_attr(trigger.event.data.phone, 'name') | slugify }}"
+            data: "{{ trigger.event.data.notification }}"
+          - stop: Sent
       - conditions: "{{ news == 'answer' }}"
         sequence:
           - variables:
               answer: "{{ (trigger.event.data.action | lower).split('/')[2:] }}"
+              user: "{{ trigger.event.data.get('penumbra_user') or trigger.event.context.user_id or '' }}"
+          # The runs that ring without the broker keep an acknowledgement until it is back.
+          - condition: "{{ answer[0] != 'acknowledge' or not is_state(alert_sensor, 'unavailable') }}"
           - action: mqtt.publish
             continue_on_error: true
             data:
               topic: "{{ root }}/command"
               qos: 1
+              # Older nodes refuse a command that has `by`.
               payload: >-
-                {{ {'command': answer[0], 'incident': answer[1], 'learn': 'learn' in answer} | tojson }}
+                {% set command = {'command': answer[0], 'incident': answer[1], 'learn': 'learn' in answer} %}
+                {% set name = states.person | selectattr('attributes.user_id', 'eq', user)
+                              | map(attribute='name') | first | default('') %}
+                {{ (dict(command, by=name[:100]) if name and state_attr(alert_sensor, 'takes_names')
+                    else command) | tojson }}
+          - condition: "{{ states(memory) != 'unavailable' }}"
           # This stops the ringing even if the node cannot be reached. Its next reminder undoes it.
-          - action: text.set_value
-            target:
-              entity_id: "{{ memory }}"
-            data:
-              value: >-
-                {{ ([answer[1] ~ '!'] + states(memory).split() | select('match', 'i-')
-                    | reject('in', answer[1] ~ '!') | list)[:12] | join(' ') }}
-          - wait_template: "{{ answer[1] ~ '!' in states(memory) }}"
-            timeout: 3
-          - stop: Passed on to the node
+          - variables:
+              answered: "{{ answer[1] }}"
+          - sequence: &mark_as_answered
+              - action: text.set_value
+                target:
+                  entity_id: "{{ memory }}"
+                data:
+                  value: >-
+                    {% set known = states(memory).split() %}
+                    {% set others = known | select('match', 'i-') | reject('in', answered ~ '!') | list %}
+                    {{ (([answered ~ '!'] + others)[:11] + known | select('match', '[@~]') | list) | join(' ') }}
+              - wait_template: "{{ answered ~ '!' in states(memory) }}"
+                timeout: 3
       - conditions: "{{ news == 'button' }}"
         sequence:
           - action: mqtt.publish
@@ -188,36 +240,69 @@ actions:
               - stop: The node has opened an incident
       # After a restart, the state may come from the broker a moment before the memory does.
       # If nothing has rung for a day, there is nothing in the memory to wait for.
-      - conditions: "{{ news == 'state' and not has_value(memory) and quiet_s < 86400 }}"
+      - conditions: "{{ news == 'state' and not has_value(memory) and as_timestamp(now()) - last_run < 86400 }}"
         sequence:
           - wait_template: "{{ has_value(memory) }}"
             timeout: 3
+      - conditions: >-
+          {{ news == 'acknowledged' and event.incident in states(memory).split()
+             and event.incident not in (state_attr(alert_sensor, 'waiting') or []) | map(attribute='incident') }}
+        sequence:
+          - variables:
+              answered: "{{ event.incident }}"
+          - sequence: *mark_as_answered
+  - condition: "{{ news != 'answer' }}"
 
+  # These may have changed while this run waited its turn.
   - variables:
+      began: *began
+      rang: *rang
+  - variables:
+      due: *due
       place: "{{ device_attr(device, 'name_by_user') or device_attr(device, 'name') }}"
       thumbnail: "{{ device_entities(device) | select('match', 'image[.]') | first | default('') }}"
       loud: "{{ news not in ['acknowledged', 'closed', 'problem'] }}"
+      waiting: "{{ outage.waiting if outage else state_attr(alert_sensor, 'waiting') or [] }}"
+      unanswered: >-
+        {% set answered = outage.answers | map(attribute='action') | join | lower if outage
+                          else states(memory).split() | select('search', '!') | join %}
+        {{ waiting | rejectattr('incident', 'in', answered) | list }}
+      # Whether the phones are ringing already, so that the contacts who have been reached stay so.
+      ongoing: "{{ news == 'outage' or waiting | selectattr('incident', 'in', states(memory).split()) | list != [] }}"
+      repeating: "{{ news in ['tick', 'reminder', 'outage'] }}"
       subjects: >-
-        {% set waiting = state_attr(alert_sensor, 'waiting') or [] %}
         {% if news == 'state' %} {{ waiting | rejectattr('incident', 'in', states(memory)) | list }}
-        {% elif news == 'tick' %}
-          {% set answered = states(memory).split() | select('search', '!') | join %}
-          {{ waiting | rejectattr('incident', 'in', answered) | list }}
-        {% elif news == 'reminder' %} {{ waiting | selectattr('incident', 'eq', event.incident) | list }}
+        {% elif news == 'reminder' and event.incident ~ '!' in states(memory) %}
+          {{ waiting | selectattr('incident', 'eq', event.incident) | list }}
+        {# One push repeats them all. By kind, a fall comes first. #}
+        {% elif repeating %}
+          {{ (unanswered | sort(attribute='kind'))[:1] if due and not (outage and has_value(alert_sensor)) else [] }}
         {% elif news in ['acknowledged', 'closed'] %} {{ [event] if event.incident in states(memory) else [] }}
         {% elif news in ['fall_confirmed', 'inactivity', 'help'] %}
           {{ [] if event.incident in states(memory)
              else [dict(event, kind=news.split('_')[0], since=event.time)] }}
         {% else %} {{ [dict(kind=news, since=event.get('time'), time_trusted=event.get('time_trusted'))] }}
         {% endif %}
-      contacts: >-
-        {% set groups = [phones, second_phones, third_phones] | select | list %}
-        {% set waited_s = as_timestamp(now()) - as_timestamp(states[alert_sensor].last_changed)
-                          if is_state(alert_sensor, 'on') else 0 %}
-        {% set reached = 1 if news == 'problem'
-                         else 3 if news in ['test', 'button', 'acknowledged', 'closed']
-                         else 1 + (waited_s / (60 * escalate_minutes)) | int %}
-        {{ groups[:reached] | sum(start=[]) | unique | list }}
+      gone: >-
+        [{% for phone in phones + second_phones + third_phones
+            if not device_attr(phone, 'name') or device_attr(phone, 'disabled_by') %} "{{ phone }}", {% endfor %}]
+      groups: >-
+        {{ [phones | reject('in', gone) | list, second_phones | reject('in', gone) | list,
+            third_phones | reject('in', gone) | list] | select | list }}
+      # How many of the groups had been reached at the last ring, and how many are now.
+      reached: >-
+        {% set start = ([began] + waiting | map(attribute='since') | map('as_timestamp', began) | list) | min
+                       if outage else began %}
+        {% set step_s = 60 * escalate_minutes %}
+        {% if news in ['test', 'button', 'acknowledged', 'closed'] %} [0, 3]
+        {% elif news == 'problem' or not ongoing %} [0, 1]
+        {% else %}
+          {{ [1 + ([rang - start, 0] | max / step_s) | int if repeating else 0,
+              1 + ([as_timestamp(now()) - start, 0] | max / step_s) | int] }}
+        {% endif %}
+      contacts: "{{ groups[:reached[1]] | sum(start=[]) | unique | list }}"
+      newcomers: "{{ contacts | reject('in', groups[:reached[0]] | sum(start=[])) | list }}"
+      time: "{{ as_timestamp(now()) | int }}"
 
   - repeat:
       for_each: "{{ subjects }}"
@@ -229,11 +314,12 @@ actions:
               {{ news == 'problem' and state_attr(problem_sensor, 'blind') == 'dark'
                  and not state_attr(problem_sensor, 'faults') }}
             words: >-
-              {% set zone, reason = subject.get('zone'), subject.get('reason') %}
-              {% if news == 'acknowledged' %} Somebody has acknowledged the alert.
+              {% set zone, reason, evidence = subject.get('zone'), subject.get('reason'), subject.get('evidence') %}
+              {% set by, note = subject.get('by'), subject.get('note') %}
+              {% if news == 'acknowledged' %} {{ by or 'Somebody' }} has acknowledged the alert.
+              {% elif news == 'closed' and reason == 'recovered' %} They are up and moving again.
               {% elif news == 'closed' %}
-                {{ {'recovered': 'They are up and moving again.', 'false_alarm': 'Marked as a false alarm.'}
-                   .get(reason, 'Marked as resolved.') }}
+                Marked as {{ 'a false alarm' if reason == 'false_alarm' else 'resolved' }}{{ ' by ' ~ by if by else '' }}.
               {% elif news == 'test' %} This is a test. A real alert would sound like this.
               {% elif news == 'button' %}
                 Somebody has called for help. The node cannot be reached, so this will not ring again.
@@ -245,19 +331,29 @@ actions:
                 {{ 'The camera cannot be relied on (%s), so a fall may be missed.' % blind if blind else '' }}
                 {{ 'The node has a fault: %s.' % faults | join(', ') if faults else '' }}
               {% elif subject.kind == 'fall' %} Somebody has fallen and has not got up.
+                {{ {'on_floor': 'They were seen on the floor.',
+                    'cannot_tell': 'The camera cannot see where they are.'}.get(evidence, '') }}
               {% elif subject.kind == 'help' %} Somebody has called for help.
+              {% elif evidence == 'on_floor' %} Somebody is on the floor and has not got up. No fall was seen.
               {% elif reason == 'still' %} Somebody in the room has not been up and moving for too long.
-              {% elif reason == 'resting' %} Somebody has stayed too long in "{{ zone }}".
-              {% elif reason == 'out_of_view' %} Somebody went through "{{ zone }}" and has not come back.
+              {% elif reason == 'resting' and zone %} Somebody has stayed too long in "{{ zone }}".
+              {% elif reason == 'resting' %} Somebody has been resting for too long.
+              {% elif reason == 'out_of_view' and zone %} Somebody went through "{{ zone }}" and has not come back.
+              {% elif reason == 'out_of_view' %} Somebody went out of view and has not come back.
               {% elif reason == 'not_up' %} Somebody has not got up from "{{ zone }}" at the usual time.
-              {% else %} Nobody has been seen since a power cut or a pause.
+              {% elif reason == 'unseen' %} Nobody has been seen in the home for too long.
+              {% else %} Somebody may need help.
               {% endif %}
-              {% if loud and news in ['tick', 'reminder'] %} This is a reminder. {% endif %}
-              {% set minutes = ((as_timestamp(now()) - as_timestamp(subject.get('since'), as_timestamp(now()))) / 60) | int %}
+              {% if note %} Their note: "{{ note }}" {% endif %}
+              {% if repeating %} This is a reminder. {% endif %}
+              {% set minutes = ((time - as_timestamp(subject.get('since'), time)) / 60) | int %}
               {% if loud and minutes >= 2 %}
                 It was raised {{ '%d h ' % (minutes // 60) if minutes >= 60 else '' }}{{ minutes % 60 }} min ago
                 {{- '' if subject.time_trusted else ", by the node's clock, which may be wrong" }}.
               {% endif %}
+              {% if repeating and unanswered | count > 1 %} {{ unanswered | count }} alerts wait for an answer. {% endif %}
+              {% if outage %} The MQTT broker is down, so there is no news from the room. {% endif %}
+              {% if gone and loud %} A contact's phone is no longer registered, and was not rung. {% endif %}
             choices: >-
               {% set offers = [] if not incident or news == 'closed'
                  else [('resolve', '', 'They are all right')] if news == 'acknowledged'
@@ -266,38 +362,91 @@ actions:
               [{% for command, extra, title in offers %}
                 {{ {'action': root ~ '/' ~ command ~ '/' ~ incident ~ extra, 'title': title} }},
               {% endfor %}]
+            # `channel` and `importance` are Android's, and `push` is iOS's. A tag may have 64 bytes.
+            pushes: >-
+              {% set tag = 'penumbra/' ~ (incident or news ~ '/' ~ device) %}
+              {% set title = (subject.kind | capitalize ~ ': ' if loud and incident else '') ~ place %}
+              {% set common = {'tag': tag, 'ttl': 0, 'priority': 'high', 'actions': choices} %}
+              {% set ringing = {'channel': 'alarm_stream', 'importance': 'high',
+                                'push': {'interruption-level': 'critical',
+                                         'sound': {'name': 'default', 'critical': 1, 'volume': 1.0}}} %}
+              {% set silent = {'channel': 'Penumbra, silent', 'importance': 'low',
+                               'push': {'interruption-level': 'passive', 'sound': 'none'}} %}
+              [{% for phone in contacts %}
+                {% set data = dict(common, **(ringing if loud else silent if dark or phone not in groups[0] else {})) %}
+                {# An iPhone never replaces a critical notification, but can clear the latest. #}
+                {% if incident and not loud and device_attr(phone, 'manufacturer') == 'Apple' %}
+                  {{ [phone, {'message': 'clear_notification', 'data': {'tag': tag}}] }},
+                  {% set data = dict(data, tag=tag ~ '/outcome') %}
+                {% endif %}
+                {{ [phone, {'title': title, 'message': words.split() | join(' '), 'data': data}] }},
+              {% endfor %}
+              {# Both apps fetch a picture before they sound, so it follows on its own. #}
+              {% for phone in newcomers if loud and news not in ['button', 'outage'] %}
+                {{ [phone, {'title': title, 'message': 'What the node saw.',
+                            'data': dict(silent, tag=tag ~ '/picture', image='/api/image_proxy/' ~ thumbnail)}] }},
+              {% endfor %}]
         - repeat:
-            for_each: "{{ contacts }}"
+            for_each: "{{ pushes }}"
             sequence:
-              - action: "notify.mobile_app_{{ device_attr(repeat.item, 'name') | slugify }}"
-                continue_on_error: true
-                data:
-                  title: "{{ subject.kind | capitalize ~ ': ' if loud and incident else '' }}{{ place }}"
-                  message: "{{ words.split() | join(' ') }}"
-                  # `channel` and `importance` are Android's, and `push` is iOS's.
-                  data: >-
-                    {% set common = {'tag': root ~ '/' ~ (incident or news), 'ttl': 0,
-                                     'priority': 'high', 'actions': choices} %}
-                    {% if loud %}
-                      {{ dict(common, channel='alarm_stream', image='/api/image_proxy/' ~ thumbnail,
-                              push={'interruption-level': 'critical',
-                                    'sound': {'name': 'default', 'critical': 1, 'volume': 1.0}}) }}
-                    {% elif dark or repeat.item not in phones %}
-                      {{ dict(common, channel='Penumbra, silent', importance='low',
-                              push={'interruption-level': 'passive', 'sound': 'none'}) }}
-                    {% else %} {{ common }} {% endif %}
+              - event: penumbra_push
+                event_data:
+                  alert_sensor: !input alert_sensor
+                  automation: "{{ this.entity_id }}"
+                  phone: "{{ repeat.item[0] }}"
+                  notification: "{{ repeat.item[1] }}"
 
   - variables:
       rung: "{{ subjects | map(attribute='incident', default='') | select | list if loud else [] }}"
-  - if: "{{ rung | reject('in', states(memory).split()) | list != [] }}"
-    then:
-      - action: text.set_value
-        target:
-          entity_id: "{{ memory }}"
-        data:
-          value: >-
-            {% set others = states(memory).split() | select('match', 'i-')
-                            | reject('in', rung | join('! ') ~ '!') | list %}
-            {{ (rung + others)[:12] | join(' ') }}
-      - wait_template: "{{ rung[0] in states(memory).split() }}"
-        timeout: 3
+  - choose:
+      - conditions: "{{ news == 'outage' and not has_value(alert_sensor) and states[alert_sensor] is not none }}"
+        sequence:
+          # Briefly, since other runs wait meanwhile.
+          - wait_for_trigger:
+              - trigger: event
+                event_type: mobile_app_notification_action
+              - trigger: state
+                entity_id: !input alert_sensor
+                to: ["on", "off"]
+            timeout: "{{ 0 if rung else 5 }}"
+          - event: penumbra_outage
+            event_data:
+              alert_sensor: !input alert_sensor
+              automation: "{{ this.entity_id }}"
+              outage: >-
+                {% set heard = wait.trigger.get('event') if wait.trigger else none %}
+                {% set action = heard.data.get('action', '') if heard else '' %}
+                {% set answers = [{'action': action, 'penumbra_user': heard.context.user_id}]
+                                 if (action | lower).startswith(root | lower ~ '/') else [] %}
+                {{ dict(outage, rang=time if rung else outage.rang, answers=(outage.answers + answers)[-16:]) }}
+      # The broker is back. Answers that were given meanwhile go to the node, once that is back too.
+      - conditions: "{{ news == 'outage' and outage.answers != [] }}"
+        sequence:
+          - repeat:
+              for_each: "{{ outage.answers }}"
+              sequence:
+                - variables:
+                    answered: "{{ (repeat.item.action | lower).split('/')[3] }}"
+                - sequence: *mark_as_answered
+          - delay: 5
+          - repeat:
+              for_each: "{{ outage.answers }}"
+              sequence:
+                - event: mobile_app_notification_action
+                  event_data:
+                    action: "{{ repeat.item.action }}"
+                    penumbra_user: "{{ repeat.item.penumbra_user }}"
+      - conditions: "{{ news != 'outage' and rung != [] }}"
+        sequence:
+          - variables:
+              remembered: >-
+                {% set others = states(memory).split() | select('match', 'i-')
+                                | reject('in', rung | join('! ') ~ '!') | list %}
+                {{ (rung + others)[:11] | join(' ') }} @{{ began | int if ongoing else time }} ~{{ time }}
+          - action: text.set_value
+            target:
+              entity_id: "{{ memory }}"
+            data:
+              value: "{{ remembered }}"
+          - wait_template: "{{ states(memory) == remembered }}"
+            timeout: 3

@@ -19,11 +19,12 @@ from homeassistant.helpers.json import json_dumps
 from homeassistant.setup import async_setup_component
 
 
-def add_phone(hass, contact, notifications):
+def add_phone(hass, contact, notifications, maker="Google"):
     phone = device_registry.async_get(hass).async_get_or_create(
         config_entry_id=hass.config_entries.async_entries("mqtt")[0].entry_id,
         identifiers={("mobile_app", contact)},
         name=f"{contact} carer's phone",
+        manufacturer=maker,
     )
     hass.services.async_register(
         "notify",
@@ -67,10 +68,11 @@ async def start(folder, broker_port, user, password, inputs, notifications):
         if entity_registry.async_get(hass).async_get("event.penumbra_flat_event"):
             break
         await asyncio.sleep(0.1)
+    hass.states.async_set("person.first", "home", {"user_id": "u1", "friendly_name": "First"})
     inputs = {
         "phones": [add_phone(hass, "first", notifications)],
         "second_phones": [add_phone(hass, "second", notifications)],
-        "third_phones": [add_phone(hass, "third", notifications)],
+        "third_phones": [add_phone(hass, "third", notifications, "Apple")],
         "alert_sensor": "binary_sensor.penumbra_flat_alert",
         "problem_sensor": "binary_sensor.penumbra_flat_problem",
         "event_entity": "event.penumbra_flat_event",
@@ -99,7 +101,13 @@ async def main():
             case ["image", entity_id]:
                 answer = (await hass.data["image"].get_entity(entity_id).async_image()).hex()
             case ["fire", event_type, data]:
-                answer = hass.bus.async_fire(event_type, data)
+                answer = hass.bus.async_fire(event_type, data, context=core.Context(user_id="u1"))
+            case ["lose_action", contact]:
+                answer = hass.services.async_remove("notify", f"mobile_app_{contact}_carer_s_phone")
+            case ["lose_device", contact]:
+                devices = device_registry.async_get(hass)
+                (phone,) = (each for each in devices.devices if each.name.startswith(contact))
+                answer = devices.async_remove_device(phone.id)
         print(json_dumps(answer), flush=True)
     await hass.async_stop()
 

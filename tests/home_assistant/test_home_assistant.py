@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -19,6 +20,8 @@ pytestmark = [pytest.mark.extended, pytest.mark.timeout(600)]
 
 FALL = "binary_sensor.penumbra_flat_fall"
 PROBLEM = "binary_sensor.penumbra_flat_problem"
+ALERT = "binary_sensor.penumbra_flat_alert"
+MEMORY = "text.penumbra_flat_announced"
 SETTLE_S = 6  # longer than any wait in the blueprint
 
 
@@ -29,6 +32,7 @@ class HomeAssistant:
         (folder / "configuration.yaml").touch()
         python, driver = os.environ["HOME_ASSISTANT_PYTHON"], Path(__file__).with_name("driver.py")
         self.log = folder / "log"
+        self.expected_error = None
         login = [str(broker.port), "carer", "secret"]
         self._command = [python, driver, folder, *login, json.dumps(inputs)]
 
@@ -47,6 +51,16 @@ class HomeAssistant:
 
     def wait_for_state(self, entity, state):
         wait_until(lambda: self.ask("states")[entity]["state"] == state, f"{entity} to be {state}")
+
+    def rung(self):
+        return list(filter(is_loud, self.ask("notifications")))
+
+    def remember(self, began_s_ago, rang_s_ago):
+        """Make the ringing older, in the blueprint's memory."""
+        incidents = [w for w in self.ask("states")[MEMORY]["state"].split() if w[0] not in "@~"]
+        now = int(time.time())
+        value = " ".join([*incidents, f"@{now - began_s_ago}", f"~{now - rang_s_ago}"])
+        self.ask("call", "text", "set_value", {"entity_id": MEMORY, "value": value})
 
     def told(self, words, to="first"):
         notifications = self.ask("notifications")
@@ -98,7 +112,9 @@ def assistant(tmp_path, broker, home, inputs):
     finally:
         assistant.stop()
         print(assistant.log.read_text())
-    assert "ERROR" not in assistant.log.read_text()
+    errors = [line for line in assistant.log.read_text().splitlines() if "ERROR" in line]
+    expected = assistant.expected_error
+    assert [line for line in errors if not (expected and re.search(expected, line))] == []
 
 
 def is_loud(notification):
@@ -159,9 +175,13 @@ def test_a_fall_rings_once_even_across_a_restart_and_is_answered(assistant, home
     fall(home)
     wait_until(lambda: assistant.told("has not got up"))
     time.sleep(SETTLE_S)
-    (notification,) = assistant.ask("notifications")
+    notification, picture = assistant.ask("notifications")
     assert is_loud(notification)
-    assert notification["data"]["image"] == "/api/image_proxy/image.penumbra_flat_thumbnail"
+    assert notification["data"]["importance"] == "high"
+    assert "image" not in notification["data"]
+    assert not is_loud(picture)
+    assert picture["data"]["image"] == "/api/image_proxy/image.penumbra_flat_thumbnail"
+    assert picture["data"]["tag"] != notification["data"]["tag"]
 
     assistant.stop()
     assistant.start()
@@ -172,8 +192,13 @@ def test_a_fall_rings_once_even_across_a_restart_and_is_answered(assistant, home
     home.play(lying_still(121))
     wait_until(lambda: assistant.told("reminder"))
     assistant.answer(notification, "Acknowledge")
-    carer.wait_for_event("acknowledged")
-    assert not is_loud(wait_until(lambda: assistant.told("has acknowledged"))[0])
+    assert carer.wait_for_event("acknowledged")["by"] == "First"
+    assert not is_loud(wait_until(lambda: assistant.told("First has acknowledged"))[0])
+    cleared, outcome = wait_until(
+        lambda: assistant.told("", "third")[1:] and assistant.told("", "third")
+    )
+    assert cleared["message"] == "clear_notification"
+    assert cleared["data"]["tag"] == notification["data"]["tag"] != outcome["data"]["tag"]
 
     home.play(nothing(901))
     wait_until(lambda: len(assistant.told("reminder")) == 2)
@@ -187,21 +212,82 @@ def test_it_repeats_and_adds_contacts_until_one_acknowledges(assistant, home, ca
     fall(home)
     if node_dies:
         home.close()
-    rung = wait_until(
-        lambda: assistant.told("", to="third") and assistant.ask("notifications"), timeout_s=150
-    )
+    rung = wait_until(lambda: assistant.told("saw", to="third") and assistant.rung(), timeout_s=150)
     contacts = [each["to"] for each in rung]
     assert contacts[:2] == ["first", "first"]
     assert contacts.count("first") > contacts.count("second") > contacts.count("third") == 1
-    assert all(map(is_loud, rung))
+    assert [len(assistant.told("saw", to)) for to in ("first", "second", "third")] == [1, 1, 1]
 
     assistant.answer(rung[-1], "Acknowledge")
     if not node_dies:
         carer.wait_for_event("acknowledged")
     time.sleep(SETTLE_S)
-    count = sum(map(is_loud, assistant.ask("notifications")))
+    count = len(assistant.rung())
     time.sleep(25)  # two turns of the blueprint's timer
-    assert sum(map(is_loud, assistant.ask("notifications"))) == count
+    assert len(assistant.rung()) == count
+
+
+def test_a_phone_that_is_gone_keeps_no_other_from_ringing(assistant, home):
+    assistant.expected_error = "not found"
+    assistant.ask("lose_action", "first")
+    assistant.press("test")
+    wait_until(lambda: assistant.told("saw", "third"))
+    assert [each["to"] for each in assistant.rung()] == ["second", "third"]
+    assert all(len(each["data"]["tag"]) <= 64 for each in assistant.ask("notifications"))
+    assert not any("flat" in each["data"]["tag"] for each in assistant.ask("notifications"))
+
+    assistant.ask("lose_device", "first")
+    fall(home)
+    (notification,) = wait_until(lambda: assistant.told("has not got up", "second"))
+    assert "no longer registered" in notification["message"]
+
+
+@with_inputs(repeat_minutes=0.15, escalate_minutes=0.3)
+def test_ringing_goes_on_without_the_broker_and_an_answer_waits_for_it(
+    assistant, home, broker, carer
+):
+    assistant.expected_error = "MQTT|never retrieved"  # Home Assistant's own client
+    fall(home)
+    wait_until(assistant.rung)
+    broker.stop()
+    assistant.wait_for_state(ALERT, "unavailable")
+    (last,) = wait_until(lambda: assistant.told("broker is down", "third"), timeout_s=150)
+    assert len(assistant.told("broker is down")) > len(assistant.told("broker is down", "second"))
+
+    time.sleep(1)
+    assistant.answer(last, "Acknowledge")
+    time.sleep(SETTLE_S)
+    count = len(assistant.rung())
+    time.sleep(20)
+    broker.start()
+    assert carer.wait_for_event("acknowledged", timeout_s=120)["by"] == "First"
+    wait_until(lambda: assistant.told("has acknowledged"))
+    assert len(assistant.rung()) == count
+
+
+@with_inputs(repeat_minutes=0.15, escalate_minutes=3)
+def test_a_long_alert_slows_down_and_keeps_its_contacts_over_a_reconnect(assistant, home, broker):
+    assistant.expected_error = "MQTT|never retrieved"  # Home Assistant's own client
+    fall(home)
+    wait_until(lambda: "~" in assistant.ask("states")[MEMORY]["state"])
+    assistant.remember(began_s_ago=3 * 3600, rang_s_ago=300)
+    time.sleep(1)
+    count = len(assistant.rung())
+    home.play(lying_still(121))  # the node's reminder does not ring either
+    time.sleep(21)
+    assert len(assistant.rung()) == count
+
+    broker.stop()
+    assistant.wait_for_state(ALERT, "unavailable")
+    broker.start()
+    assistant.wait_for_state(ALERT, "on")
+    time.sleep(SETTLE_S)
+    count = len(assistant.rung())
+    memory = assistant.ask("states")[MEMORY]["state"]
+    value = f"{memory.partition(' ~')[0]} ~{int(time.time()) - 600}"
+    assistant.ask("call", "text", "set_value", {"entity_id": MEMORY, "value": value})
+    rung = wait_until(lambda: len(assistant.rung()) >= count + 3 and assistant.rung()[count:])
+    assert [each["to"] for each in rung] == ["first", "second", "third"]
 
 
 def test_a_fall_while_home_assistant_is_down_rings_with_its_age(assistant, home, monkeypatch):
@@ -212,7 +298,7 @@ def test_a_fall_while_home_assistant_is_down_rings_with_its_age(assistant, home,
     assistant.start()
     wait_until(lambda: assistant.told("has not got up"))
     time.sleep(SETTLE_S)
-    (notification,) = assistant.ask("notifications")
+    (notification,) = assistant.rung()
     assert "1 h 35 min ago" in notification["message"]
 
 
@@ -223,8 +309,7 @@ def test_inactivity_rings_like_a_fall_and_a_zones_name_stays_text(assistant, hom
     home.play(a_fall(), lying_still(25))
     wait_until(lambda: assistant.told("too long"))
     time.sleep(SETTLE_S)
-    (notification,) = assistant.ask("notifications")
-    assert is_loud(notification)
+    (notification,) = assistant.rung()
     assert name in notification["message"]
     assistant.press("acknowledge")
     assistant.answer(wait_until(lambda: assistant.told("acknowledged"))[0], "They are all right")
@@ -237,8 +322,7 @@ def test_any_button_calls_for_help_with_or_without_the_node(assistant, home, car
     carer.wait_for_event("help")
     wait_until(lambda: assistant.told("called for help"))
     time.sleep(SETTLE_S)
-    (notification,) = assistant.ask("notifications")
-    assert is_loud(notification)
+    assert len(assistant.rung()) == 1
 
     home.close()
     assistant.wait_for_state(PROBLEM, "unavailable")

@@ -66,7 +66,10 @@ def _alerts(node: str) -> dict[str, dict[str, Any]]:
             "state_topic": topic(node, "status"),
             "value_template": f"{{{{ 'ON' if {_WAITING} else 'OFF' }}}}",
             "json_attributes_topic": topic(node, "status"),
-            "json_attributes_template": f"{{{{ {{'waiting': ({_WAITING})[-8:]}} | tojson }}}}",
+            # `takes_names` tells the blueprint that commands may have `by`.
+            "json_attributes_template": (
+                f"{{{{ {{'waiting': ({_WAITING})[-8:], 'takes_names': true}} | tojson }}}}"
+            ),
         },
         "fall": {
             "platform": "binary_sensor",
