@@ -34,7 +34,7 @@ def test_the_node_starts_with_what_was_applied(tmp_path, video):
     result = calibrate(video, tmp_path / "state", "--empty-s", 8, "--yes")
     assert result.returncode == 0, result.stderr
     assert result.stdout.index("Perhaps a television") < result.stdout.index("Applied: Ignore")
-    assert stored(tmp_path / "state") == ["lessons.npz", "settings.json"]
+    assert stored(tmp_path / "state") == ["calibration.json", "lessons.npz", "settings.json"]
     with Mosquitto(tmp_path) as broker, Home(tmp_path / "state", broker.url):
         carer = broker.subscribe()
         config = carer.wait_for("flat/config", lambda message: "zones" in message.json).json
@@ -51,7 +51,7 @@ def test_only_what_is_agreed_to_is_stored(tmp_path, video):
 
     result = calibrate(video, tmp_path, "--empty-s", 8, answers="n\nY\nno\n")
     assert result.stdout.index("No picture is stored") < result.stdout.index("[Y/n]")
-    assert stored(tmp_path) == ["settings.json"]
+    assert stored(tmp_path) == ["calibration.json", "settings.json"]
     assert list(json.loads((tmp_path / "settings.json").read_text())["changes"]) == ["person_size"]
 
 

@@ -16,7 +16,16 @@ from penumbra.room.steps import STEPS, Step, recorded_steps
 from penumbra.settings import RemoteSettings
 from penumbra.settings.changes import RefusedError
 from tests.support.home import STEP_S, a_fall, darkness, lying_still
-from tests.support.living_room import TELEVISION, a_tour, empty, filmed, place_of, with_television
+from tests.support.living_room import (
+    TELEVISION,
+    a_tour,
+    empty,
+    filmed,
+    on_the_sofa,
+    place_of,
+    with_television,
+)
+from tests.support.living_room import room as empty_room
 from tests.support.scenes import shipped_model
 
 TIME = "2026-01-01T12:00:00.000+00:00"
@@ -104,7 +113,8 @@ def test_a_size_takes_the_vote_from_what_is_too_small_for_it_and_still_lets_it_f
         room.play(filmed(picture // 2 + 60 for picture in empty(0.1)))
         small = [cv2.copyMakeBorder(p, 240, 0, 160, 160, cv2.BORDER_REPLICATE) for p in tour()[:50]]
         room.play(small)
-        votes[name] = max(each.upright for each in room.pipeline.observation.sightings)
+        seen, known = room.pipeline.observation, room.pipeline.settings.person_size
+        votes[name] = max(each.upright for each in (known.sift(seen) if known else seen).sightings)
     assert votes["none"] > 0.5
     assert votes["giant"] == 0
     assert "fall_suspected" in Room(person_size=giant).play(a_fall())[0]
@@ -174,6 +184,51 @@ def test_a_zone_that_could_hide_a_fall_is_not_advised(screen, settings, caution)
     zones = [each for each in room.calibration.proposal if each.zone]
     assert caution in zones[0].caution
     assert not zones[0].advised
+
+
+@pytest.mark.parametrize("stays", [False, True])
+def test_someone_who_sits_in_the_empty_room_is_not_advised_away(stays):
+    sitting = list(on_the_sofa())[-70:]
+    walk = tour()[:70]
+    if stays:  # while somebody else walks about
+        walk = [
+            np.where(seated != empty_room(), seated, each)
+            for seated, each in zip(sitting, walk, strict=True)
+        ]
+    room = Room().calibrate(filmed(sitting), filmed(walk))
+    assert not room.found("Ignore").advised
+    assert room.found("Ignore").caution
+
+
+def daylight(seconds, brightest):
+    """The sun comes and goes on stripes of the floor."""
+    rows, columns = np.mgrid[:240, :320]
+    stripes = cv2.GaussianBlur(((rows > 90) & ((columns + rows // 2) % 50 > 25)) * 1.0, (0, 0), 1.5)
+    for t in np.arange(0, seconds, STEP_S):
+        yield (empty_room() * (1 + brightest * stripes * (1 + np.sin(1.6 * t)))).clip(0, 255)
+
+
+@pytest.mark.parametrize("brightest", [0.2, 0.4, 0.6])
+def test_daylight_neither_lowers_the_sensitivity_nor_hides_the_floor(brightest):
+    room = Room().calibrate(filmed(daylight(8, brightest)))
+    assert not any(each.advised or each.settings for each in room.calibration.proposal)
+    assert not any("bits" in each.detail for each in room.calibration.proposal)
+
+
+def test_a_calibration_is_undone_as_one_but_for_what_was_changed_since():
+    bed = {"name": "Bed", "kind": "rest", "polygon": [(0, 0.5), (0.1, 0.5), (0, 0.6)]}
+    room = Room(zones=[bed], motion_sensitivity=0.3)
+    before = room.pipeline.settings
+    room.calibrate(filmed(with_television(empty(7))), filmed(with_television(tour())))
+    room.apply()
+    applied, calibrated = room.calibration.applied, room.pipeline.settings
+    assert len(applied.changes) == 4
+    assert applied.undo(room.pipeline, room._change) == []
+    assert (room.pipeline.settings, room.pipeline.learner.lessons) == (before, [])
+
+    room.pipeline.apply(calibrated.model_copy(update={"motion_sensitivity": 0.7}))
+    assert applied.undo(room.pipeline, room._change) == ["Motion sensitivity"]
+    assert room.pipeline.settings == before.model_copy(update={"motion_sensitivity": 0.7})
 
 
 def test_what_is_already_ignored_is_not_proposed_again():

@@ -1,8 +1,13 @@
-import pytest
+import shutil
+from contextlib import ExitStack
 
-from tests.support.broker import Mosquitto
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.broker import PATIENCE_S, Mosquitto
 from tests.support.home import Home
 from tests.support.page import PageClient
+from tests.support.visitor import visiting
 
 
 @pytest.fixture(scope="module")
@@ -32,3 +37,30 @@ def client(home):
     client = PageClient(home.page.url)
     client.wait_for(lambda state: state["connected"])
     return client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "Chromium is missing: sudo apt-get install chromium"
+    expect.set_options(timeout=1000 * PATIENCE_S)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def screen():
+    return "phone"
+
+
+@pytest.fixture
+def visit(browser, screen):
+    with ExitStack() as stack:
+        yield lambda url: stack.enter_context(visiting(browser, url, screen))
+
+
+@pytest.fixture
+def visitor(client, visit):
+    visitor = visit(client.url)
+    expect(visitor.page.locator("#condition")).to_have_text("Watching")
+    return visitor

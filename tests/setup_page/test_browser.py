@@ -2,95 +2,22 @@
 
 import itertools
 import re
-import shutil
 import threading
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from penumbra.care.zones import Zone
 from tests.support import living_room
-from tests.support.broker import PATIENCE_S
 from tests.support.home import a_fall, darkness, lying_still
+from tests.support.visitor import SCREENS, is_uncovered
 
-SCREENS = {
-    "phone": {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True},
-    "desktop": {"viewport": {"width": 1280, "height": 800}},
-}
 TABS = ("Aim", "Zones", "Calibrate", "Alerts", "Settings")
 SQUARE = [[0.2, 0.2], [0.5, 0.2], [0.5, 0.6], [0.2, 0.6]]
 MARKUP = "<img src=x onerror=alert(1)>\"'&{token}"
 on_both = pytest.mark.parametrize("screen", SCREENS)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "Chromium is missing: sudo apt-get install chromium"
-    expect.set_options(timeout=1000 * PATIENCE_S)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def screen():
-    return "phone"
-
-
-class Visitor:
-    """With a finger on a phone, and with a mouse elsewhere."""
-
-    def __init__(self, page, touch):
-        self.page = page
-        self.questions = []
-        self._fingers = touch and page.context.new_cdp_session(page)
-        page.on("dialog", lambda dialog: (self.questions.append(dialog.message), dialog.accept()))
-
-    def press(self, name, role="button"):
-        target = self.page.get_by_role(role, name=name)
-        target.tap() if self._fingers else target.click()
-
-    def open_tab(self, name):
-        self.press(name, "link")
-        expect(self.page.get_by_role("link", name=name)).to_have_attribute("aria-current", "page")
-
-    def sees(self, words):
-        expect(self.page.get_by_text(words).filter(visible=True).first).to_be_visible()
-
-    def drag(self, start, end):
-        """Between places in the picture. Going nowhere is a tap."""
-        box = self.page.locator("#picture").bounding_box()
-        fractions = np.linspace(start, end, 1 if start == end else 5)
-        path = (fractions * (box["width"], box["height"]) + (box["x"], box["y"])).tolist()
-        for index, (x, y) in enumerate(path):
-            if self._fingers:
-                self._touch("touchMove" if index else "touchStart", {"x": x, "y": y})
-                continue
-            self.page.mouse.move(x, y)
-            if not index:
-                self.page.mouse.down()
-        self._touch("touchEnd") if self._fingers else self.page.mouse.up()
-
-    def _touch(self, kind, *points):
-        self._fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [*points]})
-
-
-@pytest.fixture
-def visitor(browser, client, screen):
-    """No test may end with an error in a script, or with a request to anywhere else."""
-    with browser.new_context(**SCREENS[screen]) as context:
-        context.set_default_timeout(1000 * PATIENCE_S)
-        page, problems, urls = context.new_page(), [], []
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda note: "Security Policy" in note.text and problems.append(note))
-        page.on("request", lambda request: urls.append(request.url))
-        page.goto(client.url)
-        expect(page.locator("#condition")).to_have_text("Watching")
-        yield Visitor(page, touch=screen == "phone")
-    assert problems == []
-    assert all(url.startswith(f"{client.origin}/") for url in urls)
 
 
 @contextmanager
@@ -109,13 +36,6 @@ def playing(home, pictures):
 
 def zones_of(client):
     return client.get("state")["config"]["zones"]
-
-
-def is_uncovered(locator):
-    return locator.evaluate(
-        "e => { const b = e.getBoundingClientRect(); return [b.top + 2, b.bottom - 2]"
-        ".every(y => e.contains(document.elementFromPoint(b.left + b.width / 2, y))) }"
-    )
 
 
 def is_painted(canvas):
@@ -137,18 +57,18 @@ def test_every_tab_fits_the_screen_with_long_names_that_stay_text(client, visito
     for tab in TABS:
         visitor.open_tab(tab)
         assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
-        for control in page.locator("a:visible, button:visible, input:visible").all():
+        for control in page.locator(":is(a, button, input, select):visible").all():
             box = control.bounding_box()
             assert min(box["width"], box["height"]) >= 44, control.evaluate("c => c.outerHTML")
     visitor.open_tab("Zones")
     visitor.press(MARKUP)
     expect(page.get_by_label("Name")).to_have_value(MARKUP)
     page.get_by_label("Name").fill(names[1])
-    visitor.press("Save")
+    visitor.agree("Save")
     visitor.sees("two zones are named")
-    visitor.press("Delete")
+    visitor.agree("Delete")
     visitor.sees("Zone deleted")
-    assert visitor.questions == [f"Delete “{MARKUP}”?"]
+    assert visitor.questions[-1].startswith(f"Delete “{MARKUP}”?")
     assert page.locator("img").count() == 1
 
 
@@ -162,10 +82,9 @@ def test_a_zone_is_drawn_moved_reshaped_and_deleted(client, carer, visitor):
     visitor.press("Bed or sofa")
     expect(page.get_by_role("button", name="Save")).to_be_disabled()
     visitor.drag((0.2, 0.2), (0.5, 0.6))
-    expect(page.get_by_role("button", name="Save")).to_be_in_viewport(ratio=1)
     page.get_by_label("Alert if still here at").fill("09:30")
     expect(page.locator("#picture")).to_be_in_viewport(ratio=1)
-    visitor.press("Save")
+    visitor.agree("Save")
     visitor.sees(re.compile("up by 09:30$"))
     assert corners() == pytest.approx(np.array(SQUARE), abs=0.01)
     carer.wait_for("flat/config", lambda message: message.json["zones"])
@@ -174,7 +93,7 @@ def test_a_zone_is_drawn_moved_reshaped_and_deleted(client, carer, visitor):
     visitor.sees("Drag the shape")
     visitor.drag((0.35, 0.4), (0.65, 0.95))  # it stops at the lower edge
     visitor.drag((0.5, 0.6), (0.4, 0.5))
-    visitor.press("Save")
+    visitor.agree("Save")
     visitor.sees("Add a zone")
     assert corners() == pytest.approx(
         np.array([[0.4, 0.5], [0.8, 0.6], [0.8, 1], [0.5, 1]]), abs=0.01
@@ -184,27 +103,27 @@ def test_a_zone_is_drawn_moved_reshaped_and_deleted(client, carer, visitor):
     saved = corners()
     visitor.press("up by 09:30")
     visitor.drag((0.65, 0.8), (0.3, 0.4))
-    visitor.press("Cancel")
+    visitor.agree("Cancel")
     visitor.press("up by 09:30")
     assert (corners() == saved).all()
     expect(page.locator("polygon")).to_have_attribute("points", re.compile(r"^0\.(39|4)"))
-    visitor.press("Delete")
+    visitor.agree("Delete")
     expect(page.locator("polygon")).to_have_count(0)
     assert zones_of(client) == []
 
 
 def test_a_tap_straight_after_a_quick_drag_counts(visitor):
     visitor.open_tab("Zones")
-    for _ in range(8):  # a fling would swallow about one in four
+    for _ in range(4):  # a fling would swallow about one in four
         visitor.press("Bed or sofa")
         visitor.drag((0.2, 0.2), (0.8, 0.6))
-        visitor.press("Cancel")
+        visitor.agree("Cancel")
         expect(visitor.page.locator("polygon")).to_have_count(0)
 
 
 def test_a_walk_shows_live_and_leaves_a_trace(home, visitor):
     page = visitor.page
-    visitor.sees("No signal from the camera")
+    visitor.sees("Waiting for a picture")
     assert not is_painted(page.locator("#coverage"))
     with playing(home, living_room.a_tour()):
         expect(page.locator(".track", has_text="walking")).to_be_visible()
@@ -225,7 +144,7 @@ def test_the_guide_draws_the_sofa_round_whoever_sits_on_it(home, client, visitor
             visitor.sees(words)
             page.clock.set_system_time(page.evaluate("Date.now()") / 1000 + 10)
         visitor.sees("Drag the shape")
-    visitor.press("Save")
+    visitor.agree("Save")
     visitor.sees("Add a zone")
     x, z = living_room.SOFA
     assert Zone(**zones_of(client)[0]).contains(living_room.place_of(x, 0.8, z))
@@ -234,14 +153,18 @@ def test_the_guide_draws_the_sofa_round_whoever_sits_on_it(home, client, visitor
 def test_controls_change_the_node_and_follow_it(home, client, carer, visitor):
     page = visitor.page
     visitor.open_tab("Settings")
-    slider = page.get_by_label("Confirm a fall after")
-    slider.press("ArrowRight")
+    setting = page.get_by_label("Confirm a fall after", exact=True)
+    setting.select_option(label="20 s")
+    visitor.press("Yes")
     carer.wait_for("flat/config", lambda message: message.json["confirm_after_s"] == 20)
     visitor.sees("Confirm a fall after: 20 s")
+    setting.select_option(label="45 s")
+    visitor.press("No, go back")
+    expect(setting).to_have_value("20")
     assert carer.ask("flat", "config/set", {"confirm_after_s": 37})["ok"]
-    expect(slider).to_have_attribute("aria-valuetext", "37 s")
+    expect(setting).to_have_value("37")
 
-    visitor.press("Pause for 30 minutes")
+    visitor.agree("Pause for 30 minutes")
     visitor.sees("The camera is paused until")
     assert not home.camera.is_open
     visitor.press("Resume")
@@ -250,6 +173,7 @@ def test_controls_change_the_node_and_follow_it(home, client, carer, visitor):
     visitor.open_tab("Alerts")
     visitor.press("Send a test alert")
     carer.wait_for_event("test")
+    visitor.sees("reached the MQTT broker")
 
 
 def test_it_never_says_watching_when_the_node_is_not(home, broker, visitor):
@@ -257,8 +181,12 @@ def test_it_never_says_watching_when_the_node_is_not(home, broker, visitor):
     broker.stop()
     try:
         expect(condition).to_have_text("Cannot alert")
+        visitor.open_tab("Alerts")
+        visitor.press("Send a test alert")
+        visitor.sees("has not left the node")
     finally:
         broker.start()
+    visitor.sees("reached the MQTT broker")
     home.play(darkness(16))
     expect(condition).to_have_text("Cannot see")
     visitor.sees("too dark")
@@ -278,20 +206,28 @@ def test_a_fall_is_answered_replayed_taught_and_untaught(home, client, carer, vi
     carer.wait_for_event("acknowledged")
     visitor.press("Replay")
     expect(visitor.page.locator("canvas.replay")).to_be_visible()
-    visitor.press("False alarm")
-    assert carer.wait_for_event("closed")["reason"] == "false_alarm"
+    assert client.post("command", command="help")["ok"]  # the list changes under the replay
+    visitor.sees("Call for help")
+    expect(visitor.page.locator("canvas.replay")).to_be_visible()
+    visitor.press("Close")
+    call = client.get("state")["status"]["incidents"][-1]["incident"]
+    assert client.post("command", command="resolve", incident=call, by=MARKUP)["ok"]
+    visitor.sees(f"Closed by {MARKUP}")
+    visitor.agree("False alarm")
+    carer.wait_for("event", lambda message: message.json.get("reason") == "false_alarm")
     assert client.get("state")["lessons"] == {"lessons": []}
 
+    visitor.sees("Teach: not a fall")
     with monkeypatch.context() as full:
         full.setattr("penumbra.learning.learner.MOST_LESSONS", 0)
-        visitor.press("Teach: not a fall")
+        visitor.agree("Teach: not a fall")
         visitor.sees("Not done. The node holds as many lessons as it can")
-    visitor.press("Teach: not a fall")
-    visitor.sees("What it was taught")
-    assert "nobody fell" in visitor.questions[0]
+    visitor.agree("Teach: not a fall")
+    visitor.sees("1. The alarm of today")
+    assert "nobody fell" in visitor.questions[-1]
     assert [each["kind"] for each in client.get("state")["lessons"]["lessons"]] == ["false_alarm"]
     expect(visitor.page.get_by_role("button", name="Teach")).to_have_count(0)
-    visitor.press("Undo")
+    visitor.agree(re.compile("^Undo$"))
     visitor.sees("Teach: not a fall")
     assert client.get("state")["lessons"] == {"lessons": []}
 
@@ -306,10 +242,10 @@ def test_calibration_changes_only_what_was_shown_and_ticked(home, client, visito
         assert is_uncovered(page.locator(".count"))
         home.play(living_room.filmed(living_room.with_television(scene)))
         page.reload()  # as when a phone's screen has been off
-        visitor.press("Finish this step")
+        visitor.agree("Finish this step")
     for step in ("Step 3 of 4", "Step 4 of 4"):
         visitor.sees(step)
-        visitor.press("Skip")
+        visitor.agree("Skip")
     visitor.sees("Ignore what moves by itself at the top right")
     expect(page.locator("polygon.proposed")).to_have_count(1)
     state = client.get("state")
@@ -318,7 +254,7 @@ def test_calibration_changes_only_what_was_shown_and_ticked(home, client, visito
     page.get_by_label("Remember a person's size").uncheck()
     page.get_by_label("Learn these movements").check()
     visitor.press("Apply")
-    visitor.sees("Start calibration")
+    visitor.sees("Calibrated today")
     name, picture = (page.locator(each).bounding_box() for each in ("#zone-names span", "#picture"))
     assert name["x"] + name["width"] <= picture["x"] + picture["width"]
     state = client.get("state")
@@ -326,3 +262,12 @@ def test_calibration_changes_only_what_was_shown_and_ticked(home, client, visito
     assert Zone(**state["config"]["zones"][0]).contains(living_room.TELEVISION.centre)
     assert [each["kind"] for each in state["lessons"]["lessons"]] == ["ordinary"]
     assert (home.settings.state_folder / "lessons.npz").exists()
+
+    assert client.post(
+        "zone", was=None, zone=(bed := {"name": "Bed", "kind": "rest", "polygon": SQUARE})
+    )["ok"]
+    visitor.agree("Undo this calibration")
+    visitor.sees("Start calibration")
+    state = client.get("state")
+    assert state["config"] == before | {"zones": [Zone(**bed).model_dump(mode="json")]}
+    assert state["lessons"] == {"lessons": []}

@@ -14,7 +14,7 @@ _PARTS = {
     "{name}": ["main.js"],
     "{seconds}": ["5"],
     "{incident}": ["none"],
-    "{leaf}": ["command", "config/set", "calibration"],
+    "{leaf}": ["command", "config/set", "calibration", "zone"],
 }
 _BODIES = {
     "/api/command": {"command": "help"},

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from penumbra.care import UnknownIncidentError
 from penumbra.care.commands import Acknowledge, CallForHelp, Close
 from penumbra.care.modes import LONGEST_AWAY_S, LONGEST_PAUSE_S, USUAL_PAUSE_S, Mode, ModeName
+from penumbra.care.zones import Zone
 from penumbra.daemon import wall_clock
 from penumbra.events import Event
 from penumbra.learning.learner import TeachingRefusedError
@@ -54,8 +55,13 @@ class Outcome:
 def carry_out(request: Request, pipeline: Pipeline, changes: RemoteChanges) -> Outcome:
     """Raises `RefusedError`, having changed nothing."""
     if request.leaf == "config/set":
+        before = changes.in_force.zones
         changes.change(request.fields)
-        if "zones" in request.fields and pipeline.moved:
+        if (
+            "zones" in request.fields
+            and pipeline.moved
+            and _vouches(changes.in_force.zones, before)
+        ):
             pipeline.confirm_zones()
         return _settings_changed(pipeline, changes)
     try:
@@ -83,6 +89,14 @@ def carry_out(request: Request, pipeline: Pipeline, changes: RemoteChanges) -> O
             return _settings_changed(pipeline, changes)
         case _:
             return _on_incident(command, pipeline)
+
+
+def _vouches(zones: Sequence[Zone], before: Sequence[Zone]) -> bool:
+    """Whether the sender has drawn every zone anew, or sent them all as they are.
+
+    An edit of one zone says nothing of the others.
+    """
+    return zones == before or not {z.polygon for z in zones} & {z.polygon for z in before}
 
 
 def _mode(command: Command, now: float) -> Mode:

@@ -131,8 +131,7 @@ class Node:
         for request in self._link.inbox.take():
             self._link.reply(REQUESTS[request.leaf], self._answer(request))
         if self._page:
-            retained, connected = self._link.retained(), self._link.connected
-            self._page.attend(self._pipeline, retained, self._answer, connected=connected)
+            self._page.attend(self._pipeline, self._link, self._answer)
         self._keep_lessons()
         self._link.keep_running()
         if self._health.is_due:

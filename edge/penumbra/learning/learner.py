@@ -1,5 +1,6 @@
 """Adds a home's counter-examples to the model's points, as far as that is safe."""
 
+import copy
 from collections.abc import Iterable
 
 import numpy as np
@@ -40,6 +41,16 @@ class Learner:
 
     def can_teach(self, incident: str) -> bool:
         return incident in self._recent.alarms and not self._has(incident)
+
+    def would_refuse(self, incident: str) -> str | None:
+        """Say why `teach_false_alarm` would refuse, if it would. Nothing changes."""
+        trial = copy.copy(self)
+        trial._active = list(self._active)
+        try:
+            trial.teach_false_alarm(incident, "")
+        except TeachingRefusedError as refusal:
+            return str(refusal)
+        return None
 
     def teach_false_alarm(self, incident: str, time: str) -> Lesson:
         if self._has(incident):

@@ -102,6 +102,11 @@ class Link:
         """A copy, by topic. For the thread that calls `send`."""
         return dict(self._retained)
 
+    def undelivered(self) -> list[str]:
+        """Return the ids of the alerts that the broker has yet to accept, oldest first."""
+        with self._lock:
+            return [entry.id for entry in self._outbox if not entry.routine]
+
     def mention(self, sighting: bytes) -> None:
         """Tell the other nodes now or never: a late sighting would pass for a new one."""
         with self._lock:

@@ -1,14 +1,16 @@
 """Leads through the steps, and ends in a proposal. Time comes with the pipeline's maps."""
 
-from collections.abc import Callable, Collection, Sequence
-from typing import Any, Literal
+from collections.abc import Collection, Sequence
+from typing import Literal
 
+from penumbra.events import new_id
 from penumbra.learning.learner import TeachingRefusedError
 from penumbra.pipeline import Pipeline
 from penumbra.room.empty_room import EmptyRoom
 from penumbra.room.everyday import Everyday
 from penumbra.room.finding import Finding, settings_for
 from penumbra.room.proposal import findings
+from penumbra.room.record import Applied, Change
 from penumbra.room.steps import STEPS, Step
 from penumbra.settings.changes import RefusedError
 
@@ -24,6 +26,7 @@ class Calibration:
         self.steps = steps
         self.index = 0
         self.proposal: list[Finding] = []
+        self.applied: Applied | None = None  #: what `apply` changed, if anything
         self._pipeline = pipeline
         self._empty = EmptyRoom()
         self._everyday = Everyday()
@@ -75,12 +78,12 @@ class Calibration:
         salience, observation = self._pipeline.salience, self._pipeline.observation
         if self._elapsed_s is None or observation is self._seen:
             return
-        self._seen = observation
+        self._seen, disturbed = observation, salience is None or salience.disturbed
         if not self.step.empty:
-            self._everyday.push(observation)
+            self._everyday.push(observation, None if disturbed else self._pipeline.excess_bits)
         elif self._pipeline.blind:
             self._empty.lose_sight(self._pipeline.blind)
-        elif self.phase == "measuring" and salience and not salience.disturbed:
+        elif self.phase == "measuring" and not disturbed:
             self._empty.push(self._pipeline.excess_bits)
         if self._last_t is not None:
             self._elapsed_s += min(observation.t - self._last_t, _LONGEST_MAP_S)
@@ -88,28 +91,39 @@ class Calibration:
         if self.left_s <= 0:
             self.end_step()
 
-    def apply(
-        self, indices: Collection[int], change: Callable[[dict[str, Any]], object], time: str
-    ) -> str | None:
+    def apply(self, indices: Collection[int], change: Change, time: str) -> str | None:
         """Carry out these findings, and say why if no lesson came of it.
 
-        `change` takes values as `config/set` does. After a `RefusedError` nothing has changed.
+        After a `RefusedError` nothing has changed.
         """
         if self.phase != "proposal":
             raise RefusedError("there is no proposal yet")
         if not set(indices) <= set(range(len(self.proposal))):
             raise RefusedError("the proposal has no such item")
         chosen = [each for index, each in enumerate(self.proposal) if index in indices]
-        if values := settings_for(chosen, self._pipeline.settings):
+        before = self._pipeline.settings
+        if values := settings_for(chosen, before):
             change(values)
+        lesson = refusal = None
         try:
             if any(each.teaches for each in chosen):
-                self._pipeline.learner.teach_ordinary(time)
-        except TeachingRefusedError as refusal:
-            return f"The everyday movements were not learnt. {refusal}"
-        finally:
-            self.discard()
-        return None
+                lesson = self._pipeline.learner.teach_ordinary(time)
+        except TeachingRefusedError as error:
+            refusal = f"The everyday movements were not learnt. {error}"
+        self.discard()
+        if values or lesson:
+            after = {key: value for key, value in values.items() if key != "zones"}
+            done = [each for each in chosen if each.is_change and (lesson or not each.teaches)]
+            self.applied = Applied(
+                id=new_id("c"),
+                time=time,
+                changes=[each.title for each in done],
+                before=before.model_dump(mode="json", include=set(after)),
+                after=after,
+                zones=values.get("zones", [])[len(before.zones) :],
+                lesson=lesson.id if lesson else None,
+            )
+        return refusal
 
     def discard(self) -> None:
         self._pipeline.learner.discard_ordinary()

@@ -13,7 +13,7 @@ SENSITIVITIES = (0.5, 0.45, 0.4, 0.35, 0.3, 0.25)
 
 _LEAST_SECONDS = 5
 _MOST_SECONDS = 600
-_MOTION_BITS = 0.05  # about the faintest motion that the tracker follows
+MOTION_BITS = 0.05  # about the faintest motion that the tracker follows
 _UNTRACKED_BITS = 0.03  # noise this far above the fixed floor shows faintly, but makes no track
 _MOST_RESTLESS_SHARE = 0.5  # of the picture; more is no television, but noise or shaking
 _RESTLESS_SHARE = 0.3  # of the seconds: more than someone who passes through
@@ -22,6 +22,8 @@ _LEAST_CELLS = 4
 _RIM = np.ones((3, 3), np.uint8)
 _FAR_RIM = np.ones((9, 9), np.uint8)
 _NOISE_PERCENTILE = 99
+_TILES = 4  # along each side of the picture
+_STEADY_SHARE = 0.7
 
 
 class EmptyRoom:
@@ -52,7 +54,7 @@ class EmptyRoom:
         """Largest first."""
         if not self.measured:
             return []
-        seconds = (np.stack(self._peaks) > _MOTION_BITS).sum(axis=0)
+        seconds = (np.stack(self._peaks) > MOTION_BITS).sum(axis=0)
         restless = seconds >= max(_RESTLESS_SHARE * len(self._peaks), _RESTLESS_SECONDS)
         if restless.mean() > _MOST_RESTLESS_SHARE:
             return []
@@ -68,6 +70,17 @@ class EmptyRoom:
             quiet = ~quiet
         by_second = np.percentile(np.stack(self._peaks)[:, quiet], _NOISE_PERCENTILE, axis=1)
         return float(np.median(by_second))
+
+    def is_steady(self, noise_bits: float) -> bool:
+        """Whether about this much stirs everywhere and always, as a sensor's noise does.
+
+        Daylight and shadows come and go, and in patches.
+        """
+        side = GRID // _TILES
+        tiles = np.stack(self._peaks).reshape(-1, _TILES, side, _TILES, side)
+        by_tile = np.percentile(tiles, _NOISE_PERCENTILE, axis=(2, 4))
+        in_calm_seconds = np.percentile(by_tile, 20, axis=0)
+        return bool(np.percentile(in_calm_seconds, 25) >= _STEADY_SHARE * noise_bits)
 
 
 def quiet_sensitivity(noise_bits: float) -> float | None:

@@ -4,11 +4,13 @@ from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from penumbra.care.person_size import PersonSize
 from penumbra.geometry import Box
-from penumbra.privacy.salience_map import GRID
+from penumbra.privacy.salience_map import GRID, RATE_HZ
 from penumbra.recognition.observation import Observation, Sighting
+from penumbra.room.empty_room import MOTION_BITS
 from penumbra.room.outlines import Cells
 
 _WALK = "walk"
@@ -24,14 +26,21 @@ _STEEPEST_SLOPE = 2.5
 _TOUCHING_SHARE = 0.1
 _MOST_OF_A_BODY = 0.6
 _LEAST_VISITS = 5
+_LEAST_SECONDS_ALONE = 3
+_ALONE_SHARE = 0.3
 
 
 class Everyday:
     def __init__(self) -> None:
         self.alarms = 0  #: how often it was taken for a fall
         self._sightings: deque[Sighting] = deque(maxlen=_MOST_SIGHTINGS)
+        #: For each map in which somebody walked: their boxes, and the cells that stirred.
+        self._walks: deque[tuple[list[Box], Cells]] = deque(maxlen=_MOST_SIGHTINGS // 5)
 
-    def push(self, observation: Observation) -> None:
+    def push(self, observation: Observation, excess_bits: NDArray[np.float32] | None) -> None:
+        walkers = [each.box for each in observation.sightings if each.label == _WALK]
+        if walkers and excess_bits is not None:
+            self._walks.append((walkers, excess_bits > MOTION_BITS))
         self.alarms += len(observation.falls)
         self._sightings.extend(each for each in observation.sightings if each.label)
 
@@ -43,6 +52,16 @@ class Everyday:
             if box.top >= _EDGE and _share_within(box, apart_from) < _TOUCHING_SHARE
         ]
         return _fit(boxes) if len(boxes) >= _LEAST_SIGHTINGS else None
+
+    def kept_moving(self, cells: Cells) -> bool:
+        """Whether these cells went on stirring while somebody walked elsewhere."""
+        stirred = [
+            bool(moving[cells].any())
+            for walkers, moving in self._walks
+            if any(not _share_within(box, cells) for box in walkers)
+        ]
+        by_second = [any(stirred[at : at + RATE_HZ]) for at in range(0, len(stirred), RATE_HZ)]
+        return sum(by_second) >= max(_LEAST_SECONDS_ALONE, _ALONE_SHARE * len(by_second))
 
     def happened_in(self, cells: Cells) -> bool:
         """Whether feet, or most of a body, were there. People on a television never leave it."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from penumbra.care.person_size import PersonSize
 from penumbra.care.zones import Zone, ignored_cells
 from penumbra.privacy.salience_map import GRID
 from penumbra.room.empty_room import SENSITIVITIES, EmptyRoom, quiet_sensitivity
@@ -22,6 +23,12 @@ _THIRDS = (
     ("left", "middle", "right"),
     ("bottom left", "bottom", "bottom right"),
 )
+_SEATED_SHARE = 0.6  # of a standing person's height, up to a seated one's shoulders
+_CHANGING = Finding(
+    "The empty room did not keep still",
+    "Daylight, shadows or something large kept changing the picture, and that is not noise. "
+    "Motion sensitivity stays as it is. Calibrate again when the light is steady.",
+)
 
 
 def findings(
@@ -33,16 +40,15 @@ def findings(
         restless |= patch
     noise_bits = empty.noise_bits(restless)
     quiet = None if noise_bits is None else quiet_sensitivity(noise_bits)
+    noisy = quiet != SENSITIVITIES[0]
+    size = everyday.person_size(restless | _cells_of(settings.zones, "ignore"))
+    if noise_bits is None:
+        room = _unmeasured(empty)
+    else:
+        room = _CHANGING if noisy and not empty.is_steady(noise_bits) else _noise(quiet, settings)
     # Where everything stirs, a patch says nothing about what stands there.
-    zones = (
-        _ignore_zones(patches, everyday, settings.zones, quiet < SENSITIVITIES[0]) if quiet else ()
-    )
-    return [
-        _unmeasured(empty) if noise_bits is None else _noise(noise_bits, settings),
-        *zones,
-        _size(everyday, restless | _cells_of(settings.zones, "ignore")),
-        *([_lesson(everyday)] if teachable else []),
-    ]
+    zones = _ignore_zones(patches if quiet else [], everyday, size, settings.zones, noisy)
+    return [room, *zones, _size(size), *([_lesson(everyday)] if teachable else [])]
 
 
 def _unmeasured(empty: EmptyRoom) -> Finding:
@@ -53,31 +59,29 @@ def _unmeasured(empty: EmptyRoom) -> Finding:
     )
 
 
-def _noise(noise_bits: float, settings: RemoteSettings) -> Finding:
-    in_force, quiet = settings.motion_sensitivity, quiet_sensitivity(noise_bits)
-    measured = f"Noise floor: {max(noise_bits, 0):.3f} bits."
+def _noise(quiet: float | None, settings: RemoteSettings) -> Finding:
+    in_force = settings.motion_sensitivity
     if quiet is None:
         return Finding(
             "The picture is too restless",
-            f"{measured} No setting hides that much. If nobody was in view, add light, "
+            "No setting hides that much noise. If nobody was in view, add light, "
             "fix the camera more firmly, or raise its picture quality. Then calibrate again.",
         )
     if quiet == SENSITIVITIES[0] and in_force >= quiet:
-        return Finding("The picture is calm", f"{measured} Motion sensitivity stays as it is.")
+        return Finding("The picture is calm", "Motion sensitivity stays as it is.")
     if quiet == in_force:
-        return Finding("Motion sensitivity already fits the room", measured)
+        return Finding("Motion sensitivity already fits the room", "It stays as it is.")
     verb, effect = "Raise", "The picture is calm enough to see fainter motion."
     if quiet < in_force:
         verb, effect = "Lower", "Less noise will pass for motion, and less faint motion will show."
     return Finding(
         f"{verb} motion sensitivity from {in_force:g} to {quiet:g}",
-        f"{measured} {effect}",
+        effect,
         settings={"motion_sensitivity": quiet},
     )
 
 
-def _size(everyday: Everyday, restless: Cells) -> Finding:
-    size = everyday.person_size(restless)
+def _size(size: PersonSize | None) -> Finding:
     if size is None:
         return Finding(
             "A person's size was not measured",
@@ -109,7 +113,11 @@ def _lesson(everyday: Everyday) -> Finding:
 
 
 def _ignore_zones(
-    patches: list[Cells], everyday: Everyday, zones: Sequence[Zone], noisy: bool
+    patches: list[Cells],
+    everyday: Everyday,
+    size: PersonSize | None,
+    zones: Sequence[Zone],
+    noisy: bool,
 ) -> Iterator[Finding]:
     ignored, lived_in = _cells_of(zones, "ignore"), _cells_of(zones, "rest", "exit")
     patches = [each for each in patches if ignored[each].mean() < _ALREADY_IGNORED_SHARE]
@@ -130,7 +138,14 @@ def _ignore_zones(
         elif (hidden & lived_in).any():
             caution = "It overlaps a bed, a sofa or a door."
         elif noisy:
-            caution = "The picture is noisy, so this may be only noise."
+            caution = "The picture is restless, so this may be only noise or daylight."
+        elif not everyday.kept_moving(patch):
+            caution = (
+                "It was not seen to go on moving while somebody walked elsewhere, "
+                "so it may have been a person, a pet or sunlight."
+            )
+        elif not (size and _is_above_seats(zone, size)):
+            caution = "Somebody could sit or lie there. Choose this only if it is a thing."
         else:
             ignored |= hidden
         yield Finding(
@@ -140,6 +155,11 @@ def _ignore_zones(
             caution,
             zone=zone,
         )
+
+
+def _is_above_seats(zone: Zone, size: PersonSize) -> bool:
+    """Whether it lies higher than a seated body, even at the far end of the floor."""
+    return max(y for _, y in zone.polygon) < size.far_row - _SEATED_SHARE * size.far_height
 
 
 def _cells_of(zones: Sequence[Zone], *kinds: str) -> Cells:

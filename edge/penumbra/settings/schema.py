@@ -15,7 +15,7 @@ from penumbra.care.zones import Zone
 from penumbra.link.broker import BrokerSettings
 from penumbra.privacy.thumbnail import ThumbnailStyle
 from penumbra.recognition.observation import DEFAULT_ACTION_THRESHOLD, DEFAULT_FALL_THRESHOLD
-from penumbra.setup_page.settings import SetupPageSettings
+from penumbra.settings.setup_page import SetupPageSettings
 
 _LONGEST_NAME = 64
 _SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from penumbra.setup_page.settings import SetupPageSettings
+from penumbra.settings.setup_page import SetupPageSettings
 
 _log = logging.getLogger(__name__)
 

@@ -5,61 +5,79 @@ import json
 import logging
 import os
 import socket
+import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
+from penumbra.care.sight import CAUSES
 from penumbra.errors import InputError
 from penumbra.events import Event
 from penumbra.link.requests import Request
-from penumbra.link.topics import encode, topic
+from penumbra.link.session import Link
+from penumbra.link.topics import topic
 from penumbra.pipeline import Pipeline
 from penumbra.privacy.featureless import featureless
 from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.observation import Observation
 from penumbra.settings import RemoteSettings, Settings
+from penumbra.settings.changes import RefusedError
 from penumbra.setup_page.address import lasting_token, own_names, page_url
-from penumbra.setup_page.calibrator import Answer, Calibrator, describe_steps
+from penumbra.setup_page.calibrator import Calibrator, describe_steps
 from penumbra.setup_page.channel import Channel, Message
+from penumbra.setup_page.delivery import DeliveryWatch
+from penumbra.setup_page.history import History
 from penumbra.setup_page.process import ServerProcess
+from penumbra.setup_page.teaching import TeachingOffers
+from penumbra.setup_page.zone_edits import edited
 
 _log = logging.getLogger(__name__)
 
 #: The retained topics that the page is shown. A thumbnail can hold more than salience.
 _DOCUMENTS = ("status", "health", "config", "lessons")
 _MOST_WAITING_EVENTS = 100
+_PULSE_EVERY_S = 1.0
+
+Answer = Callable[[Request], bytes]
 
 
 class SetupPage:
-    """For the node's own thread. No method waits or raises."""
+    """For the node's own thread. No method waits for the page, or raises."""
 
-    def __init__(self, server: ServerProcess, url: str, node: str) -> None:
+    def __init__(self, server: ServerProcess, url: str, settings: Settings) -> None:
         self.url = url
-        self._topics = {leaf: topic(node, leaf) for leaf in _DOCUMENTS}
+        self._topics = {leaf: topic(settings.node, leaf) for leaf in _DOCUMENTS}
         self.server = server
+        self.history = History(settings.state_folder)
         self._channel: Channel | None = None
-        self._calibrator = Calibrator()
+        self._calibrator = Calibrator(settings.state_folder)
+        self._delivery = DeliveryWatch()
+        self._teaching = TeachingOffers()
         self._events: deque[Event] = deque(maxlen=_MOST_WAITING_EVENTS)
         self._salience: SalienceMap | None = None
-        self._told: dict[str, bytes] = {}
+        self._stale_shapes: set[object] | None = None  # of the zones when the camera moved
+        self._told: dict[str, Any] = {}
+        self._pulse_at = 0.0
         self._answered: Message | None = None
         self._complaint: str | None = None
 
     def hear(self, events: Sequence[Event]) -> None:
         self._events += [event for event in events if event.event_type != "action"]
 
-    def attend(
-        self, pipeline: Pipeline, retained: Mapping[str, bytes], answer: Answer, *, connected: bool
-    ) -> None:
+    def attend(self, pipeline: Pipeline, link: Link, answer: Answer) -> None:
         """Call it on each turn of the loop."""
         try:
             self._calibrator.watch(pipeline)
+            events = self.take_events()
+            self.history.end_all_but([each.id for each in pipeline.care.status.incidents])
+            self.history.save()
             if not (channel := self.server.channel()):
                 return
             if channel is not self._channel:
                 self._channel, self._told = channel, {}
-            self._show(channel, pipeline)
-            self._tell(channel, retained, connected)
+            self._show(channel, pipeline, events)
+            self._tell(channel, self._state(pipeline, link))
             # The answer to a request follows the state that it led to, and so comes a turn later.
             if self._answered:
                 channel.send(self._answered)
@@ -71,22 +89,59 @@ class SetupPage:
                 self._complaint = complaint
                 _log.error("The set-up page failed (%s); starting it again", complaint)
 
-    def _show(self, channel: Channel, pipeline: Pipeline) -> None:
+    def take_events(self) -> list[Event]:
+        """Enter what has been heard in the history, and return it."""
+        events = [self._events.popleft() for _ in range(len(self._events))]
+        for event in events:
+            self.history.note(event)
+            if event.event_type == "test":
+                self._delivery.note_test(event.id)
+        return events
+
+    def _show(self, channel: Channel, pipeline: Pipeline, events: Sequence[Event]) -> None:
         channel.flush()
         if pipeline.salience and pipeline.salience is not self._salience:
             self._salience = pipeline.salience
             channel.send({"view": _view(pipeline.salience, pipeline.observation)}, perishable=True)
-        while self._events:
-            channel.send({"event": self._events.popleft().to_json()})
+        for event in events:
+            channel.send({"event": event.to_json()})
+        if (now := time.monotonic()) - self._pulse_at >= _PULSE_EVERY_S:
+            self._pulse_at = now
+            channel.send({"pulse": now}, perishable=True)
 
-    def _tell(self, channel: Channel, retained: Mapping[str, bytes], connected: bool) -> None:
-        state = {leaf: retained.get(name) or b"null" for leaf, name in self._topics.items()} | {
-            "connected": encode(connected),
-            "calibration": encode(self._calibrator.describe()),
+    def _state(self, pipeline: Pipeline, link: Link) -> dict[str, Any]:
+        """The retained topics are still encoded."""
+        retained, connected, history = link.retained(), link.connected, self.history.described
+        cause = pipeline.care.status.blind_cause
+        ended = (entry["incident"] for entry in history if entry["ended"])
+        return {leaf: retained.get(name) or b"null" for leaf, name in self._topics.items()} | {
+            "connected": connected,
+            "blindness": cause and {"cause": cause, "remedy": CAUSES[cause].remedy},
+            "delivery": self._delivery.describe(link.undelivered(), connected=connected),
+            "calibration": self._calibrator.describe(),
+            "history": history,
+            "teaching": self._teaching.describe(pipeline.learner, ended),
+            "zones_to_check": self._zones_to_check(pipeline),
         }
+
+    def _zones_to_check(self, pipeline: Pipeline) -> list[str] | None:
+        """Those not redrawn since the camera moved. None unless it has."""
+        zones = pipeline.settings.zones
+        if not pipeline.moved:
+            self._stale_shapes = None
+            return None
+        if self._stale_shapes is None:
+            self._stale_shapes = {zone.polygon for zone in zones}
+        return [zone.name for zone in zones if zone.polygon in self._stale_shapes]
+
+    def _tell(self, channel: Channel, state: dict[str, Any]) -> None:
         # While the server is behind, only the latest state is worth keeping for it.
         if state != self._told and not channel.behind:
-            changed = {key: json.loads(new) for key, new in state.items() - self._told.items()}
+            changed = {
+                key: json.loads(new) if key in _DOCUMENTS else new
+                for key, new in state.items()
+                if key not in self._told or new != self._told[key]
+            }
             channel.send({"state": changed})
             self._told = state
 
@@ -95,11 +150,35 @@ class SetupPage:
         if not (message := channel.receive()):
             return None
         request = Request(message["leaf"], message["fields"], message["request_id"])
-        if request.leaf == "calibration":
-            result = self._calibrator.answer(request, pipeline, answer)
+        if time.monotonic() > message["expires_at"]:
+            # Its sender has given up, and would not expect it to take effect now.
+            result = request.answer(error="it reached the node too late")
+        elif request.leaf in ("calibration", "zone"):
+            result = self._answer_own(request, pipeline, answer)
         else:
             result = answer(request)
         return {"ticket": message["ticket"], "answer": json.loads(result)}
+
+    def _answer_own(self, request: Request, pipeline: Pipeline, answer: Answer) -> bytes:
+        """Answer a request that MQTT does not have. Its changes go the way of `config/set`."""
+        notes: list[str | None] = []
+
+        def change(values: dict[str, Any]) -> None:
+            result = json.loads(answer(Request("config/set", values)))
+            if not result["ok"]:
+                raise RefusedError(result["error"])
+            notes.append(result.get("note"))
+
+        try:
+            if request.leaf == "calibration":
+                notes.append(self._calibrator.obey(request.fields, pipeline, change))
+            elif (zones := edited(pipeline.settings.zones, request.fields)) != [
+                *pipeline.settings.zones
+            ]:
+                change({"zones": [zone.model_dump(mode="json") for zone in zones]})
+        except RefusedError as refusal:
+            return request.answer(error=str(refusal))
+        return request.answer(note=". ".join(filter(None, notes)) or None)
 
 
 def _view(salience: SalienceMap, observation: Observation) -> Message:
@@ -135,13 +214,15 @@ def open_setup_page(settings: Settings, *, required: bool) -> Iterator[SetupPage
         "steps": describe_steps(),
     }
     server = ServerProcess(listener, greeting)
-    page = SetupPage(server, page_url(settings, listener.getsockname()[1], token), settings.node)
+    page = SetupPage(server, page_url(settings, listener.getsockname()[1], token), settings)
     print(f"Set-up page: {page.url}", flush=True)
     with listener:
         try:
             yield page
         finally:
             server.stop()
+            page.take_events()
+            page.history.save()
 
 
 def _listen(settings: Settings, required: bool) -> socket.socket | None:

@@ -1,46 +1,49 @@
 """Calibration, as the page drives it."""
 
-import json
 import math
-from collections.abc import Callable
 from dataclasses import asdict
+from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from penumbra.daemon import wall_clock
-from penumbra.link.requests import Request
 from penumbra.pipeline import Pipeline
 from penumbra.room.calibration import Calibration
+from penumbra.room.record import CalibrationRecord, Change
 from penumbra.room.steps import STEPS
 from penumbra.settings.changes import RefusedError
 from penumbra.settings.problems import describe
-
-Answer = Callable[[Request], bytes]
 
 
 class _Order(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    do: Literal["start", "begin_step", "end_step", "apply", "discard"]
+    do: Literal["start", "begin_step", "end_step", "apply", "discard", "undo"]
     step: int = 0  #: the one that the sender sees, so that a double tap skips no other
     chosen: list[int] = []
+    id: str = ""  #: of the calibration to undo
 
 
 class Calibrator:
-    def __init__(self) -> None:
+    def __init__(self, state_folder: Path) -> None:
         self._calibration: Calibration | None = None
+        self._record = CalibrationRecord(state_folder)
+        self._interrupted = "restart" if self._record.under_way else None
 
     def watch(self, pipeline: Pipeline) -> None:
-        if pipeline.moved:
-            self._discard()  # what it has measured lies elsewhere now
+        if self._calibration and pipeline.moved:
+            self._end()  # what it has measured lies elsewhere now
+            self._interrupted = "moved"
         elif self._calibration:
             self._calibration.watch()
 
     def describe(self) -> dict[str, Any]:
-        calibration = self._calibration
+        calibration, latest = self._calibration, self._record.latest
         if calibration is None:
-            return {"phase": "idle"}
+            applied = latest and latest.model_dump(include={"id", "time", "changes"})
+            idle = {"phase": "idle", "applied": applied, "interrupted": self._interrupted}
+            return {key: value for key, value in idle.items() if value}
         return {
             "phase": calibration.phase,
             "step": calibration.index,
@@ -58,49 +61,50 @@ class Calibrator:
             ],
         }
 
-    def answer(self, request: Request, pipeline: Pipeline, node: Answer) -> bytes:
+    def obey(self, fields: dict[str, Any], pipeline: Pipeline, change: Change) -> str | None:
+        """Carry out an order and return a note on it, or raise `RefusedError`."""
         try:
-            return request.answer(note=self._obey(_Order(**request.fields), pipeline, node))
+            order = _Order.model_validate(fields)
         except ValidationError as error:
-            return request.answer(error=describe(error, _Order.model_fields))
-        except RefusedError as refusal:
-            return request.answer(error=str(refusal))
-
-    def _obey(self, order: _Order, pipeline: Pipeline, node: Answer) -> str | None:
+            raise RefusedError(describe(error, _Order.model_fields)) from None
         calibration = self._calibration
         if order.do == "start":
-            if pipeline.moved:
-                raise RefusedError("the camera has been moved: check the zones and confirm first")
-            if pipeline.paused:
-                raise RefusedError("the camera is paused")
-            self._calibration = calibration or Calibration(pipeline)
+            self._start(pipeline)
         elif order.do == "discard":
-            self._discard()
+            self._end()
+        elif order.do == "undo":
+            if kept := self._record.undo(order.id, pipeline, change):
+                return f"Undone, except for what has been changed since: {', '.join(kept)}"
         elif calibration is None:
             raise RefusedError("no calibration is under way")
         elif order.do == "apply":
-            return self._apply(calibration, order.chosen, node)
+            return self._apply(calibration, order.chosen, change)
         elif order.step == calibration.index:
             (calibration.begin_step if order.do == "begin_step" else calibration.end_step)()
         return None
 
-    def _apply(self, calibration: Calibration, indices: list[int], node: Answer) -> str | None:
-        notes: list[str | None] = []
+    def _start(self, pipeline: Pipeline) -> None:
+        if pipeline.moved:
+            raise RefusedError("the camera has been moved: check the zones and confirm first")
+        if pipeline.paused:
+            raise RefusedError("the camera is paused")
+        self._calibration = self._calibration or Calibration(pipeline)
+        self._interrupted = None
+        self._record.mark(under_way=True)
 
-        def change(values: dict[str, Any]) -> None:
-            result = json.loads(node(Request("config/set", values)))
-            if not result["ok"]:
-                raise RefusedError(result["error"])
-            notes.append(result.get("note"))
+    def _apply(self, calibration: Calibration, indices: list[int], change: Change) -> str | None:
+        time = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
+        refusal = calibration.apply(indices, change, time)
+        if calibration.applied:
+            self._record.add(calibration.applied)
+        self._end()
+        return refusal
 
-        notes.append(calibration.apply(indices, change, wall_clock.rfc_3339()))
-        self._calibration = None
-        return ". ".join(filter(None, notes)) or None
-
-    def _discard(self) -> None:
+    def _end(self) -> None:
         if self._calibration:
             self._calibration.discard()
-        self._calibration = None
+        self._calibration = self._interrupted = None
+        self._record.mark(under_way=False)
 
 
 def describe_steps() -> list[dict[str, Any]]:

@@ -1,55 +1,125 @@
-"""The latest incidents, each with the salience that led to it. In memory only."""
+"""The latest incidents, kept in the state folder so that a restart does not erase the night."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Collection
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any, Literal
 
-from penumbra.setup_page.channel import Message
+from pydantic import AwareDatetime, BaseModel
 
+from penumbra.events import Event
+from penumbra.room.kept import load, save
+from penumbra.system.clock import clock_is_synchronised
+
+HISTORY_FILE = "recent-alerts.json"
+#: Of those that rang, and as many again of those that did not, which must not crowd them out.
 MOST_KEPT = 20
 _OPENING = {"fall_suspected": "fall", "inactivity": "inactivity", "help": "help"}
-_DETAILS = ("confidence", "reason", "zone")
+_OPENING_DETAILS = ("confidence", "reason", "zone", "evidence")
+_MOST_ANSWERS = 2
+_LONGEST_NOTE = 200
 
 
-@dataclass
-class _Entry:
+class _Answer(BaseModel):
+    event_type: str
+    by: str | None = None
+    note: str | None = None
+
+
+class _Entry(BaseModel):
+    incident: str
     kind: str
-    details: dict[str, Any]
-    replay: Sequence[str]
+    since: AwareDatetime
+    time_trusted: bool
+    confirmed: bool
+    confidence: float | None = None
+    reason: str | None = None
+    zone: str | None = None
+    evidence: str | None = None
+    answers: list[_Answer] = []
     ended: str | None = None
-    opened_at: float = field(default_factory=time.monotonic)
+    cancelled_because: str | None = None
+
+
+class _Stored(BaseModel):
+    version: Literal[1] = 1
+    entries: list[_Entry] = []  #: oldest first
 
 
 class History:
-    def __init__(self) -> None:
-        self._entries: dict[str, _Entry] = {}
+    def __init__(self, state_folder: Path) -> None:
+        self._path = state_folder / HISTORY_FILE
+        self._entries = {entry.incident: entry for entry in load(self._path, _Stored).entries}
+        self._opened_at: dict[str, float] = {}  # monotonic, for those of this run
+        self._changed = False
+        self.described = self._describe()  #: newest first
 
-    def note(self, event: Message, latest_grids: Sequence[str]) -> None:
-        event_type, incident = event["event_type"], event.get("incident", "")
+    def note(self, event: Event) -> None:
+        """Only `save` writes, so this holds up no alert."""
+        details, event_type = event.details, event.event_type
         if kind := _OPENING.get(event_type):
-            replay = latest_grids if kind == "fall" else ()
-            self._entries[incident] = _Entry(
-                kind, {key: event.get(key) for key in _DETAILS}, replay
-            )
-            if len(self._entries) > MOST_KEPT:
-                del self._entries[next(iter(self._entries))]
-        elif event_type in ("closed", "fall_cancelled") and incident in self._entries:
-            self._entries[incident].ended = event.get("reason", "cancelled")
+            self._open(kind, event)
+        entry = self._entries.get(details.get("incident", ""))
+        if entry is None or event_type == "reminder":
+            return
+        self._changed = True
+        if event_type == "fall_confirmed":
+            entry.confirmed, entry.evidence = True, details.get("evidence")
+        elif event_type == "fall_cancelled":
+            entry.ended, entry.cancelled_because = "cancelled", details.get("reason")
+        elif event_type == "closed":
+            entry.ended = details["reason"]
+        if "by" in details or "note" in details:
+            note = details.get("note", "")[:_LONGEST_NOTE] or None
+            answer = _Answer(event_type=event_type, by=details.get("by"), note=note)
+            entry.answers = [*entry.answers, answer][-_MOST_ANSWERS:]
 
-    def replay(self, incident: str) -> Sequence[str]:
-        return self._entries[incident].replay if incident in self._entries else ()
+    def end_all_but(self, open_incidents: Collection[str]) -> None:
+        """An incident may have ended while the page was off, or just before a crash."""
+        for entry in self._entries.values():
+            if not entry.ended and entry.incident not in open_incidents:
+                entry.ended, self._changed = "unknown", True
 
-    def describe(self) -> list[dict[str, Any]]:
-        """Newest first. Ages, since the phone's clock is more often right than the node's."""
+    def save(self) -> None:
+        """Store the entries if they have changed."""
+        if not self._changed:
+            return
+        self._changed = False
+        for rang in (True, False):
+            alike = [
+                each for each in self._entries.values() if each.ended and each.confirmed == rang
+            ]
+            for entry in alike[:-MOST_KEPT]:
+                del self._entries[entry.incident]
+                self._opened_at.pop(entry.incident, None)
+        self.described = self._describe()
+        save(self._path, _Stored(entries=[*self._entries.values()]))
+
+    def _open(self, kind: str, event: Event) -> None:
+        incident = event.details["incident"]
+        self._opened_at[incident] = time.monotonic()
+        details: dict[str, Any] = {key: event.details.get(key) for key in _OPENING_DETAILS}
+        self._entries[incident] = _Entry(
+            incident=incident,
+            kind=kind,
+            since=datetime.now(timezone.utc),
+            time_trusted=clock_is_synchronised(),
+            confirmed=kind != "fall",
+            **details,
+        )
+
+    def _describe(self) -> list[dict[str, Any]]:
         return [
-            {
-                "incident": incident,
-                "kind": entry.kind,
-                **entry.details,
-                "ended": entry.ended,
-                "age_s": round(time.monotonic() - entry.opened_at, 1),
-                "has_replay": bool(entry.replay),
-            }
+            entry.model_dump(mode="json") | {"opened_at": self._opened_at.get(incident)}
             for incident, entry in reversed(self._entries.items())
         ]
+
+
+def with_age(described: dict[str, Any]) -> dict[str, Any]:
+    """Add the age of an entry, since the phone's clock is more often right than the node's."""
+    entry = dict(described)
+    if (opened_at := entry.pop("opened_at")) is not None:
+        return entry | {"age_s": round(time.monotonic() - opened_at, 1), "restored": False}
+    age = datetime.now(timezone.utc) - _Entry(**entry).since
+    return entry | {"age_s": round(age.total_seconds(), 1), "restored": True}

@@ -15,7 +15,7 @@ from penumbra.privacy.salience_map import GRID, RATE_HZ
 from penumbra.room.outlines import Polygon, trace
 from penumbra.setup_page.channel import Channel, Message
 from penumbra.setup_page.coverage import Coverage
-from penumbra.setup_page.history import History
+from penumbra.setup_page.history import MOST_KEPT, with_age
 
 LONGEST_TRACE_S = 15
 _REPLAY_S = 5
@@ -32,12 +32,13 @@ class BusyError(Exception):
 class Mirror:
     def __init__(self, channel: Channel) -> None:
         self.coverage = Coverage()
-        self.history = History()
+        self.replays: dict[str, list[str]] = {}  #: by incident, oldest first; in memory only
         self.told = asyncio.Event()  #: set once the node's state is known
         self._channel = channel
         self._state: dict[str, Any] = {}
         self._views: deque[Message] = deque(maxlen=LONGEST_TRACE_S * RATE_HZ)
         self._view_at = float("-inf")
+        self._pulse_at = time.monotonic()
         self._tickets = itertools.count()
         self._unanswered: dict[int, asyncio.Future[Message]] = {}
 
@@ -49,6 +50,8 @@ class Mirror:
                 self._see(message["view"])
             elif "event" in message:
                 self._hear(message["event"])
+            elif "pulse" in message:
+                self._pulse_at = message["pulse"]  # all processes share the monotonic clock
             elif "state" in message:
                 self._state |= message["state"]
                 self.told.set()
@@ -56,7 +59,12 @@ class Mirror:
                 waiting.set_result(message["answer"])
 
     def state(self) -> dict[str, Any]:
-        return self._state | {"history": self.history.describe()}
+        history = [
+            with_age(entry) | {"has_replay": entry["incident"] in self.replays}
+            for entry in self._state["history"]
+        ]
+        silent_s = round(time.monotonic() - self._pulse_at, 1)
+        return self._state | {"history": history, "silent_s": silent_s}
 
     def live(self) -> dict[str, Any]:
         fresh = time.monotonic() - self._view_at < _VIEW_STALE_AFTER_S
@@ -75,7 +83,8 @@ class Mirror:
         if len(self._unanswered) >= _MOST_UNANSWERED:
             raise BusyError
         ticket = next(self._tickets)
-        self._channel.send({"ticket": ticket, **vars(request)})
+        expires_at = time.monotonic() + _ANSWER_WITHIN_S
+        self._channel.send({"ticket": ticket, "expires_at": expires_at, **vars(request)})
         self._unanswered[ticket] = asyncio.get_running_loop().create_future()
         return await asyncio.wait_for(self._unanswered[ticket], _ANSWER_WITHIN_S)
 
@@ -87,7 +96,10 @@ class Mirror:
                 self.coverage.add(Box(*track["box"]))
 
     def _hear(self, event: Message) -> None:
-        self.history.note(event, self._grids(_REPLAY_S))
+        if event["event_type"] == "fall_suspected" and (grids := self._grids(_REPLAY_S)):
+            self.replays[event["incident"]] = grids
+            if len(self.replays) > MOST_KEPT:
+                del self.replays[next(iter(self.replays))]
         if event["event_type"] == "blind" and event["reason"] == "moved":
             self.coverage.clear()
 

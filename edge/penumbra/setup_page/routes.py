@@ -1,11 +1,13 @@
 """What a browser can ask for."""
 
 import asyncio
+import html
 import time
 from dataclasses import replace
 from importlib.resources import files
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from penumbra.link.requests import LARGEST_BYTES, Inbox
 from penumbra.setup_page.channel import Message, TooLargeError
@@ -16,11 +18,17 @@ from penumbra.web_guard import add_headers
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _BODY_WITHIN_S = 5
 _TOO_LARGE = f"too large: send at most {LARGEST_BYTES} bytes"
+_REFUSAL_PAGE = (
+    '<!doctype html><html lang="en"><meta charset="utf-8">'
+    '<meta name="viewport" content="width=device-width, initial-scale=1">'
+    "<title>Penumbra set-up</title><h1>This address does not work</h1><p>{}</p></html>"
+)
 
 
 def application(greeting: Message, mirror: Mirror, guard: Guard) -> web.Application:
     routes = _Routes(greeting, mirror)
-    app = web.Application(middlewares=[guard.middleware()], client_max_size=LARGEST_BYTES + 1)
+    middlewares = [_readable_refusals, guard.middleware()]
+    app = web.Application(middlewares=middlewares, client_max_size=LARGEST_BYTES + 1)
     app.on_response_prepare.append(add_headers)
     app.add_routes(
         [
@@ -32,10 +40,22 @@ def application(greeting: Message, mirror: Mirror, guard: Guard) -> web.Applicat
             web.get(r"/api/outline/{seconds:[0-9]{1,3}}", routes.outline),
             web.get("/api/replay/{incident}", routes.replay),
             web.post("/api/coverage/clear", routes.clear_coverage),
-            web.post("/api/{leaf:command|config/set|calibration}", routes.pass_on),
+            web.post("/api/{leaf:command|config/set|calibration|zone}", routes.pass_on),
         ]
     )
     return app
+
+
+@web.middleware
+async def _readable_refusals(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Give a browser its refusal as a page. A phone shows plain text too small to read."""
+    try:
+        return await handler(request)
+    except web.HTTPClientError as refusal:
+        if "text/html" in request.headers.get("Accept", ""):
+            refusal.text = _REFUSAL_PAGE.format(html.escape(refusal.text or ""))
+            refusal.content_type = "text/html"
+        raise
 
 
 class _Routes:
@@ -50,8 +70,8 @@ class _Routes:
         }
 
     async def page(self, _: web.Request) -> web.Response:
-        html = self._files["index.html"].replace("{token}", self._greeting["token"])
-        return web.Response(text=html, content_type="text/html")
+        page = self._files["index.html"].replace("{token}", self._greeting["token"])
+        return web.Response(text=page, content_type="text/html")
 
     async def asset(self, request: web.Request) -> web.Response:
         name = request.match_info["name"]
@@ -77,7 +97,7 @@ class _Routes:
         return web.json_response({"polygon": self._mirror.outline(seconds)})
 
     async def replay(self, request: web.Request) -> web.Response:
-        if grids := self._mirror.history.replay(request.match_info["incident"]):
+        if grids := self._mirror.replays.get(request.match_info["incident"]):
             return web.json_response({"grids": grids})
         return _refusal(404, "that motion is no longer kept")
 
@@ -90,7 +110,7 @@ class _Routes:
         if request.content_type != "application/json":
             return _refusal(415, "send application/json")
         leaf = request.match_info["leaf"]
-        allowance = "config/set" if leaf == "calibration" else leaf
+        allowance = leaf if leaf == "command" else "config/set"
         try:
             body = await asyncio.wait_for(request.read(), _BODY_WITHIN_S)
         except web.HTTPRequestEntityTooLarge:

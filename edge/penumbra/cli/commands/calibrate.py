@@ -71,6 +71,7 @@ def _calibrate(settings: Settings, empty_s: int, *, ask: bool) -> None:
     from penumbra.pipeline import Pipeline
     from penumbra.recognition.model import Model
     from penumbra.room.calibration import Calibration
+    from penumbra.room.record import CalibrationRecord
     from penumbra.room.steps import guided_steps, recorded_steps
     from penumbra.room.terminal import Terminal
     from penumbra.settings.changes import RefusedError, RemoteChanges
@@ -98,6 +99,8 @@ def _calibrate(settings: Settings, empty_s: int, *, ask: bool) -> None:
     except RefusedError as error:
         raise InputError(f"Nothing was changed: {error}", "Delete a zone, or add fewer") from None
     book.keep()
+    if calibration.applied:
+        CalibrationRecord(folder).add(calibration.applied)
     if not (changes.stored and book.stored):
         raise InputError(f"Cannot store the result in {folder}", "Make room, and calibrate again")
     for finding in (calibration.proposal[index] for index in chosen):

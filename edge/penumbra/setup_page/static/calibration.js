@@ -1,20 +1,27 @@
 // Calibration runs in the node, so it goes on while the phone's screen is off.
 
+import { ask } from "./dialog.js";
 import { button, byId, card, element, redraw, text, titled } from "./dom.js";
 import { node, send } from "./node.js";
 import { showZones } from "./shapes.js";
+import { moment } from "./words.js";
 
 const order = (what, fields, whenDone) => send("calibration", { do: what, ...fields }, whenDone);
 
 const DOING = { lead_in: ". Get into place", measuring: ". Measuring" };
+const INTERRUPTED = {
+  restart: "The last calibration was cut short, because the node restarted. Nothing was changed.",
+  moved: "The last calibration was cut short, because the camera was moved. Nothing was changed.",
+};
 
 let lastPhase;
 
-export function showCalibration({ calibration, config }) {
-  const { phase, step, left_s, proposal = [] } = calibration;
+export function showCalibration({ calibration }) {
+  const { phase, step, left_s, interrupted, proposal = [] } = calibration;
+  const applied = calibration.applied && { ...calibration.applied, time: moment(calibration.applied.time) };
   const panel = byId("calibrate-panel");
-  redraw(panel, [phase, step, proposal, Boolean(config.person_size)], () => {
-    if (phase === "idle") return introduction(config.person_size);
+  redraw(panel, [phase, step, proposal, applied, interrupted], () => {
+    if (phase === "idle") return [interrupted && apology(interrupted), applied && record(applied), introduction(applied)];
     return phase === "proposal" ? review(proposal) : stepCard(phase, step);
   });
   showProposedZones(proposal);
@@ -37,6 +44,28 @@ function showProposedZones(proposal) {
 const chosen = () =>
   [...byId("calibrate-panel").querySelectorAll("input:checked")].map((box) => Number(box.value));
 
+function apology(cause) {
+  return text("div.card", text("p.note", INTERRUPTED[cause]), button("Dismiss", () => order("discard")));
+}
+
+function record({ id, time, changes }) {
+  const undo = async () => {
+    const consequence = "What it changed goes back. Your own zones, and whatever you have changed since, stay.";
+    if (await ask(`Undo the calibration of ${time}?`, consequence, "Yes, undo it")) {
+      await order("undo", { id }, "The calibration is undone.");
+    }
+  };
+  return card(
+    `Calibrated ${time}`,
+    text("ul", changes.map((change) => text("li", change))),
+    button("Undo this calibration", undo, "danger"),
+  );
+}
+
+async function giveUp() {
+  if (await ask("Give up this calibration?", "What it has measured is lost.", "Yes, give it up")) await order("discard");
+}
+
 function introduction(calibrated) {
   const { steps } = node.about;
   const minutes = Math.ceil(steps.reduce((sum, step) => sum + step.lead_in_s + step.seconds, 0) / 60);
@@ -54,16 +83,20 @@ function stepCard(phase, step) {
   const { title, instruction } = steps[step];
   const waiting = phase === "waiting";
   const stage = `Step ${step + 1} of ${steps.length}${DOING[phase] ?? ""}`;
+  const end = async () => {
+    const [question, yes] = phase === "measuring" ? [`Cut “${title}” short?`, "Yes, finish it"] : [`Skip “${title}”?`, "Yes, skip it"];
+    if (await ask(question, "The node will know less of this room.", yes)) await order("end_step", { step });
+  };
   return text(
     "div.card",
     text("div.row", text("div", text("small", stage), text("h2", title)), !waiting && text("span.count")),
     !waiting && text("progress"),
     text("p", instruction),
     text(
-      "div.buttons.finish",
-      button("Cancel", () => order("discard"), "danger"),
-      button(phase === "measuring" ? "Finish this step" : "Skip", () => order("end_step", { step })),
-      waiting && button("I'm ready", () => order("begin_step", { step }), "primary"),
+      "div.buttons",
+      waiting && button("I'm ready", () => order("begin_step", { step }), "primary.wide"),
+      button("Cancel", giveUp, "danger"),
+      button(phase === "measuring" ? "Finish this step" : "Skip", end),
     ),
   );
 }
@@ -75,9 +108,10 @@ function review(proposal) {
     const box = element("input", { type: "checkbox", checked: advised, value, onchange });
     return text("div.item", text("label.tick", box, titled(title, detail)), caution && text("p.note", caution));
   });
-  const apply = () => order("apply", { chosen: chosen() }, chosen().length ? "Applied." : "Nothing was changed.");
+  const apply = () =>
+    order("apply", { chosen: chosen() }, chosen().length ? "Applied. You can undo it here." : "Nothing was changed.");
   const buttons = proposal.some((each) => each.is_change)
-    ? [button("Discard", () => order("discard"), "danger"), button("Apply", apply, "primary")]
+    ? [button("Discard", giveUp, "danger"), button("Apply", apply, "primary")]
     : [button("Close", () => order("discard"))];
   // The buttons do not stay in view: the way to them leads past every item.
   return card("What it found", items, text("div.buttons", buttons));

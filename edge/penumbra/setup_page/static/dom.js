@@ -19,11 +19,12 @@ export const titled = (title, detail) => text("span", text("strong", title), tex
 export function button(label, action, style) {
   const made = text(style ? `button.${style}` : "button", label);
   made.onclick = async () => {
-    made.disabled = true;
+    if (made.hasAttribute("aria-disabled")) return;
+    made.setAttribute("aria-disabled", "true");
     try {
       await action();
     } finally {
-      made.disabled = false;
+      made.removeAttribute("aria-disabled");
     }
   };
   return made;
@@ -46,10 +47,13 @@ export function place(target, fractions) {
 
 let toastTimer;
 
+export const clearToast = () => (byId("toast").textContent = "");
+byId("toast").onclick = clearToast; // and the tap goes no further, to what it covers
+
 export function toast(message, { bad = false } = {}) {
   Object.assign(byId("toast"), { textContent: message, className: bad ? "bad" : "" });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (byId("toast").textContent = ""), 2500 + 60 * message.length);
+  toastTimer = setTimeout(clearToast, (bad ? 6000 : 2500) + 60 * message.length);
 }
 
 export const sleep = (seconds) => new Promise((wake) => setTimeout(wake, 1000 * seconds));

@@ -1,78 +1,102 @@
 // Open and recent incidents, to answer, to review and to teach from.
 
+import { ask, showDialog } from "./dialog.js";
 import { button, byId, card, redraw, sleep, text, titled, toast } from "./dom.js";
 import { command, get } from "./node.js";
 import { GLOW, paint } from "./paint.js";
-import { incidentTitle, moment } from "./words.js";
+import { byUrgency, ending, incidentTitle, moment, sentence, story } from "./words.js";
 
-const ENDINGS = {
-  cancelled: "Got up in time",
-  recovered: "Seen up again",
-  resolved: "Resolved",
-  false_alarm: "False alarm",
-};
+const openedAt = new Map();
 
-byId("test-alert").onclick = () => command("test", {}, "Test alert sent. Check that it arrives.");
-
-export function showIncidents({ status, history, lessons }) {
-  const taught = new Set(lessons?.lessons.map(({ id }) => id));
-  const known = history.map((each) => ({ ...each, taught: taught.has(each.incident) }));
-  // An incident from before a restart is open, but has no history.
-  const open = [...status.incidents].reverse().map((each) => ({
-    ...known.find(({ incident }) => incident === each.incident),
-    ...each,
-  }));
-  const ended = known.filter((each) => each.ended);
-  const facts = [...open, ...ended].map((each) => ({ ...each, age_s: null }));
-  redraw(byId("incidents"), facts, () => [
-    open.length && card("Open now", open.map(item)),
-    ended.length && card("Recent alerts", ended.map(item)),
-    !facts.length && card("Recent alerts", text("p", "None since the node started.")),
-  ]);
+/** By the phone's clock, if its age is known. Worked out once, so that it does not waver. */
+export function timeOf({ incident, age_s, restored = true, since, time_trusted }) {
+  if (!restored && !openedAt.has(incident)) openedAt.set(incident, Date.now() - 1000 * age_s);
+  if (openedAt.has(incident)) return moment(openedAt.get(incident));
+  return `${time_trusted ? "" : "perhaps "}${moment(since)}`;
 }
 
-function item(facts) {
-  const { incident, kind, since, age_s, confidence, ended, acknowledged, has_replay, taught } = facts;
-  const time = moment(age_s === undefined ? since : Date.now() - 1000 * age_s);
-  const detail = confidence ? `${time}, confidence\u00a0${confidence.toFixed(2)}` : time;
-  const standing = ended
-    ? text("span.pill", taught ? "Taught" : (ENDINGS[ended] ?? ended))
-    : text("span.pill.bad", acknowledged ? "Help is coming" : "Open");
-  const act = (label, name, whenDone, style) =>
-    button(label, () => command(name, { incident }, whenDone), style);
-  const screen = Object.assign(text("canvas.replay"), { hidden: true });
-  const answers = [
-    !acknowledged && act("I'm on my way", "acknowledge", "Reminders rest for a while.", "primary.wide"),
-    act("All is well now", "resolve", "Closed."),
-    act("False alarm", "false_alarm", "Closed as a false alarm."),
-  ];
-  const teachable = ended && kind === "fall" && !taught;
-  return text(
-    "div.item",
-    text("div.row", titled(incidentTitle(facts), detail), standing),
-    text(
-      "div.buttons",
-      ended ? [] : answers,
-      has_replay && button("Replay", () => replay(incident, screen), ended ? "" : "wide"),
-      teachable && button("Teach: not a fall", () => teach(incident)),
-    ),
-    screen,
+export function showIncidents({ status, history, lessons, teaching }) {
+  const taught = new Set(lessons?.lessons.map(({ id }) => id));
+  const facts = (each) => ({
+    ...each,
+    age_s: null,
+    time: timeOf(each),
+    taught: taught.has(each.incident),
+    teaching: teaching[each.incident],
+  });
+  const open = byUrgency(status.incidents).map((each) => {
+    const known = history.find(({ incident }) => incident === each.incident);
+    return facts({ ...known, ...each, ended: null });
+  });
+  const ended = history.filter((each) => each.ended).map(facts);
+  redraw(byId("open-incidents"), open, () => open.length && card("Open now", open.map(openItem)));
+  redraw(byId("ended-incidents"), ended, () =>
+    card("Recent alerts", ended.length ? ended.map(endedItem) : text("p", "None is on record.")),
   );
 }
 
-function teach(incident) {
-  const sure = confirm("Are you sure that nobody fell? The same motion will no longer raise an alarm.");
-  return sure && command("false_alarm", { incident, learn: true }, "Learnt. You can undo it below.");
+function heading(facts, standing) {
+  const { time, confidence } = facts;
+  const detail = sentence(confidence ? `${time}, confidence\u00a0${confidence.toFixed(2)}` : time).slice(0, -1);
+  return text("div.row", titled(incidentTitle(facts), detail), standing);
 }
 
-async function replay(incident, screen) {
-  const { grids } = await get(`replay/${encodeURIComponent(incident)}`).catch(() => ({}));
-  if (!grids) return toast("That motion is no longer kept.", { bad: true });
-  screen.hidden = false;
-  screen.scrollIntoView({ block: "nearest" });
-  for (const grid of grids) {
-    paint(screen, grid, GLOW);
-    await sleep(0.1);
+function openItem(facts) {
+  const { incident, acknowledged } = facts;
+  const name = `“${incidentTitle(facts)}”, of ${facts.time},`;
+  const close = (label, question, order, whenDone) =>
+    button(label, async () => {
+      const consequence = `${name} ends for good, and nobody is called again. Be sure that you have seen or spoken to them.`;
+      if (await ask(question, consequence, "Yes, end the alert")) await command(order, { incident }, whenDone);
+    });
+  // It stays when it has been pressed, so that no other button takes its place.
+  const coming = button("I'm on my way", () => command("acknowledge", { incident }, "Reminders rest for a while."), "primary.wide");
+  if (acknowledged) Object.assign(coming, { disabled: true, textContent: "Somebody is on the way" });
+  return text(
+    "div.item",
+    heading(facts, text("span.pill.bad", acknowledged ? "Answered" : "Open")),
+    text(
+      "div.buttons",
+      coming,
+      close("All is well now", "Is all well?", "resolve", "Closed."),
+      close("False alarm", "Was it a false alarm?", "false_alarm", "Closed as a false alarm."),
+      replayButton(facts, "wide"),
+    ),
+    story(facts).map((words) => text("small", words)),
+  );
+}
+
+function endedItem(facts) {
+  const { incident, taught, teaching } = facts;
+  return text(
+    "div.item",
+    heading(facts, text("span.pill", taught ? "Taught" : ending(facts))),
+    story(facts).map((words) => text("small", words)),
+    teaching?.refusal && text("small", `It cannot be taught. ${sentence(teaching.refusal)}`),
+    text("div.buttons", replayButton(facts), teaching?.possible && button("Teach: not a fall", () => teach(incident))),
+  );
+}
+
+async function teach(incident) {
+  const consequence = "Motion like this will be less likely to raise an alarm. You can undo it.";
+  if (await ask("Are you sure that nobody fell?", consequence, "Yes, teach it")) {
+    await command("false_alarm", { incident, learn: true }, "Learnt. You can undo it under “What it was taught”.");
   }
-  screen.hidden = true;
+}
+
+const replayButton = (facts, style) => facts.has_replay && button("Replay", () => replay(facts), style);
+
+async function replay(facts) {
+  let grids;
+  try {
+    ({ grids } = await get(`replay/${encodeURIComponent(facts.incident)}`));
+  } catch ({ status }) {
+    return toast(status === 404 ? "That motion is no longer kept." : "The node did not answer.", { bad: true });
+  }
+  const screen = text("canvas.replay");
+  showDialog(`${incidentTitle(facts)}, ${facts.time}`, screen);
+  for (let index = 0; screen.isConnected; index = (index + 1) % grids.length) {
+    paint(screen, grids[index], GLOW);
+    await sleep(index === grids.length - 1 ? 1 : 0.1);
+  }
 }

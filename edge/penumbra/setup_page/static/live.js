@@ -1,7 +1,7 @@
 // The live picture: salience and tracks over the map of where people have been.
 
 import { byId, place, text } from "./dom.js";
-import { get, repeat, send } from "./node.js";
+import { get, node, repeat, send } from "./node.js";
 import { GLOW, TRACE, paint } from "./paint.js";
 import { ACTIONS } from "./words.js";
 
@@ -34,7 +34,9 @@ function outline({ box: [left, top, right, bottom], label }) {
 
 /** Advice shows only once it has held for about a second. */
 function hint(view) {
-  if (!view) return "No signal from the camera";
+  if (node.trouble) return "No news from the node";
+  if (node.state?.status.mode === "paused") return "The camera is paused";
+  if (!view) return node.state?.blindness?.cause === "no_frames" ? "No signal from the camera" : "Waiting for a picture";
   const latest = view.tracks.length ? adviceFor(view.tracks) : "Nothing is moving";
   advice = [...advice, latest].slice(-ADVICE_VIEWS);
   return advice.every((each) => each === latest) ? latest : "";

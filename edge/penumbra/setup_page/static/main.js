@@ -5,13 +5,17 @@ import { showIncidents } from "./incidents.js";
 import { showLessons } from "./lessons.js";
 import { startLive } from "./live.js";
 import { node, onState, refresh, repeat } from "./node.js";
+import { showNotices } from "./notices.js";
 import { showSettings } from "./settings.js";
+import { settleAfter } from "./taps.js";
+import { showTestAlert } from "./test-alert.js";
 import { showZonesPanel } from "./zones.js";
 
-const PANELS = [showZonesPanel, showCalibration, showIncidents, showLessons, showSettings];
+const PANELS = [showHealth, showZonesPanel, showCalibration, showIncidents, showTestAlert, showLessons, showSettings];
+const CROWDED_SHARE = 0.2; // of the screen's height, taken by the header
 
 function show(state) {
-  if (state || node.trouble) showHealth(state);
+  if (state || node.trouble) showNotices(state);
   if (!state) return;
   byId("node").textContent = node.about.node;
   document.title = `${node.about.node}: Penumbra set-up`;
@@ -31,8 +35,16 @@ function openTab() {
   show(node.state);
 }
 
+function makeRoomFor([{ target: header }]) {
+  settleAfter(() => {
+    document.documentElement.style.setProperty("--header", `${header.offsetHeight}px`);
+    document.body.classList.toggle("crowded", header.offsetHeight > CROWDED_SHARE * innerHeight);
+  });
+}
+
+new ResizeObserver(makeRoomFor).observe(document.querySelector("header"));
 addEventListener("hashchange", openTab);
 openTab();
-onState(show);
+onState((state) => settleAfter(() => show(state)));
 repeat(0.5, refresh);
 startLive();

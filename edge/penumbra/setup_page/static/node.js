@@ -4,9 +4,10 @@ import { sleep, toast } from "./dom.js";
 import { sentence } from "./words.js";
 
 const TOKEN = new URLSearchParams(location.search).get("token");
-const PATIENCE_S = { GET: 8, POST: 25 };
+const PATIENCE_S = { GET: 5, POST: 25 };
+const HUNG_AFTER_S = 5;
 
-/** `state` is null until the node has answered. `trouble` is "lost" or "refused", if any. */
+/** `state` is the last that is known, or null. `trouble` is "lost", "hung" or "refused", if any. */
 export const node = { about: null, state: null, trouble: null };
 
 const listeners = [];
@@ -14,6 +15,9 @@ let asked = 0;
 let shown = 0;
 
 export const onState = (listener) => listeners.push(listener);
+
+/** Has the page drawn again. */
+export const announce = () => listeners.forEach((listener) => listener(node.state));
 
 function request(method, path, fields) {
   const stop = new AbortController();
@@ -32,20 +36,29 @@ export async function get(path) {
   return response.json();
 }
 
-/** Says what came of it, and returns whether it was done. */
+/**
+ * Says what came of it, and returns whether it was done. A note from the node qualifies the
+ * outcome, so it is shown in place of `whenDone`.
+ */
 export async function send(path, fields, whenDone) {
-  let answer;
-  try {
-    answer = await (await request("POST", path, fields)).json();
-  } catch {
-    toast("The node did not answer. This may not have been done.", { bad: true });
-    return false;
-  }
+  const answer = await post(path, fields);
   await refresh();
-  if (!answer.ok) toast(`Not done. ${sentence(answer.error)}`, { bad: true });
-  else if (answer.note) toast(`${whenDone ?? ""} ${sentence(answer.note)}`.trim());
+  if (!answer) toast("The node did not answer. This may not have been done.", { bad: true });
+  else if (!answer.ok) toast(`Not done. ${sentence(answer.error)}`, { bad: true });
+  else if (answer.note) toast(sentence(answer.note), { bad: true });
   else if (whenDone) toast(whenDone);
-  return answer.ok;
+  return Boolean(answer?.ok);
+}
+
+/** Null if nobody can tell whether it was done. */
+async function post(path, fields) {
+  try {
+    const response = await request("POST", path, fields);
+    if (response.status === 401) return { ok: false, error: "this address no longer works" };
+    return response.status === 504 ? null : await response.json();
+  } catch {
+    return null;
+  }
 }
 
 export const command = (name, fields, whenDone) =>
@@ -56,14 +69,15 @@ export async function refresh() {
   let news;
   try {
     node.about ??= await get("about");
-    news = { state: await get("state"), trouble: null };
+    const state = await get("state");
+    news = { state, trouble: state.silent_s > HUNG_AFTER_S ? "hung" : null };
   } catch (error) {
     news = { trouble: error.status === 401 ? "refused" : "lost" };
   }
   if (turn < shown) return; // overtaken by a later answer
   shown = turn;
   Object.assign(node, news);
-  for (const listener of listeners) listener(node.state);
+  announce();
 }
 
 /** Does `work` again and again while the page is in view. */

@@ -1,7 +1,9 @@
-// A slider for each number that `config/set` takes, made from the node's own schema.
+// A list of values for each number that `config/set` takes, made from the node's own schema.
+// A swipe cannot move a list, as it can a slider.
 
+import { ask } from "./dialog.js";
 import { button, byId, card, element, redraw, text } from "./dom.js";
-import { command, node, refresh, send } from "./node.js";
+import { announce, command, node, send } from "./node.js";
 import { duration } from "./words.js";
 
 const minutes = (...counts) => counts.map((count) => 60 * count);
@@ -11,73 +13,77 @@ const ROUND_SECONDS = [
 ];
 const ROUND_FRACTIONS = Array.from({ length: 21 }, (_, step) => step / 20);
 
-const sliders = new Map();
+const followers = new Map();
 
 export function showSettings({ config }) {
   redraw(byId("settings-panel"), "once", () => {
     const numbers = Object.entries(node.about.schema.properties).filter(
       ([, schema]) => schema.type === "number" && "minimum" in schema && "maximum" in schema,
     );
-    const group = (times) => numbers.filter(([key]) => isTime(key) === times).map(slider);
+    const group = (times) => numbers.filter(([key]) => isTime(key) === times).map(setting);
     return [
-      card("Detection", group(false)),
-      card("Timing", group(true)),
       card(
         "Privacy",
         text("p", "A pause switches the camera off. No fall is seen until it ends."),
-        button("Pause for 30 minutes", () => command("mode", { mode: "paused", duration_s: 1800 })),
+        button("Pause for 30 minutes", pause),
       ),
+      card("Detection", group(false)),
+      card("Timing", group(true)),
       text("div.card", button("Undo all changes", reset, "danger")),
     ];
   });
-  for (const [key, show] of sliders) show(config[key]);
+  for (const [key, follow] of followers) follow(config[key]);
 }
 
 const isTime = (key) => key.endsWith("_s");
 
-function reset() {
-  const sure = confirm("Go back to the node's settings file? Zones and sizes set here are lost too.");
-  return sure && command("reset_config", {}, "Back to the settings file.");
+async function pause() {
+  if (await ask("Switch the camera off?", "No fall is seen for 30 minutes, or until somebody resumes.", "Yes, pause")) {
+    await command("mode", { mode: "paused", duration_s: 1800 });
+  }
 }
 
-function slider([key, { title, description, minimum, maximum, default: usual }]) {
+async function reset() {
+  const consequence = "Every zone, size and value that was set here, by calibration or over MQTT is lost.";
+  if (await ask("Go back to the node's settings file?", consequence, "Yes, undo them all")) {
+    await command("reset_config", {}, "Back to the settings file.");
+  }
+}
+
+/** What is lost by this change, if anything. */
+function cost(key, from, to) {
+  if (key === "fall_threshold" && to === 1) return "This switches fall detection off.";
+  if (key === "fall_threshold" && to > from) return "More falls will be missed.";
+  if (key === "motion_sensitivity" && to < from) return "Faint motion will be missed, and a fall with it.";
+  return isTime(key) && to > from && "Help may come later.";
+}
+
+function setting([key, { title, description, minimum, maximum, default: usual }]) {
   const words = (value) => (isTime(key) ? duration(value) : value.toFixed(2));
-  const input = element("input", { type: "range", id: key, min: 0, step: 1 });
-  const output = text("output");
+  const select = element("select", { id: key });
   const round = (isTime(key) ? ROUND_SECONDS : ROUND_FRACTIONS).filter(
     (value) => minimum < value && value < maximum,
   );
-  let stops;
-  let held = false;
+  let asking = false;
 
-  const label = () => {
-    output.textContent = words(stops[input.value]);
-    input.setAttribute("aria-valuetext", output.textContent);
-  };
-  sliders.set(key, (value) => {
-    if (held) return;
-    stops = [...new Set([minimum, ...round, maximum, usual, value])].sort((a, b) => a - b);
-    input.max = stops.length - 1;
-    input.value = stops.indexOf(value);
-    label();
+  followers.set(key, (value) => {
+    if (asking) return;
+    const stops = [...new Set([minimum, ...round, maximum, usual, value])].sort((a, b) => a - b);
+    redraw(select, stops, () => stops.map((stop) => new Option(words(stop), stop)));
+    if (select.value !== `${value}`) select.value = value;
   });
-  input.oninput = () => {
-    held = true;
-    label();
-  };
-  input.onchange = async () => {
-    const value = stops[input.value];
-    await send("config/set", { [key]: value }, `${title}: ${words(value)}`);
-    held = false;
-    await refresh(); // a refused value springs back
+  select.onchange = async () => {
+    const [from, to] = [node.state.config[key], Number(select.value)];
+    asking = true;
+    if (await ask(`${title}: from ${words(from)} to ${words(to)}?`, cost(key, from, to), "Yes, change it")) {
+      await send("config/set", { [key]: to }, `${title}: ${words(to)}`);
+    }
+    asking = false;
+    announce(); // a value that was not taken springs back
   };
   return text(
     "div.item",
-    text(
-      "div",
-      text("div.row", element("label", { htmlFor: key }, text("strong", title)), output),
-      input,
-      text("small", `${description} Default:\u00a0${words(usual)}.`),
-    ),
+    text("div.row", element("label", { htmlFor: key }, text("strong", title)), select),
+    text("small", `${description} Default:\u00a0${words(usual)}.`),
   );
 }

@@ -9,7 +9,7 @@ const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDo
 const picture = byId("picture");
 const layers = { saved: [], proposed: [], draft: [] };
 let editing = null; // {zone, onChange}
-let gesture = null; // {pointer, reshape}
+let gesture = null; // {pointer, start, before, reshape}
 let onPick = () => {};
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -26,7 +26,10 @@ export function whenPicked(listener) {
   onPick = listener;
 }
 
-/** Gestures change `zone.polygon` in place. Null ends the editing. */
+/**
+ * Gestures change `zone.polygon` in place, and then call `onChange` with the polygon from before.
+ * Null ends the editing.
+ */
 export function editShape(zone, onChange) {
   editing = zone && { zone, onChange };
   gesture = null;
@@ -38,6 +41,7 @@ export function draw() {
   const zones = Object.entries(layers).flatMap(([layer, members]) =>
     members.filter((zone) => zone.polygon).map((zone) => ({ ...zone, layer })),
   );
+  picture.classList.toggle("drawing", Boolean(editing && !editing.zone.polygon));
   // A touch is lost with the element that it began on, so elements are kept while it moves them.
   const [shapes, corners] = [byId("shapes"), byId("corners")];
   const polygon = editing?.zone.polygon ?? [];
@@ -68,7 +72,9 @@ function corner(index) {
     if (!(event.key in KEYS)) return;
     event.preventDefault();
     const step = KEYS[event.key].map((way) => way * KEY_STEP);
-    change(withCornerMoved(editing.zone.polygon, index, step));
+    const before = editing.zone.polygon;
+    change(withCornerMoved(before, index, step));
+    editing.onChange(before);
   };
   const made = element("button.corner", { onkeydown });
   made.setAttribute("aria-label", `Corner ${index + 1}`);
@@ -78,7 +84,6 @@ function corner(index) {
 function change(polygon) {
   editing.zone.polygon = polygon;
   draw();
-  editing.onChange();
 }
 
 function withCornerMoved(polygon, index, [across, down]) {
@@ -109,10 +114,12 @@ picture.onpointerdown = (event) => {
   if (!editing || !event.isPrimary) return;
   const [start, before] = [pointOf(event), editing.zone.polygon];
   const index = [...byId("corners").children].indexOf(event.target);
-  let reshape = (shift) => rectangle(start, shift) ?? before;
-  if (index >= 0) reshape = (shift) => withCornerMoved(before, index, shift);
+  let reshape;
+  if (!before) reshape = (shift) => rectangle(start, shift);
+  else if (index >= 0) reshape = (shift) => withCornerMoved(before, index, shift);
   else if (event.target.matches(".draft")) reshape = (shift) => moved(before, shift);
-  gesture = { pointer: event.pointerId, start, reshape };
+  else return; // a swipe beside the shape scrolls the page
+  gesture = { pointer: event.pointerId, start, before, reshape };
   picture.setPointerCapture(event.pointerId);
 };
 
@@ -121,7 +128,12 @@ picture.onpointermove = (event) => {
   change(gesture.reshape(pointOf(event).map((part, axis) => part - gesture.start[axis])));
 };
 
-picture.onlostpointercapture = () => (gesture = null);
+picture.onpointerup = picture.onpointercancel = (event) => {
+  if (gesture?.pointer !== event.pointerId) return;
+  const { before } = gesture;
+  gesture = null;
+  if (editing.zone.polygon !== before) editing.onChange(before);
+};
 
 // Chromium takes a quick drag for a fling, despite `touch-action`, and then swallows the next tap.
 picture.addEventListener("touchmove", (event) => gesture && event.preventDefault(), { passive: false });

@@ -16,14 +16,50 @@ const INACTIVITY = {
   not_up: "Not up at the usual time",
   unseen: "Nobody seen for too long",
 };
+const ENDINGS = {
+  cancelled: "Cancelled",
+  recovered: "Seen up again",
+  resolved: "Resolved",
+  false_alarm: "False alarm",
+};
+const CANCELLATIONS = {
+  got_up: "Got up in time",
+  not_on_floor: "Not on the floor",
+  nobody_there: "Nobody there",
+};
+const EVIDENCE = {
+  on_floor: "The node saw somebody on the floor.",
+  cannot_tell: "The node could not see whether they were on the floor.",
+};
 
-export function incidentTitle({ kind, confirmed, reason, zone }) {
+export function incidentTitle({ kind, confirmed, reason, evidence, zone }) {
+  const inactivity = evidence === "on_floor" ? "Somebody is on the floor" : INACTIVITY[reason];
   const title = {
     fall: confirmed ? "Fall, and not up again" : "Possible fall",
-    inactivity: INACTIVITY[reason] ?? "No movement for too long",
+    inactivity: inactivity ?? "No movement for too long",
     help: "Call for help",
   }[kind] ?? kind;
   return zone ? `${title} (${zone})` : title;
+}
+
+export const ending = ({ ended, cancelled_because }) => CANCELLATIONS[cancelled_because] ?? ENDINGS[ended] ?? "Ended";
+
+/** What else is known of an incident, in sentences. */
+export function story({ kind, evidence, answers = [] }) {
+  const answered = answers.map(({ event_type, by, note }) => {
+    const what = event_type === "closed" ? "Closed" : "Answered";
+    return `${what}${by ? ` by ${by}` : ""}${note ? `: “${note}”` : "."}`;
+  });
+  return [kind === "fall" && EVIDENCE[evidence], ...answered].filter(Boolean);
+}
+
+/** Falls, then calls for help, then the rest; the newest first. Answering one moves none. */
+export function byUrgency(incidents) {
+  const rank = ({ kind, confirmed, evidence }) => {
+    if (kind === "fall") return confirmed ? 0 : 2;
+    return kind === "help" || evidence === "on_floor" ? 1 : 3;
+  };
+  return [...incidents].reverse().sort((a, b) => rank(a) - rank(b));
 }
 
 export const sentence = (words) => `${words[0].toUpperCase()}${words.slice(1).replace(/\.$/, "")}.`;
@@ -34,9 +70,12 @@ export function duration(seconds) {
   return `${+(seconds / 3600).toFixed(1)} h`;
 }
 
-export function moment(time) {
+/** Always with its day. Hand the result to `redraw` as a fact, since it changes at midnight. */
+export function moment(time, more = {}) {
   const date = new Date(time);
-  const today = date.toDateString() === new Date().toDateString();
-  const day = today ? {} : { weekday: "short", day: "numeric", month: "short" };
-  return date.toLocaleString([], { ...day, hour: "numeric", minute: "2-digit" });
+  const midnight = (each) => new Date(each).setHours(0, 0, 0, 0);
+  const days = Math.round((midnight(date) - midnight(Date.now())) / 86_400_000);
+  const day = ["yesterday", "today", "tomorrow"][days + 1]
+    ?? date.toLocaleDateString([], { weekday: "short", day: "numeric", month: "short" });
+  return `${day} ${date.toLocaleTimeString([], { hour: "numeric", minute: "2-digit", ...more })}`;
 }

@@ -1,60 +1,96 @@
-// The form for one zone, with the guide that finds its place from motion.
+// The form for one zone.
 
-import { button, card, element, sleep, text, toast } from "./dom.js";
-import { get, node, send } from "./node.js";
+import { ask } from "./dialog.js";
+import { button, card, element, text } from "./dom.js";
+import { node, send } from "./node.js";
 import { draw, editShape } from "./shapes.js";
 import { duration } from "./words.js";
+import { isUnsaved, keepDraft } from "./zone-draft.js";
+import { findZone } from "./zone-guide.js";
 import { KINDS } from "./zone-kinds.js";
 
-const PREPARE_S = 10;
-const PERFORM_S = 6;
 const LIMITS_S = [600, 1200, 1800, 3600, 7200, 14400, 28800, 43200];
+const LARGE_SHARE = 0.3;
 
-/** `savedName` is null for a new zone. `close` is called when it is saved, deleted or left. */
-export function zoneEditor(original, savedName, close) {
-  const zone = { ...original };
+/** `close` is called when the draft is saved, deleted or given up. */
+export function zoneEditor(draft, close) {
+  const { zone } = draft;
   const kind = KINDS[zone.kind];
-  const hidesMotion = zone.kind === "ignore" && savedName !== null;
+  const hidesMotion = zone.kind === "ignore" && draft.was && !node.state.zones_to_check;
+  const earlierShapes = [];
 
-  // The list is read at the last moment, so that a zone added on another phone is kept.
-  const store = async (replacement, whenDone) => {
-    const zones = [...node.state.config.zones];
-    const index = zones.findIndex((each) => each.name === savedName);
-    zones.splice(index < 0 ? zones.length : index, 1, ...replacement);
-    if (await send("config/set", { zones }, whenDone)) close();
+  const store = async (edited, whenDone) => {
+    if (await send("zone", { was: draft.was, zone: edited }, whenDone)) close();
   };
-  const save = button("Save", () => store([zone], "Zone saved."), "primary");
-  const remove = () => confirm(`Delete “${savedName}”?`) && store([], "Zone deleted.");
+  const save = button("Save", async () => {
+    if (draft.was && !isUnsaved()) return close();
+    if (await ask(`Save “${zone.name}”?`, consequences(zone), "Yes, save it")) await store(zone, "Zone saved.");
+  }, "primary");
+  const remove = async () => {
+    if (await ask(`Delete “${draft.was.name}”?`, kind.without, "Yes, delete it")) await store(null, "Zone deleted.");
+  };
+  const cancel = async () => {
+    if (!isUnsaved() || (await ask("Drop your changes?", "They have not been saved.", "Yes, drop them"))) close();
+  };
+
   const advice = text("p");
+  const undo = button("Undo move", () => setShape(earlierShapes.pop()));
+  const afresh = button("Redraw", () => reshape(undefined));
   const update = () => {
+    keepDraft();
     save.disabled = !zone.polygon || !zone.name;
-    advice.textContent = zone.polygon
-      ? "Drag the shape to move it, or a corner to reshape it."
-      : "Let the camera find it, or drag across the picture to draw it.";
+    afresh.disabled = !zone.polygon;
+    undo.disabled = !earlierShapes.length;
+    advice.textContent = zone.polygon ? "Drag the shape, or one of its corners." : "Drag across the picture to draw it.";
   };
-  editShape(zone, update);
-  update();
-
-  const oninput = ({ target }) => {
-    zone.name = target.value.trim();
+  const setShape = (polygon) => {
+    zone.polygon = polygon;
+    draw();
     update();
   };
+  const reshape = (polygon) => {
+    earlierShapes.push(zone.polygon);
+    setShape(polygon);
+  };
+  editShape(zone, (before) => {
+    earlierShapes.push(before);
+    update();
+  });
+  update();
+
+  const find = async () => {
+    const polygon = await findZone(kind, form);
+    if (polygon) reshape(polygon);
+  };
+  const oninput = ({ target }) => (zone.name = target.value.trim());
+  // Save comes last and does not float, so that it covers nothing and the way to it leads past all.
   const form = card(
     kind.title,
-    advice,
-    !hidesMotion && button("Find it for me", () => find(zone, form).then(update)),
-    field("Name", element("input", { type: "text", value: zone.name, maxLength: 40, oninput })),
     kind.caution && text("p.note", kind.caution),
+    advice,
+    text("div.buttons.tools", !hidesMotion && button("Find it for me", find), afresh, undo),
     kind.limit && limitField(zone, kind.limit),
     zone.kind === "rest" && upByField(zone),
-    text(
-      "div.buttons.finish",
-      savedName !== null && button("Delete", remove, "danger"),
-      button("Cancel", close),
-      save,
-    ),
+    field("Name", element("input", { type: "text", value: zone.name, maxLength: 40, oninput })),
+    text("div.buttons", draft.was && button("Delete", remove, "danger"), button("Cancel", cancel), save),
   );
+  form.oninput = form.onchange = update;
   return form;
+}
+
+function consequences({ kind, polygon, limit_s }) {
+  const { saving, limit } = KINDS[kind];
+  const twice = polygon.reduce((sum, [x, y], index) => {
+    const [nextX, nextY] = polygon[(index + 1) % polygon.length];
+    return sum + x * nextY - nextX * y;
+  }, 0);
+  const share = Math.abs(twice) / 2;
+  return [
+    saving,
+    share > LARGE_SHARE && `It is large: ${Math.round(100 * share)}% of the picture.`,
+    limit && (limit_s ? `${limit.label} ${duration(limit_s)}.` : limit.unlimited),
+    node.state.zones_to_check && "Since the camera was moved, the other zones still have to be checked.",
+  ];
 }
 
 const field = (label, control) => text("label.field", label, control);
@@ -72,32 +108,4 @@ function upByField(zone) {
   const oninput = ({ target }) => (zone.up_by = target.value || null);
   const input = element("input", { type: "time", value: zone.up_by?.slice(0, 5) ?? "", oninput });
   return field("Alert if still here at (optional)", input);
-}
-
-async function find(zone, form) {
-  const [count, order] = [text("span.count"), text("h2")];
-  order.setAttribute("role", "status");
-  const guide = text("div.card", text("div.row", order, count), button("Stop", () => guide.remove()));
-  form.before(guide);
-  form.hidden = true;
-  scrollTo(0, 0);
-  const { prepare, perform } = KINDS[zone.kind];
-  for (const [words, seconds] of [[prepare, PREPARE_S], [perform, PERFORM_S]]) {
-    order.textContent = words;
-    navigator.vibrate?.(200);
-    const end = Date.now() + 1000 * seconds;
-    while (guide.isConnected && Date.now() < end) {
-      count.textContent = Math.ceil((end - Date.now()) / 1000);
-      await sleep(0.1);
-    }
-  }
-  if (guide.isConnected) {
-    const { polygon } = await get(`outline/${PERFORM_S}`).catch(() => ({}));
-    zone.polygon = polygon ?? zone.polygon;
-    draw();
-    if (polygon) toast("Found. Adjust it if you like, then save.");
-    else toast("No motion was seen. Is that place in the camera's view?", { bad: true });
-  }
-  guide.remove();
-  form.hidden = false;
 }

@@ -1,48 +1,70 @@
-// The list of zones, and the way into the editor.
+// The list of zones, the way into the editor, and their check after the camera has moved.
 
+import { ask } from "./dialog.js";
 import { button, byId, card, redraw, text, titled } from "./dom.js";
-import { node } from "./node.js";
+import { announce, command, node } from "./node.js";
 import { editShape, showZones, whenPicked } from "./shapes.js";
 import { duration } from "./words.js";
+import { beginDraft, draft, isUnsaved, keepDraft } from "./zone-draft.js";
 import { zoneEditor } from "./zone-editor.js";
 import { KINDS } from "./zone-kinds.js";
 
-let open = null; // {zone, savedName}
+const inView = () => document.body.dataset.tab === "zones";
 
 whenPicked((name) => {
   const zone = node.state.config.zones.find((each) => each.name === name);
-  if (document.body.dataset.tab === "zones") edit({ zone, savedName: name });
+  if (inView()) edit(zone, zone);
 });
 
-export function showZonesPanel({ config: { zones } }) {
-  if (open && document.body.dataset.tab !== "zones") return edit(null);
-  showZones("saved", zones.filter((zone) => zone.name !== open?.savedName));
-  redraw(byId("zones-panel"), open ?? zones, () =>
-    open ? zoneEditor(open.zone, open.savedName, () => edit(null)) : overview(zones),
-  );
+export function showZonesPanel({ config: { zones }, zones_to_check }) {
+  const open = inView() && draft.current;
+  document.querySelector('nav a[href="#zones"]').classList.toggle("unsaved", isUnsaved());
+  const saved = zones.filter((zone) => !open || zone.name !== open.was?.name);
+  showZones("saved", saved.map((zone) => ({ ...zone, faint: zones_to_check?.includes(zone.name) })));
+  redraw(byId("zones-panel"), open ? open.begun : [zones, zones_to_check], () => {
+    editShape(null);
+    return open ? zoneEditor(open, () => edit(null)) : overview(zones, zones_to_check);
+  });
 }
 
-function edit(next) {
-  open = next;
-  editShape(null);
-  showZonesPanel(node.state);
+function edit(zone, was) {
+  zone ? beginDraft(zone, was) : keepDraft(null);
   scrollTo(0, 0);
+  announce();
 }
 
-function overview(zones) {
-  const saved = zones.map((zone) => choice(zone, zone.name, summary(zone), zone.name));
+function overview(zones, toCheck) {
+  const saved = zones.map((zone) => {
+    const detail = toCheck?.includes(zone.name) ? "Not redrawn since the camera moved" : summary(zone);
+    return choice(zone, zone.name, detail, zone);
+  });
   const fresh = Object.entries(KINDS).map(([kind, { title, name, effect }]) =>
     choice({ kind, name: freeName(name, zones) }, title, effect, null),
   );
   const full = zones.length >= node.about.schema.properties.zones.maxItems;
   return [
+    toCheck && card(
+      "The camera has been moved",
+      text("p", "No zone is in force. Walk to each, see whether its shape still lies on it, and redraw it if not."),
+      button("Confirm the view", () => confirmView(toCheck), "primary"),
+    ),
     zones.length && card("Zones", saved),
     card("Add a zone", full ? text("p", "There is no room for another. Delete one first.") : fresh),
   ];
 }
 
-function choice(zone, title, detail, savedName) {
-  return button(titled(title, detail), () => edit({ zone, savedName }), `choice.${zone.kind}`);
+async function confirmView(toCheck) {
+  const stale = toCheck.length && [
+    `Not redrawn since the camera moved: ${toCheck.map((name) => `“${name}”`).join(", ")}.`,
+    "If the zone of a bed or a television now lies on the floor, a fall there raises no alarm.",
+  ];
+  if (await ask("Does every zone lie where it should?", stale || "They will be in force again.", "Yes, they all do")) {
+    await command("confirm_zones", {}, "The zones are in force again.");
+  }
+}
+
+function choice(zone, title, detail, was) {
+  return button(titled(title, detail), () => edit(zone, was), `choice.${zone.kind}`);
 }
 
 function summary({ kind, limit_s, up_by }) {

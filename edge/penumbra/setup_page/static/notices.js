@@ -1,0 +1,75 @@
+// The header: whether the node is watching, and each alert, pause and warning.
+
+import { closeDialog, showDialog } from "./dialog.js";
+import { button, byId, redraw, text, titled } from "./dom.js";
+import { command, node } from "./node.js";
+import { warningsOf } from "./warnings.js";
+import { byUrgency, incidentTitle, moment } from "./words.js";
+
+const TROUBLE = {
+  lost: ["No answer", "The node does not answer. What you see here is out of date."],
+  hung: ["Not running", "The node has stalled and is not watching. If this lasts, unplug it and plug it in again."],
+  refused: ["Old address", "This address no longer works. Run “penumbra page” on the node for the new one."],
+};
+
+export function showNotices(state) {
+  const warnings = state && !node.trouble ? warningsOf(state) : [];
+  const [style, words] = condition(state, warnings);
+  byId("condition").className = `pill ${style}`;
+  redraw(byId("condition"), words, () => words);
+  const notices = [
+    state && alertNotice(state.status.incidents),
+    node.trouble && { words: TROUBLE[node.trouble][1], bad: true },
+    state && modeNotice(state.status),
+    warningNotice(warnings),
+  ].filter(Boolean);
+  redraw(byId("banners"), notices, () => notices.map(banner));
+}
+
+function condition(state, warnings) {
+  if (node.trouble) return ["bad", TROUBLE[node.trouble][0]];
+  const { incidents, mode } = state.status;
+  if (incidents.length) return ["bad", "Alert"];
+  if (mode === "paused") return ["warn", "Paused"];
+  if (warnings.length) return ["warn", warnings[0].condition];
+  return mode === "away" ? ["warn", "Away"] : ["good", "Watching"];
+}
+
+function alertNotice(incidents) {
+  if (!incidents.length) return null;
+  const titles = byUrgency(incidents).map(incidentTitle);
+  const counted = [...new Set(titles)].map((title) => {
+    const count = titles.filter((each) => each === title).length;
+    return count > 1 ? `${title} ×${count}` : title;
+  });
+  const review = () => {
+    closeDialog();
+    location.hash = "alerts";
+    scrollTo(0, 0);
+  };
+  return { words: counted.join(" · "), bad: true, offer: "Review", act: review };
+}
+
+function modeNotice({ mode, mode_until }) {
+  const until = mode_until ? ` until ${moment(mode_until)}` : "";
+  const words = { paused: `The camera is paused${until}.`, away: `Set to away${until}: nobody is expected.` }[mode];
+  return words && { words, offer: "Resume", act: () => command("mode", { mode: "watching" }, "The node is on duty again.") };
+}
+
+/** One banner for all of them, so that they leave room for the page. */
+function warningNotice(warnings) {
+  if (!warnings.length) return null;
+  const item = ({ words, advice, offer, act }) => {
+    const accept = () => (closeDialog(), act());
+    return text("div.item", titled(words, advice), offer && button(offer, accept));
+  };
+  return {
+    words: warnings.map(({ words }) => words).join(" "),
+    offer: warnings.length > 1 ? `${warnings.length} warnings` : "What to do",
+    act: () => void showDialog("Warnings", warningsOf(node.state).map(item)),
+  };
+}
+
+function banner({ words, bad, offer, act }) {
+  return text(bad ? "div.banner.bad" : "div.banner", text("span", words), offer && button(offer, act));
+}

@@ -1,0 +1,51 @@
+// Makes a tap count only for the control that it was aimed at. Keys are not affected.
+
+const CONTROLS = "button:not(.corner), a, label, select, polygon.saved, #toast";
+const REPEAT_MS = 1000; // a tap at the same place within this time is a tremor, or impatience
+const SETTLE_MS = 700; // about as long as it takes to notice a change, and to stop a finger
+const MOVED_PX = 8;
+
+const shield = document.getElementById("shield");
+const timers = new WeakMap();
+let pressed = null;
+
+function markFor(milliseconds, target, name) {
+  target.classList.add(name);
+  clearTimeout(timers.get(target));
+  timers.set(target, setTimeout(() => target.classList.remove(name), milliseconds));
+}
+
+/** Runs `change`. Controls that it adds or moves take no taps for a moment. */
+export function settleAfter(change) {
+  const tops = () =>
+    [...document.querySelectorAll(CONTROLS)].map((control) => [control, control.getBoundingClientRect().top]);
+  const before = new Map(tops());
+  change();
+  for (const [control, top] of tops()) {
+    if (!(Math.abs(top - before.get(control)) < MOVED_PX)) markFor(SETTLE_MS, control, "settling");
+  }
+}
+
+function onPress({ target }) {
+  pressed = target.closest(CONTROLS);
+  if (target === shield) markFor(REPEAT_MS, shield, "raised");
+}
+
+function onClick(event) {
+  const control = event.target.closest(CONTROLS);
+  if (!control || !event.detail) return;
+  // It came under a finger that was already down.
+  if (control !== pressed && !pressed?.contains(control) && !control.contains(pressed)) {
+    event.preventDefault();
+    event.stopPropagation();
+    return;
+  }
+  Object.assign(shield.style, { left: `${event.clientX}px`, top: `${event.clientY}px` });
+  markFor(REPEAT_MS, shield, "raised");
+}
+
+/** Whether the last tap was in the upper half of the screen. */
+export const tappedHigh = () => parseFloat(shield.style.top) < innerHeight / 2;
+
+addEventListener("pointerdown", onPress, true);
+addEventListener("click", onClick, true);

@@ -1,0 +1,76 @@
+// What keeps the node from seeing a fall or from telling anyone, and what to do about it.
+
+import { node } from "./node.js";
+import { sentence } from "./words.js";
+
+const BLIND = {
+  no_frames: "No pictures come from the camera.",
+  slow: "The camera sends too few pictures.",
+  frozen: "The camera's picture is frozen.",
+  dark: "It is too dark to see.",
+  grainy: "The picture is too grainy to see a fall.",
+  covered: "Something covers the lens.",
+  disturbed: "The whole picture keeps changing.",
+  flicker: "The picture flickers.",
+  panning: "The camera keeps turning.",
+  busy: "Too much of the picture keeps moving.",
+  sideways: "The picture lies on its side.",
+};
+const FAULTS = {
+  disk: ["The node cannot write to its card.", "A restart would lose alerts. Make room, or replace the card."],
+  name_clash: ["Another node has the same name.", "Rename one of them."],
+  alert_program: ["The node's alert program fails.", "Its log says why."],
+  clock: ["The node does not know the time of day.", "It cannot tell if somebody is up late. Check its network."],
+};
+const DEAF_THRESHOLD = 0.9;
+
+const goTo = (tab) => () => (location.hash = tab);
+
+/** Worst first. Each has a `condition` of a word or two, `words`, `advice`, and perhaps an `offer`. */
+export function warningsOf({ status, config, connected, delivery, calibration, blindness, zones_to_check }) {
+  const blind = status.mode !== "paused" && blindness?.cause;
+  return [
+    blind && blind !== "moved" && {
+      condition: "Cannot see",
+      words: BLIND[blind] ?? "The camera cannot see.",
+      advice: sentence(blindness.remedy),
+    },
+    !connected && {
+      condition: "Cannot alert",
+      words: "No link to the MQTT broker.",
+      advice: "Alerts wait in the node until it is back. Check the network, and the machine that runs the broker.",
+    },
+    connected && delivery.stuck && {
+      condition: "Cannot alert",
+      words: "The MQTT broker does not take the node's alerts.",
+      advice: "They wait in the node. “penumbra doctor” says why.",
+    },
+    config.fall_threshold >= DEAF_THRESHOLD && {
+      condition: config.fall_threshold < 1 ? "Misses falls" : "Falls off",
+      words: config.fall_threshold < 1 ? "The fall threshold is so high that most falls are missed." : "Fall detection is switched off.",
+      advice: `Lower the fall threshold. Its default is ${node.about.schema.properties.fall_threshold.default}.`,
+      offer: "Open the settings",
+      act: goTo("settings"),
+    },
+    zones_to_check && {
+      condition: "Moved",
+      words: "The camera has been moved.",
+      advice: "No zone is in force until you have checked them. Then calibrate again.",
+      offer: "Check the zones",
+      act: goTo("zones"),
+    },
+    ...status.faults.map((name) => fault(name, status)),
+    calibration.interrupted && {
+      condition: "Not calibrated",
+      words: "A calibration was cut short.",
+      advice: "Nothing was changed.",
+      offer: "See why",
+      act: goTo("calibrate"),
+    },
+  ].filter(Boolean);
+}
+
+function fault(name) {
+  const [words, advice] = FAULTS[name] ?? [sentence(`fault: ${name.replaceAll("_", " ")}`), "“penumbra doctor” says more."];
+  return { condition: "Fault", words, advice };
+}

@@ -1,0 +1,140 @@
+"""The page says what is so, and keeps it over a restart."""
+
+import re
+import signal
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from penumbra.care.zones import Zone
+from penumbra.events import Event
+from penumbra.settings.changes import RefusedError
+from penumbra.setup_page.history import MOST_KEPT, History
+from penumbra.setup_page.zone_edits import edited
+from tests.support import living_room
+from tests.support.broker import Mosquitto
+from tests.support.cameras import MjpegCamera
+from tests.support.home import Home, a_fall, lying_still
+from tests.support.node import NodeProcess
+from tests.support.page import PageClient
+
+BED = {"name": "Bed", "kind": "rest", "polygon": [[0.1, 0.1], [0.3, 0.1], [0.3, 0.3]]}
+DOOR = {"name": "Door", "kind": "exit", "polygon": [[0.7, 0.1], [0.9, 0.1], [0.9, 0.6]]}
+ELSEWHERE = {"polygon": [[0.5, 0.5], [0.6, 0.5], [0.6, 0.7]]}
+
+
+def test_a_broker_that_refuses_alerts_is_not_watching_and_takes_no_test(tmp_path, visit):
+    with (
+        Mosquitto(tmp_path, acl="topic read #\n") as broker,
+        Home(tmp_path / "state", broker.url, setup_port=0) as home,
+    ):
+        visitor = visit(f"{home.page.url}#alerts")
+        visitor.press("Send a test alert")
+        visitor.sees("the MQTT broker does not take it")
+        expect(visitor.page.locator("#condition")).to_have_text("Cannot alert")
+
+
+def test_a_hung_node_is_not_called_watching(tmp_path, broker, visit):
+    with (
+        MjpegCamera() as camera,
+        NodeProcess(tmp_path, camera.url, broker.url, "setup_port = 0") as node,
+    ):
+        node.wait_for_log("Set-up page: ")
+        page = visit(re.search(r"Set-up page: (\S+)", node.log)[1]).page
+        expect(page.locator("#health")).to_contain_text("Frames a second")
+        node.process.send_signal(signal.SIGSTOP)
+        expect(page.locator("#condition")).to_have_text("Not running")
+        expect(page.locator("#health")).not_to_contain_text("Frames a second")
+        node.process.send_signal(signal.SIGCONT)
+        expect(page.locator("#health")).to_contain_text("Frames a second")
+
+
+def test_a_wrong_token_is_explained_at_a_size_that_a_phone_can_read(client, visit):
+    visitor = visit(f"{client.origin}/?token=old")
+    visitor.sees("Open the whole address")
+    assert visitor.page.evaluate("innerWidth") == 390
+
+
+def test_alerts_and_a_broken_off_calibration_are_told_after_a_restart(tmp_path, broker, visit):
+    with Home(tmp_path, broker.url, setup_port=0) as home:
+        client = PageClient(home.page.url)
+        assert client.post("calibration", do="start")["ok"]
+        home.play(a_fall(), lying_still(16))
+        [fall] = client.wait_for(lambda state: state["history"])["history"]
+        assert client.post("command", command="resolve", incident=fall["incident"], by="Ann")["ok"]
+    with Home(tmp_path, broker.url, setup_port=0) as home:
+        visitor = visit(f"{home.page.url}#alerts")
+        recent = visitor.page.locator("#ended-incidents")
+        expect(recent).to_contain_text(re.compile("Fall, and not up again.*oday.*Closed by Ann"))
+        assert not recent.get_by_role("button").count()  # neither a replay nor a lesson is left
+        visitor.page.clock.set_system_time(time.time() + 86400)
+        expect(recent).to_contain_text("esterday")
+        visitor.press("What to do")
+        visitor.press("See why")
+        visitor.sees("because the node restarted")
+
+
+def test_a_lesson_that_would_be_refused_is_not_offered(home, client, monkeypatch):
+    monkeypatch.setattr("penumbra.learning.learner.MOST_LESSONS", 0)
+    home.play(a_fall(), lying_still(3))
+    [fall] = client.wait_for(lambda state: state["history"])["history"]
+    assert client.post("command", command="resolve", incident=fall["incident"])["ok"]
+    [offer] = client.wait_for(lambda state: state["teaching"])["teaching"].values()
+    assert not offer["possible"]
+    assert "as many lessons as it can" in offer["refusal"]
+
+
+def test_after_the_camera_has_moved_one_saved_zone_vouches_for_no_other(home, client, visit):
+    assert client.post("config/set", zones=[BED, DOOR])["ok"]
+    turned = (picture[:, list(range(40, 320)) + [319] * 40] for picture in living_room.empty(14))
+    home.play(living_room.filmed(living_room.empty(12), turned))
+    client.wait_for(lambda state: state["zones_to_check"] == ["Bed", "Door"])
+    assert client.post("zone", was=DOOR, zone=DOOR | ELSEWHERE)["ok"]
+    assert client.post("config/set", zones=[BED, DOOR | ELSEWHERE | {"limit_s": 600}])["ok"]
+    home.play(living_room.filmed([]))
+    assert client.get("state")["zones_to_check"] == ["Bed"]
+
+    visitor = visit(f"{client.url}#zones")
+    visitor.agree("Confirm the view")
+    assert "moved: “Bed”." in visitor.questions[0]
+    client.wait_for(lambda state: state["zones_to_check"] is None)
+
+
+@pytest.mark.parametrize(
+    ("present", "was", "zone", "result"),
+    [
+        ([BED], None, DOOR, [BED, DOOR]),
+        ([BED, DOOR], None, DOOR, [BED, DOOR]),
+        ([BED, DOOR], BED, None, [DOOR]),
+        ([BED | ELSEWHERE], BED, BED | {"limit_s": 60}, [BED | ELSEWHERE | {"limit_s": 60}]),
+        ([BED | {"limit_s": 90}], BED, BED | {"limit_s": 60}, "changed the same thing"),
+        ([DOOR], BED, BED | ELSEWHERE, "deleted or replaced"),
+        ([DOOR], BED, None, "deleted or replaced"),
+        ([BED], None, DOOR | {"name": "Bed"}, "two zones are named"),
+        ([], None, BED | {"polygon": [[0, 0], [1, 1], [1, 0], [0, 1]]}, "^the shape is too thin"),
+    ],
+)
+def test_an_edit_touches_only_what_was_edited(present, was, zone, result):
+    arguments = [Zone(**each) for each in present], {"was": was, "zone": zone}
+    if isinstance(result, str):
+        with pytest.raises(RefusedError, match=result):
+            edited(*arguments)
+    else:
+        assert edited(*arguments) == [Zone(**each) for each in result]
+
+
+def test_cancelled_suspicions_crowd_out_no_alert_that_rang(tmp_path):
+    history = History(tmp_path)
+    history.note(Event("help", 0, {"incident": "call"}))
+    history.end_all_but([])
+    for number in range(3 * MOST_KEPT):
+        for event_type in ("fall_suspected", "fall_cancelled"):
+            history.note(Event(event_type, 0, {"incident": f"i-{number}"}))
+    history.save()
+    kept = History(tmp_path).described
+    assert (len(kept), kept[-1]["incident"], kept[-1]["ended"]) == (
+        MOST_KEPT + 1,
+        "call",
+        "unknown",
+    )
