@@ -3,16 +3,17 @@
 import difflib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import tomli
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from penumbra.errors import InputError
 
 _LARGEST_FILE_BYTES = 256 * 1024
 _MOST_LISTED = 3
 _LONGEST_KEY = 60
+_Table = TypeVar("_Table", bound=BaseModel)
 
 
 def at_home(path: Path) -> Path:
@@ -22,6 +23,12 @@ def at_home(path: Path) -> Path:
         raise InputError(
             f"{path} starts with the home of an unknown user", "Write ~/ or the full path"
         ) from None
+
+
+def anchored(table: _Table, folder: Path) -> _Table:
+    """Make the table's paths mean the same from whatever folder a program is started."""
+    paths = {key: folder / at_home(value) for key, value in table if isinstance(value, Path)}
+    return table.model_copy(update=paths)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -8,7 +8,10 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from penumbra.link.connection import Message
+from penumbra.link.topics import ONLINE, topic
 
+#: What a message that breaks the contract may raise while it is put into words.
+UNREADABLE = ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError
 _LONGEST_LINE = 300
 _LATE_AFTER_S = 30
 _RFC_3339 = TypeAdapter(datetime)
@@ -23,52 +26,69 @@ class Narrator:
             {"health"} if health else set()
         )
         self._told: dict[str, str] = {}
+        self._offline: set[str] = set()
 
     def line(self, message: Message) -> str | None:
         _, node, leaf = [*message.topic.split("/", 2), "", ""][:3]
         if leaf not in self._leaves or not message.payload:
             return None
+        if leaf == "availability" and message.payload != ONLINE:
+            self._offline.add(node)
+            self._told.pop(topic(node, "status"), None)  # so that it is told again on its return
+        elif leaf == "availability":
+            self._offline.discard(node)
         try:
-            text, identity = _tell(leaf, message.payload)
-        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+            text, identity = _tell(leaf, message.payload, online=node not in self._offline)
+        except UNREADABLE:
             text = identity = f"unreadable message on {leaf}"
-        if self._told.get(message.topic) == identity:
+        if not text or self._told.get(message.topic) == identity:
             return None
         self._told[message.topic] = identity
-        line = f"{datetime.now():%H:%M:%S}  {node:<12}  {text}"[:_LONGEST_LINE]
-        # Anyone who can publish could otherwise steer the terminal.
-        return "".join(letter if letter.isprintable() else "?" for letter in line)
+        return printable(f"{datetime.now():%H:%M:%S}  {node:<12}  {text}"[:_LONGEST_LINE])
 
 
-def _tell(leaf: str, payload: bytes) -> tuple[str, str]:
+def printable(text: str) -> str:
+    """Replace control characters, with which anyone who can publish could steer the terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def _tell(leaf: str, payload: bytes, *, online: bool) -> tuple[str, str]:
     """The text, and what makes it news."""
     if leaf == "availability":
-        text = "online" if payload == b"online" else "OFFLINE"
+        text = "online" if payload == ONLINE else "OFFLINE"
         return text, text
     document = json.loads(payload)
     if leaf == "event":
         return _event(document), document["id"]
     if leaf == "fall":
-        text = "no open fall"
-        if document["state"] != "clear":
-            text = f"FALL {document['state'].upper()}  incident {document['incident']}"
-            if document.get("since"):
-                text += f" since {_local(document['since']):%a %H:%M:%S}"
+        text = "no open fall" if document["state"] == "clear" else fall_words(document)
     elif leaf == "status":
-        text = ", ".join(_status(document))
+        text = ", ".join(status_words(document, online=online))
     else:
         shown = ("fps", "lag_s", "cpu_percent", "temperature_c", "outbox_depth")
         text = "health  " + "  ".join(f"{key}={document.get(key)}" for key in shown)
     return text, text
 
 
-def _status(status: dict[str, Any]) -> Iterator[str]:
-    """Falls are left to the `fall` topic."""
+def fall_words(fall: dict[str, Any]) -> str:
+    text = f"FALL {fall['state'].upper()}  incident {fall['incident']}"
+    if fall.get("since"):
+        text += f" since {_local(fall['since']):%a %H:%M:%S}"
+    return text + " (acknowledged)" * bool(fall.get("acknowledged"))
+
+
+def status_words(status: dict[str, Any], *, online: bool) -> Iterator[str]:
+    """Describe all but the falls. Of an offline node's status only the incidents still hold."""
     for each in status["incidents"]:
         if each["kind"] != "fall":
-            yield f"{each['kind'].upper()} OPEN  incident {each['incident']}"
+            yield (
+                f"{each['kind'].upper()} OPEN  incident {each['incident']}"
+                + " (acknowledged)" * bool(each.get("acknowledged"))
+            )
     if len(status["incidents"]) > 1:
         yield f"{len(status['incidents'])} incidents open"
+    if not online:
+        return
     if status["mode"] != "watching":
         until = status["mode_until"]
         yield status["mode"].upper() + (f" until {_local(until):%a %H:%M}" if until else "")

@@ -1,69 +1,79 @@
 """`penumbra watch`."""
 
 import logging
-import secrets
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from penumbra.cli.logs import log_to_stderr
-from penumbra.errors import InputError
+from penumbra.cli.shell import broker_from, broker_options, colour_of
+
+if TYPE_CHECKING:
+    from penumbra.link.connection import Connection
 
 _log = logging.getLogger(__name__)
 
 _RETRY_S = 1.0
-_COLOURS = {
-    **dict.fromkeys(["FALL CONFIRMED", "INACTIVITY OPEN", "HELP OPEN"], "red"),
-    **dict.fromkeys(["FALL", "OFFLINE", "BLIND", "FAULT", "PAUSED"], "yellow"),
-}
+_MOST_LISTED_WELL = 12
 
 
 @click.command("watch")
-@click.option("--broker", metavar="URL", help="mqtt://HOST:PORT or mqtts://HOST:PORT.")
-@click.option("--config", type=Path, metavar="FILE", help="Take the broker and login from here.")
+@broker_options
 @click.option("--health", is_flag=True, help="Also show frame rate, load and temperature.")
 def command(broker: str | None, config: Path | None, health: bool) -> None:
     """Show every node on a broker, live. Rings the terminal's bell on an alert."""
-    from penumbra.capture.address import holds_password
-    from penumbra.link.connection import BrokerError, Message, connect
-    from penumbra.link.narration import Narrator
-    from penumbra.link.topics import ROOT
-    from penumbra.settings import load_settings
+    from penumbra.link.connection import BrokerError
+    from penumbra.link.survey import connect_from_shell, no_link
 
-    log_to_stderr()
-    address = load_settings(config, broker=broker).resolve_broker()
-    client_id = f"watch{secrets.token_hex(6)}"
+    address = broker_from(config, broker)
     try:
-        connection = connect(address, client_id)
+        connection = connect_from_shell(address)
     except BrokerError as error:
-        cause, _, remedy = str(error).partition(". ")
-        raise InputError(f"No link to {address}: {cause}", remedy or "Check the broker") from None
-    if holds_password(broker or ""):
-        _log.warning("The password in --broker shows in the process list. Prefer --config")
+        raise no_link(address, error) from None
     while True:
-        narrator = Narrator(health=health)
-        connection.subscribe([f"{ROOT}/#"])
-        _log.info("Watching %s. Ctrl-C stops", address)
         try:
-            while True:
-                for arrival in connection.exchange(1.0):
-                    if isinstance(arrival, Message) and (line := narrator.line(arrival)):
-                        _show(line)
+            _follow(connection, str(address), health)
         except BrokerError as error:
             connection.abandon()
             _show(f"BROKER OFFLINE: {error}. No alert can show until it is back")
         while True:
             time.sleep(_RETRY_S)
-            try:
-                connection = connect(address, client_id)
+            with suppress(BrokerError):
+                connection = connect_from_shell(address)
                 break
-            except BrokerError:
-                continue
+
+
+def _follow(connection: "Connection", address: str, health: bool) -> None:
+    """Show one line for each node, the most urgent first, and then each change."""
+    from penumbra.link.connection import Message
+    from penumbra.link.narration import Narrator
+    from penumbra.link.overview import LEAVES, overview, tally
+    from penumbra.link.survey import look
+    from penumbra.link.topics import topic
+
+    narrator = Narrator(health=health)
+    connection.subscribe([topic("+", "event")])
+    messages = look(connection, LEAVES)
+    _log.info("Watching %s. Ctrl-C stops", address)
+    nodes = overview(messages)
+    # A long list of calm rooms would push an open fall off the screen.
+    for node in nodes:
+        if not node.is_well or len(nodes) <= _MOST_LISTED_WELL:
+            _show(f"{time.strftime('%H:%M:%S')}  {node.line()}")
+    _show(f"{time.strftime('%H:%M:%S')}  {tally(nodes)}")
+    for message in messages:
+        if (line := narrator.line(message)) and message.topic.endswith(("/event", "/health")):
+            _show(line)
+    while True:
+        for arrival in connection.exchange(1.0):
+            if isinstance(arrival, Message) and (line := narrator.line(arrival)):
+                _show(line)
 
 
 def _show(line: str) -> None:
-    colour = next((colour for word, colour in _COLOURS.items() if word in line), None)
+    colour = colour_of(line)
     rings = (colour == "red" or " reminder " in line) and sys.stdout.isatty()
     click.secho(line + "\a" * rings, fg=colour, bold=colour is not None)
