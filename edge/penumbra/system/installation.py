@@ -7,6 +7,8 @@ from pathlib import Path
 CONFIG = Path("/etc/penumbra")
 STATE = Path("/var/lib/penumbra")
 MAIN_CONFIG = CONFIG / "main.toml"
+HUB_CONFIG = CONFIG / "hub" / "hub.toml"  # each file beside main.toml is a camera
+HUB_STATE = STATE / "hub"
 _USER = "penumbra"
 
 

@@ -1,0 +1,213 @@
+"""`penumbra hub`, and the commands that look after a hub."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from penumbra.cli.logs import log_to_stderr
+from penumbra.errors import InputError
+from penumbra.system import installation
+
+if TYPE_CHECKING:
+    import sqlite3
+
+    from penumbra.hub.settings import HubSettings
+
+
+def _config_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Let --config stand before or after a subcommand's name."""
+
+    def keep(context: click.Context, _: click.Parameter, path: Path | None) -> None:
+        if path:
+            context.meta["config"] = path
+
+    help_text = "The hub's settings.  [default: the installed service's]"
+    return click.option(
+        "--config", type=Path, metavar="FILE", help=help_text, callback=keep, expose_value=False
+    )(command)
+
+
+def _settings() -> HubSettings:
+    from penumbra.hub.settings import load_hub_settings
+
+    path = click.get_current_context().meta.get("config", installation.HUB_CONFIG)
+    if path.absolute() != installation.HUB_CONFIG:
+        return load_hub_settings(path)
+    if not path.exists():
+        raise InputError("No hub is installed here", "Give a hub's settings with --config")
+    settings = load_hub_settings(path)
+    installation.become_service_user()  # or root would own the files that the service needs
+    return settings.model_copy(update={"state_dir": settings.state_dir or installation.HUB_STATE})
+
+
+@contextmanager
+def _database(settings: HubSettings) -> Iterator[sqlite3.Connection]:
+    import sqlite3
+
+    from penumbra.hub.database import connect
+
+    try:
+        with closing(connect(settings.state_folder)) as connection:
+            yield connection
+    except sqlite3.Error as error:
+        raise InputError(
+            f"Cannot use the database in {settings.state_folder}: {error}",
+            "Check the disk, and try again",
+        ) from None
+
+
+@click.group("hub", invoke_without_command=True, subcommand_metavar="[COMMAND]")
+@_config_option
+def command() -> None:
+    """Ring phones, serve the dashboard and keep the history, for every node on a broker."""
+    log_to_stderr()
+    if click.get_current_context().invoked_subcommand is None:
+        from penumbra.hub.running import run_hub
+
+        run_hub(_settings())
+
+
+@command.command("check")
+@_config_option
+def check() -> None:
+    """Check the settings and the files that they name, without contacting anybody."""
+    from penumbra.hub.running import check_hub
+
+    check_hub(settings := _settings())
+    names = ", then ".join(contact.name for contact in settings.contacts) or "nobody"
+    click.echo(f"The settings are in order. An alert rings {names}.")
+    if not settings.dead_mans_switch:
+        click.echo("There is no [dead_mans_switch], so nobody is told if the hub itself stops.")
+
+
+@command.group("user")
+def user() -> None:
+    """Say who may log in to the dashboard."""
+
+
+@user.command("add")
+@click.argument("name")
+@click.option("--onlooker", is_flag=True, help="May look, but not answer or change anything.")
+@click.option("--rooms", multiple=True, metavar="NAME", help="Only this node, group or person.")
+@_config_option
+def add_user(name: str, onlooker: bool, rooms: tuple[str, ...]) -> None:
+    """Add a login, or replace one. The password is asked for, or read from a pipe."""
+    from penumbra.hub.accounts import Accounts
+
+    with _database(_settings()) as connection:
+        if sys.stdin.isatty():
+            password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
+        else:
+            password = sys.stdin.readline(1000).rstrip("\r\n")
+        Accounts(connection).add(name, password, "onlooker" if onlooker else "carer", rooms)
+    click.echo(f"{name} can now log in, as {'an onlooker' if onlooker else 'a carer'}.")
+
+
+@user.command("remove")
+@click.argument("name")
+@_config_option
+def remove_user(name: str) -> None:
+    """Remove a login, and log it out everywhere."""
+    from penumbra.hub.accounts import Accounts
+
+    with _database(_settings()) as connection:
+        Accounts(connection).remove(name)
+
+
+@user.command("list")
+@_config_option
+def list_users() -> None:
+    """Print each login's name, role and rooms."""
+    from penumbra.hub.accounts import Accounts
+
+    with _database(_settings()) as connection:
+        for account in Accounts(connection).all():
+            click.echo(f"{account.name}\t{account.role}\t{', '.join(account.rooms) or 'all'}")
+
+
+@command.command("export")
+@click.argument("sheet", type=click.File("wb", lazy=False), default="-", metavar="[FILE.csv]")
+@click.option("--rooms", multiple=True, metavar="NAME", help="Only this node, group or person.")
+@_config_option
+def export(sheet: BinaryIO, rooms: tuple[str, ...]) -> None:
+    """Write the incidents as CSV."""
+    from penumbra.hub import history
+    from penumbra.hub.clock import Clock
+
+    with _database(settings := _settings()) as connection:
+        nodes = history.nodes_named(connection, settings, rooms)
+        incidents = history.incidents_between(connection, nodes, 0, float("inf"))
+    sheet.write(history.as_csv(incidents, settings, Clock(settings.timezone)))
+
+
+@command.command("erase")
+@click.argument("name")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@_config_option
+def erase(name: str, yes: bool) -> None:
+    """Erase the history of a person, home, group or node. Open incidents stay."""
+    from penumbra.hub import history
+
+    with _database(settings := _settings()) as connection:
+        nodes = history.nodes_named(connection, settings, [name])
+        if not yes:
+            click.confirm(f"Erase for good the history of {', '.join(nodes)}?", abort=True)
+        if not history.erase(connection, nodes):
+            raise InputError("The history is erased, but not yet overwritten", "Run this again")
+    click.echo(f"Erased the history of {', '.join(nodes)}. Earlier backups still hold it.")
+
+
+@command.command("forget")
+@click.argument("node")
+@_config_option
+def forget(node: str) -> None:
+    """Stop missing a NODE that is gone for good, by clearing what the broker retains of it."""
+    from penumbra.cli.shell import nodes_on
+    from penumbra.hub.settings import NODE_NAME
+    from penumbra.link.survey import clear_retained
+
+    if not NODE_NAME.fullmatch(node):
+        raise InputError(f"No node can be named {node!r}", "See 'penumbra status'")
+    settings = _settings()
+    if any(room.node == node for room in settings.rooms):
+        raise InputError(f"The settings list {node}", "Remove its [[rooms]], and restart the hub")
+    with nodes_on(settings.resolve_broker()) as (connection, nodes):
+        if any(each.node == node and each.online for each in nodes):
+            raise InputError(f"{node} is online", "Stop it first")
+        clear_retained(connection, node)
+    click.echo(f"The broker has forgotten {node}, and so has a running hub. Its history stays.")
+
+
+@command.command("set")
+@click.argument("rooms")
+@click.argument("changes", nargs=-1, required=True, metavar="KEY=VALUE...")
+@_config_option
+def set_in_rooms(rooms: str, changes: tuple[str, ...]) -> None:
+    """Send remote settings to ROOMS: a node, a group, a person, or all."""
+    import pydantic_core
+
+    from penumbra.cli.shell import nodes_on, report
+    from penumbra.link.survey import ask
+
+    values = {}
+    for key, _, text in (change.partition("=") for change in changes):
+        try:
+            values[key.strip()] = pydantic_core.from_json(text, allow_inf_nan=False)
+        except ValueError:
+            raise InputError(
+                f"{key} has no value that can be read", "Write it like confirm_after_s=20"
+            ) from None
+    settings = _settings()
+    with nodes_on(settings.resolve_broker()) as (connection, nodes):
+        known = {*(each.node for each in nodes), *(room.node for room in settings.rooms)}
+        chosen = sorted(node for node in known if settings.selects([rooms], node))
+        if not chosen:
+            raise InputError(f"No room, group or person is named {rooms!r}", "Check [[rooms]]")
+        results = ask(connection, "config/set", dict.fromkeys(chosen, values))
+    report(results, "set")

@@ -1,0 +1,1 @@
+"""The hub: one more MQTT client, which rings phones, serves a dashboard and remembers."""

@@ -1,0 +1,171 @@
+"""The hub without its network: reports, answers and time in; notifications and commands out."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from penumbra.hub import history
+from penumbra.hub.buttons import Buttons
+from penumbra.hub.clock import DAY_S, Clock
+from penumbra.hub.database import Database
+from penumbra.hub.diary import SAMPLE_EVERY_S, Diary
+from penumbra.hub.incidents import Action, Answer, Incident, Incidents
+from penumbra.hub.node_commands import NodeCommands, Publish
+from penumbra.hub.outbox import Outbox
+from penumbra.hub.payloads import Availability, Event, Report, Result, Seen, Status, Thumbnail
+from penumbra.hub.ringing import Ringing
+from penumbra.hub.rooms import Rooms
+from penumbra.hub.routine import TEST, Routine
+from penumbra.hub.settings import HubSettings
+from penumbra.hub.tracking import Tracking
+from penumbra.hub.troubles import Troubles
+
+_STALE_ACKNOWLEDGEMENT_S = 900
+
+
+class Hub:
+    """Use it from one thread. Each method stores what it changed before it returns."""
+
+    def __init__(
+        self, settings: HubSettings, clock: Clock, database: Database, publish: Publish
+    ) -> None:
+        self.settings = settings
+        self.clock = clock
+        self.database = database
+        self.incidents = incidents = Incidents(database)
+        self.rooms = rooms = Rooms(settings, database, clock)
+        self.outbox = outbox = Outbox(settings, database, clock)
+        self.buttons = buttons = Buttons(database, clock)
+        self.commands = NodeCommands(database, clock, rooms, publish)
+        self.diary = Diary(settings, clock, database, rooms)
+        self.broker_problem: str | None = "not connected yet"
+        self.problems: dict[str, str] = {}  #: sentences from the parts outside, by their name
+        self.dropped: Counter[str] = Counter()  #: nodes' messages, by the reason
+        ringing = Ringing(settings, clock, incidents, rooms, outbox, buttons)
+        self._tracking = Tracking(clock, incidents, rooms, ringing, self.commands)
+        self._troubles = Troubles(settings, clock, database, incidents, rooms, outbox, ringing)
+        self._routine = Routine(settings, clock, database, rooms, outbox, buttons)
+        self._started_at = clock.steady()
+        self._due_at: dict[str, float] = {}
+        self._to_prune: list[tuple[str]] = []
+        for incident in incidents.open.values():
+            rooms.admit(incident.node)
+
+    def on_link(self, problem: str | None) -> None:
+        """Note that the broker is reached, or why not."""
+        self.broker_problem, self.rooms.linked = problem, problem is None
+
+    def on_reports(self, reports: Iterable[Report]) -> None:
+        for report in reports:
+            self._take(report)
+        self._finish()
+
+    def answer(self, incident: Incident, action: Action, by: str, note: str | None = None) -> None:
+        answer = Answer(action=action, at=self.clock.now(), by=by, note=note)
+        self._tracking.answer(incident, answer)
+        self._finish()
+
+    def press(self, contact: str, code: str, age_s: float = 0) -> None:
+        """Take a button's code from a contact's service. One not in force does nothing."""
+        button = self.buttons.find(code)
+        if button is None or button.contact != contact:
+            return
+        self.buttons.use_up(code)
+        incident = self.incidents.open.get(button.subject)
+        # "On my way", said long ago, is no reason to stop ringing now.
+        is_stale = button.action == "acknowledge" and age_s > _STALE_ACKNOWLEDGEMENT_S
+        if button.subject.startswith(TEST):
+            self._routine.on_test_answered(button)
+        elif incident and not is_stale:
+            at = self.clock.now() - age_s
+            self._tracking.answer(incident, Answer(action=button.action, at=at, by=contact))
+        self._finish()
+
+    def tick(self) -> None:
+        """Call a few times a second."""
+        self._tracking.tick()
+        if self._is_due("troubles", 1):
+            self._troubles.tick(self.own_troubles())
+        if self._is_due("diary", SAMPLE_EVERY_S):
+            self.diary.sample()
+            self._take_up_listed_incidents()
+            self._routine.tick()
+            for contact in self._routine.mornings_due():
+                self.flush()
+                self._routine.send_morning(contact)
+        self._tidy()
+        self._finish()
+
+    def flush(self) -> None:
+        """Bring the diary on the disk up to date."""
+        self.diary.write()
+        self.database.commit()
+
+    def own_troubles(self) -> dict[str, str]:
+        """Return a sentence for each, by the name of the part in trouble."""
+        troubles = dict(self.problems)
+        if self.broker_problem:
+            troubles["broker"] = (
+                f"The hub cannot reach the broker, so no room is heard: {self.broker_problem}."
+            )
+        if self.database.problem:
+            troubles["disk"] = (
+                f"The hub cannot store anything ({self.database.problem}). Alerts still go out."
+            )
+        if self.database.set_aside and self.clock.steady() - self._started_at < DAY_S:
+            troubles["database"] = (
+                "The hub's database was damaged. Its history and logins are set aside."
+            )
+        for route in self.outbox.routes:
+            if route.problem:
+                name, service = route.contact.name, route.service
+                troubles[f"link to {name} by {service}"] = (
+                    f"{name} cannot be reached by {service}: {route.problem}."
+                )
+        return troubles
+
+    def _take(self, report: Report) -> None:
+        node, payload = report.node, report.payload
+        if payload == Availability(None) and not self.incidents.open_in(node):
+            self.rooms.forget(node)
+            return
+        is_hearsay = isinstance(payload, Result | Seen) or payload == Thumbnail(b"")
+        room = self.rooms.get(node) if is_hearsay else self.rooms.admit(node)
+        if room is None:
+            return
+        self.rooms.update(room, report)
+        match payload:
+            case Event(event_type="test"):
+                self._routine.on_test(node, payload)
+            case Event():
+                self._tracking.on_event(room, payload)
+            case Status():
+                self._tracking.on_status(room)
+            case Result():
+                self._tracking.on_result(node, payload)
+
+    def _take_up_listed_incidents(self) -> None:
+        """Try again those that a limit kept out."""
+        for room in self.rooms:
+            self._tracking.on_status(room)
+
+    def _tidy(self) -> None:
+        if self._is_due("tidy", 3600):
+            self.buttons.drop_expired()
+            self.outbox.drop_stale()
+        if self._is_due("prune", DAY_S / 4):
+            self._to_prune = self.database.read(history.NODES)
+        if self._to_prune:  # one node at a time, so that no alert waits for it
+            (node,) = self._to_prune.pop()
+            for sql, values in history.expiry(node, self.clock.now(), self.settings.keep_days):
+                self.database.write((sql, node), sql, *values)
+
+    def _finish(self) -> None:
+        self.database.commit()
+        self.commands.send_due()
+
+    def _is_due(self, job: str, every_s: float) -> bool:
+        now = self.clock.steady()
+        if now < self._due_at.get(job, now):
+            return False
+        self._due_at[job] = now + every_s
+        return True

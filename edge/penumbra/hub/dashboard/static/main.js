@@ -1,0 +1,124 @@
+// Follows the hub's state, and switches between the login and the tabs.
+
+import { bringIntoView, showAlerts } from "./alerts.js";
+import { byId } from "./dom.js";
+import { loadHistory, offerHomes } from "./history.js";
+import { ask } from "./hub.js";
+import { showNodes } from "./nodes.js";
+import { dismiss } from "./question.js";
+import { forgotten, showBanner, showRooms } from "./rooms.js";
+import { sound } from "./sound.js";
+
+const PATIENCE_MS = 6000;
+const TABS = ["now", "history", "nodes"];
+let state = null;
+let heardAt = 0;
+let round = 0;
+let wakeLock = null;
+
+const tab = () => TABS.find((name) => location.hash === `#${name}`) ?? "now";
+
+function showTab() {
+  for (const name of TABS) byId(name).hidden = name !== tab();
+  for (const link of byId("tabs").querySelectorAll("a")) link.ariaCurrent = link.hash === `#${tab()}` ? "page" : null;
+  if (state && tab() === "history") loadHistory();
+}
+
+function show(lost) {
+  const known = lost ? { ...state, rooms: state.rooms.map(forgotten) } : state;
+  lost ??= state.linked ? null : "Broker offline: no room is heard";
+  byId("login").hidden = true;
+  byId("main").hidden = byId("tabs").hidden = false;
+  byId("user").textContent = `${state.user.name} (${state.user.role})`;
+  showBanner(known, lost);
+  showRooms(known);
+  showNodes(known);
+  offerHomes(state);
+  const news = showAlerts(state.alerts, state.user.role === "carer");
+  sound(state.alerts.some((alert) => alert.ringing) ? "alert" : lost ? "lost" : null);
+  if (news && tab() === "now") bringIntoView(news);
+}
+
+function showLogin() {
+  // A desk screen that was thrown out must not fall silent.
+  sound(state ? "lost" : null);
+  showBanner(null, "Log in to see alerts");
+  byId("banner").className = state ? "bad" : "warn";
+  state = null;
+  dismiss();
+  byId("main").hidden = byId("tabs").hidden = true;
+  byId("login").hidden = false;
+}
+
+function showLost() {
+  const lost = "No link to the hub: alerts cannot show";
+  if (state) show(lost);
+  else showBanner(null, lost);
+}
+
+async function follow() {
+  const mine = ++round;
+  let query = "";
+  while (mine === round) {
+    try {
+      const news = await ask(`/api/state${query}`, null, PATIENCE_MS);
+      if (mine !== round) return;
+      const isFirst = !state;
+      [state, heardAt, query] = [news, Date.now(), `?after=${news.changes}`];
+      show();
+      if (isFirst) showTab();
+    } catch (refusal) {
+      if (mine !== round) return;
+      if (refusal.status === 401) return showLogin();
+      showLost();
+      query = "";
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+    }
+  }
+}
+
+// Only where the page is served over HTTPS or on this machine.
+async function keepScreenOn() {
+  if (!wakeLock || wakeLock.released) wakeLock = await navigator.wakeLock?.request("screen").catch(() => null);
+}
+
+byId("login").onsubmit = async (event) => {
+  event.preventDefault();
+  const form = event.target;
+  try {
+    await ask("/api/login", Object.fromEntries(new FormData(form)));
+    form.reset();
+    byId("login-error").textContent = "";
+    follow();
+  } catch (refusal) {
+    byId("login-error").textContent = refusal.message;
+  }
+};
+
+byId("logout").onclick = async () => {
+  round++;
+  await ask("/api/logout", {}).then(() => location.reload(), follow);
+};
+
+byId("banner").onclick = (event) => {
+  event.preventDefault();
+  history.pushState(null, "", "#now");
+  showTab();
+  const ringing = document.querySelector(".alert.ringing");
+  if (ringing) bringIntoView(ringing);
+  else scrollTo(0, 0);
+};
+
+addEventListener("hashchange", () => {
+  showTab();
+  scrollTo(0, 0);
+});
+// A phone that wakes shows its old picture until the hub answers.
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden || !state) return;
+  if (Date.now() - heardAt > PATIENCE_MS) showLost();
+  keepScreenOn();
+  follow();
+});
+keepScreenOn();
+follow();

@@ -1,0 +1,173 @@
+"""The hub's state and history as the page shows them: in words, and in the home's local time."""
+
+from contextlib import closing
+from dataclasses import asdict
+from datetime import date, timedelta
+from typing import Any
+
+from penumbra.hub import database, history
+from penumbra.hub.accounts import Account
+from penumbra.hub.clock import Clock
+from penumbra.hub.core import Hub
+from penumbra.hub.days import HomeDiary, Span, within
+from penumbra.hub.incidents import Incident
+from penumbra.hub.rooms import Room
+from penumbra.hub.settings import HubSettings
+from penumbra.hub.words import BUTTONS, Words, capitalised, kind_of, presence_of, trouble_of
+
+Document = dict[str, Any]
+_MOST_LISTED = 200
+_SIGHTS = {"unknown": "Not known", "offline": "Offline", "blind": "Cannot see", "paused": "Paused"}
+
+
+def state(hub: Hub, account: Account) -> Document:
+    words = Words(hub.settings, hub.clock)
+    rooms = [room for room in hub.rooms if hub.settings.selects(account.rooms, room.node)]
+    nodes = {room.node for room in rooms}
+    # Oldest first, so that a new alert never moves another's buttons.
+    alerts = [each for each in hub.incidents.open.values() if each.node in nodes]
+    troubles = hub.own_troubles()
+    return {
+        "changes": hub.incidents.changes,
+        "user": {"name": account.name, "role": account.role},
+        "today": hub.clock.local().date().isoformat(),
+        "linked": hub.rooms.linked,
+        "troubles": [
+            text for part, text in troubles.items() if part == "broker" or not account.rooms
+        ],
+        "rings": bool(hub.settings.contacts),
+        "alerts": [_alert(hub, words, each) for each in alerts],
+        "rooms": [_room(hub, room) for room in sorted(rooms, key=lambda room: room.node)],
+    }
+
+
+def _alert(hub: Hub, words: Words, incident: Incident) -> Document:
+    room = hub.rooms.get(incident.node)
+    if incident.acknowledged:
+        progress = words.on_the_way(incident)
+        if hub.commands.is_waiting(incident):
+            progress += " The node has not heard yet."
+    elif incident.alerted_at is None:
+        progress = "Waiting to see if they get up."
+    else:
+        progress = f"Nobody is on the way. {_delivery(hub, incident)}"
+    troubles = hub.rooms.troubles(room) if room else []
+    return {
+        **_incident(words, hub.clock, incident),
+        "kind": kind_of(incident),
+        "text": words.situation(incident),
+        "progress": progress,
+        "doubts": [f"The node {trouble_of(trouble, room)}." for trouble in troubles],
+        "ringing": incident.is_ringing,
+        "acknowledged": incident.acknowledged is not None,
+    }
+
+
+def _delivery(hub: Hub, incident: Incident) -> str:
+    """Say whose service has taken the alert, which is all that the hub knows."""
+    sent: list[str] = []
+    unsent: list[str] = []
+    for contact in hub.settings.contacts:
+        if contact.name in incident.rung:
+            queued = [route.waiting.get(incident.key) for route in hub.outbox.routes_of(contact)]
+            taken = any(each is None or each.is_repeat for each in queued)
+            (sent if taken else unsent).append(contact.name)
+    parts = {"Sent to": sent, "Not yet sent to": unsent}
+    said = [f"{label} {', '.join(names)}." for label, names in parts.items() if names]
+    return " ".join(said) or "No phone has been rung."
+
+
+def _incident(words: Words, clock: Clock, incident: Incident) -> Document:
+    return {
+        "node": incident.node,
+        "id": incident.id,
+        "title": words.title(incident),
+        "thumbnail": incident.has_thumbnail,
+        "answers": [
+            {
+                "text": f"{answer.by or 'Someone'}, {clock.words(answer.at)}: "
+                + BUTTONS[answer.action],
+                "note": answer.note,
+            }
+            for answer in incident.answers
+        ],
+    }
+
+
+def _room(hub: Hub, room: Room) -> Document:
+    sight, status, health = hub.rooms.sight(room), room.status, room.health
+    label, where = _SIGHTS.get(sight, "Watching"), None
+    if status and sight == "paused" and status.mode_until:
+        label += f" until {hub.clock.words(status.mode_until.timestamp())}"
+    if status and sight == "watched":
+        where = "Away" if status.mode == "away" else presence_of(status.presence)
+        if where and status.presence.since and status.mode != "away":
+            where += f" since {hub.clock.words(status.presence.since.timestamp())}"
+    troubles = [each for each in hub.rooms.troubles(room) if each not in ("offline", "broker")]
+    return {
+        "node": room.node,
+        "name": hub.settings.room_name(room.node),
+        "person": hub.settings.person_in(room.node),
+        "home": hub.rooms.home_of(room.node),
+        "groups": hub.settings.groups_of(room.node),
+        "sight": sight,
+        "label": label,
+        "where": where,
+        "troubles": [capitalised(trouble_of(each, room).partition(": ")[2]) for each in troubles],
+        "version": health and health.version,
+        "model": health and health.model,
+        "fps": health.fps if health and hub.rooms.is_online(room) else None,
+    }
+
+
+def past(
+    settings: HubSettings, clock: Clock, nodes: list[str], day: date, days: int, one_home: bool
+) -> Document:
+    """Describe `day` and the days before it. It reads the disk alone, so any thread may call it."""
+    words, first = Words(settings, clock), day - timedelta(days=days - 1)
+    with closing(database.connect(settings.state_folder)) as connection:
+        diary = HomeDiary(connection, settings, clock, nodes, (first, day), with_places=one_home)
+        start, end = diary.bounds(day)
+        incidents = history.incidents_between(connection, nodes, clock.at(first), end)
+    summaries, totals = history.summarise(diary, incidents, first, day)
+
+    def shares(spans: list[Span]) -> list[tuple[float, float, str, str]]:
+        return [
+            (share(a), share(b), state, f"{clock.local(a):%H:%M} to {clock.local(b):%H:%M}")
+            for a, b, state in within(spans, start, end)
+        ]
+
+    def share(at: float) -> float:  # a day on which the clocks change has not 24 hours
+        return round((at - start) / (end - start), 5)
+
+    timeline = {
+        "hours": [(share(at), clock.local(at).hour) for at in range(int(start), int(end), 3600)],
+        "places": shares(diary.places),
+        "rooms": [(settings.room_name(node), shares(spans)) for node, spans in diary.sight.items()],
+        "incidents": [
+            (share(each.opened_at), words.title(each))
+            for each in incidents
+            if each.opened_at >= start
+        ],
+    }
+    listed = [
+        {
+            **_incident(words, clock, each),
+            "text": words.story(each) if each.closed_at else f"{words.situation(each)} Still open.",
+            "response_s": each.response_s,
+        }
+        for each in reversed(incidents[-_MOST_LISTED:])
+    ]
+    return {
+        "timeline": timeline if one_home else None,
+        "days": [asdict(summary) for summary in summaries],
+        "totals": asdict(totals),
+        "incidents": listed,
+        "unlisted": len(incidents) - len(listed),
+    }
+
+
+def export(settings: HubSettings, clock: Clock, nodes: list[str]) -> bytes:
+    with closing(database.connect(settings.state_folder)) as connection:
+        incidents = history.incidents_between(connection, nodes, 0, float("inf"))
+    return history.as_csv(incidents, settings, clock)

@@ -1,0 +1,136 @@
+"""An incident as the hub remembers it, and the store of them."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from pydantic import BaseModel
+
+from penumbra.hub.database import Database
+
+_log = logging.getLogger(__name__)
+
+Action = Literal["acknowledge", "resolve", "false_alarm"]
+#: The ending of an incident that its node stopped listing without saying why.
+UNEXPLAINED = "unexplained"
+_MOST_RECENT = 500
+_MOST_ANSWERS = 100
+_MOST_EVENTS = 50
+
+
+class Answer(BaseModel):
+    action: Action
+    at: float
+    by: str | None = None
+    note: str | None = None
+
+
+class Rung(BaseModel):
+    times: int = 0
+    last_at: float = 0.0
+
+
+class Incident(BaseModel):
+    """Stored as JSON, so a renamed field needs a new version of the database. Times are Unix."""
+
+    node: str
+    id: str
+    kind: str
+    opened_at: float
+    time_known: bool = True  #: if not, it began at `opened_at` or earlier
+    reason: str | None = None
+    zone: str | None = None
+    evidence: str | None = None
+    confirmed: bool = False
+    alerted_at: float | None = None  #: when it became something to ring about
+    acknowledged: Answer | None = None  #: the acknowledgement that is in force
+    node_acknowledged: bool = False  #: whether the node has it too
+    answers: list[Answer] = []
+    closed_at: float | None = None
+    ending: str | None = None
+    has_thumbnail: bool = False
+    events: list[str] = []  #: their ids, to drop repeats and to recognise its thumbnail
+    rung: dict[str, Rung] = {}  #: by contact
+    escalated_at: float = 0.0
+    warned: list[str] = []  #: the room's troubles that a ring has told of
+
+    @property
+    def key(self) -> str:
+        return f"{self.node}/{self.id}"
+
+    @property
+    def is_ringing(self) -> bool:
+        return self.alerted_at is not None and not self.acknowledged and self.closed_at is None
+
+    @property
+    def closing_answer(self) -> Answer | None:
+        last = self.answers[-1] if self.answers and self.closed_at else None
+        return last if last and last.action != "acknowledge" else None
+
+    @property
+    def response_s(self) -> float | None:
+        """From the alert to the first answer."""
+        if self.alerted_at is None or not self.answers:
+            return None
+        return max(0.0, self.answers[0].at - self.alerted_at)
+
+    def add_answer(self, answer: Answer) -> None:
+        self.answers = [*self.answers[: _MOST_ANSWERS - 1], answer]
+
+    def add_event(self, event_id: str) -> None:
+        self.events.append(event_id)
+        if len(self.events) > _MOST_EVENTS:
+            del self.events[_MOST_EVENTS // 2]  # the first ones name the thumbnail
+
+
+def parse_incidents(rows: Iterable[tuple[str]]) -> Iterator[Incident]:
+    for (document,) in rows:
+        try:
+            yield Incident.model_validate_json(document)
+        except ValueError:
+            _log.warning("Skipping an unreadable incident")
+
+
+class Incidents:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        rows = database.read("SELECT document FROM incidents WHERE closed_at IS NULL")
+        self.open = {incident.key: incident for incident in parse_incidents(rows)}
+        self.changes = 0  #: counts up, for whoever waits for news
+        self._recent: dict[str, Incident] = {}  # closed, and perhaps not on the disk
+
+    def find(self, node: str, incident_id: str) -> Incident | None:
+        key = f"{node}/{incident_id}"
+        if incident := self.open.get(key) or self._recent.get(key):
+            return incident
+        query = "SELECT document FROM incidents WHERE node = ? AND id = ?"
+        return next(parse_incidents(self._database.read(query, node, incident_id)), None)
+
+    def open_in(self, node: str) -> list[Incident]:
+        return [incident for incident in self.open.values() if incident.node == node]
+
+    def save(self, incident: Incident) -> None:
+        self.changes += 1
+        if incident.closed_at is None:
+            self.open[incident.key] = incident
+        else:
+            self.open.pop(incident.key, None)
+            self._recent[incident.key] = incident
+            if len(self._recent) > _MOST_RECENT:
+                del self._recent[next(iter(self._recent))]
+        self._database.write(
+            ("incident", incident.key),
+            "INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)",
+            *(incident.node, incident.id, incident.opened_at, incident.closed_at),
+            incident.model_dump_json(exclude_defaults=True),
+        )
+
+    def save_thumbnail(self, incident: Incident, png: bytes) -> None:
+        sql = "INSERT OR REPLACE INTO thumbnails VALUES (?, ?, ?)"
+        self._database.write(("thumbnail", incident.key), sql, incident.node, incident.id, png)
+        incident.has_thumbnail = True
+        self.save(incident)
+
+    def thumbnail(self, node: str, incident_id: str) -> bytes | None:
+        query = "SELECT png FROM thumbnails WHERE node = ? AND incident = ?"
+        return next((png for (png,) in self._database.read(query, node, incident_id)), None)

@@ -1,0 +1,103 @@
+"""Carers' answers on their way to the nodes, sent again until the node has replied."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import BaseModel
+
+from penumbra.events import new_id
+from penumbra.hub.clock import DAY_S, Clock
+from penumbra.hub.database import Database, Records
+from penumbra.hub.incidents import Answer, Incident
+from penumbra.hub.payloads import Result
+from penumbra.hub.rooms import Rooms
+
+_log = logging.getLogger(__name__)
+
+Publish = Callable[[str, str, dict[str, Any]], None]  #: node, leaf, request
+_RESEND_S = 3.0
+_LIFE_S = 30 * DAY_S
+
+
+def _refuses_signature(error: str | None) -> bool:
+    """Tell whether a node is too old for a command's `by` and `note`, or dislikes their values."""
+    return error is not None and ("unknown key" in error or error.startswith(("by:", "note:")))
+
+
+class Command(BaseModel):
+    node: str
+    incident: str
+    answer: Answer
+    signed: bool = True
+
+    def request(self, request_id: str) -> dict[str, Any]:
+        fields = {
+            "command": self.answer.action,
+            "incident": self.incident,
+            "request_id": request_id,
+        }
+        signature = {"by": self.answer.by, "note": self.answer.note} if self.signed else {}
+        return fields | {key: text for key, text in signature.items() if text}
+
+
+class NodeCommands:
+    def __init__(self, database: Database, clock: Clock, rooms: Rooms, publish: Publish) -> None:
+        self._clock = clock
+        self._rooms = rooms
+        self._publish = publish
+        self._waiting = Records(database, "commands", Command)  # by request id
+        self._sent_at: dict[str, float] = {}
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def add(self, incident: Incident, answer: Answer) -> None:
+        self.withdraw(incident)
+        command = Command(node=incident.node, incident=incident.id, answer=answer)
+        self._waiting[new_id("hub")] = command
+
+    def is_waiting(self, incident: Incident) -> bool:
+        return bool(self._requests_on(incident))
+
+    def withdraw(self, incident: Incident) -> None:
+        for request_id in self._requests_on(incident):
+            self._drop(request_id)
+
+    def send_due(self) -> None:
+        now = self._clock.steady()
+        for request_id, command in self._waiting.items():
+            if self._clock.now() - command.answer.at > _LIFE_S:
+                self._drop(request_id)
+                continue
+            room = self._rooms.get(command.node)
+            # A node that seems gone may still listen, so it is tried too, but seldom.
+            gap_s = _RESEND_S * (1 if room and self._rooms.is_online(room) else 20)
+            if self._rooms.linked and now - self._sent_at.get(request_id, -gap_s) >= gap_s:
+                self._sent_at[request_id] = now
+                self._publish(command.node, "command", command.request(request_id))
+
+    def settle(self, node: str, result: Result) -> Command | None:
+        """Take a node's reply, and return the command if that is the end of it."""
+        request_id = str(result.request_id)
+        command = self._waiting.get(request_id)
+        if not command or command.node != node or "too frequent" in (result.error or ""):
+            return None
+        self._drop(request_id)
+        if command.signed and _refuses_signature(result.error):
+            self._waiting[new_id("hub")] = command.model_copy(update={"signed": False})
+            return None
+        if not result.ok:
+            _log.info("%s refused %s: %s", node, command.answer.action, result.error)
+        return command
+
+    def _requests_on(self, incident: Incident) -> list[str]:
+        return [
+            request_id
+            for request_id, command in self._waiting.items()
+            if (command.node, command.incident) == (incident.node, incident.id)
+        ]
+
+    def _drop(self, request_id: str) -> None:
+        del self._waiting[request_id]
+        self._sent_at.pop(request_id, None)

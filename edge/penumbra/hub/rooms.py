@@ -1,0 +1,130 @@
+"""What is known of each node just now."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from penumbra.hub.clock import Clock
+from penumbra.hub.database import Database, Records
+from penumbra.hub.payloads import Availability, Health, Report, Seen, Status, Thumbnail
+from penumbra.hub.settings import HubSettings
+
+_log = logging.getLogger(__name__)
+
+MOST_ROOMS = 5000
+SILENT_AFTER_S = 45  #: a node sends its health every 10 s
+
+
+class KnownNode(BaseModel):
+    home: str | None = None  #: as the node names it
+
+
+@dataclass
+class Room:
+    """Its times are on the steady clock."""
+
+    node: str
+    heard_at: float
+    available: bool | None = None
+    is_live: bool = False  #: whether it has spoken on this link, beyond what the broker retained
+    status: Status | None = None
+    status_at: float = 0.0
+    health: Health | None = None
+    thumbnail: Thumbnail | None = None
+    thumbnail_is_replay: bool = False
+
+
+class Rooms:
+    def __init__(self, settings: HubSettings, database: Database, clock: Clock) -> None:
+        self.linked = False  #: to the broker
+        self._settings = settings
+        self._clock = clock
+        # Remembered, so that a node which is gone after a power cut is missed.
+        self._known = Records(database, "nodes", KnownNode)
+        nodes = [*(room.node for room in settings.rooms), *self._known]
+        self._rooms = {node: Room(node, clock.steady()) for node in nodes}
+
+    def __iter__(self) -> Iterator[Room]:
+        return iter(self._rooms.values())
+
+    def get(self, node: str) -> Room | None:
+        return self._rooms.get(node)
+
+    def admit(self, node: str) -> Room | None:
+        """Find or add the node's room. None if there are too many."""
+        if node not in self._rooms:
+            if len(self._rooms) >= MOST_ROOMS:
+                return None
+            self._rooms[node] = Room(node, self._clock.steady())
+            self._known[node] = KnownNode()
+            if len(self._rooms) == MOST_ROOMS:
+                _log.error("There are %d nodes. Any further one is ignored", MOST_ROOMS)
+        return self._rooms[node]
+
+    def forget(self, node: str) -> None:
+        self._known.pop(node, None)
+        if all(room.node != node for room in self._settings.rooms):
+            self._rooms.pop(node, None)
+
+    def start_afresh(self) -> None:
+        """Believe no node to be there until the new link says so."""
+        for room in self:
+            room.available, room.is_live, room.heard_at = None, False, self._clock.steady()
+
+    def update(self, room: Room, report: Report) -> None:
+        now = self._clock.steady()
+        if not report.retained:
+            room.heard_at, room.is_live = now, True
+        match report.payload:
+            case Availability(online=online):
+                room.available = bool(online)
+            case Status() as status if not report.retained or status != room.status:
+                room.status, room.status_at = status, now
+            case Health() as health:
+                room.health = health
+            case Thumbnail() as thumbnail:
+                room.thumbnail = thumbnail if thumbnail.png else None
+                room.thumbnail_is_replay = report.retained
+            case Seen(home=home) if self._known.get(room.node) != KnownNode(home=home):
+                self._known[room.node] = KnownNode(home=home)
+
+    def is_online(self, room: Room) -> bool:
+        available = room.is_live if room.available is None else room.available
+        return self.linked and available and not self.silent_s(room)
+
+    def silent_s(self, room: Room) -> float:
+        """Return for how long a node has sent no health, or 0 if that is not yet odd."""
+        quiet_s = self._clock.steady() - room.heard_at
+        return quiet_s if room.health and quiet_s > SILENT_AFTER_S else 0
+
+    def sight(self, room: Room) -> str:
+        """Return unknown, offline, paused, blind or watched."""
+        if self.linked and not self.is_online(room):
+            return "offline"
+        if not self.linked or not room.status:
+            return "unknown"
+        if room.status.mode == "paused":
+            return "paused"
+        return "blind" if room.status.blind else "watched"
+
+    def troubles(self, room: Room) -> list[str]:
+        """Return `broker`, or `offline`, or any of `blind` and `fault:NAME`."""
+        if not self.is_online(room):
+            return ["offline" if self.linked else "broker"]
+        faults = {fault for each in (room.status, room.health) if each for fault in each.faults}
+        blind = ["blind"] if self.sight(room) == "blind" else []
+        return blind + [f"fault:{fault}" for fault in sorted(faults)]
+
+    def home_of(self, node: str) -> str:
+        """Name the rooms that share a timeline: by their person, or else as the nodes do."""
+        known = self._known.get(node)
+        settings = self._settings
+        return settings.person_in(node) or (known and known.home) or settings.room_name(node)
+
+    def homes(self) -> dict[str, list[str]]:
+        homes: dict[str, list[str]] = {}
+        for node in sorted(self._rooms):
+            homes.setdefault(self.home_of(node), []).append(node)
+        return homes

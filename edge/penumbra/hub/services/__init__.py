@@ -1,0 +1,1 @@
+"""The services that carry a notification to a phone."""

@@ -1,0 +1,248 @@
+"""Keeps the hub's incidents in step with the nodes' events and status, and with carers' answers.
+
+Either of a node's two topics can open an incident, so the loss of one loses no alert.
+"""
+
+import logging
+from datetime import datetime
+
+from penumbra.hub.allowance import Allowance
+from penumbra.hub.clock import DAY_S, Clock
+from penumbra.hub.incidents import UNEXPLAINED, Action, Answer, Incident, Incidents
+from penumbra.hub.node_commands import NodeCommands
+from penumbra.hub.payloads import MOST_OPEN, Event, IncidentDetails, Result
+from penumbra.hub.ringing import Ringing
+from penumbra.hub.rooms import Room, Rooms
+
+_log = logging.getLogger(__name__)
+
+_KINDS = {
+    "fall_suspected": "fall",
+    "fall_confirmed": "fall",
+    "fall_cancelled": "fall",
+    "inactivity": "inactivity",
+    "help": "help",
+    "reminder": None,
+    "acknowledged": None,
+    "closed": None,
+}
+_ALARMING = ("fall_confirmed", "inactivity", "help", "reminder")
+_ENDINGS = {"resolve": "resolved", "false_alarm": "false_alarm"}
+_CLOSING_ACTIONS: dict[str, Action] = {"resolved": "resolve", "false_alarm": "false_alarm"}
+_SETTLE_S = 8.0  # for the event that explains a change of status
+_CLOCKS_AGREE_S = 120
+_REST_S = 900.0  # of an acknowledgement, if the node cannot say when it is over
+_LONGEST_REST_S = 7500.0  # a little more than any node allows
+
+
+class Tracking:
+    def __init__(
+        self,
+        clock: Clock,
+        incidents: Incidents,
+        rooms: Rooms,
+        ringing: Ringing,
+        commands: NodeCommands,
+    ) -> None:
+        self._clock = clock
+        self._incidents = incidents
+        self._rooms = rooms
+        self._ringing = ringing
+        self._commands = commands
+        self._new_incidents = Allowance(200, 10, clock.steady)
+        self._acknowledgements = Allowance(10, 120, clock.steady)
+        self._heard_at: dict[str, float] = {}  # each open incident's last event
+        self._differs_since: dict[str, float] = {}  # from its node's status
+
+    def on_event(self, room: Room, event: Event) -> None:
+        if event.event_type not in _KINDS or not event.incident:
+            return
+        kind = _KINDS[event.event_type] or event.kind
+        incident = self._incidents.find(room.node, event.incident)
+        if incident is None and kind and event.event_type != "closed":
+            incident = self._open(room, event.incident, kind, event.time, event)
+        if incident is None or event.id in incident.events:
+            return
+        incident.add_event(event.id)
+        if incident.closed_at is None or self._reopens(incident, event):
+            self._heard_at[incident.key] = self._clock.steady()
+            self._apply(incident, event)
+        elif incident.ending == UNEXPLAINED and event.event_type in ("closed", "fall_cancelled"):
+            self._apply(incident, event)
+        self._incidents.save(incident)
+        self.attach_thumbnail(room, incident)
+
+    def on_status(self, room: Room) -> None:
+        """Take up what the status lists. The next tick rings, so that its event can come first."""
+        for listed in room.status.incidents if room.status else ():
+            incident = self._incidents.find(room.node, listed.incident)
+            if incident is None:
+                incident = self._open(room, listed.incident, listed.kind, listed.since, listed)
+                if incident and listed.acknowledged:
+                    incident.acknowledged = Answer(action="acknowledge", at=self._clock.now())
+                    incident.node_acknowledged = True
+            elif incident.ending == UNEXPLAINED and room.is_live and self._is_old(incident):
+                self._reopen(incident)
+            elif incident.closed_at or incident.confirmed or not listed.confirmed:
+                continue
+            if incident:
+                if listed.confirmed:
+                    self._confirm(incident, listed)
+                self._incidents.save(incident)
+
+    def on_result(self, node: str, result: Result) -> None:
+        command = self._commands.settle(node, result)
+        incident = command and self._incidents.open.get(f"{node}/{command.incident}")
+        if incident and result.ok:
+            incident.node_acknowledged = incident.acknowledged is not None
+            self._heard_at[incident.key] = self._clock.steady()
+            self._incidents.save(incident)
+        elif incident and "has ended" in (result.error or ""):
+            self._close(incident, UNEXPLAINED, self._clock.now())
+
+    def answer(self, incident: Incident, answer: Answer) -> None:
+        """Act on a carer's answer at once, and pass it on when the node can be reached."""
+        _log.info("%s: %s by %s", incident.key, answer.action, answer.by)
+        self._commands.add(incident, answer)
+        self._ringing.credit_answer(incident.node)
+        if answer.action == "acknowledge":
+            incident.node_acknowledged = False
+            self._acknowledge(incident, answer)
+        else:
+            incident.add_answer(answer)
+            self._close(incident, _ENDINGS[answer.action], answer.at)
+
+    def attach_thumbnail(self, room: Room, incident: Incident) -> None:
+        thumbnail = room.thumbnail
+        if not thumbnail or incident.has_thumbnail:
+            return
+        # The events of an incident that was found in the status are not known.
+        unnamed = room.thumbnail_is_replay or not thumbnail.event_id
+        alone = self._incidents.open_in(room.node) == [incident]
+        if thumbnail.event_id in incident.events or (unnamed and alone):
+            self._incidents.save_thumbnail(incident, thumbnail.png)
+            self._ringing.send_picture(incident)
+            room.thumbnail = None
+
+    def tick(self) -> None:
+        for incident in list(self._incidents.open.values()):
+            room = self._rooms.get(incident.node)
+            online = room is not None and self._rooms.is_online(room)
+            if room:
+                self.attach_thumbnail(room, incident)
+                self._follow_status(room, incident)
+            rest_s = _LONGEST_REST_S if online and incident.node_acknowledged else _REST_S
+            acknowledged = incident.closed_at is None and incident.acknowledged
+            if acknowledged and self._clock.has_passed(rest_s, acknowledged.at):
+                self._lapse(incident)
+            self._ringing.advance(incident)
+
+    def _apply(self, incident: Incident, event: Event) -> None:
+        at, _ = self._when(event.time, event.time_trusted)
+        if event.event_type in _ALARMING:
+            self._confirm(incident, event)
+            # A reminder that crossed with an acknowledgement does not undo it.
+            if event.event_type == "reminder" and incident.node_acknowledged:
+                self._lapse(incident)
+            self._ringing.advance(incident)
+        elif event.event_type == "acknowledged":
+            held = incident.acknowledged
+            incident.node_acknowledged = True
+            is_news = not held or (event.by is not None and event.by != held.by)
+            if is_news and self._acknowledgements.take(incident.key):
+                answer = Answer(action="acknowledge", at=at, by=event.by, note=event.note)
+                self._acknowledge(incident, answer)
+        elif event.event_type in ("closed", "fall_cancelled"):
+            ending = event.reason or ("got_up" if event.event_type != "closed" else "ended")
+            if action := _CLOSING_ACTIONS.get(ending):
+                incident.add_answer(Answer(action=action, at=at, by=event.by, note=event.note))
+            self._commands.withdraw(incident)
+            self._close(incident, ending, at)
+
+    def _follow_status(self, room: Room, incident: Incident) -> None:
+        """Make up for a lost event, from a live node's status that is newer than the last one."""
+        now, status = self._clock.steady(), room.status
+        current = room.is_live and room.status_at > self._heard_at.get(incident.key, 0)
+        if not (status and current and self._rooms.is_online(room)):
+            self._differs_since.pop(incident.key, None)
+            return
+        listed = next((each for each in status.incidents if each.incident == incident.id), None)
+        if listed and listed.acknowledged == incident.node_acknowledged:
+            self._differs_since.pop(incident.key, None)
+        elif now - self._differs_since.setdefault(incident.key, now) >= _SETTLE_S:
+            del self._differs_since[incident.key]
+            if listed is None:
+                self._commands.withdraw(incident)
+                self._close(incident, UNEXPLAINED, self._clock.now())
+            elif listed.acknowledged:
+                incident.node_acknowledged = True
+                if not incident.acknowledged:
+                    self._acknowledge(incident, Answer(action="acknowledge", at=self._clock.now()))
+            else:
+                self._lapse(incident)
+
+    def _open(
+        self, room: Room, incident_id: str, kind: str, time: datetime, details: IncidentDetails
+    ) -> Incident | None:
+        crowded = len(self._incidents.open_in(room.node)) >= MOST_OPEN
+        if crowded or not self._new_incidents.take(room.node):
+            return None
+        _log.info("%s/%s: %s", room.node, incident_id, kind)
+        at, known = self._when(time, details.time_trusted)
+        return Incident(node=room.node, id=incident_id, kind=kind, opened_at=at, time_known=known)
+
+    def _confirm(self, incident: Incident, details: IncidentDetails) -> None:
+        incident.confirmed = True
+        incident.reason = details.reason or incident.reason
+        incident.zone = details.zone or incident.zone
+        incident.evidence = details.evidence or incident.evidence
+        if incident.alerted_at is None:
+            incident.alerted_at = self._clock.now()
+            if incident.acknowledged:
+                self._ringing.tell_acknowledged(incident)
+
+    def _acknowledge(self, incident: Incident, answer: Answer) -> None:
+        incident.add_answer(answer)
+        # The rest is timed on the hub's own clock.
+        incident.acknowledged = answer.model_copy(update={"at": self._clock.now()})
+        self._ringing.tell_acknowledged(incident)
+        self._incidents.save(incident)
+
+    def _lapse(self, incident: Incident) -> None:
+        was_acknowledged = incident.acknowledged is not None
+        incident.acknowledged, incident.node_acknowledged = None, False
+        self._heard_at[incident.key] = self._clock.steady()  # the status is now out of date
+        self._commands.withdraw(incident)
+        if was_acknowledged:
+            self._ringing.resume(incident)
+        self._incidents.save(incident)
+
+    def _close(self, incident: Incident, ending: str, at: float) -> None:
+        _log.info("%s: %s", incident.key, ending)
+        incident.closed_at, incident.ending = max(at, incident.opened_at), ending
+        self._heard_at.pop(incident.key, None)
+        self._differs_since.pop(incident.key, None)
+        self._ringing.tell_closed(incident)
+        self._incidents.save(incident)
+
+    def _reopens(self, incident: Incident, event: Event) -> bool:
+        """Reopen if the node still rings, long after it should have had the news."""
+        at, _ = self._when(event.time, event.time_trusted)
+        is_later = event.event_type == "reminder" and at > (incident.closed_at or 0) + 60
+        if is_later and not self._commands.is_waiting(incident):
+            self._reopen(incident)
+        return incident.closed_at is None
+
+    def _reopen(self, incident: Incident) -> None:
+        incident.closed_at = incident.ending = incident.acknowledged = None
+        incident.node_acknowledged, incident.rung = False, {}
+
+    def _is_old(self, incident: Incident) -> bool:
+        return self._clock.has_passed(_SETTLE_S, incident.closed_at or 0)
+
+    def _when(self, time: datetime, trusted: bool) -> tuple[float, bool]:
+        """Return the node's time if it can be believed, or else now, and say which."""
+        now, at = self._clock.now(), time.timestamp()
+        if abs(now - at) <= _CLOCKS_AGREE_S or (trusted and abs(now - at) < 3660 * DAY_S):
+            return at, True
+        return now, False

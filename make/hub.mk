@@ -1,0 +1,17 @@
+HUB_TOOLS := build/hub-tools
+
+.PHONY: hub-tools bench-hub test-hub-kills hub-screenshot
+
+test: hub-tools
+
+hub-tools:
+	@sh make/hub-tools.sh $(HUB_TOOLS)
+
+bench-hub: $(VENV)/.dev test-packages hub-tools ## Measure the hub with 1,000 nodes, and with a year of history
+	@$(BIN)/python -m benchmarks.hub
+
+test-hub-kills: $(VENV)/.dev test-packages hub-tools ## Kill hub, broker or ntfy 200 times during alerts
+	$(BIN)/pytest -s -m extended tests/hub/test_kills.py
+
+hub-screenshot: $(VENV)/.dev test-packages ## Retake the dashboard's picture in the README
+	$(BIN)/python -m tests.hub.screenshot docs/hub.webp

@@ -1,0 +1,189 @@
+"""`penumbra hub` between a real broker and a real ntfy server."""
+
+import base64
+import json
+import signal
+import socket
+import subprocess
+import urllib.error
+
+import pytest
+
+from tests.support.broker import wait_until
+from tests.support.home import Home, a_fall, lying_still
+from tests.support.hub import HubProcess, StandInNodes, contact, event, health
+from tests.support.ntfy import NtfyServer, Phone, fetch, tool
+
+
+def test_a_real_fall_rings_and_is_answered_and_closed_from_the_phone(tmp_path, broker, first):
+    settings = contact("Zoë", first, "ntfy_may_close = true\npictures = true")
+    carer = broker.subscribe()
+    with (
+        HubProcess(tmp_path, broker.url, settings) as hub,
+        Home(tmp_path / "n", broker.url) as home,
+    ):
+        home.play(a_fall(), lying_still(16))
+        ring = first.wait_for("in the flat")
+        assert ring["priority"] == 5
+        assert [each["label"] for each in ring["actions"]] == [
+            "On my way",
+            "All is well",
+            "False alarm",
+        ]
+        assert "attachment" not in ring
+        assert fetch(first.wait_for("motion")["attachment"]["url"]).startswith(b"\x89PNG")
+        first.press(ring)
+        assert carer.wait_for_event("acknowledged")["by"] == "Zoë"
+        first.press(first.wait_for("Zoë is on the way"), "All is well")
+        assert carer.wait_for_event("closed")["reason"] == "resolved"
+        first.wait_for("All clear")
+        assert len(first.rings()) == 1
+        hub.process.send_signal(signal.SIGTERM)
+        assert hub.process.wait(30) == 0
+        assert first.url.rpartition("/")[2] not in hub.log
+
+
+def test_without_a_login_it_only_acknowledges_also_on_a_released_node(tmp_path, broker, first):
+    with (
+        HubProcess(tmp_path, broker.url, contact("First", first)),
+        StandInNodes(broker, "hall", released=True) as nodes,
+    ):
+        incident = nodes.fall("hall")
+        (button,) = first.wait_for("hall")["actions"]
+        for forged in [
+            incident,
+            button["body"][:-1],
+            json.dumps({"command": "resolve"}),
+            "x" * 4000,
+        ]:
+            fetch(button["url"], forged.encode())
+        for _ in range(2):
+            fetch(button["url"], button["body"].encode())
+        wait_until(lambda: nodes.commands)
+        nodes.close("hall", incident)
+        first.wait_for("All clear")
+        assert nodes.commands == [{"command": "acknowledge", "incident": incident}]
+        assert not any("attachment" in message for message in first.messages())
+
+
+def test_a_login_opens_a_private_server_and_stays_off_the_phone(tmp_path, broker):
+    database = tmp_path / "users"
+    with NtfyServer(tmp_path, "--auth-file", database, "--auth-default-access", "deny-all") as ntfy:
+        environment = {"NTFY_AUTH_FILE": str(database), "NTFY_PASSWORD": "p@ss"}
+        for words in ["user add hub", "access hub * rw", "access everyone mum-answers write"]:
+            subprocess.run(
+                [tool("ntfy"), *words.split()], env=environment, check=True, capture_output=True
+            )
+        login = base64.b64encode(b"hub:p@ss").decode()
+        phone = Phone(ntfy, "mum", {"Authorization": f"Basic {login}"})
+        settings = contact("First", phone).replace("://", "://hub:p%40ss@")
+        with HubProcess(tmp_path, broker.url, settings), StandInNodes(broker, "hall") as nodes:
+            nodes.fall("hall")
+            ring = phone.wait_for("hall")
+            assert login not in json.dumps(ring)
+            with pytest.raises(urllib.error.HTTPError):
+                Phone(ntfy, "mum").messages()
+            phone.press(ring, "False alarm")
+            assert wait_until(lambda: nodes.commands)[0]["command"] == "false_alarm"
+
+
+def test_what_happens_while_the_hub_is_dead_is_not_lost(tmp_path, broker, first):
+    with (
+        HubProcess(tmp_path, broker.url, contact("First", first)) as hub,
+        StandInNodes(broker, "hall", "attic") as nodes,
+    ):
+        nodes.fall("hall")
+        ring = first.wait_for("hall")
+        hub.kill()
+        first.press(ring)
+        nodes.close("attic", nodes.fall("attic"))
+        hub.start()
+        assert wait_until(lambda: nodes.commands)[0]["by"] == "First"
+        first.wait_for("Fall in the attic")
+
+
+def test_contacts_that_hang_or_are_down_hold_up_nobody(tmp_path, broker, first):
+    with socket.create_server(("127.0.0.1", 0)) as deaf, NtfyServer(tmp_path) as other:
+        hanging = (
+            f'[[contacts]]\nname = "Hangs"\nntfy = "http://127.0.0.1:{deaf.getsockname()[1]}/a"\n'
+        )
+        late = Phone(other, "late")
+        other.stop()
+        settings = f"escalate_after_s = 1\n{hanging}{contact('Down', late)}{contact('Up', first)}"
+        with (
+            HubProcess(tmp_path, broker.url, settings) as hub,
+            StandInNodes(broker, "hall") as nodes,
+        ):
+            nodes.fall("hall")
+            first.wait_for("hall")
+            assert "Cannot reach Hangs" not in hub.log  # its request has not even timed out
+            hub.kill()
+            other.start()
+            hub.start()
+            assert late.wait_for("hall")["priority"] == 5
+
+
+def test_the_end_of_the_daily_limit_is_kept_for_new_alerts(tmp_path, broker, first):
+    settings = f"ntfy_daily_limit = 3\nrepeat_after_s = 1\n{contact('First', first)}"
+    with (
+        HubProcess(tmp_path, broker.url, settings) as hub,
+        StandInNodes(broker, "a", "attic") as nodes,
+    ):
+        nodes.fall("a")
+        hub.wait_for_log("Leaving out a message")
+        assert len(first.rings()) == 3
+        nodes.fall("attic")
+        first.wait_for("attic")
+
+
+def test_a_flood_and_rubbish_from_one_node_hide_no_other_alert(tmp_path, broker, first):
+    with (
+        HubProcess(tmp_path, broker.url, contact("First", first)),
+        StandInNodes(broker, "wild", "hall") as nodes,
+    ):
+        nodes.send("wild", "event", b"x" * 5_000_000)
+        for _ in range(1000):
+            nodes.send("wild", "event", event("action"))
+            nodes.send("wild", "event", b'{"event_type": "help"')
+            nodes.send("wild", "health", health())
+        nodes.fall("hall")
+        first.wait_for("hall")
+        assert len(first.messages()) == 1
+
+
+def test_a_lost_broker_is_told_and_the_hub_returns_with_it(tmp_path, broker, first):
+    settings = f"offline_after_s = 1\n{contact('First', first)}"
+    with HubProcess(tmp_path, broker.url, settings), StandInNodes(broker, "hall") as nodes:
+        broker.stop()
+        first.wait_for("The broker is offline")
+        nodes.fall("hall")
+        broker.start()
+        first.wait_for("had a fall")
+        nodes.send("hall", "availability", "offline", retain=True)
+        first.wait_for("The node is offline", "&priority=5")
+
+
+def test_the_dead_mans_switch_is_renewed_and_outlives_the_hub(tmp_path, broker, first, second):
+    heartbeat = f"{second.url}/trigger"  # ntfy publishes on a GET, and so counts them
+    settings = f'[dead_mans_switch]\nntfy = "{first.url}"\nurl = "{heartbeat}"\nafter_s = 30'
+    with HubProcess(tmp_path, broker.url, settings) as hub:
+        armed = first.wait_for("offline", "&sched=1")
+        hub.kill()
+        hub.start()
+        wait_until(lambda: len(second.messages()) >= 2)
+        wait_until(lambda: [m["id"] for m in first.messages("&sched=1")] not in ([], [armed["id"]]))
+    assert len(first.messages("&sched=1")) == 1
+
+
+@pytest.mark.extended
+def test_the_dead_mans_switch_fires_only_once_the_hub_is_dead(tmp_path, broker, first, second):
+    settings = (
+        f'[dead_mans_switch]\nntfy = "{first.url}"\nurl = "{second.url}/trigger"\nafter_s = 10'
+    )
+    with HubProcess(tmp_path, broker.url, settings) as hub:
+        wait_until(lambda: len(second.messages()) >= 8)
+        assert not first.messages()
+        hub.kill()
+        first.wait_for("The hub is offline")
+        hub.start()
+        first.wait_for("back online")

@@ -1,0 +1,126 @@
+"""The hub's core on a clock that the test turns, with phones that take whatever is queued."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import tomli
+
+from penumbra.hub.clock import Clock
+from penumbra.hub.core import Hub
+from penumbra.hub.database import Database
+from penumbra.hub.outbox import Notification, Urgency
+from penumbra.hub.payloads import read
+from penumbra.hub.settings import HubSettings
+from penumbra.link.connection import Message
+from tests.support.hub import event, health, listing, status
+
+ZONE = ZoneInfo("Europe/London")
+
+
+def contacts(**named):
+    """Each name's value is more lines for its table."""
+    table = '[[contacts]]\nname = "{0}"\nntfy = "http://127.0.0.1/{0}"\n{1}\n'
+    return "".join(table.format(*each) for each in named.items())
+
+
+class TurnedClock(Clock):
+    def __init__(self, start):
+        super().__init__(ZONE)
+        self.offset = datetime.fromisoformat(start).replace(tzinfo=ZONE).timestamp() - 1000
+        self.elapsed = 1000.0
+
+    def now(self):
+        return self.offset + self.elapsed
+
+    def steady(self):
+        return self.elapsed
+
+
+@dataclass
+class Sent:
+    to: str
+    at: float
+    notification: Notification
+
+    def __getattr__(self, name):
+        return getattr(self.notification, name)
+
+
+class Core:
+    def __init__(self, folder, settings="", start="2026-07-02T03:14", nodes=("bedroom",)):
+        if "[[contacts]]" not in settings:
+            settings += "\n" + contacts(First="", Second="")
+        self.settings = HubSettings(state_dir=folder, **tomli.loads(settings))
+        self.clock = TurnedClock(start)
+        self.sent, self.commands, self.broken = [], [], set()
+        self.beating = set(nodes)  # those that send their health
+        self._start()
+        for node in nodes:
+            self.say("availability", "online", node)
+            self.say("status", status(), node)
+
+    def _start(self):
+        database = Database(self.settings.state_folder)
+        database.connection.execute("PRAGMA synchronous = OFF")
+        self.hub = Hub(
+            self.settings, self.clock, database, lambda *sent: self.commands.append(sent)
+        )
+        self.hub.on_link(None)
+
+    def restart(self):
+        """As after a kill: nothing more is written."""
+        self.hub.database.connection.close()
+        self._start()
+
+    def say(self, leaf, payload, node="bedroom", *, retained=False):
+        payload = json.dumps(payload) if isinstance(payload, dict) else payload
+        payload = payload.encode() if isinstance(payload, str) else payload
+        if report := read(Message(f"penumbra/{node}/{leaf}", payload, retained)):
+            self.hub.on_reports([report])
+        self._deliver()
+
+    def event(self, event_type, incident="i-1", node="bedroom", **fields):
+        document = event(event_type, incident, self.clock.now(), **fields)
+        self.say("event", document, node)
+        return document
+
+    def fall(self, incident="i-1", node="bedroom", **fields):
+        self.say("status", status(listing(incident, at=self.clock.now())), node)
+        return self.event("fall_confirmed", incident, node, **fields)
+
+    def reply(self, error=None):
+        """Answer the last command as its node."""
+        node, _, fields = self.commands[-1]
+        result = {"ok": error is None, "error": error, "request_id": fields["request_id"]}
+        self.say("command/result", result, node)
+
+    def press(self, sent, action="acknowledge", **options):
+        self.hub.press(sent.to, sent.buttons[action], **options)
+        self._deliver()
+
+    def wait(self, seconds, step_s=1):
+        for _ in range(round(seconds / step_s)):
+            self.clock.elapsed += step_s
+            for node in self.beating:
+                self.say("health", health(), node)
+            self.hub.tick()
+            self._deliver()
+
+    def rings(self, to=None):
+        return [each for each in self.to(to) if each.urgency == Urgency.RING]
+
+    def to(self, name=None):
+        return [each for each in self.sent if name in (None, each.to)]
+
+    def _deliver(self):
+        for route in self.hub.outbox.routes:
+            for subject in route.waiting:
+                if route.contact.name in self.broken:
+                    route.problem = "no connection"
+                else:
+                    route.problem = None
+                    sent = Sent(route.contact.name, self.clock.now(), route.waiting.pop(subject))
+                    self.sent.append(sent)
+        self.hub.database.commit()
