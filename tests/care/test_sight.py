@@ -1,6 +1,6 @@
 import itertools
 
-from penumbra.care.sight import BlindnessMonitor
+from penumbra.care.sight import CAUSES, BlindnessMonitor
 
 
 def told(*spells):
@@ -21,3 +21,12 @@ def test_troubles_that_take_turns_are_one_blindness():
 
 def test_a_new_reason_is_told_without_sight_between():
     assert told(("dark", 10), ("no_frames", 10), (None, 2)) == ["dark", "no_frames", "sighted"]
+
+
+def test_trouble_most_of_the_time_is_one_blindness():
+    assert told(*[("disturbed", 5), (None, 2)] * 10, (None, 8)) == ["disturbed", "sighted"]
+
+
+def test_every_cause_has_a_released_reason():
+    released = {"no_frames", "dark", "covered", "frozen", "disturbed", "moved"}
+    assert {cause.reason for cause in CAUSES.values()} == released

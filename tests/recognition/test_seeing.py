@@ -77,7 +77,8 @@ def test_a_panning_camera_is_blind_and_sees_no_fall():
     wide = np.hstack([room(), room()[:, ::-1]] * 2)
     frames = [Frame(t, wide[:, int(40 * max(t - 1, 0)) :][:, :320]) for t in times_of(18)]
     events = events_of(frames)
-    assert [event.event_type for event in events if event.event_type != "action"] == ["blind"]
+    (blind,) = (event for event in events if event.event_type != "action")
+    assert blind.details["cause"] == "panning"
     # A bare room shows that it turns only after a second, and the last map is held for two.
     assert all(event.details["end"] < 4.5 for event in events if event.event_type == "action")
 

@@ -3,10 +3,10 @@
 from penumbra.geometry import Box
 from penumbra.recognition.observation import Observation
 
-_SLENDER = (1.6, 7.0)  # a walker's length over their width
+_SLENDER = (1.4, 7.0)  # a walker's length over their width
 _SHORTEST = 0.22  # as a share of the picture
-_STRIDE = 0.25  # in body lengths, like the rest
-_ENOUGH = 1.0
+_STRIDE = 0.125  # in body lengths, like the rest
+_ENOUGH = 0.5
 _MOST_DOUBT, _MOST_TRUST = 2.0, 6.0
 
 
@@ -26,6 +26,8 @@ class Sideways:
             if max(box.width, box.height) < _SHORTEST or not (
                 _SLENDER[0] * width < length < _SLENDER[1] * width
             ):
+                if sighting.track in self._starts:
+                    starts[sighting.track] = self._starts[sighting.track]
                 continue
             level = length > box.height
             was_level, start = self._starts.get(sighting.track, (level, box))
