@@ -42,11 +42,12 @@ check: $(VENV)/.dev ## Run ruff, mypy and import-linter
 	$(BIN)/lint-imports
 
 model: $(VENV)/.demo ## Rebuild the shipped model from $(DATA)/home
-	$(BIN)/penumbra train $(DATA)/home --out edge/penumbra/recognition/home.onnx
+	$(BIN)/penumbra train $(DATA)/home --mocap $(DATA)/mocap --out edge/penumbra/recognition/home.onnx
 
-evaluate: $(VENV)/.demo ## Measure the model card's figures; takes about half an hour
+evaluate: $(VENV)/.demo ## Measure the model card's figures; takes over an hour
 	mkdir -p build
-	$(BIN)/penumbra evaluate $(DATA)/home --as-one-room gmdcsa24 --worse-cameras --learning \
+	$(BIN)/penumbra evaluate $(DATA)/home --mocap $(DATA)/mocap --as-one-room gmdcsa24 \
+		--worse-cameras --learning \
 		--also $(DATA)/several-people --also $(DATA)/nuisance --report build/home.html
 	$(BIN)/penumbra evaluate $(DATA)/weizmann --report build/weizmann.html
 	$(BIN)/penumbra evaluate $(DATA)/hmdb51 --copies 2 --report build/hmdb51.html

@@ -96,7 +96,7 @@ def test_no_room_is_played_through_a_model_that_saw_it(clips):
         left_out.append({clip.name for clip in held})
         return shipped_model()
 
-    study = leave_rooms_out(clips, model_without, RemoteSettings(), {})
+    study = leave_rooms_out(clips, model_without, RemoteSettings())
     assert left_out == [{"fall1.mp4", "walk1.mp4"}, {"fall0.mp4", "walk0.mp4"}]
     assert sum(len(each.falls.caught) for each in study.playbacks) == 2
 

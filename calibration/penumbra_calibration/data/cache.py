@@ -25,7 +25,6 @@ from penumbra.privacy import (
     salience,
     salience_map,
 )
-from penumbra_calibration.data import conditions
 from penumbra_calibration.data.clip import Maps
 
 _SALIENCE = (_kernel, salience, salience_map, lighting, beams, flicker, grain, machines, panning)
@@ -50,17 +49,12 @@ class SalienceCache:
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder or default_folder()
 
-    def of_video(self, path: Path, condition: str | None = None) -> Maps:
-        """Optionally under one of `conditions.CONDITIONS`."""
+    def of_video(self, path: Path) -> Maps:
         with path.open("rb") as video:
             digest = hashlib.sha256()
             while chunk := video.read(1 << 20):
                 digest.update(chunk)
-        key = digest.hexdigest() + fingerprint(decoding)
-        if condition is None:
-            return self.of(key, lambda: VideoFile(path))
-        spoil = conditions.CONDITIONS[condition]
-        return self.of(key + condition + fingerprint(conditions), lambda: spoil(VideoFile(path)))
+        return self.of(digest.hexdigest() + fingerprint(decoding), lambda: VideoFile(path))
 
     def of(self, key: str, frames: Callable[[], Iterable[Frame]]) -> Maps:
         key += fingerprint(*_SALIENCE)

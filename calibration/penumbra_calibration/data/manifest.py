@@ -57,12 +57,10 @@ def read_manifest(path: Path) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.name)
 
 
-def load_clips(
-    entries: list[Entry], cache: SalienceCache, condition: str | None = None
-) -> list[Clip]:
+def load_clips(entries: list[Entry], cache: SalienceCache) -> list[Clip]:
     return [
-        Clip(entry.name, entry.room, cache.of_video(entry.path, condition), entry.segments)
-        for entry in tqdm(entries, condition or "Salience", unit="video", leave=False)
+        Clip(entry.name, entry.room, cache.of_video(entry.path), entry.segments)
+        for entry in tqdm(entries, "Salience", unit="video", leave=False)
     ]
 
 

@@ -6,16 +6,15 @@ from pathlib import Path
 
 from penumbra.errors import InputError
 from penumbra.recognition.model import Model
-from penumbra.recognition.observation import FALL
 from penumbra.settings import RemoteSettings
 from penumbra_calibration.data.action_sets import videos_in
 from penumbra_calibration.data.cache import SalienceCache
 from penumbra_calibration.data.clip import Clip, action_labels
-from penumbra_calibration.data.conditions import CONDITIONS
 from penumbra_calibration.data.manifest import Entry, load_clips
 from penumbra_calibration.evaluation.playback import play
 from penumbra_calibration.evaluation.study import Study, leave_rooms_out, require_rooms
 from penumbra_calibration.evaluation.teaching import Teaching
+from penumbra_calibration.evaluation.worse_cameras import WorseCameras
 from penumbra_calibration.training.recipe import Recipe, Trainer
 
 
@@ -46,16 +45,19 @@ def evaluate_homes(
         for video in videos_in(folder)
     ]
     clips = load_clips(entries, cache)
-    with_falls = [e for e in entries if any(segment.label == FALL for segment in e.segments)]
-    worse = {name: load_clips(with_falls, cache, name) for name in CONDITIONS if worse_cameras}
+    worse = WorseCameras(entries, settings) if worse_cameras else None
 
     teaching = Teaching() if learning else None
     if isinstance(source, Model):
         method = f"{source.path.name} as it is (only fair on video that it never saw)"
         study = Study(
-            method, action_labels(clips) or list(source.labels), settings, teaching=teaching
+            method,
+            action_labels(clips) or list(source.labels),
+            settings,
+            worse_cameras=worse,
+            teaching=teaching,
         )
-        study.add(clips, source, worse)
+        study.add(clips, source)
     else:
         trainer = Trainer(clips, cache, source)
         study = leave_rooms_out(clips, trainer.model, settings, worse, teaching)

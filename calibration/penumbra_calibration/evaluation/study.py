@@ -14,6 +14,7 @@ from penumbra_calibration.data.clip import Clip, action_labels
 from penumbra_calibration.evaluation.playback import Playback, play, sweep
 from penumbra_calibration.evaluation.scoring import Alarm
 from penumbra_calibration.evaluation.teaching import Teaching
+from penumbra_calibration.evaluation.worse_cameras import WorseCameras
 
 THRESHOLDS = tuple(step / 20 for step in range(1, 20))
 
@@ -31,25 +32,21 @@ class Study:
     settings: RemoteSettings
     playbacks: list[Playback] = field(default_factory=list)
     sweeps: dict[str, dict[float, list[Alarm]]] = field(default_factory=dict)  #: by clip name
-    #: The clips with falls again, under each worse condition.
-    conditions: dict[str, list[Playback]] = field(default_factory=lambda: defaultdict(list))
+    worse_cameras: WorseCameras | None = None
     #: For labels that nearly only one room has: that room's clips, left out a part at a time.
     clips_left_out: dict[str, list[Playback]] = field(default_factory=dict)
     unlabelled: list[Playback] = field(default_factory=list)
     teaching: Teaching | None = None
 
-    def add(self, clips: Sequence[Clip], model: Model, worse: Mapping[str, Sequence[Clip]]) -> None:
-        names = {clip.name for clip in clips}
+    def add(self, clips: Sequence[Clip], model: Model) -> None:
         for clip in tqdm(clips, "Playing", unit="clip", leave=False):
             self.playbacks.append(play(clip, model, self.settings))
             self.sweeps[clip.name] = sweep(clip.maps, model, THRESHOLDS)
-        if self.teaching:
-            for members in by_room(clips).values():
+        for members in by_room(clips).values():
+            if self.teaching:
                 self.teaching.add_room(members, model)
-        for condition, spoilt in worse.items():
-            self.conditions[condition] += [
-                play(clip, model, self.settings) for clip in spoilt if clip.name in names
-            ]
+            if self.worse_cameras:
+                self.worse_cameras.add_room([clip.name for clip in members], model)
 
 
 def by_room(clips: Sequence[Clip]) -> dict[str, list[Clip]]:
@@ -77,13 +74,19 @@ def leave_rooms_out(
     clips: Sequence[Clip],
     model_without: ModelWithout,
     settings: RemoteSettings,
-    worse: Mapping[str, Sequence[Clip]],
+    worse: WorseCameras | None = None,
     teaching: Teaching | None = None,
 ) -> Study:
-    study = Study("each room left out in turn", action_labels(clips), settings, teaching=teaching)
+    study = Study(
+        "each room left out in turn",
+        action_labels(clips),
+        settings,
+        worse_cameras=worse,
+        teaching=teaching,
+    )
     rooms = by_room(clips)
     for members in tqdm(rooms.values(), "Rooms", unit="room", leave=False):
-        study.add(members, model_without(members), worse)
+        study.add(members, model_without(members))
 
     for room, labels in _labels_of_one_room(clips, study.labels).items():
         parts = filter(None, (rooms[room][fold::_CLIP_FOLDS] for fold in range(_CLIP_FOLDS)))

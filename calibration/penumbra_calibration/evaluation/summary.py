@@ -23,7 +23,7 @@ def tables(study: Study) -> list[Table]:
             _falls(study),
             _rooms(study),
             _curve(study),
-            _conditions(study),
+            *([study.worse_cameras.table()] if study.worse_cameras else []),
             _confidence(study),
             _teaching(study),
         ]
@@ -110,15 +110,6 @@ def _curve(study: Study) -> Table:
     ]
     header = ["fall_threshold", "Caught", "Other clips firing", "All false alarms"]
     return Table("Falls by threshold", header, rows)
-
-
-def _conditions(study: Study) -> Table:
-    caught = {each.clip.name: len(each.falls.caught) for each in study.playbacks}
-    rows = []
-    for condition, playbacks in study.conditions.items():
-        lost = sum(max(caught[each.clip.name] - len(each.falls.caught), 0) for each in playbacks)
-        rows.append([condition, _counts(totals(playbacks))[0], share(lost, sum(caught.values()))])
-    return Table("Falls on a worse camera", ["Condition", "Caught", "Lost of those caught"], rows)
 
 
 def _confidence(study: Study) -> Table:

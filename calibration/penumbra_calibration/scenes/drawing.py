@@ -12,6 +12,8 @@ from penumbra_calibration.scenes.body import LIMBS, Floats
 _SUBPIXEL_BITS = 3
 _NEAREST_M = 0.35
 
+_Point = Floats | list[float]  # lists are several times quicker to index
+
 
 @dataclass(frozen=True)
 class Camera:
@@ -37,10 +39,10 @@ class Camera:
         return np.stack([self.columns / 2 + points[..., 0] * scale, row, scale], axis=-1)
 
 
-def stroke(canvas: Pixels, start: Floats, end: Floats, radius_m: float, shade: float) -> None:
+def stroke(canvas: Pixels, start: _Point, end: _Point, radius_m: float, shade: float) -> None:
     """A rounded limb between two projected points."""
     unit = 1 << _SUBPIXEL_BITS
-    ends = [(int(point[0] * unit), int(point[1] * unit)) for point in (start, end)]
+    ends = (int(start[0] * unit), int(start[1] * unit)), (int(end[0] * unit), int(end[1] * unit))
     thickness = max(round(radius_m * (start[2] + end[2])), 1)
     cv2.line(canvas, ends[0], ends[1], (shade,), thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
@@ -88,12 +90,13 @@ class Figure:
         reach = (self._radii * starts[:, 2])[:, None, None, None]
         creases = starts[:, None, None] + self._creases[..., None] * (ends - starts)[:, None, None]
         creases += self._crease_offsets * reach
-        for limb in np.argsort(starts[:, 2] + ends[:, 2]):
-            shade, radius = self._shades[limb], self._radii[limb]
-            stroke(canvas, starts[limb], ends[limb], radius, shade)
+        bones, radii = np.stack([starts, ends], axis=1).tolist(), self._radii.tolist()
+        for limb in np.argsort(starts[:, 2] + ends[:, 2]).tolist():
+            shade, radius = self._shades[limb], radii[limb]
+            stroke(canvas, bones[limb][0], bones[limb][1], radius, shade)
             if radius > 0.065:
                 for (start, end), change in zip(
-                    creases[limb], self._crease_shades[limb], strict=True
+                    creases[limb].tolist(), self._crease_shades[limb].tolist(), strict=True
                 ):
                     stroke(canvas, start, end, radius / 4, shade + change)
 

@@ -17,7 +17,12 @@ copies = click.option(
 scenes = click.option(
     "--scenes",
     type=click.IntRange(0, 10_000),
-    help="Generated scenes to add.  [default: 13 for each video, up to 3000, if there are falls]",
+    help="Generated scenes to add.  [default: 16 for each video, up to 4000, if there are falls]",
+)
+mocap = click.option(
+    "--mocap",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of recorded human motion, which then drives some of the generated scenes.",
 )
 cache_dir = click.option(
     "--cache-dir",

@@ -33,7 +33,9 @@ from penumbra.recognition.observation import DEFAULT_FALL_THRESHOLD
     multiple=True,
     help="Leave out together all rooms whose names start like this.",
 )
-@click.option("--worse-cameras", is_flag=True, help="Play the falls at 5 fps, dim and padded too.")
+@click.option(
+    "--worse-cameras", is_flag=True, help="Play the falls at night, in flicker, in a pan and more."
+)
 @click.option("--learning", is_flag=True, help="Measure what teaching a node in each room gives.")
 @click.option(
     "--also",
@@ -50,6 +52,7 @@ from penumbra.recognition.observation import DEFAULT_FALL_THRESHOLD
 )
 @training_options.copies
 @training_options.scenes
+@training_options.mocap
 @training_options.cache_dir
 def command(
     data: Path,
@@ -63,6 +66,7 @@ def command(
     frames_per_clip: int,
     copies: int,
     scenes: int | None,
+    mocap: Path | None,
     cache_dir: Path | None,
 ) -> None:
     """Measure accuracy on video that the model was not trained on.
@@ -84,7 +88,7 @@ def command(
     training_options.require_writable(report, ".html")
     if not 0 <= fall_threshold <= 1:  # NaN passes click's range
         raise InputError("--fall-threshold is not a number", "Give one from 0 to 1")
-    cache, recipe, study = SalienceCache(cache_dir), Recipe(copies, scenes), None
+    cache, recipe, study = SalienceCache(cache_dir), Recipe(copies, scenes, mocap), None
     if data.is_dir() and not (data / SEGMENTS_FILE).is_file():
         if model or as_one_room or worse_cameras or learning or also:
             raise InputError(f"{data} has no {SEGMENTS_FILE}", "These options need a manifest")

@@ -19,6 +19,7 @@ from penumbra.errors import InputError
 @click.option("--leave-out", metavar="ROOM", multiple=True, help="Train without this room.")
 @training_options.copies
 @training_options.scenes
+@training_options.mocap
 @training_options.cache_dir
 def command(
     manifest: Path,
@@ -26,6 +27,7 @@ def command(
     leave_out: tuple[str, ...],
     copies: int,
     scenes: int | None,
+    mocap: Path | None,
     cache_dir: Path | None,
 ) -> None:
     """Train a model on labelled video.
@@ -46,7 +48,7 @@ def command(
 
     cache = SalienceCache(cache_dir)
     clips = load_clips([entry for entry in entries if entry.room not in left_out], cache)
-    trainer = Trainer(clips, cache, Recipe(copies, scenes))
+    trainer = Trainer(clips, cache, Recipe(copies, scenes, mocap))
     model = trainer.write(out)
     for label in sorted(set(trainer.labels) - set(model.labels)):
         click.echo(

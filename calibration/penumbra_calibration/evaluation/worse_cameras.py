@@ -1,0 +1,119 @@
+"""Plays falls again as worse cameras would see them, from frames, through the node's pipeline."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
+
+from tqdm import tqdm
+
+from penumbra.capture.file import VideoFile
+from penumbra.capture.frame import Frame
+from penumbra.events import Event
+from penumbra.pipeline import Pipeline
+from penumbra.recognition.model import Model
+from penumbra.recognition.observation import FALL
+from penumbra.settings import RemoteSettings
+from penumbra_calibration.data import conditions, troubles
+from penumbra_calibration.data.clip import Segment
+from penumbra_calibration.data.manifest import Entry
+from penumbra_calibration.evaluation.figures import share
+from penumbra_calibration.evaluation.scoring import GRACE_S
+from penumbra_calibration.evaluation.table import Table
+
+_RATE_HZ = 10
+_LEAD_IN_S = 8.0
+_EMPTY_S_FOR_A_VIDEO = 15
+
+_Spoil = Callable[[Iterable[Frame]], Iterator[Frame]]
+
+
+def cameras(fall_at_s: float) -> dict[str, _Spoil]:
+    """What comes and goes is timed to come with the fall."""
+    return {
+        **conditions.CONDITIONS,
+        "night, 640x480 at 512 kbit/s": troubles.Night((640, 480), 512),
+        "night, 320x240 at 128 kbit/s": troubles.Night(),
+        "flicker": troubles.flickering,
+        "a fan": troubles.under_a_fan,
+        "headlights": partial(troubles.in_headlights, at_s=fall_at_s),
+        "a pan": partial(troubles.panned, at_s=fall_at_s),
+    }
+
+
+@dataclass
+class Tally:
+    caught: int = 0
+    lost: int = 0  #: of those that the camera as it was caught
+    lost_unwarned: int = 0  #: with no `blind` either
+
+
+class WorseCameras:
+    def __init__(self, entries: Sequence[Entry], settings: RemoteSettings) -> None:
+        self._entries = {entry.name: entry for entry in entries}
+        self._settings = settings
+        self.falls = self.caught = 0
+        self.tallies: dict[str, Tally] = defaultdict(Tally)
+        self.empty_s = self.empty_alarms = self.empty_blind = 0
+
+    def add_room(self, names: Sequence[str], model: Model) -> None:
+        entries = [self._entries[name] for name in names]
+        for entry in tqdm(entries, "Worse cameras", unit="video", leave=False):
+            for segment in entry.segments:
+                if segment.label == FALL:
+                    self.add_fall(entry, segment, model)
+        self.add_empty_night(entries[0], _EMPTY_S_FOR_A_VIDEO * len(entries), model)
+
+    def add_fall(self, entry: Entry, fall: Segment, model: Model) -> None:
+        start = max(fall.start - _LEAD_IN_S, 0)
+        whole = takewhile(lambda frame: frame.t <= fall.end + GRACE_S, VideoFile(entry.path))
+        frames = [
+            replace(frame, t=frame.t - start)
+            for frame in conditions.at_rate(whole, _RATE_HZ)
+            if frame.t >= start
+        ]
+
+        def catches(events: list[Event]) -> bool:
+            return any(
+                e.event_type == "fall_suspected" and e.t >= fall.start - start for e in events
+            )
+
+        as_it_was = catches(self._events(frames, model))
+        self.falls += 1
+        self.caught += as_it_was
+        for name, spoil in cameras(fall.start - start).items():
+            events, tally = self._events(spoil(frames), model), self.tallies[name]
+            tally.caught += catches(events)
+            if as_it_was and not catches(events):
+                tally.lost += 1
+                tally.lost_unwarned += not _count(events, "blind")
+
+    def add_empty_night(self, entry: Entry, seconds: int, model: Model) -> None:
+        """A video's first frame, held: whoever is in it keeps as still as the furniture."""
+        first = next(iter(VideoFile(entry.path)))
+        held = (replace(first, t=index / _RATE_HZ) for index in range(seconds * _RATE_HZ))
+        events = self._events(troubles.Night()(held), model)
+        self.empty_s += seconds
+        self.empty_alarms += _count(events, "fall_suspected")
+        self.empty_blind += _count(events, "blind")
+
+    def table(self) -> Table:
+        rows = [
+            [name, f"{t.caught} of {self.falls}", share(t.lost, self.caught), str(t.lost_unwarned)]
+            for name, t in self.tallies.items()
+        ]
+        header = ["Condition", "Caught", "Lost of those caught", "Lost without a warning"]
+        note = (
+            f"In {self.empty_s / 60:.0f} minutes of still rooms at night, at 128 kbit/s: "
+            f"{self.empty_alarms} alarms, and blind {self.empty_blind} times."
+        )
+        return Table("Falls on a worse camera", header, rows, note)
+
+    def _events(self, frames: Iterable[Frame], model: Model) -> list[Event]:
+        pipeline = Pipeline(self._settings, model)
+        return [event for frame in frames for event in pipeline.push(frame)] + pipeline.finish()
+
+
+def _count(events: list[Event], event_type: str) -> int:
+    return sum(event.event_type == event_type for event in events)
