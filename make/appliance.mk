@@ -4,7 +4,7 @@ TEST_PACKAGES += shellcheck systemd
 
 EXTENDED := $(BIN)/pytest -m extended -s
 
-.PHONY: install uninstall endurance test-install test-packaging test-stalls
+.PHONY: install uninstall endurance test-install test-packaging test-stalls test-damage
 
 install: ## With sudo: install or upgrade the service; CAMERA=name adds a camera
 	@systemd/install.sh
@@ -14,6 +14,9 @@ uninstall: ## With sudo: remove the service; PURGE=1 also removes settings and s
 
 endurance: $(VENV)/.dev test-packages ## Play 24 hours (or HOURS=n) of falls and faults at full speed
 	$(EXTENDED) tests/appliance/test_endurance.py
+
+test-damage: $(VENV)/.dev ## Harm each stored file in 1000 seeded ways
+	SWEEP=1000 $(BIN)/pytest --timeout 0 tests/stored
 
 test-stalls: $(VENV)/.dev test-packages ## Stall a real RTSP server under the daemon
 	$(EXTENDED) tests/appliance/test_unattended.py

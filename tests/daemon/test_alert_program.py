@@ -66,12 +66,12 @@ def test_a_backlog_costs_reminders_and_never_a_new_alert(tmp_path):
     script = 'until test -e "$0"; do sleep 0.05; done; cat >> "$1"'
     program = AlertProgram(Settings(alert_program=["sh", "-c", script, str(gate), str(told)]))
     for event_type in ["reminder", "reminder", "help", *["reminder"] * 100, "fall_confirmed"]:
-        program.tell({"event_type": event_type})
+        program.tell([{"event_type": event_type}])
     gate.touch()
-    wait_until(lambda: told.exists() and told.read_text().count("\n") >= 20)
+    wait_until(lambda: told.exists() and told.read_text().count("\n") >= 40)
     program.close()
     event_types = [each["event_type"] for each in lines_of(told)]
-    assert len(event_types) <= 21
+    assert len(event_types) <= 41
     assert {"help", "fall_confirmed"} <= set(event_types[:3])
 
 
@@ -86,3 +86,18 @@ def test_a_missing_program_is_named_at_the_start(tmp_path):
 def test_it_cannot_be_set_remotely(home, carer):
     answer = carer.ask("flat", "config/set", {"alert_program": ["true"]})
     assert "only on the device" in answer["error"]
+
+
+def test_a_failed_alert_is_tried_again_also_after_a_restart(tmp_path):
+    told, tries = tmp_path / "told", tmp_path / "tries"
+    script = 'echo >> "$1"; test -e "$0" && cat >> "$0"'
+    options = {"alert_program": ["sh", "-c", script, str(told), str(tries)]}
+    no_broker = f"mqtt://127.0.0.1:{free_port()}"
+    with Home(tmp_path, no_broker, **options) as home:
+        home.play(a_fall(), nothing(16))
+        wait_until(lambda: tries.exists() and len(tries.read_text()) >= 2)
+    told.touch()
+    for _ in range(2):
+        with Home(tmp_path, no_broker, **options):
+            wait_until(lambda: lines_of(told))
+    assert [each["event_type"] for each in lines_of(told)] == ["fall_confirmed"]

@@ -7,7 +7,7 @@ import pytest
 
 from penumbra.learning.learner import Learner, TeachingRefusedError
 from penumbra.learning.lesson import MOST_LESSONS, Lesson
-from penumbra.learning.store import read_lessons, write_lessons
+from penumbra.learning.store import lessons_file
 from penumbra.recognition.descriptor import LENGTH
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
@@ -48,9 +48,9 @@ def test_the_motion_of_a_false_alarm_alarms_no_more_and_falls_still_do(tmp_path)
     jumpy, learner = 0.02, Learner(shipped_model())
     clip = next(c for seed in range(20) if alarms(c := clip_of(seed, slump), learner, jumpy))
     learner.teach_false_alarm(alarms(clip, learner, jumpy)[0], "")
-    write_lessons(tmp_path / "lessons.npz", learner.lessons)
+    lessons_file(tmp_path / "lessons.npz").save(learner.lessons)
 
-    restarted = Learner(shipped_model(), read_lessons(tmp_path / "lessons.npz"))
+    restarted = Learner(shipped_model(), lessons_file(tmp_path / "lessons.npz").load())
     assert not alarms(clip, restarted, jumpy)
     assert caught(restarted) == caught(Learner(shipped_model())) >= 10
     restarted.forget(None)
@@ -104,12 +104,3 @@ def test_a_full_store_refuses_more():
     with pytest.raises(TeachingRefusedError, match="forget some"):
         learner.teach_false_alarm(incident, "")
     assert len(learner.lessons) == MOST_LESSONS
-
-
-@pytest.mark.parametrize("kept_bytes", [0, 100])
-def test_a_damaged_store_is_set_aside(tmp_path, kept_bytes):
-    path = tmp_path / "lessons.npz"
-    write_lessons(path, [blank_lesson()])
-    path.write_bytes(path.read_bytes()[:kept_bytes])
-    assert read_lessons(path) == []
-    assert [each.name for each in tmp_path.iterdir()] == ["lessons.unreadable"]

@@ -1,9 +1,5 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 
-from penumbra.errors import InputError
 from penumbra.link.outbox import CAPACITY, Outbox
 from tests.support.outgoing import outgoing
 
@@ -52,21 +48,3 @@ def test_what_could_not_be_written_is_written_once_it_can_be(tmp_path, caplog):
     outbox.store()
     assert outbox.on_disk
     assert list(Outbox(path)) == [alert]
-
-
-def test_a_damaged_file_is_kept_aside_and_replaced(tmp_path):
-    path = tmp_path / "outbox.sqlite"
-    path.write_bytes(b"not a database" * 100)
-    Outbox(path).add([alert := outgoing()])
-    assert list(Outbox(path)) == [alert]
-    assert (tmp_path / "outbox.damaged").read_bytes() == b"not a database" * 100
-
-
-def test_a_newer_format_is_refused_and_left_alone(tmp_path):
-    path = tmp_path / "outbox.sqlite"
-    with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
-    before = path.read_bytes()
-    with pytest.raises(InputError, match="newer"):
-        Outbox(path)
-    assert path.read_bytes() == before

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from penumbra.learning.store import read_lessons
+from penumbra.learning.store import lessons_file
 from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.model import Model
 from penumbra.recognition.windows import WindowStream
@@ -58,7 +58,8 @@ def assert_is_the_stored_node(carer):
         for each in STATE["incidents"]
     ]
     assert holds(expected, status["incidents"])
-    assert (status["faults"], status["mode"]) == ([], "watching")
+    assert status["mode"] == "watching"
+    assert set(status["faults"]) <= {"clock"}  # a zone has `up_by`
     picture = base64.urlsafe_b64decode(STATE["notes"][CONFIRMED]["thumbnail"])
     assert carer.wait_for("thumbnail").payload == picture
     config = carer.wait_for("flat/config").json
@@ -132,7 +133,7 @@ def test_a_bookmark_of_the_page_stays_good(tmp_path):
 
 
 def test_a_lesson_keeps_its_descriptors(tmp_path):
-    (lesson,) = read_lessons(state_folder(tmp_path / "state") / "lessons.npz")
+    (lesson,) = lessons_file(state_folder(tmp_path / "state") / "lessons.npz").load()
     assert lesson.readable
     with np.load(V1 / "lessons.npz") as stored:
         assert np.array_equal(lesson.quantised, stored["arr_0"])

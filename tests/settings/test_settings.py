@@ -1,4 +1,5 @@
 import json
+import shutil
 import socket
 
 import pytest
@@ -7,6 +8,7 @@ from penumbra.errors import InputError
 from penumbra.settings import RemoteSettings, Settings, load_settings
 from penumbra.settings.changes import RefusedError, RemoteChanges
 from tests.support.contract import REPOSITORY
+from tests.support.released import V1
 
 BED = {"name": "bed", "kind": "rest", "polygon": [[0, 0.5], [0.4, 0.5], [0.4, 1], [0, 1]]}
 BOW_TIE = [[0, 0], [1, 0], [0, 1], [1, 1]]
@@ -111,9 +113,21 @@ def test_the_later_change_wins(tmp_path):
     assert start().in_force == RemoteSettings()
 
 
-def test_damaged_stored_changes_leave_the_files_values(tmp_path):
-    (tmp_path / "settings.json").write_text('{"version": 1, "chan')
-    assert RemoteChanges(RemoteSettings(), tmp_path / "settings.json").in_force == RemoteSettings()
+def test_a_new_default_is_no_edit_of_the_file(tmp_path):
+    class NextRelease(RemoteSettings):
+        fall_threshold: float = 0.7
+
+    RemoteChanges(RemoteSettings(), tmp_path / "ours.json").change({"fall_threshold": 0.5})
+    shutil.copy(V1 / "settings.json", tmp_path / "released.json")
+    for name in ("ours.json", "released.json"):
+        assert RemoteChanges(NextRelease(), tmp_path / name).in_force.fall_threshold == 0.5
+
+
+def test_another_releases_value_is_kept_for_it(tmp_path):
+    path, foreign = tmp_path / "settings.json", {"value": 1, "file_value": 2, "written": {}}
+    path.write_text(json.dumps({"version": 1, "changes": {"yet_to_come": foreign}}))
+    RemoteChanges(RemoteSettings(), path).change({"confirm_after_s": 20})
+    assert json.loads(path.read_text())["changes"]["yet_to_come"] == foreign
 
 
 def test_the_published_schema_and_the_manual_are_up_to_date():

@@ -9,17 +9,23 @@ import socketserver
 import threading
 from contextlib import suppress
 
-_PUBLISH, _PUBACK = 3, 4
+_PUBLISH, _PUBACK, _SUBACK = 3, 4, 9
 
 
 class Tap(socketserver.ThreadingTCPServer):
     daemon_threads = True
 
-    def __init__(self, broker_port):
+    def __init__(
+        self, broker_port, *, hang_up_over=2**28, lose_receipts=0, refuse_subscriptions=False
+    ):
+        """The options make it behave as other brokers than Mosquitto do."""
         super().__init__(("127.0.0.1", 0), _Relay)
         self.url = f"mqtt://127.0.0.1:{self.server_address[1]}"
         self.broker_port = broker_port
         self.accepted = []
+        self.hang_up_over = hang_up_over
+        self.lose_receipts = lose_receipts
+        self.refuse_subscriptions = refuse_subscriptions
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -38,13 +44,22 @@ class _Relay(socketserver.BaseRequestHandler):
             back.join()
 
     def _offer(self, kind, body):
+        if len(body) > self.server.hang_up_over:
+            raise ConnectionResetError
         end = 2 + int.from_bytes(body[:2], "big")
         if kind == _PUBLISH and body[2:end].endswith(b"/event"):
             self._offered[body[end : end + 2]] = json.loads(body[body.index(b"{", end + 2) :])
+        return body
 
     def _answer(self, kind, body):
         if kind == _PUBACK and body[:2] in self._offered and body[2:3] < b"\x80":
             self.server.accepted.append(self._offered.pop(body[:2]))
+            if self.server.lose_receipts:
+                self.server.lose_receipts -= 1
+                return None
+        if kind == _SUBACK and self.server.refuse_subscriptions:
+            return body[:-1] + b"\x87"
+        return body
 
     def _relay(self, source, target, note):
         target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -56,8 +71,8 @@ class _Relay(socketserver.BaseRequestHandler):
                 size = sum((byte & 0x7F) << 7 * place for place, byte in enumerate(head[1:]))
                 if len(body := stream.read(size)) < size:
                     break
-                note(head[0] >> 4, body)
-                target.sendall(head + body)
+                if (body := note(head[0] >> 4, body)) is not None:
+                    target.sendall(head + body)
         for link in (source, target):
             with suppress(OSError):
                 link.shutdown(socket.SHUT_RDWR)

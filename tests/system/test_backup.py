@@ -5,11 +5,12 @@ import zipfile
 import numpy as np
 import pytest
 
-from penumbra.daemon.memory import DatedMode, Memory, recall
+from penumbra.daemon.memory import DatedMode, Memory
+from penumbra.daemon.recall import recall
 from penumbra.daemon.state_folder import LESSONS, OUTBOX, REMOTE_SETTINGS, claim
 from penumbra.errors import InputError
 from penumbra.learning.lesson import Lesson
-from penumbra.learning.store import read_lessons, write_lessons
+from penumbra.learning.store import lessons_file
 from penumbra.link.outbox import Outbox, Outgoing
 from penumbra.recognition.descriptor import LENGTH
 from penumbra.settings import RemoteSettings
@@ -76,7 +77,7 @@ def test_lessons_calibration_presence_mode_and_the_pages_address_move_too(tmp_pa
     new = card(tmp_path / "new")
     before, after = old["state"] / "main", new["state"] / "main"
     lesson = Lesson.of("false_alarm", "2026-03-02T03:14:07Z", [np.full(LENGTH, 0.1)], "i-1")
-    write_lessons(before / LESSONS, [lesson])
+    lessons_file(before / LESSONS).save([lesson])
     RemoteChanges(RemoteSettings(), before / REMOTE_SETTINGS).change(CALIBRATION)
     memory = Memory(
         wait={"place": {"state": "resting", "zone": "bed"}}, mode=DatedMode(name="away"), moved=True
@@ -87,7 +88,7 @@ def test_lessons_calibration_presence_mode_and_the_pages_address_move_too(tmp_pa
     write_backup(tmp_path / "a.zip", old)
     restore_backup(tmp_path / "a.zip", new)
 
-    [moved] = read_lessons(after / LESSONS)
+    [moved] = lessons_file(after / LESSONS).load()
     assert (moved.id, moved.quantised.tolist()) == ("i-1", lesson.quantised.tolist())
     in_force = RemoteChanges(RemoteSettings(), after / REMOTE_SETTINGS).in_force
     assert in_force == RemoteSettings(**CALIBRATION)

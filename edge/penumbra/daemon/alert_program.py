@@ -7,17 +7,17 @@ import shutil
 import signal
 import subprocess
 import threading
-from collections.abc import Mapping
+import time
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from penumbra.daemon.alert_queue import Alert, AlertQueue
 from penumbra.errors import InputError
 from penumbra.settings import Settings
 
 _log = logging.getLogger(__name__)
 
-_MOST_WAITING = 20
-_OPENING = ("fall_confirmed", "inactivity", "help")
 _FINISH_WITHIN_S = 5.0
 
 
@@ -25,15 +25,14 @@ class AlertProgram:
     """Runs it from a thread, for one alert at a time: a modem cannot be shared."""
 
     def __init__(self, settings: Settings) -> None:
-        self.failing = False  #: whether its last run went wrong
+        self.problem: str | None = None  #: what went wrong in its last run
         self._command = settings.alert_program
-        self._event_types = settings.alert_program_events if self._command else ()
         self._timeout_s = settings.alert_program_timeout_s
-        self._waiting: list[Mapping[str, Any]] = []
+        self._queue = AlertQueue(settings.alert_program_events if self._command else ())
         self._news = threading.Condition()
         self._thread = threading.Thread(target=self._work, name="alert program", daemon=True)
         self._running: subprocess.Popen[bytes] | None = None
-        self._closing = False
+        self._closing = self._closed = False
         if self._command:
             if not shutil.which(self._command[0]):
                 raise InputError(
@@ -42,19 +41,21 @@ class AlertProgram:
                 )
             self._thread.start()
 
-    def tell(self, event: Mapping[str, Any]) -> None:
-        """Never waits. If the program cannot keep up, new incidents go first and are kept."""
-        if event["event_type"] not in self._event_types:
-            return
+    @property
+    def owed(self) -> list[dict[str, Any]]:
+        """The alerts of open incidents that it has yet to pass on, to be told after a restart."""
         with self._news:
-            self._waiting.append(event)
-            self._waiting.sort(key=lambda each: each["event_type"] not in _OPENING)
-            if len(self._waiting) > _MOST_WAITING:
-                self._waiting.remove(min(self._waiting, key=lambda e: e["event_type"] in _OPENING))
-            self._news.notify()
+            return self._queue.owed
+
+    def tell(self, events: Iterable[Mapping[str, Any]]) -> None:
+        """Give it every event, so that it knows which incidents have ended. Never waits."""
+        with self._news:
+            for event in events:
+                self._queue.add(event)
+                self._news.notify()
 
     def close(self) -> None:
-        """Give it a moment for what is waiting, and leave no process behind."""
+        """Give it a moment for what is due, and leave no process behind."""
         if not self._command:
             return
         with self._news:
@@ -62,21 +63,24 @@ class AlertProgram:
             self._news.notify()
         self._thread.join(_FINISH_WITHIN_S)
         with self._news:
-            self._waiting.clear()
+            self._closed = True
         if process := self._running:
             _kill(process)
 
     def _work(self) -> None:
-        while event := self._next():
-            problem = self._run(json.dumps(event).encode() + b"\n")
-            if problem:
+        while alert := self._next():
+            problem = self._run(json.dumps(alert.event).encode() + b"\n")
+            if problem and (problem != self.problem or not alert.failures):
                 _log.error("The alert program %s %s", self._command[0], problem)
-            self.failing = problem is not None
+            self.problem = problem
+            with self._news:
+                self._queue.report(alert, time.monotonic(), failed=problem is not None)
 
-    def _next(self) -> Mapping[str, Any] | None:
+    def _next(self) -> Alert | None:
         with self._news:
-            self._news.wait_for(lambda: self._waiting or self._closing)
-            return self._waiting.pop(0) if self._waiting else None
+            while not (alert := self._queue.due(time.monotonic())) and not self._closing:
+                self._news.wait(self._queue.rest_s(time.monotonic()))
+            return None if self._closed else alert
 
     def _run(self, alert: bytes) -> str | None:
         """Returns what went wrong."""

@@ -12,6 +12,7 @@ from penumbra.care.commands import Acknowledge, CallForHelp, Close
 from penumbra.care.modes import LONGEST_AWAY_S, LONGEST_PAUSE_S, USUAL_PAUSE_S, Mode, ModeName
 from penumbra.care.zones import Zone
 from penumbra.daemon import wall_clock
+from penumbra.daemon.faults import NodeFaults
 from penumbra.events import Event
 from penumbra.learning.learner import TeachingRefusedError
 from penumbra.link.requests import Request
@@ -35,6 +36,7 @@ class Command(BaseModel):
         "test",
         "confirm_zones",
         "reset_config",
+        "dismiss_faults",
     ]
     incident: str | None = None
     by: str | None = Field(default=None, max_length=100)
@@ -52,7 +54,9 @@ class Outcome:
     learned: bool | None = None  #: None unless that was asked for
 
 
-def carry_out(request: Request, pipeline: Pipeline, changes: RemoteChanges) -> Outcome:
+def carry_out(
+    request: Request, pipeline: Pipeline, changes: RemoteChanges, faults: NodeFaults
+) -> Outcome:
     """Raises `RefusedError`, having changed nothing."""
     if request.leaf == "config/set":
         before = changes.in_force.zones
@@ -87,6 +91,10 @@ def carry_out(request: Request, pipeline: Pipeline, changes: RemoteChanges) -> O
         case "reset_config":
             changes.reset()
             return _settings_changed(pipeline, changes)
+        case "dismiss_faults":
+            faults.dismiss()
+            left = ", ".join(fault.name for fault in faults.now())
+            return Outcome(note=f"These stay until their cause is gone: {left}" if left else None)
         case _:
             return _on_incident(command, pipeline)
 

@@ -1,10 +1,12 @@
 """What goes into the `health` topic, and when."""
 
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from penumbra.frame_rate import FrameRate
+from penumbra.recognition.model import Model
 from penumbra.system.signs import SignsMeter
 
 _FIRST_AFTER_S = 2.0
@@ -12,10 +14,11 @@ _EVERY_S = 10.0
 
 
 class Health:
-    def __init__(self, state_folder: Path, clock: Callable[[], float]) -> None:
+    def __init__(self, state_folder: Path, model: Model, clock: Callable[[], float]) -> None:
         self.rate = FrameRate("the camera")
         self.lag_s = 0.0
         self._signs = SignsMeter(state_folder)
+        self._software = {"version": version("penumbra-node"), "model": model.id}
         self._clock = clock
         self._due_at = clock() + _FIRST_AFTER_S
 
@@ -29,5 +32,6 @@ class Health:
             "fps": round(self.rate.hz(t), 1),
             "lag_s": round(self.lag_s, 3),
             **self._signs.read(),
+            **self._software,
             "t": round(t, 1),
         }

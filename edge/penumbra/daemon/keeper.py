@@ -4,6 +4,7 @@ from typing import Any
 
 from penumbra.daemon.memory import DatedMode, Memory, Notes, this_boot
 from penumbra.pipeline import Pipeline
+from penumbra.stored.documents import sealed
 
 _COUNTDOWN_EVERY_S = 1.0
 _REMINDERS_EVERY_S = 60.0
@@ -20,9 +21,10 @@ class Keeper:
         self._kept_t = self._agreed_t = self._compared_t = 0.0
         self._boot_id = this_boot()
 
-    def is_due(self, mode: DatedMode) -> bool:
+    def is_due(self, mode: DatedMode, untold: list[dict[str, Any]]) -> bool:
         pipeline, kept = self._pipeline, self._kept
-        if pipeline.moved != kept.moved or mode != kept.mode or self._wait_is_stale():
+        changed = (pipeline.moved, mode, untold) != (kept.moved, kept.mode, kept.untold)
+        if changed or self._wait_is_stale():
             return True
         unsaved_s = pipeline.now - self._kept_t
         return any(
@@ -30,12 +32,16 @@ class Keeper:
             for incident in pipeline.care.status.incidents
         )
 
-    def document(self, notes: dict[str, Notes], mode: DatedMode) -> str:
+    def document(
+        self, notes: dict[str, Notes], mode: DatedMode, untold: list[dict[str, Any]]
+    ) -> str:
         pipeline = self._pipeline
         self._kept_t = self._agreed_t = pipeline.now
         snapshot: dict[str, Any] = dict(pipeline.care.snapshot(), moved=pipeline.moved)
-        self._kept = Memory(**snapshot, notes=notes, mode=mode, boot_id=self._boot_id)
-        return self._kept.model_dump_json()
+        self._kept = Memory(
+            **snapshot, notes=notes, mode=mode, untold=untold, boot_id=self._boot_id
+        )
+        return sealed(self._kept).decode()
 
     def _wait_is_stale(self) -> bool:
         """The card has the person somewhere else, or waiting for longer than they have been."""

@@ -1,15 +1,13 @@
 """What a node remembers across a restart."""
 
-import logging
 from datetime import datetime, timezone
 from pathlib import Path
+from typing import Any
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from penumbra.care import CareState
 from penumbra.care.modes import Mode, ModeName
-
-_log = logging.getLogger(__name__)
 
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
@@ -43,14 +41,7 @@ class Memory(CareState):
     notes: dict[str, Notes] = Field(default_factory=dict)
     mode: DatedMode = DatedMode()
     boot_id: str | None = None  #: tells a power cut from a restart of the node alone
-
-
-def recall(document: str | None) -> Memory:
-    try:
-        return Memory.model_validate_json(document) if document else Memory()
-    except ValidationError:
-        _log.error("The stored incidents cannot be read; starting without them")
-        return Memory()
+    untold: list[dict[str, Any]] = Field(default_factory=list)  #: owed to the alert program
 
 
 def this_boot() -> str | None:

@@ -10,12 +10,15 @@ from penumbra.daemon import state_folder, wall_clock
 from penumbra.daemon.alert_program import AlertProgram
 from penumbra.daemon.camera import Camera
 from penumbra.daemon.commands import carry_out
+from penumbra.daemon.faults import NodeFaults
 from penumbra.daemon.health import Health
 from penumbra.daemon.lesson_book import LessonBook
-from penumbra.daemon.memory import recall, this_boot
+from penumbra.daemon.memory import this_boot
 from penumbra.daemon.neighbours import Neighbours
+from penumbra.daemon.recall import mend, recall
 from penumbra.daemon.reporter import Reporter
 from penumbra.events import Event
+from penumbra.faults import fault_fields
 from penumbra.link.broker import Broker
 from penumbra.link.discovery import describe_device, discovery_topic
 from penumbra.link.outbox import Outbox
@@ -63,7 +66,7 @@ class Node:
         self._clock = clock
         self._stopping = False
         self._changes = RemoteChanges(settings.remote, folder / state_folder.REMOTE_SETTINGS)
-        self._outbox = Outbox(folder / state_folder.OUTBOX)
+        self._outbox = Outbox(folder / state_folder.OUTBOX, mend)
         self._lessons = LessonBook(model, folder / state_folder.LESSONS)
         memory = recall(self._outbox.state)
         self._pipeline = Pipeline(
@@ -90,9 +93,12 @@ class Node:
         self._reporter = Reporter(
             settings, self._pipeline, self._link, self._thumbnailer, self._program, memory
         )
-        self._health = Health(folder, clock)
+        self._health = Health(folder, model, clock)
         self._service = ServiceManager()
-        self._clock_is_missed = False
+        files = self._changes.file, self._lessons.file
+        self._faults = NodeFaults(
+            folder, self._pipeline, self._link, self._outbox, files, self._program
+        )
         self._last_frame_at, self._last_frame_t = clock(), 0.0
         if settings.discovery:
             device = describe_device(settings.node, RemoteSettings.model_json_schema())
@@ -105,6 +111,8 @@ class Node:
 
     def run(self) -> None:
         """Until `stop`, or the end of a file. A file's `InputError` comes after its events."""
+        self._care.command(SetLocalTime(wall_clock.local_time()))
+        self._faults.look_again()
         self._report([])
         self._publish_config()
         self._publish_lessons()
@@ -120,8 +128,9 @@ class Node:
             self._report(self._pipeline.finish(), save=bool(waiting))
             if not self._camera.live:
                 self._deliver_the_rest()
-            self._link.stop()
             self._program.close()
+            self._report([])
+            self._link.stop()
             self._thumbnailer.close()
 
     def _turn(self) -> None:
@@ -135,8 +144,7 @@ class Node:
         self._keep_lessons()
         self._link.keep_running()
         if self._health.is_due:
-            self._tell_the_time()
-            self._publish_health()
+            self._check_health()
         # An open incident's countdown matters more than a camera that a restart might cure.
         counting = any(not incident.confirmed for incident in self._care.status.incidents)
         if self._camera.hung and not counting:
@@ -167,13 +175,9 @@ class Node:
         else:
             self._camera.open(self._pipeline.now)
 
-    def _tell_the_time(self) -> None:
-        self._care.command(SetLocalTime(wall_clock.local_time()))
-        self._clock_is_missed = self._care.status.needs_clock
-
     def _answer(self, request: Request) -> bytes:
         try:
-            outcome = carry_out(request, self._pipeline, self._changes)
+            outcome = carry_out(request, self._pipeline, self._changes, self._faults)
         except RefusedError as refusal:
             return request.answer(error=str(refusal))
         self._report(outcome.events)
@@ -185,23 +189,19 @@ class Node:
     def _report(self, events: Sequence[Event], *, save: bool = False) -> None:
         if self._page:
             self._page.hear(events)
-        self._reporter.report(events, self._faults(), save=save)
+        self._reporter.report(events, self._faults.now(), save=save)
 
-    def _faults(self) -> list[str]:
-        found = {
-            "disk": not (self._outbox.on_disk and self._lessons.stored),
-            "name_clash": self._link.name_clash,
-            "alert_program": self._program.failing,
-            "clock": self._clock_is_missed,
-        }
-        return [name for name in found if found[name]]
-
-    def _publish_health(self) -> None:
+    def _check_health(self) -> None:
+        self._care.command(SetLocalTime(wall_clock.local_time()))
+        self._link.send()  # has the outbox try a failed disk again
+        for file in self._faults.files:
+            file.try_again()
+        self._faults.look_again()
         health = self._health.take(self._pipeline.now) | {
             "outbox_depth": len(self._outbox),
             "instance": self._link.instance,
             "blind": self._pipeline.blind,
-            "faults": self._faults(),
+            **fault_fields(self._faults.now()),
         }
         self._reporter.retain("health", health)
 

@@ -8,6 +8,7 @@ from typing import Any
 from penumbra.care import OpenIncident
 from penumbra.daemon import wall_clock
 from penumbra.daemon.memory import DatedMode, Memory, Notes
+from penumbra.faults import Fault, fault_fields
 from penumbra.link.outbox import Outgoing
 from penumbra.link.topics import encode
 from penumbra.pipeline import Pipeline
@@ -49,7 +50,7 @@ class NoticeBoard:
                 self.mode.until = wall_clock.now() + timedelta(seconds=self.mode.duration_s)
             _log.info("Mode: %s", care.mode.name)
 
-    def payloads(self, faults: Sequence[str]) -> dict[str, bytes]:
+    def payloads(self, faults: Sequence[Fault]) -> dict[str, bytes]:
         """By the last part of their topic."""
         fall: dict[str, str | None] = {"state": "clear", "incident": None, "since": None}
         if worst := self._care.worst_fall:
@@ -63,7 +64,7 @@ class NoticeBoard:
             "action": self._care.activity.encode() if self._settings.publish_actions else b"",
         }
 
-    def _status(self, faults: Sequence[str]) -> dict[str, Any]:
+    def _status(self, faults: Sequence[Fault]) -> dict[str, Any]:
         place, until = self._place, self.mode.until
         presence = {"state": place.state, "zone": place.zone, "since": self._place_since}
         if not self._settings.publish_presence:
@@ -71,7 +72,7 @@ class NoticeBoard:
         return {
             "incidents": [self._summary(incident) for incident in self._care.incidents],
             "blind": self._care.blind,
-            "faults": faults,
+            **fault_fields(faults),
             "mode": self._mode.name,
             "mode_until": until and wall_clock.rfc_3339(until),
             "presence": presence,

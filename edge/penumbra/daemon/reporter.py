@@ -11,6 +11,7 @@ from penumbra.daemon.keeper import Keeper
 from penumbra.daemon.memory import Memory
 from penumbra.daemon.notice_board import NoticeBoard
 from penumbra.events import Event
+from penumbra.faults import Fault
 from penumbra.link.outbox import Outgoing
 from penumbra.link.session import Link
 from penumbra.link.topics import encode, topic
@@ -35,26 +36,29 @@ class Reporter:
         self._settings = settings
         self._link = link
         self._program = program
+        program.tell(memory.untold)
         self._illustrator = Illustrator(thumbnailer, actions=settings.thumbnail_actions)
         self._keeper = Keeper(pipeline, memory)
         self._board = NoticeBoard(settings, pipeline, memory)
         self._shown: tuple[object, ...] | None = None
 
-    def report(self, events: Sequence[Event], faults: Sequence[str], *, save: bool = False) -> None:
+    def report(
+        self, events: Sequence[Event], faults: Sequence[Fault], *, save: bool = False
+    ) -> None:
         """Cheap when nothing has changed."""
         if not self._settings.publish_actions:
             events = [event for event in events if event.event_type != "action"]
         board, entries = self._board, [self._outgoing(event) for event in events]
         board.update(entries)
         save = save or any("incident" in event.details for event in events)
-        save = self._keeper.is_due(board.mode) or save
+        self._program.tell(entry.event for entry in entries)
+        untold = self._program.owed
+        save = self._keeper.is_due(board.mode, untold) or save
         shown = board.gist, tuple(faults)
         if not entries and not save and shown == self._shown:
             return
         self._shown = shown
-        for entry in entries:
-            self._program.tell(entry.event)
-        state = self._keeper.document(board.notes, board.mode) if save else None
+        state = self._keeper.document(board.notes, board.mode, untold) if save else None
         retained = {self._topic(leaf): each for leaf, each in board.payloads(faults).items()}
         self._link.send(entries, retained, state)
 

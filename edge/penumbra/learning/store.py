@@ -1,19 +1,18 @@
 """Lessons in one file: a versioned index, and an array of descriptors for each."""
 
-import logging
-import os
+import io
 import zipfile
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from penumbra.learning.lesson import MOST_LESSONS, Kind, Lesson
-
-_log = logging.getLogger(__name__)
+from penumbra.stored import Reading, StoredFile
+from penumbra.stored.documents import read_document
 
 
 class _Entry(BaseModel):
@@ -24,54 +23,39 @@ class _Entry(BaseModel):
 
 
 class _Index(BaseModel):
-    version: Literal[1]
+    version: Literal[1] = 1
     lessons: list[_Entry] = Field(max_length=MOST_LESSONS)
 
 
-def read_lessons(path: Path) -> list[Lesson]:
-    """A file that cannot be read is no reason not to watch: the node only alarms more."""
-    try:
-        return _read(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        _log.error("Cannot read the lessons in %s: %s", path, error.strerror)
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
-        _set_aside(path)
-    return []
+def lessons_file(path: Path) -> StoredFile[Sequence[Lesson]]:
+    return StoredFile(path, _decode, _encode)
 
 
-def write_lessons(path: Path, lessons: Sequence[Lesson]) -> None:
-    """The file is replaced only by a whole one."""
+def _encode(lessons: Sequence[Lesson]) -> bytes:
     entries = [_Entry.model_validate(lesson, from_attributes=True) for lesson in lessons]
-    index = _Index(version=1, lessons=entries).model_dump_json()
-    part = path.with_name(f".{path.name}.part")
-    with part.open("wb") as file:
-        np.savez_compressed(file, *(lesson.quantised for lesson in lessons), index=index)
-        file.flush()
-        os.fsync(file.fileno())
-    part.replace(path)
+    index = _Index(lessons=entries).model_dump_json()
+    file = io.BytesIO()
+    np.savez_compressed(file, *(lesson.quantised for lesson in lessons), index=index)
+    return file.getvalue()
 
 
-def _read(path: Path) -> list[Lesson]:
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-        index = _Index.model_validate_json(str(arrays["index"]))
-        lessons = [
-            Lesson(**dict(entry), quantised=arrays[f"arr_{number}"])
-            for number, entry in enumerate(index.lessons)
-        ]
-    for lesson in lessons:
-        rows = lesson.quantised
-        if rows.dtype != np.int8 or rows.ndim != 2 or not rows.size:
-            raise ValueError("not descriptors")
-    return lessons
+def _decode(content: bytes) -> Reading[Sequence[Lesson]]:
+    """A lesson silences alarms, so one that is in any doubt is left out."""
+    index = read_document(str(_array(content, "index")).encode(), _Index)
+    if index.value is None or index.condition != "whole":
+        return Reading(None, index.condition)
+    lessons = []
+    for number, entry in enumerate(index.value.lessons):
+        rows = _array(content, f"arr_{number}")
+        if rows is not None and rows.dtype == np.int8 and rows.ndim == 2 and rows.size:
+            lessons.append(Lesson(**dict(entry), quantised=rows))
+    return Reading(lessons, "whole" if len(lessons) == len(index.value.lessons) else "damaged")
 
 
-def _set_aside(path: Path) -> None:
-    """It may be from a newer release, and the next lesson must not overwrite it."""
-    aside = path.with_suffix(".unreadable")
+def _array(content: bytes, name: str) -> NDArray[Any] | None:
     try:
-        path.replace(aside)
-    except OSError:
-        aside = path
-    _log.error("Starting without lessons: %s is damaged, or from a newer release", aside)
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            # Read to its end first: only then is its checksum compared.
+            return np.asarray(np.load(io.BytesIO(archive.read(f"{name}.npy"))))
+    except Exception:  # zipfile, its codecs and NumPy share no narrower base
+        return None

@@ -2,6 +2,7 @@
 
 import re
 import ssl
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -22,6 +23,14 @@ class Broker:
     username: str | None = None
     password: str | None = field(default=None, repr=False)
     tls: ssl.SSLContext | None = None
+    password_file: Path | None = field(default=None, repr=False)
+
+    def present_password(self) -> str | None:
+        """The file is read at each connection, so that correcting it needs no restart."""
+        if self.password_file:
+            with suppress(InputError):
+                return read_password(self.password_file, "broker_password_file")
+        return self.password
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
@@ -59,7 +68,9 @@ class BrokerSettings(BaseModel):
                 "Write mqtts:// in its address",
             )
         tls = self._tls_context() if wants_tls else None
-        return Broker(address.host, address.port, username, password, tls)
+        return Broker(
+            address.host, address.port, username, password, tls, self.broker_password_file
+        )
 
     def _tls_context(self) -> ssl.SSLContext:
         try:

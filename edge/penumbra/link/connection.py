@@ -12,7 +12,7 @@ import ssl
 import time
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import paho.mqtt.client as mqtt
@@ -23,6 +23,9 @@ from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from penumbra.link.broker import Broker
+from penumbra.link.refusals import explain_failure, explain_refusal
+
+TOO_LARGE = "Packet too large"
 
 _KEEPALIVE_S = 15
 _ANSWER_WITHIN_S = 10.0
@@ -37,6 +40,21 @@ class BrokerError(Exception):
 
 class _NoMqtt5Error(BrokerError):
     """The broker turned the connection down in a way that an older one would."""
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """What the broker can do of all that a node wants."""
+
+    retain: bool = True
+    qos: int = 1
+
+
+class _UnfitWillError(BrokerError):
+    """The broker turned the connection down for a will that asks too much of it."""
+
+    def __init__(self, abilities: Abilities) -> None:
+        self.abilities = abilities
 
 
 @dataclass(frozen=True)
@@ -79,10 +97,29 @@ def connect(
     Some older brokers meet MQTT 5 with silence, so it gets little time unless it is expected.
     """
     patience_s = _ANSWER_WITHIN_S if expect_mqtt5 else _FIRST_ANSWER_WITHIN_S
-    try:
-        return Connection(broker, client_id, will, patience_s, mqtt5=True, intake=intake)
-    except _NoMqtt5Error:
-        return Connection(broker, client_id, will, _ANSWER_WITHIN_S, mqtt5=False, intake=intake)
+    abilities = Abilities()
+    while True:
+        try:
+            return Connection(broker, client_id, will, patience_s, intake, abilities, mqtt5=True)
+        except _NoMqtt5Error:
+            patience_s = _ANSWER_WITHIN_S
+            return Connection(broker, client_id, will, patience_s, intake, abilities, mqtt5=False)
+        except _UnfitWillError as error:
+            abilities = error.abilities
+
+
+class _Client(mqtt.Client):
+    too_large = False  #: whether that was the reason in the PUBACK at hand
+
+    def _handle_pubackcomp(self, cmd: Any) -> MQTTErrorCode:
+        # Mosquitto 2.0 refuses an overlong message with a code that MQTT does not allow in a
+        # PUBACK. paho would raise, and so every large message would cost the connection.
+        packet = bytearray(self._in_packet["packet"])
+        self.too_large = packet[2:3] == b"\x95"
+        if self.too_large:
+            packet[2] = 0x80
+            self._in_packet["packet"] = packet
+        return super()._handle_pubackcomp(cmd)
 
 
 class Connection:
@@ -92,18 +129,24 @@ class Connection:
         client_id: str,
         will: tuple[str, bytes] | None,
         patience_s: float,
+        intake: Intake,
+        abilities: Abilities,
         *,
         mqtt5: bool,
-        intake: Intake = _USUAL_INTAKE,
     ) -> None:
         self.mqtt5 = mqtt5
+        self.abilities = abilities
+        self.largest_packet: int | None = None  #: in bytes, if the broker says
+        self.most_in_flight = 2**16 - 1  #: unanswered messages that the broker allows
+        self.refused_subscriptions: set[str] = set()
+        self._subscribing: dict[int | None, str] = {}
+        self._farewell: ReasonCode | None = None
         self._broker = broker
         self._intake = intake
         self._arrived: deque[Message | Receipt] = deque()
         self._answer: ReasonCode | None = None
-        self._largest_packet = 2**28
         self._unsent_mids = itertools.count(-1, -1)
-        self._client = mqtt.Client(
+        self._client = _Client(
             CallbackAPIVersion.VERSION2,
             client_id,
             protocol=mqtt.MQTTv5 if mqtt5 else mqtt.MQTTv311,
@@ -115,13 +158,16 @@ class Connection:
         self._client.on_message = self._on_message
         self._client.on_publish = self._on_publish
         self._client.on_unsubscribe = self._on_unsubscribe
-        self._client.max_inflight_messages_set(10)
+        self._client.on_subscribe = self._on_subscribe
+        self._client.on_disconnect = self._on_disconnect
+        # Callers set the pace. In paho's own queue a lost receipt would hold a place for good.
+        self._client.max_inflight_messages_set(0)
         if broker.username:
-            self._client.username_pw_set(broker.username, broker.password)
+            self._client.username_pw_set(broker.username, broker.present_password())
         if broker.tls:
             self._client.tls_set_context(broker.tls)
         if will:
-            self._client.will_set(*will, qos=1, retain=True)
+            self._client.will_set(*will, qos=abilities.qos, retain=abilities.retain)
         try:
             self._open(patience_s)
         except BaseException:
@@ -133,9 +179,10 @@ class Connection:
         for topic in topics:
             if keep_retain_flag and self.mqtt5:
                 options = SubscribeOptions(qos=qos, retainAsPublished=True)
-                self._client.subscribe(topic, options=options)
+                _, mid = self._client.subscribe(topic, options=options)
             else:
-                self._client.subscribe(topic, qos=qos)
+                _, mid = self._client.subscribe(topic, qos=qos)
+            self._subscribing[mid] = topic
 
     def confirm(self, message: Message) -> None:
         """Let the broker forget a message of a lasting session."""
@@ -147,13 +194,16 @@ class Connection:
         return self._client.unsubscribe("nothing")[1]
 
     def publish(self, topic: str, payload: bytes, *, retain: bool = False) -> int:
-        """At QoS 1. Returns the number that its `Receipt` will carry."""
-        if len(topic) + len(payload) + _PUBLISH_OVERHEAD_BYTES > self._largest_packet:
-            # The broker would hang up, and so a large thumbnail would block every alert.
+        """At QoS 1 if the broker can. Returns the number that its `Receipt` will carry."""
+        if len(topic) + len(payload) + _PUBLISH_OVERHEAD_BYTES > (self.largest_packet or 2**28):
+            # The broker would hang up.
             mid = next(self._unsent_mids)
-            self._arrived.append(Receipt(mid, "Packet too large"))
+            self._arrived.append(Receipt(mid, TOO_LARGE))
             return mid
-        return self._client.publish(topic, payload, qos=1, retain=retain).mid
+        qos, retain = self.abilities.qos, retain and self.abilities.retain
+        mid = self._client.publish(topic, payload, qos=qos, retain=retain).mid
+        # At QoS 0, the answer to what follows shows that the broker has read it.
+        return mid if qos else self.round_trip() or mid
 
     def exchange(self, timeout_s: float, wake: int | None = None) -> Iterator[Message | Receipt]:
         """Wait for traffic, or for the descriptor `wake`, and yield what has come."""
@@ -161,7 +211,10 @@ class Connection:
         while self._arrived:
             yield self._arrived.popleft()
         if not alive:
-            raise BrokerError("the connection was lost")
+            words = (
+                f"it hung up ({self._farewell})" if self._farewell else "the connection was lost"
+            )
+            raise BrokerError(words)
 
     def close(self) -> None:
         """Say goodbye, so that the broker sends no will."""
@@ -174,7 +227,7 @@ class Connection:
                 link.close()
         # They refer back to this object; without them it is freed at once.
         self._client.on_connect = self._client.on_message = self._client.on_publish = None
-        self._client.on_unsubscribe = None
+        self._client.on_subscribe = self._client.on_unsubscribe = self._client.on_disconnect = None
 
     def _open(self, patience_s: float) -> None:
         started = time.monotonic()
@@ -196,7 +249,7 @@ class Connection:
                 properties=properties,
             )
         except OSError as error:
-            raise BrokerError(_explain(error)) from None
+            raise BrokerError(explain_failure(error)) from None
         if isinstance(link := self._client.socket(), socket.socket):
             link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         opening_s = time.monotonic() - started  # tells how slow the network is
@@ -214,11 +267,12 @@ class Connection:
             )
         if self._answer == "Unsupported protocol version":
             raise _NoMqtt5Error("it speaks neither MQTT 5 nor 3.1.1")
+        if self._answer == "Retain not supported" and self.abilities.retain:
+            raise _UnfitWillError(replace(self.abilities, retain=False))
+        if self._answer == "QoS not supported" and self.abilities.qos:
+            raise _UnfitWillError(replace(self.abilities, qos=0))
         if self._answer.is_failure:
-            raise BrokerError(
-                f"it refused the login ({self._answer}). "
-                "Check broker_username and broker_password_file"
-            )
+            raise BrokerError(explain_refusal(str(self._answer)))
 
     def _pump(self, timeout_s: float, wake: int | None) -> bool:
         link = self._client.socket()
@@ -238,7 +292,28 @@ class Connection:
         self, _client: Any, _data: Any, _flags: Any, reason: ReasonCode, properties: Any
     ) -> None:
         self._answer = reason
-        self._largest_packet = getattr(properties, "MaximumPacketSize", self._largest_packet)
+        if reason.is_failure:
+            return
+        self.largest_packet = getattr(properties, "MaximumPacketSize", None)
+        self.most_in_flight = getattr(properties, "ReceiveMaximum", self.most_in_flight)
+        self.abilities = Abilities(
+            self.abilities.retain and bool(getattr(properties, "RetainAvailable", True)),
+            min(self.abilities.qos, getattr(properties, "MaximumQoS", 1)),
+        )
+
+    def _on_disconnect(
+        self, _client: Any, _data: Any, flags: Any, reason: ReasonCode, _properties: Any
+    ) -> None:
+        if flags.is_disconnect_packet_from_server:
+            self._farewell = reason
+
+    def _on_subscribe(
+        self, _client: Any, _data: Any, mid: int, reasons: list[ReasonCode], _properties: Any
+    ) -> None:
+        topic = self._subscribing.pop(mid, "")
+        self.refused_subscriptions.discard(topic)
+        if any(reason.is_failure for reason in reasons):
+            self.refused_subscriptions.add(topic)
 
     def _on_message(self, _client: Any, _data: Any, message: mqtt.MQTTMessage) -> None:
         self._arrived.append(
@@ -251,20 +326,6 @@ class Connection:
     def _on_publish(
         self, _client: Any, _data: Any, mid: int, reason: ReasonCode, _properties: Any
     ) -> None:
-        self._arrived.append(Receipt(mid, str(reason) if reason.is_failure else None))
-
-
-def _explain(error: OSError) -> str:
-    if isinstance(error, ssl.SSLCertVerificationError):
-        return (
-            f"its TLS certificate was not accepted: {error.verify_message.rstrip('.')}. "
-            "Check broker_ca_file, the host's name in the address, and this machine's date"
-        )
-    if isinstance(error, ssl.SSLError | ConnectionResetError):
-        return (
-            f"the connection or its TLS handshake failed ({error.strerror}). "
-            "Check that the port suits mqtt:// or mqtts://, and the client certificate"
-        )
-    if isinstance(error, socket.gaierror):
-        return "its name is not known. Check the address and the network"
-    return f"{error.strerror or error}. Check the address, and that the broker is running"
+        if self.abilities.qos:  # at QoS 0, paho calls this as soon as it has written the message
+            refusal = TOO_LARGE if self._client.too_large else str(reason)
+            self._arrived.append(Receipt(mid, refusal if reason.is_failure else None))

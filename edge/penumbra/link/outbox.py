@@ -4,30 +4,19 @@ Memory holds the truth and SQLite a copy, so a full or read-only disk stops no a
 state are written in one transaction: a crash never leaves an incident without its alert.
 """
 
-import contextlib
-import json
 import logging
-import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from penumbra.errors import InputError
+from penumbra.link.outbox_file import Contents, OutboxFile
+from penumbra.stored import Reading
 
 _log = logging.getLogger(__name__)
 
 CAPACITY = 1000
 _MOST_ROUTINE = 100
-_SCHEMA_VERSION = 1
-_SCHEMA = f"""
-PRAGMA auto_vacuum = FULL;
-BEGIN;
-CREATE TABLE alerts (position INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, event TEXT NOT NULL);
-CREATE TABLE state (only INTEGER PRIMARY KEY CHECK (only = 1), document TEXT NOT NULL);
-PRAGMA user_version = {_SCHEMA_VERSION};
-COMMIT;
-"""
 
 #: When the outbox is full, the oldest event of the least worth goes.
 _WORTH = {
@@ -63,18 +52,31 @@ class Outgoing:
         return self.worth == 0
 
 
+def _as_it_is(state: bytes) -> Reading[str]:
+    return Reading(state.decode(errors="replace"), "whole")
+
+
 class Outbox:
     """Not thread-safe: the link guards it."""
 
-    def __init__(self, path: Path) -> None:
-        self.state: str | None = None
-        self.on_disk = True  #: whether the disk's copy is up to date
-        self._path = path
-        self._waiting: dict[str, Outgoing] = {}
-        self._stored_ids: set[str] = set()
-        self._stored_state: str | None = None
+    def __init__(self, path: Path, mend: Callable[[bytes], Reading[str]] = _as_it_is) -> None:
+        """`mend` judges the stored state, which may be any wreck that holds parts of one."""
+        self._file = OutboxFile(path, mend)
+        contents = self._file.load()
+        self.state = contents.state
+        self._waiting = {name: Outgoing(event) for name, event in contents.alerts.items()}
         self._overflowing = False
-        self._load()
+        self.store()
+
+    @property
+    def on_disk(self) -> bool:
+        """Whether the disk's copy is up to date."""
+        return self._file.problem is None
+
+    @property
+    def problem(self) -> str | None:
+        """Why it is not."""
+        return self._file.problem
 
     def __len__(self) -> int:
         return len(self._waiting)
@@ -97,27 +99,8 @@ class Outbox:
 
     def store(self) -> None:
         """Bring the disk's copy up to date. Touches nothing if it is."""
-        alerts = [entry for entry in self if entry.worth >= _WORTH_STORING]
-        ids = {entry.id for entry in alerts}
-        if ids == self._stored_ids and self.state == self._stored_state:
-            return
-        try:
-            with self._database() as database:
-                database.executemany(
-                    "DELETE FROM alerts WHERE id = ?", [(each,) for each in self._stored_ids - ids]
-                )
-                database.executemany(
-                    "INSERT OR IGNORE INTO alerts (id, event) VALUES (?, ?)",
-                    [(a.id, json.dumps(a.event)) for a in alerts if a.id not in self._stored_ids],
-                )
-                if self.state != self._stored_state:
-                    database.execute("REPLACE INTO state VALUES (1, ?)", (self.state,))
-        except sqlite3.Error as error:
-            self._fail(error)
-            return
-        if not self.on_disk:
-            _log.info("%s can be written again", self._path)
-        self._stored_ids, self._stored_state, self.on_disk = ids, self.state, True
+        alerts = {entry.id: entry.event for entry in self if entry.worth >= _WORTH_STORING}
+        self._file.save(Contents(alerts, self.state))
 
     def _make_room(self) -> None:
         routine = [entry for entry in self._waiting.values() if entry.routine]
@@ -129,48 +112,3 @@ class Outbox:
             if not dropped.routine and not self._overflowing:
                 self._overflowing = True
                 _log.warning("The outbox is full; dropping the oldest, least important events")
-
-    def _load(self) -> None:
-        try:
-            with self._database() as database:
-                rows = database.execute("SELECT event FROM alerts ORDER BY position").fetchall()
-                state = database.execute("SELECT document FROM state").fetchone()
-            entries = [Outgoing(json.loads(event)) for (event,) in rows]
-        except sqlite3.OperationalError as error:
-            self._fail(error)
-        except (sqlite3.DatabaseError, ValueError) as error:
-            aside = self._path.with_suffix(".damaged")
-            _log.error("%s is damaged (%s); keeping it as %s", self._path, error, aside.name)
-            with contextlib.suppress(OSError):
-                self._path.replace(aside)
-        else:
-            self._waiting = {entry.id: entry for entry in entries}
-            self._stored_ids = set(self._waiting)
-            self.state = self._stored_state = state[0] if state else None
-
-    @contextlib.contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        """One transaction. Opening afresh each time is what recovers from a failed disk."""
-        with contextlib.closing(sqlite3.connect(self._path, timeout=0.2)) as database:
-            database.execute("PRAGMA synchronous = EXTRA")
-            database.execute("PRAGMA secure_delete = ON")
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > _SCHEMA_VERSION:
-                raise InputError(
-                    f"{self._path} was written by a newer Penumbra",
-                    "Upgrade again, or move that file away",
-                )
-            if version == 0:
-                database.executescript(_SCHEMA)
-            with database:
-                yield database
-
-    def _fail(self, error: sqlite3.Error) -> None:
-        if self.on_disk:
-            _log.error(
-                "Cannot write %s (%s). Alerts still go out, but would not outlast a restart. "
-                "Check the disk's space and the folder's permissions",
-                self._path,
-                error,
-            )
-        self.on_disk = False

@@ -35,12 +35,19 @@ class Inbox:
         self._waiting: deque[Request] = deque()
         self._free_at = dict.fromkeys(REQUESTS, float("-inf"))
 
-    def put(self, leaf: str, payload: bytes, now: float) -> bytes | None:
-        """Queue the request, or return the answer that refuses it."""
+    def put(self, leaf: str, payload: bytes, now: float, *, retained: bool = False) -> bytes | None:
+        """Queue the request, or return the answer that refuses it.
+
+        One that is `retained` may be new, or an old one that a bridge passes on.
+        """
+        if retained and not payload:  # somebody clears an old one away
+            return None
         try:
             request = _parse(leaf, payload)
         except ValueError as error:
             return Request(leaf, {}).answer(error=str(error))
+        if retained and (leaf, request.fields.get("command")) != ("command", "help"):
+            return request.answer(error="sent with retain, so it may be old: send it without")
         free_at = max(self._free_at[leaf], now) + 1 / RATE_HZ
         if free_at - now > (BURST + 0.5) / RATE_HZ or len(self._waiting) > 4 * BURST:
             return request.answer(error=f"too frequent: send at most {RATE_HZ} a second")

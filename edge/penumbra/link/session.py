@@ -11,9 +11,11 @@ import time
 from collections import deque
 from collections.abc import Iterable, Mapping
 
+from penumbra.faults import Fault
 from penumbra.link.broker import Broker
 from penumbra.link.connection import BrokerError, Connection, Message, Receipt, connect
 from penumbra.link.delivery import Delivery
+from penumbra.link.obstacles import Obstacles, connection_faults
 from penumbra.link.outbox import Outbox, Outgoing
 from penumbra.link.requests import Inbox
 from penumbra.link.topics import OFFLINE, ONLINE, REQUESTS, SEEN, topic
@@ -26,6 +28,7 @@ _STEADY_AFTER_S = 5.0
 _GOODBYE_S = 2.0
 _TWIN_FORGOTTEN_AFTER_S = 90.0
 _LARGEST_SIGHTING_BYTES = 1024
+_SUBSCRIBE_AGAIN_AFTER_S = 10.0
 
 
 class Link:
@@ -49,6 +52,9 @@ class Link:
         self.instance = secrets.token_hex(6)
         self.inbox = Inbox()
         self.connected = False
+        self.faults: list[Fault] = []  #: of the broker's making
+        self._obstacles = Obstacles(node)
+        self._replay_ends_with: int | None = None
         self._broker = broker
         self._node = node
         self._outbox = outbox
@@ -135,20 +141,26 @@ class Link:
         will = topic(self._node, "availability"), OFFLINE
         client_id, spoke_mqtt5 = f"penumbra{self.instance}", False
         while not self._stopping.is_set():
-            started = time.monotonic()
+            started, reached = time.monotonic(), False
             try:
                 connection = connect(self._broker, client_id, will, expect_mqtt5=spoke_mqtt5)
-                spoke_mqtt5 = connection.mqtt5
+                spoke_mqtt5, reached = connection.mqtt5, True
+                delivery = Delivery(connection, self._node, self._outbox, self._obstacles)
                 try:
-                    self._serve(connection)
+                    self._serve(connection, delivery)
                 finally:
                     self.connected = False
+                    delivery.connection_lost()
                     connection.abandon()
             except BrokerError as error:
                 self._complain(str(error))
             except Exception as error:
                 self._complain(f"the MQTT client failed with {error!r}")
-            if time.monotonic() - started > _STEADY_AFTER_S:
+            if not reached:
+                self._obstacles.broker_was_away()
+            if time.monotonic() - started > _STEADY_AFTER_S or (
+                reached and self._obstacles.probing
+            ):
                 delay_s = _FIRST_RETRY_S
             # Spread out, so that many nodes do not all knock at once.
             self._stopping.wait(delay_s * random.uniform(0.5, 1))
@@ -159,22 +171,27 @@ class Link:
             self._complaint = complaint
             _log.warning("No link to %s: %s. Trying again", self._broker, complaint)
 
-    def _serve(self, connection: Connection) -> None:
+    def _serve(self, connection: Connection, delivery: Delivery) -> None:
         self.connected, self._complaint, self._sighting = True, None, None
         version = "5" if connection.mqtt5 else "3.1.1"
         _log.info("Connected to %s as %s (MQTT %s)", self._broker, self._node, version)
-        # A bridge passes on old retained requests as if they had just been sent.
-        connection.subscribe([topic(self._node, leaf) for leaf in REQUESTS], keep_retain_flag=True)
+        self._listen_for_requests(connection, [topic(self._node, leaf) for leaf in REQUESTS])
         leaves = ["availability", "health", "thumbnail"]
         connection.subscribe([topic(self._node, leaf) for leaf in leaves])
         if self._neighbourly:
             connection.subscribe([topic("+", SEEN)])
         if self._birth_topic:
             connection.subscribe([self._birth_topic])
-        delivery = Delivery(connection, self._node, self._outbox)
+        subscribed_at = time.monotonic()
         while not self._stopping.is_set():
             self._flush(delivery, ONLINE)
             self._listen(connection, delivery, 1.0)
+            names = (topic(self._node, leaf) for leaf in REQUESTS)
+            unheard = [name for name in names if name in connection.refused_subscriptions]
+            self.faults = self._obstacles.faults() + connection_faults(connection, unheard)
+            if unheard and time.monotonic() - subscribed_at > _SUBSCRIBE_AGAIN_AFTER_S:
+                subscribed_at = time.monotonic()
+                self._listen_for_requests(connection, unheard)
         # What is pending goes first, so that `offline` is the last word.
         leave_by = time.monotonic() + _GOODBYE_S
         for availability in (ONLINE, OFFLINE):
@@ -184,40 +201,50 @@ class Link:
                 self._listen(connection, delivery, 0.1)
         connection.close()
 
+    def _listen_for_requests(self, connection: Connection, names: list[str]) -> None:
+        # A bridge passes on old retained requests as if they had just been sent.
+        connection.subscribe(names, keep_retain_flag=True)
+        if connection.mqtt5:
+            self._replay_ends_with = connection.round_trip()
+
     def _listen(self, connection: Connection, delivery: Delivery, timeout_s: float) -> None:
         for arrival in connection.exchange(timeout_s, self._wake):
             with self._lock:
                 if isinstance(arrival, Receipt):
                     delivery.receive(arrival)
+                    if arrival.mid == self._replay_ends_with:
+                        self._replay_ends_with = None
                 else:
-                    self._hear(arrival, delivery)
+                    replaying = self._replay_ends_with is not None or not connection.mqtt5
+                    self._hear(arrival, delivery, replaying=replaying)
 
     def _flush(self, delivery: Delivery, availability: bytes) -> bool:
         """Returns whether the broker has answered all that could be sent."""
         with contextlib.suppress(BlockingIOError):
             os.eventfd_read(self._wake)
         with self._lock:
-            delivery.send({**self._retained, topic(self._node, "availability"): availability})
             while self._replies:
-                delivery.publish(*self._replies.popleft())
+                delivery.offer(*self._replies.popleft())
             if self._sighting:
-                delivery.publish(topic(self._node, SEEN), self._sighting)
+                delivery.offer(topic(self._node, SEEN), self._sighting)
                 self._sighting = None
+            delivery.send({**self._retained, topic(self._node, "availability"): availability})
             if delivery.settled and not self._outbox:
                 self._drained.set()
         return delivery.settled
 
-    def _hear(self, message: Message, delivery: Delivery) -> None:
+    def _hear(self, message: Message, delivery: Delivery, *, replaying: bool) -> None:
         leaf = message.topic.removeprefix(topic(self._node, ""))
-        if message.retained:
+        if leaf in REQUESTS:
+            if message.retained and replaying:
+                _log.warning("Ignored an old retained message on %s", message.topic)
+            elif refusal := self.inbox.put(
+                leaf, message.payload, time.monotonic(), retained=message.retained
+            ):
+                delivery.offer(topic(self._node, REQUESTS[leaf]), refusal)
+        elif message.retained:
             if leaf == "thumbnail":
                 delivery.note_thumbnail(message.payload)
-            elif leaf in REQUESTS:
-                _log.warning("Ignored an old retained message on %s", message.topic)
-        elif leaf in REQUESTS:
-            refusal = self.inbox.put(leaf, message.payload, time.monotonic())
-            if refusal and not delivery.crowded:
-                delivery.publish(topic(self._node, REQUESTS[leaf]), refusal)
         elif leaf == "health":
             self._notice_twin(message.payload, delivery)
         elif leaf == "availability":

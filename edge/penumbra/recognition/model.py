@@ -1,5 +1,6 @@
 """The ONNX file: PCA, a learned metric and a KNN over prototypes."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,6 +48,7 @@ class Model:
         if path.stat().st_size > LARGEST_BYTES:
             raise InputError(f"{path} is over 1 MB, so it is not a Penumbra model", _RETRAIN)
         contents = path.read_bytes()
+        self.id = hashlib.sha256(contents).hexdigest()[:12]  #: as `sha256sum` begins
         try:
             self._session = _session(contents)
             metadata = json.loads(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])

@@ -177,4 +177,5 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
 
     @property
     def remote(self) -> RemoteSettings:
-        return RemoteSettings(**{key: getattr(self, key) for key in RemoteSettings.model_fields})
+        given = self.model_fields_set & RemoteSettings.model_fields.keys()
+        return RemoteSettings(**{key: getattr(self, key) for key in given})

@@ -1,7 +1,5 @@
 """The page's address, and the token in it."""
 
-import logging
-import os
 import secrets
 import socket
 from pathlib import Path
@@ -10,8 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from penumbra.settings.setup_page import SetupPageSettings
-
-_log = logging.getLogger(__name__)
+from penumbra.stored import json_file
 
 TOKEN_FILE = "setup-token.json"
 
@@ -23,23 +20,17 @@ class _Stored(BaseModel):
 
 def stored_token(state_folder: Path) -> str:
     """Raises `OSError` or `ValueError` if there is none."""
-    return _Stored.model_validate_json((state_folder / TOKEN_FILE).read_bytes()).token
+    if stored := json_file(state_folder / TOKEN_FILE, _Stored).peek():
+        return stored.token
+    raise ValueError("no token")
 
 
 def lasting_token(state_folder: Path) -> str:
     """The same after a restart, so that a bookmark goes on working."""
-    try:
-        return stored_token(state_folder)
-    except (OSError, ValueError):
-        token = secrets.token_urlsafe(18)
-    path = state_folder / TOKEN_FILE
-    try:
-        with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            os.fchmod(file.fileno(), 0o600)  # a damaged one may have had any mode
-            file.write(_Stored(token=token).model_dump_json())
-    except OSError as error:
-        _log.warning("Cannot store %s (%s), so a restart will change it", path, error.strerror)
-    return token
+    file = json_file(state_folder / TOKEN_FILE, _Stored)
+    if not (stored := file.load()):
+        file.save(stored := _Stored(token=secrets.token_urlsafe(18)))
+    return stored.token
 
 
 def own_names() -> list[str]:

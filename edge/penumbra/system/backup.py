@@ -5,6 +5,7 @@ import shutil
 import socket
 import sqlite3
 import tempfile
+import time
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -15,6 +16,8 @@ import tomli
 from pydantic import BaseModel
 
 from penumbra.errors import InputError
+from penumbra.stored.files import DRAFT, sync
+from penumbra.stored.notices import DAMAGED, NEWER, SEEN
 from penumbra.system.locks import is_locked
 
 _FORMAT = 1
@@ -22,7 +25,8 @@ _MANIFEST = "penumbra-backup.json"
 _LARGEST_MB = 256
 _MOST_FILES = 10_000
 _SQLITE_HEADER = b"SQLite format 3\0"
-_TRANSIENT = ("-journal", "-wal", "-shm")
+_TRANSIENT = ("-journal", "-wal", "-shm", DRAFT)
+_LOCKED_FOR_GOOD_S = 10.0
 REPLACED = ".before-restore"
 
 
@@ -55,7 +59,7 @@ def write_backup(archive: Path, folders: Mapping[str, Path]) -> int:
             zipped.writestr(_MANIFEST, manifest.model_dump_json())
             for name, path in files.items():
                 zipped.writestr(name, _snapshot(path, Path(scratch, "database")))
-        _sync(draft)
+        sync(draft)
         draft.replace(archive)
     return len(files)
 
@@ -97,18 +101,25 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 
 def _snapshot(path: Path, scratch: Path) -> bytes:
+    """A database that is damaged, or that stays locked, is saved as it lies."""
     content = path.read_bytes()
-    if not content.startswith(_SQLITE_HEADER):
+    if not content.startswith(_SQLITE_HEADER) or path.suffix in (DAMAGED, NEWER, SEEN):
         return content
     scratch.unlink(missing_ok=True)
+    deadline = time.monotonic() + _LOCKED_FOR_GOOD_S
+
+    def give_up_in_time(*_: int) -> None:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+
     try:
         with (
             closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as live,
             closing(sqlite3.connect(scratch)) as copy,
         ):
-            live.backup(copy)
-    except sqlite3.Error as error:
-        raise InputError(f"Cannot copy {path}: {error}", "Restart the node and try again") from None
+            live.backup(copy, progress=give_up_in_time)
+    except (sqlite3.Error, TimeoutError):
+        return path.read_bytes()
     return scratch.read_bytes()
 
 
@@ -158,7 +169,7 @@ def _replace_contents(folder: Path, files: Mapping[PurePosixPath, bytes]) -> Non
         for name, content in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
-            _sync(draft / name)
+            sync(draft / name)
         _hand_over(draft, folder.stat())
         if old := [path for path in folder.iterdir() if not path.name.startswith(REPLACED)]:
             aside = tempfile.mkdtemp(dir=folder, prefix=f"{REPLACED}-")
@@ -166,7 +177,7 @@ def _replace_contents(folder: Path, files: Mapping[PurePosixPath, bytes]) -> Non
                 shutil.move(path, aside)
         for path in draft.iterdir():
             path.rename(folder / path.name)
-    _sync(folder)
+    sync(folder)
 
 
 def _hand_over(draft: Path, owner: os.stat_result) -> None:
@@ -175,11 +186,3 @@ def _hand_over(draft: Path, owner: os.stat_result) -> None:
         if os.geteuid() == 0:
             os.chown(path, owner.st_uid, owner.st_gid)
         path.chmod(0o750 if path.is_dir() else 0o640)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -1,0 +1,75 @@
+"""Every fault of a running node is gathered here, with its reason and its remedy."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from penumbra.daemon.alert_program import AlertProgram
+from penumbra.faults import Fault
+from penumbra.link.outbox import Outbox
+from penumbra.link.session import Link
+from penumbra.pipeline import Pipeline
+from penumbra.stored import StoredFile, notices
+
+_CLOCK = Fault(
+    "clock",
+    "The node does not know the time of day, so it cannot tell if somebody is up late.",
+    "Let the board reach a time server.",
+)
+_NAME_CLASH = Fault(
+    "name_clash",
+    "Another node has the same name, and each overwrites the other's state.",
+    "Give one of them another name.",
+)
+
+
+@dataclass
+class NodeFaults:
+    folder: Path
+    pipeline: Pipeline
+    link: Link
+    outbox: Outbox
+    files: tuple[StoredFile[Any], ...]
+    program: AlertProgram
+    _slow: list[Fault] = field(default_factory=list)
+
+    def now(self) -> list[Fault]:
+        """Called on each turn of the loop. What is dear to find out belongs in `look_again`."""
+        found = [
+            self._disk(),
+            _NAME_CLASH if self.link.name_clash else None,
+            self._alert_program(),
+            *self.link.faults,
+            *self._slow,
+        ]
+        return [fault for fault in found if fault]
+
+    def look_again(self) -> None:
+        """Called at the start, and with each `health` message."""
+        self._slow = notices.faults_in(self.folder)
+        if self.pipeline.care.status.needs_clock:
+            self._slow.append(_CLOCK)
+
+    def dismiss(self) -> None:
+        """End the faults that last only until a carer has seen them."""
+        notices.dismiss(self.folder)
+        self.look_again()
+
+    def _disk(self) -> Fault | None:
+        if self.outbox.on_disk and all(file.stored for file in self.files):
+            return None
+        cause = f" ({self.outbox.problem})" if self.outbox.problem else ""
+        return Fault(
+            "disk",
+            f"The node cannot write to its card{cause}, so a restart would lose what is new.",
+            "Check the card's free space and the state folder's permissions, or replace the card.",
+        )
+
+    def _alert_program(self) -> Fault | None:
+        if not (problem := self.program.problem):
+            return None
+        return Fault(
+            "alert_program",
+            f"The node's alert program {problem}.",
+            "See the node's log, mend the program or its modem, and send a test alert.",
+        )

@@ -1,0 +1,30 @@
+"""Something that keeps a running node from doing all of its job."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The words are for a carer, and are published: they hold no path and no password."""
+
+    name: str  #: for programs; listed in docs/mqtt.md
+    reason: str
+    remedy: str
+    #: It tells of something past, and so ends when a carer has seen it.
+    dismissible: bool = False
+
+
+def fault_fields(faults: Sequence[Fault]) -> dict[str, Any]:
+    """As `status` and `health` carry them."""
+    details = [
+        {
+            "fault": fault.name,
+            "reason": fault.reason,
+            "remedy": fault.remedy,
+            "dismissible": fault.dismissible,
+        }
+        for fault in faults
+    ]
+    return {"faults": [fault.name for fault in faults], "fault_details": details}
