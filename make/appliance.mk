@@ -5,6 +5,7 @@ TEST_PACKAGES += shellcheck systemd
 EXTENDED := $(BIN)/pytest -m extended -s
 
 .PHONY: install uninstall endurance test-install test-packaging test-stalls test-damage
+.PHONY: locks test-locks test-drill
 
 install: ## With sudo: install or upgrade the service; CAMERA=name adds a camera
 	@systemd/install.sh
@@ -24,6 +25,16 @@ test-stalls: $(VENV)/.dev test-packages ## Stall a real RTSP server under the da
 test-install: $(VENV)/.dev ## As root: install into a throw-away Debian, and boot it in qemu
 	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86
 	$(EXTENDED) tests/appliance/test_installer.py
+
+test-drill: $(VENV)/.dev ## As root: only the part of test-install that runs under real systemd
+	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86
+	$(EXTENDED) tests/appliance/test_installer.py -k real_systemd
+
+locks: $(VENV)/.dev ## Bring the installer's lock files up to pyproject.toml; UPGRADE=1 takes the newest
+	UV=$(BIN)/uv sh make/locks.sh $(if $(UPGRADE),--upgrade)
+
+test-locks: $(VENV)/.dev test-packages ## Install each lock file with its Python, and run a node's tests in it
+	$(EXTENDED) tests/appliance/test_locks.py
 
 test-packaging: $(VENV)/.dev test-packages ## Resolve aarch64 wheels; run from a wheel and a git URL
 	$(EXTENDED) tests/appliance/test_wheels.py tests/appliance/test_packaging.py

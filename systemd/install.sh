@@ -9,8 +9,6 @@ checkout=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=systemd/layout.sh
 source "$checkout/systemd/layout.sh"
 
-# The system's own: the service cannot see a Python in somebody's home folder.
-readonly PYTHON=/usr/bin/python3
 readonly STAY_UP_S=40 # longer than the watchdog's time
 readonly ROOM_MB=1500
 
@@ -22,7 +20,7 @@ check_system() {
     require_root
     command -v systemctl >/dev/null || refuse "This system has no systemd. Use 'penumbra run'."
     sh "$checkout/make/debian-packages.sh" python3-venv python3-dev gcc libc6-dev
-    "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
+    /usr/bin/python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
         refuse "Python is older than 3.10. Use Raspberry Pi OS Bookworm, JetPack 6 or newer."
     mkdir -p "$PREFIX/releases"
     exec 9<"$PREFIX"
@@ -33,17 +31,8 @@ check_system() {
 
 build_release() {
     echo "Building $release"
-    # From a copy, so that root leaves no files in the checkout.
-    mkdir "$release/source"
-    tar -C "$checkout" --exclude='*.so' --exclude=__pycache__ -c \
-        pyproject.toml setup.py MANIFEST.in README.md LICENSE calibration edge firmware |
-        tar -C "$release/source" --no-same-owner --no-same-permissions -x
-    "$PYTHON" -m venv "$release"
-    "$release/bin/python" -m pip install --quiet --disable-pip-version-check --no-cache-dir \
-        --only-binary :all: "$release/source" ||
+    "$checkout/systemd/build.sh" "$release" ||
         refuse "The build failed, and nothing was changed. See the messages above."
-    rm -r "$release/source"
-
     install -D -m 644 -t "$release/units" "$checkout/systemd/penumbra@.service"
     sed '1,2d; s/%i/main/g' "$release/units/penumbra@.service" >"$release/units/penumbra.service"
 }
@@ -104,7 +93,8 @@ undo_if_unfinished() {
 }
 
 upgrade_running_cameras() {
-    "$previous/bin/penumbra" backup "$release/before.zip" >/dev/null
+    # By the new version, so that a fault in the old one's backup cannot bar its own cure.
+    "$release/bin/penumbra" backup "$release/before.zip" >/dev/null
     stage=trying
     switch_to "$release"
     restart_and_stay_up "${units[@]}" ||

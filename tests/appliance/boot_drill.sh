@@ -8,7 +8,7 @@ if ! grep -qw penumbra.drill /proc/cmdline; then
 fi
 
 expect() {
-    if eval "$2"; then echo "passed: $1"; else echo "FAILED: $1"; fi
+    if eval "$2"; then echo "passed: $1 ($SECONDS s)"; else echo "FAILED: $1"; fi
 }
 
 soon() {
@@ -70,6 +70,11 @@ kept() { mosquitto_sub -C 1 -W 5 -t penumbra/flat/config | grep -q '"confirm_aft
 expect "an upgrade that does not stay up is refused" '! make -C /bad install'
 expect "the old version then runs, with its state" \
     '[ "$(readlink /opt/penumbra/current)" = "$release" ] && soon sees && kept'
+
+expect "it says that the state was a newer release's, until that is dismissed" \
+    'fresh_health | grep -q newer_state &&
+     mosquitto_pub -t penumbra/flat/command -m "{\"command\": \"dismiss_faults\"}" &&
+     soon "sees | grep -qv newer_state"'
 
 variant good </dev/null
 expect "a good upgrade replaces the running version, and keeps its state" \

@@ -6,10 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import tomli
-
 CHECKOUT = Path(__file__).parents[2]
-PROJECT = tomli.loads((CHECKOUT / "pyproject.toml").read_text())
 _BASE = Path(os.environ.get("DEBIAN_BASE", CHECKOUT / "build" / "bookworm"))
 _PACKAGES = (
     "systemd,systemd-sysv,udev,kmod,make,mosquitto,mosquitto-clients,linux-image-amd64,procps"
@@ -66,7 +63,7 @@ class DebianRoot:
             _bootstrap()
         _run("cp", "-a", _BASE, path)
         _run("git", "clone", "--quiet", CHECKOUT, path / "src")
-        wanted = PROJECT["project"]["dependencies"] + PROJECT["build-system"]["requires"]
+        wanted = "--no-deps", "--requirement", path / "src/systemd/locks/python3.11.txt"
         download = [sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:"]
         _run(*download, "--python-version=3.11", "--dest", path / "wheels", *wanted)
 

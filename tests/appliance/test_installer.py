@@ -18,7 +18,7 @@ pytestmark = [
 DRILL = Path(__file__).with_name("boot_drill.sh").read_text()
 CURRENT = "readlink /opt/penumbra/current"
 
-# Later installs find their dependencies in place, which saves many minutes under emulation.
+# Later installs find their dependencies in place, which saves minutes.
 SHARE_DEPENDENCIES = """
 cp -al /opt/penumbra/current/lib/python3.11/site-packages /dependencies
 rm -r /dependencies/{penumbra*,pip*,setuptools*}
@@ -115,6 +115,7 @@ def test_settings_and_state_outlast_an_upgrade_a_removal_and_a_new_card(root):
 
 
 def test_under_real_systemd(root, tmp_path):
+    root.shell("cp /src/tests/appliance/copy_build.sh /src/systemd/build.sh")
     root.shell("make -C /src install CAMERA=hall")
     root.shell(FIT_OUT_THE_GUEST)
     console = root.boot(DRILL, tmp_path / "console")
