@@ -14,9 +14,7 @@ const TROUBLE = {
 
 export function showNotices(state) {
   const warnings = state && !node.trouble ? warningsOf(state) : [];
-  const [style, words] = condition(state, warnings);
-  byId("condition").className = `pill ${style}`;
-  redraw(byId("condition"), words, () => words);
+  showCondition(...condition(state, warnings));
   const notices = [
     state && alertNotice(state.status.incidents),
     node.trouble && { words: TROUBLE[node.trouble][1], bad: true },
@@ -24,6 +22,11 @@ export function showNotices(state) {
     warningNotice(warnings),
   ].filter(Boolean);
   redraw(byId("banners"), notices, () => notices.map(banner));
+}
+
+function showCondition(style, words) {
+  byId("condition").className = `pill ${style}`;
+  redraw(byId("condition"), words, () => words);
 }
 
 function condition(state, warnings) {
@@ -73,3 +76,6 @@ function warningNotice(warnings) {
 function banner({ words, bad, offer, act }) {
   return text(bad ? "div.banner.bad" : "div.banner", text("span", words), offer && button(offer, act));
 }
+
+// A page that was out of view has asked for no news.
+document.addEventListener("visibilitychange", () => showCondition("", "Connecting"));

@@ -7,7 +7,7 @@ const MOVED_PX = 8;
 
 const shield = document.getElementById("shield");
 const timers = new WeakMap();
-let pressed = null;
+let pressed; // the control under the finger as it came down, or null; undefined without a finger
 
 function markFor(milliseconds, target, name) {
   target.classList.add(name);
@@ -32,10 +32,11 @@ function onPress({ target }) {
 }
 
 function onClick(event) {
-  const control = event.target.closest(CONTROLS);
+  const [control, aimedAt] = [event.target.closest(CONTROLS), pressed];
+  pressed = undefined;
   if (!control || !event.detail) return;
   // It came under a finger that was already down.
-  if (control !== pressed && !pressed?.contains(control) && !control.contains(pressed)) {
+  if (aimedAt !== undefined && aimedAt !== control) {
     event.preventDefault();
     event.stopPropagation();
     return;
@@ -48,4 +49,5 @@ function onClick(event) {
 export const tappedHigh = () => parseFloat(shield.style.top) < innerHeight / 2;
 
 addEventListener("pointerdown", onPress, true);
+addEventListener("pointercancel", () => (pressed = undefined), true);
 addEventListener("click", onClick, true);
