@@ -328,8 +328,12 @@ actions:
                 The node is offline, and falls are not reported.
               {% elif news == 'problem' %}
                 {% set blind, faults = state_attr(problem_sensor, 'blind'), state_attr(problem_sensor, 'faults') %}
-                {{ 'The camera cannot be relied on (%s), so a fall may be missed.' % blind if blind else '' }}
-                {{ 'The node has a fault: %s.' % faults | join(', ') if faults else '' }}
+                {% set cause, remedy = state_attr(problem_sensor, 'blind_cause'), state_attr(problem_sensor, 'blind_remedy') %}
+                {{ 'The camera cannot be relied on (%s), so a fall may be missed.' % (cause or blind) if blind else '' }}
+                {{ remedy ~ '.' if remedy else '' }}
+                {% for fault in state_attr(problem_sensor, 'fault_details') or [] %} {{ fault.reason }} {{ fault.remedy }}
+                {% else %} {{ 'The node has a fault: %s.' % faults | join(', ') if faults else '' }}
+                {% endfor %}
               {% elif subject.kind == 'fall' %} Somebody has fallen and has not got up.
                 {{ {'on_floor': 'They were seen on the floor.',
                     'cannot_tell': 'The camera cannot see where they are.'}.get(evidence, '') }}

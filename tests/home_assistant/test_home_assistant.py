@@ -340,6 +340,7 @@ def test_darkness_wakes_nobody_and_hides_no_other_problem(assistant, home):
     home.play(nothing(25))
     (blind,) = wait_until(lambda: assistant.told("no_frames"), timeout_s=150)
     assert "push" not in blind["data"]
+    assert "Check the camera's power" in blind["message"]
 
     home.close()
     assistant.stop()
@@ -353,3 +354,15 @@ def test_a_node_that_falls_silent_without_a_last_will_counts_as_offline(assistan
     """As behind a bridge that is cut. The scripted clock stands still, so no `health` comes."""
     wait_until(lambda: assistant.told("offline"), timeout_s=200)
     assert carer.on("availability")[-1].payload == b"online"
+
+
+@with_inputs(problem_minutes=0.1)
+def test_a_fault_is_told_with_its_remedy_and_marked_as_seen(assistant, home):
+    (home.settings.state_folder / "settings.json.0.damaged").touch()
+    home.play(lying_still(11))
+    (fault,) = wait_until(lambda: assistant.told("was damaged"), timeout_s=150)
+    assert "replace the memory card" in fault["message"]
+    assistant.press("dismiss_faults")
+    wait_until(lambda: not list(home.settings.state_folder.glob("*.damaged")))
+    home.play(lying_still(11))
+    assistant.wait_for_state(PROBLEM, "off")

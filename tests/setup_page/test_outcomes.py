@@ -1,17 +1,21 @@
 """The page says what is so, and keeps it over a restart."""
 
 import re
+import shutil
 import signal
 import time
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from penumbra.care.zones import Zone
 from penumbra.events import Event
+from penumbra.room.record import RECORD_FILE, CalibrationRecord
 from penumbra.settings.changes import RefusedError
-from penumbra.setup_page.history import MOST_KEPT, History
+from penumbra.setup_page.history import HISTORY_FILE, MOST_KEPT, History
 from penumbra.setup_page.zone_edits import edited
+from penumbra.stored import notices
 from tests.support import living_room
 from tests.support.broker import Mosquitto
 from tests.support.cameras import MjpegCamera
@@ -62,17 +66,44 @@ def test_alerts_and_a_broken_off_calibration_are_told_after_a_restart(tmp_path, 
         assert client.post("calibration", do="start")["ok"]
         home.play(a_fall(), lying_still(16))
         [fall] = client.wait_for(lambda state: state["history"])["history"]
-        assert client.post("command", command="resolve", incident=fall["incident"], by="Ann")["ok"]
+        assert client.post("command", command="resolve", incident=fall["incident"], by="First")[
+            "ok"
+        ]
     with Home(tmp_path, broker.url, setup_port=0) as home:
         visitor = visit(f"{home.page.url}#alerts")
         recent = visitor.page.locator("#ended-incidents")
-        expect(recent).to_contain_text(re.compile("Fall, and not up again.*oday.*Closed by Ann"))
+        expect(recent).to_contain_text(re.compile("Fall, and not up again.*oday.*Closed by First"))
         assert not recent.get_by_role("button").count()  # neither a replay nor a lesson is left
         visitor.page.clock.set_system_time(time.time() + 86400)
         expect(recent).to_contain_text("esterday")
         visitor.press("What to do")
         visitor.press("See why")
         visitor.sees("because the node restarted")
+
+
+def test_a_damaged_history_is_a_fault_that_can_be_marked_as_seen(tmp_path, broker, visit):
+    (tmp_path / HISTORY_FILE).write_text('{"entries": [')
+    with Home(tmp_path, broker.url, setup_port=0) as home:
+        visitor = visit(home.page.url)
+        visitor.sees("Stored data was damaged")
+        visitor.press("What to do")
+        visitor.sees("replace the memory card")
+        visitor.press("I have seen to it")
+        expect(visitor.page.locator("#condition")).to_have_text("Watching")
+
+
+def test_the_first_versions_of_its_files_open(tmp_path):
+    for name in (HISTORY_FILE, RECORD_FILE):
+        shutil.copy(Path(__file__).with_name("stored") / name, tmp_path)
+    [fall] = History(tmp_path).described
+    assert (fall["confirmed"], fall["ended"], fall["answers"][0]["by"]) == (
+        True,
+        "resolved",
+        "First",
+    )
+    latest = CalibrationRecord(tmp_path).latest
+    assert (latest.before, latest.zones[0].kind) == ({"motion_sensitivity": 0.5}, "ignore")
+    assert notices.faults_in(tmp_path) == []
 
 
 def test_a_lesson_that_would_be_refused_is_not_offered(home, client, monkeypatch):

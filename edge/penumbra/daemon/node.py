@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from penumbra.care.commands import PowerCut, SetLocalTime
+from penumbra.care.sight import CAUSES
 from penumbra.daemon import state_folder, wall_clock
 from penumbra.daemon.alert_program import AlertProgram
 from penumbra.daemon.camera import Camera
@@ -197,10 +198,13 @@ class Node:
         for file in self._faults.files:
             file.try_again()
         self._faults.look_again()
+        cause = self._care.status.blind_cause
         health = self._health.take(self._pipeline.now) | {
             "outbox_depth": len(self._outbox),
             "instance": self._link.instance,
             "blind": self._pipeline.blind,
+            "blind_cause": cause,
+            "blind_remedy": cause and CAUSES[cause].remedy,
             **fault_fields(self._faults.now()),
         }
         self._reporter.retain("health", health)

@@ -26,6 +26,12 @@ _SILENT_AFTER_S = 60
 _CONFIRMED = "value_json.incidents | selectattr('confirmed') | list"
 _WAITING = f"{_CONFIRMED} | rejectattr('acknowledged') | list"
 _MOST_URGENT = f"(({_WAITING}) or ({_CONFIRMED}) or value_json.incidents or [{{}}])[-1]"
+_PROBLEM = "{{{}}}".format(
+    ", ".join(
+        f"'{key}': value_json.get('{key}')"
+        for key in ("blind", "blind_cause", "blind_remedy", "faults", "fault_details")
+    )
+)
 
 
 def discovery_topic(prefix: str, node: str) -> str:
@@ -99,9 +105,7 @@ def _alerts(node: str) -> dict[str, dict[str, Any]]:
             "expire_after": _SILENT_AFTER_S,
             "value_template": "{{ 'ON' if value_json.blind or value_json.faults else 'OFF' }}",
             "json_attributes_topic": topic(node, "health"),
-            "json_attributes_template": (
-                "{{ {'blind': value_json.blind, 'faults': value_json.faults} | tojson }}"
-            ),
+            "json_attributes_template": f"{{{{ {_PROBLEM} | tojson }}}}",
         },
         # The blueprint's memory, kept on the broker. The node neither reads nor writes it.
         "announced": {
@@ -179,6 +183,7 @@ def _buttons(node: str) -> dict[str, dict[str, Any]]:
         "pause": button("Pause for an hour", {"command": "mode", "mode": "paused"}),
         "test": button("Test alert", {"command": "test"}),
         "confirm_zones": for_setting_up("Confirm view", "confirm_zones"),
+        "dismiss_faults": for_setting_up("Mark faults as seen", "dismiss_faults"),
         "forget": for_setting_up("Forget all lessons", "forget"),
         "reset_config": for_setting_up("Reset settings", "reset_config"),
     }

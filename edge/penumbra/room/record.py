@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from penumbra.care.zones import Zone
 from penumbra.learning.learner import TeachingRefusedError
 from penumbra.pipeline import Pipeline
-from penumbra.room.kept import load, save
 from penumbra.settings.changes import RefusedError
+from penumbra.stored import json_file
 
 RECORD_FILE = "calibration.json"
 _MOST_KEPT = 8
@@ -33,9 +33,10 @@ class Applied(BaseModel):
     def undo(self, pipeline: Pipeline, change: Change) -> list[str]:
         """Take back what is still as it was left, and return the names of what is not."""
         in_force = pipeline.settings.model_dump(mode="json")
-        values = {key: old for key, old in self.before.items() if in_force[key] == self.after[key]}
+        before = {key: old for key, old in self.before.items() if key in in_force}
+        values = {key: old for key, old in before.items() if in_force[key] == self.after.get(key)}
         fields = type(pipeline.settings).model_fields
-        kept = [fields[key].title or key.replace("_", " ") for key in self.before - values.keys()]
+        kept = [fields[key].title or key.replace("_", " ") for key in before if key not in values]
         shapes, names = {zone.polygon for zone in self.zones}, {zone.name for zone in self.zones}
         zones = [zone for zone in pipeline.settings.zones if zone.polygon not in shapes]
         kept += [zone.name for zone in zones if zone.name in names]
@@ -57,8 +58,8 @@ class _Stored(BaseModel):
 
 class CalibrationRecord:
     def __init__(self, state_folder: Path) -> None:
-        self._path = state_folder / RECORD_FILE
-        self._kept = load(self._path, _Stored)
+        self._file = json_file(state_folder / RECORD_FILE, _Stored)
+        self._kept = self._file.load() or _Stored()
 
     @property
     def under_way(self) -> bool:
@@ -86,4 +87,4 @@ class CalibrationRecord:
 
     def _keep(self, kept: _Stored) -> None:
         self._kept = kept
-        save(self._path, kept)
+        self._file.save(kept)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, BaseModel
 
 from penumbra.events import Event
-from penumbra.room.kept import load, save
+from penumbra.stored import json_file
 from penumbra.system.clock import clock_is_synchronised
 
 HISTORY_FILE = "recent-alerts.json"
@@ -49,8 +49,10 @@ class _Stored(BaseModel):
 
 class History:
     def __init__(self, state_folder: Path) -> None:
-        self._path = state_folder / HISTORY_FILE
-        self._entries = {entry.incident: entry for entry in load(self._path, _Stored).entries}
+        self._file = json_file(state_folder / HISTORY_FILE, _Stored)
+        self._entries = {
+            entry.incident: entry for entry in (self._file.load() or _Stored()).entries
+        }
         self._opened_at: dict[str, float] = {}  # monotonic, for those of this run
         self._changed = False
         self.described = self._describe()  #: newest first
@@ -94,7 +96,7 @@ class History:
                 del self._entries[entry.incident]
                 self._opened_at.pop(entry.incident, None)
         self.described = self._describe()
-        save(self._path, _Stored(entries=[*self._entries.values()]))
+        self._file.save(_Stored(entries=[*self._entries.values()]))
 
     def _open(self, kind: str, event: Event) -> None:
         incident = event.details["incident"]

@@ -25,9 +25,10 @@ async function sendTest() {
   announce();
 }
 
-function outcomeOf({ connected, delivery }) {
+function outcomeOf({ connected, delivery, status }) {
   const test = delivery.tests.find(({ id }) => id === sent.id);
   const name = `The test of ${moment(sent.time)}`;
+  if (test?.accepted && status.faults.includes("no_qos")) return ["p.note", `${name} has left the node, but this broker confirms nothing.`];
   if (test?.accepted) return ["p.note.good", `${name} reached the MQTT broker. Only the phones can show the rest: check that each rang.`];
   if (!test || node.trouble) return ["p.note.bad", `${name} may not have left the node.`];
   if (!connected) return ["p.note.bad", `${name} has not left the node: there is no link to the MQTT broker.`];

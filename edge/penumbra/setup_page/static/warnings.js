@@ -1,6 +1,6 @@
 // What keeps the node from seeing a fall or from telling anyone, and what to do about it.
 
-import { node } from "./node.js";
+import { command, node } from "./node.js";
 import { sentence } from "./words.js";
 
 const BLIND = {
@@ -16,12 +16,6 @@ const BLIND = {
   busy: "Too much of the picture keeps moving.",
   sideways: "The picture lies on its side.",
 };
-const FAULTS = {
-  disk: ["The node cannot write to its card.", "A restart would lose alerts. Make room, or replace the card."],
-  name_clash: ["Another node has the same name.", "Rename one of them."],
-  alert_program: ["The node's alert program fails.", "Its log says why."],
-  clock: ["The node does not know the time of day.", "It cannot tell if somebody is up late. Check its network."],
-};
 const DEAF_THRESHOLD = 0.9;
 
 const goTo = (tab) => () => (location.hash = tab);
@@ -29,7 +23,7 @@ const goTo = (tab) => () => (location.hash = tab);
 /** Worst first. Each has a `condition` of a word or two, `words`, `advice`, and perhaps an `offer`. */
 export function warningsOf({ status, config, connected, delivery, calibration, blindness, zones_to_check }) {
   const blind = status.mode !== "paused" && blindness?.cause;
-  return [
+  const warnings = [
     blind && blind !== "moved" && {
       condition: "Cannot see",
       words: BLIND[blind] ?? "The camera cannot see.",
@@ -40,7 +34,7 @@ export function warningsOf({ status, config, connected, delivery, calibration, b
       words: "No link to the MQTT broker.",
       advice: "Alerts wait in the node until it is back. Check the network, and the machine that runs the broker.",
     },
-    connected && delivery.stuck && {
+    connected && delivery.stuck && !status.faults.includes("alerts_refused") && {
       condition: "Cannot alert",
       words: "The MQTT broker does not take the node's alerts.",
       advice: "They wait in the node. “penumbra doctor” says why.",
@@ -59,7 +53,7 @@ export function warningsOf({ status, config, connected, delivery, calibration, b
       offer: "Check the zones",
       act: goTo("zones"),
     },
-    ...status.faults.map((name) => fault(name, status)),
+    ...status.fault_details.map(faultWarning),
     calibration.interrupted && {
       condition: "Not calibrated",
       words: "A calibration was cut short.",
@@ -68,9 +62,15 @@ export function warningsOf({ status, config, connected, delivery, calibration, b
       act: goTo("calibrate"),
     },
   ].filter(Boolean);
+  return warnings.sort((a, b) => (b.condition === "Cannot alert") - (a.condition === "Cannot alert"));
 }
 
-function fault(name) {
-  const [words, advice] = FAULTS[name] ?? [sentence(`fault: ${name.replaceAll("_", " ")}`), "“penumbra doctor” says more."];
-  return { condition: "Fault", words, advice };
+function faultWarning({ fault, reason, remedy, dismissible }) {
+  return {
+    condition: fault === "alerts_refused" ? "Cannot alert" : "Fault",
+    words: reason,
+    advice: remedy,
+    offer: dismissible && "I have seen to it",
+    act: () => command("dismiss_faults", {}, "Marked as seen."),
+  };
 }
