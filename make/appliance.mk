@@ -19,8 +19,8 @@ endurance: $(VENV)/.dev test-packages ## Play 24 hours (or HOURS=n) of falls and
 test-damage: $(VENV)/.dev ## Harm each stored file in 1000 seeded ways
 	SWEEP=1000 $(BIN)/pytest --timeout 0 tests/stored
 
-test-stalls: $(VENV)/.dev test-packages ## Stall a real RTSP server under the daemon
-	$(EXTENDED) tests/appliance/test_unattended.py
+test-stalls: $(VENV)/.dev test-packages ## Stall cameras under the daemon, also over real falls
+	$(EXTENDED) tests/appliance/test_unattended.py tests/appliance/test_stalls.py
 
 test-install: $(VENV)/.dev ## As root: install into a throw-away Debian, and boot it in qemu
 	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86

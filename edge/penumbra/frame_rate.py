@@ -3,13 +3,13 @@
 import logging
 from collections import deque
 
+from penumbra.frame_limits import OUTAGE_S, USEFUL_GAP_S
+
 _log = logging.getLogger(__name__)
 
 _LOWEST_USEFUL_HZ = 4
 _MAPS_AVERAGED = 60
 _SHORTEST_SAMPLE_S = 3.0
-_OUTAGE_S = 2.5
-_LONGEST_USEFUL_GAP_S = 0.3
 _RECENT_S = 12.0
 
 
@@ -23,7 +23,7 @@ class FrameRate:
 
     def count(self, t: float) -> None:
         # One long gap is an outage. A run of them is a slow camera.
-        if len(self._times) > 1 and t - self._times[-1] > _OUTAGE_S > self._last_step_s():
+        if len(self._times) > 1 and t - self._times[-1] > OUTAGE_S > self._last_step_s():
             self._times.clear()
         self._times.append(t)
         if self._warned or t - self._times[0] < _SHORTEST_SAMPLE_S or len(self._times) < 4:
@@ -38,7 +38,7 @@ class FrameRate:
             )
 
     def hz(self, now: float) -> float:
-        if len(self._times) < 2 or now - self._times[-1] > _OUTAGE_S:
+        if len(self._times) < 2 or now - self._times[-1] > OUTAGE_S:
             return 0.0
         return (len(self._times) - 1) / max(self._times[-1] - self._times[0], 1e-3)
 
@@ -56,7 +56,7 @@ class FrameGaps:
 
     def count(self, t: float) -> None:
         gap_s = 0.0 if self._last_t is None else t - self._last_t
-        if gap_s > _LONGEST_USEFUL_GAP_S:
+        if gap_s > USEFUL_GAP_S:
             self._gaps.append((t - gap_s, t))
         self._last_t, since = t, t - _RECENT_S
         while self._gaps and self._gaps[0][1] < since:
@@ -64,5 +64,5 @@ class FrameGaps:
         lost_s = sum(end - max(start, since) for start, end in self._gaps)
         # One long gap is an outage, which is over once a second frame has followed.
         longest_s = max((end - max(start, since) for start, end in self._gaps), default=0.0)
-        slow = lost_s > _RECENT_S / 2 and lost_s - longest_s > _OUTAGE_S
-        self.too_many = slow or gap_s > _OUTAGE_S
+        slow = lost_s > _RECENT_S / 2 and lost_s - longest_s > OUTAGE_S
+        self.too_many = slow or gap_s > OUTAGE_S

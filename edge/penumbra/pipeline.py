@@ -15,6 +15,7 @@ from penumbra.care.commands import CameraMoved, SetMode
 from penumbra.care.modes import WATCHING, Mode
 from penumbra.care.zones import ignored_cells
 from penumbra.events import Event
+from penumbra.frame_limits import STOPPED_AFTER_S
 from penumbra.frame_rate import FrameGaps
 from penumbra.learning.learner import Learner
 from penumbra.privacy.salience import LiveSalience
@@ -24,8 +25,6 @@ from penumbra.recognition.observation import Observation
 from penumbra.recognition.recogniser import Recogniser
 from penumbra.recognition.sideways import Sideways
 from penumbra.settings import RemoteSettings
-
-_FRAMES_STOPPED_AFTER_S = 1.5
 
 
 class Pipeline:
@@ -136,7 +135,7 @@ class Pipeline:
 
     @property
     def _frames_stopped(self) -> bool:
-        return self.now - self._last_frame_t >= _FRAMES_STOPPED_AFTER_S
+        return self.now - self._last_frame_t >= STOPPED_AFTER_S
 
     def _advance(self, t: float) -> list[Event]:
         self.now = max(self.now, t)

@@ -1,11 +1,15 @@
 import os
+import re
 import shutil
 import time
 
 import psutil
 import pytest
 
+from penumbra.capture.csi import widest_mode
+from penumbra.capture.settings import CameraSettings
 from penumbra.errors import InputError
+from tests.support.broker import wait_until
 from tests.support.cameras import install_csi_programs, next_frame, next_problem
 
 TWO_CAMERAS = """Available cameras
@@ -130,3 +134,22 @@ def test_a_missing_program_names_its_package(opened, monkeypatch, tmp_path):
 def test_the_other_boards_kind_of_mode_is_refused(opened, board, name, mode):
     with pytest.raises(InputError, match="camera_mode"):
         opened(name, camera_mode=mode)
+
+
+@pytest.mark.parametrize(("number", "size"), [(0, (1640, 1232)), (1, (2304, 1296))])
+def test_a_busy_pi_cameras_listing_still_gives_the_whole_view(number, size):
+    busy = re.sub(r"\[[\d.]+ fps.*", "[30.00 fps - (65535, 65535)/65535x65535 crop]", TWO_CAMERAS)
+    mode = widest_mode(busy, number, CameraSettings())
+    assert (mode.width, mode.height) == size
+
+
+def test_a_jetsons_wide_mode_keeps_its_shape(opened, board):
+    listing = "GST_ARGUS: Available Sensor modes :\nGST_ARGUS: 3840 x 2160 FR = 29.999999 fps"
+    install_csi_programs(board, listing=listing)
+    assert next_frame(opened("jetson")).aspect == pytest.approx(16 / 9)
+
+
+def test_a_program_that_gives_no_frame_is_quoted(opened, board):
+    install_csi_programs(board, faults=["mute"] * 50)
+    source = opened("picam", {"open_s": 1.0}, camera_mode="1640:1232")
+    wait_until(lambda: "gives no frame: ERROR: Device timeout" in (source.problem or ""))

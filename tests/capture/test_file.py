@@ -254,3 +254,17 @@ def test_playing_a_cut_off_file_ends_in_its_error(opened, tmp_path):
         for _ in range(20):
             source.read(1)
     assert source.ended
+
+
+@pytest.mark.parametrize("seconds_to_wrap", [0.5, 2, 3.5])
+def test_a_transport_stream_whose_stamps_wrap_is_read_whole(tmp_path, seconds_to_wrap):
+    options = {"output_ts_offset": str(2**33 / 90_000 - seconds_to_wrap)}
+    with av.open(str(tmp_path / "wraps.ts"), "w", container_options=options) as container:
+        stream = container.add_stream("libx264", 10, {"preset": "ultrafast"})
+        stream.width, stream.height = 64, 48
+        for shade in range(40):
+            picture = av.VideoFrame.from_ndarray(np.full((48, 64), shade, np.uint8), format="gray")
+            container.mux(stream.encode(picture))
+        container.mux(stream.encode())
+    times = [frame.t for frame in VideoFile(tmp_path / "wraps.ts")]
+    assert times == pytest.approx(np.arange(40) / 10)

@@ -3,16 +3,11 @@ import math
 import queue
 import threading
 from contextlib import closing
-from itertools import pairwise
 
 import numpy as np
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from penumbra.capture.frame import Frame
 from penumbra.capture.live import Arrival, CameraError, LiveSource, Patience
-from penumbra.capture.timing import StreamClock
 from tests.support.cameras import next_frame, next_problem
 
 HASTY = Patience(first_retry_s=0.001, longest_retry_s=0.001, hang_s=0.3)
@@ -115,23 +110,3 @@ def test_closing_lets_go_of_the_camera():
     assert let_go.wait(60)
     assert source.ended
     assert source.read(0) is None
-
-
-@given(st.lists(st.tuples(st.floats(), st.floats(0.001, 5)), min_size=2))
-def test_time_rises_and_stays_near_the_arrivals_whatever_the_stamps(frames):
-    clock, arrival_s, times = StreamClock(), 0.0, []
-    for stamp, wait_s in frames:
-        arrival_s += wait_s
-        times.append(clock.time_of(stamp, arrival_s))
-        assert abs(times[-1] - arrival_s) < 0.501
-    assert all(a < b for a, b in pairwise(times))
-
-
-@pytest.mark.parametrize("jump_s", [0, -(2**32) / 90_000, -1005, 86_400])
-def test_the_cameras_spacing_survives_jitter_and_a_jump_in_its_stamps(jump_s):
-    clock = StreamClock()
-    times = [
-        clock.time_of(1000 + n / 10 + (jump_s if n >= 50 else 0), n / 10 + 0.04 * (n % 2))
-        for n in range(100)
-    ]
-    assert np.diff(times) == pytest.approx(0.1)

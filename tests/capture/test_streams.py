@@ -12,7 +12,9 @@ import numpy as np
 import psutil
 import pytest
 
+from penumbra.capture import address
 from penumbra.capture.streams import Backlog, _copied
+from tests.support.broker import wait_until
 from tests.support.cameras import MjpegCamera, RtspCamera, next_frame, next_problem
 
 PASSWORD = "p@ss#%23/:"
@@ -179,3 +181,22 @@ def test_slow_decoding_skips_to_key_frames_and_never_lags(decoding_s, least, mos
     assert worst_s < 2.5
     assert least <= len(decoded) / 2000 <= most
     assert all(b == a + 1 or b % 20 == 0 for a, b in pairwise(decoded))
+
+
+def test_a_wrong_password_is_not_tried_again_until_it_is_corrected(opened, tmp_path, monkeypatch):
+    (password := tmp_path / "password").write_text("wrong")
+    tries, read = [], address.read_password
+    monkeypatch.setattr(address, "read_password", lambda *a: tries.append(a) or read(*a))
+    with MjpegCamera(login=("admin", "right")) as camera:
+        source = opened(camera.url, camera_username="admin", camera_password_file=password)
+        wait_until(lambda: len(tries) > 10)
+        assert (camera.wrong_logins, source.problem) == (1, "it refused the name or password")
+        password.write_text("right")
+        assert next_frame(source, within_s=25)
+
+
+@pytest.mark.skipif(int(av.__version__.split(".")[0]) >= 19, reason="it can log in with SHA-256")
+def test_a_digest_that_ffmpeg_lacks_is_not_called_a_wrong_password(opened):
+    with MjpegCamera(login=("admin", "right")) as camera:
+        camera.challenge = 'Digest realm="camera", nonce="1", algorithm=SHA-256, qop="auth"'
+        assert "SHA-256" in next_problem(opened(camera.url.replace("//", "//admin:right@")))

@@ -119,3 +119,15 @@ def test_the_bridge_talks_to_no_broker_with_the_wrong_certificate(tmp_path):
     with TwoHomes(tmp_path, "other.example") as homes:
         wait_until(lambda: "verif" in homes.near.log)
         assert not homes.carer.messages
+
+
+def test_a_second_room_crosses_too(tmp_path):
+    with TwoHomes(tmp_path, "127.0.0.1") as homes:
+        block = ACL[ACL.index("user flat\n") : ACL.index("# The carer")]
+        (homes.near.folder / "acl").write_text(ACL + block.replace("/flat/", "/hall/"))
+        homes.near.send_signal(signal.SIGHUP)
+        url = homes.near.url.replace("//", "//flat:secret@")
+        with Home(tmp_path / "hall", url, node="hall"):
+            homes.carer.wait_for("hall/availability")
+            assert homes.carer.ask("hall", "command", {"command": "help"})["ok"]
+            assert homes.carer.wait_for_event("help")["node"] == "hall"

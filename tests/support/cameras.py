@@ -68,6 +68,8 @@ class MjpegCamera(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _MjpegHandler)
         self.url = f"http://127.0.0.1:{self.server_port}/room"
         self.login = login
+        self.challenge = 'Basic realm="camera"'
+        self.wrong_logins = 0
         self.rate_hz = rate_hz
         self.size = (160, 120)
         self.brightness = 120
@@ -100,8 +102,9 @@ class _MjpegHandler(BaseHTTPRequestHandler):
         camera = self.server
         camera.connections += 1
         if camera.login and self.headers["Authorization"] != _basic(*camera.login):
+            camera.wrong_logins += "Authorization" in self.headers
             self.send_response(401)
-            self.send_header("WWW-Authenticate", 'Basic realm="camera"')
+            self.send_header("WWW-Authenticate", camera.challenge)
             self.end_headers()
             return
         self.send_response(200)

@@ -26,7 +26,7 @@ if program == "rpicam-vid":
     output, stride = sys.stdout.buffer, -(-width // 128) * 128
 else:
     output, stride = os.fdopen(int(re.search(r"fd=(\d+)", line)[1]), "wb"), width
-    print("GST_ARGUS: Creating output stream", flush=True)
+    print("GST_ARGUS: Creating output stream", Path(folder, "listing").read_text(), flush=True)
 # A bright left quarter shows any slip of the rows. The colour is red.
 row = bytes([200] * (width // 4)).ljust(width, b"\x32").ljust(stride, b"\0")
 frame = row * height + b"\x5a" * (stride * height // 4) + b"\xf0" * (stride * height // 4)
@@ -39,6 +39,7 @@ if fault in ("dies", "hangs"):
 if fault == "dies":
     os.kill(os.getpid(), signal.SIGKILL)
 if fault in ("hangs", "mute"):
+    print("ERROR: Device timeout detected", file=sys.stderr, flush=True)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     time.sleep(120)
 for _ in range(3000):

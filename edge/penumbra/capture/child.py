@@ -27,7 +27,7 @@ class Child:
     def __init__(self, command: Sequence[str], stop: threading.Event) -> None:
         self._name = command[0]
         self._stop = stop
-        self._said = b""
+        self._first_words = self._said = b""
         self._data, data_end = os.pipe()
         self._chatter, chatter_end = os.pipe()
         with suppress(OSError):
@@ -67,16 +67,21 @@ class Child:
                     break
                 filled += count
             if filled < len(buffer) and time.monotonic() > deadline:
-                raise CameraError(f"{self._name} gives no frame")
+                raise CameraError(self.explain("gives no frame"))
         return filled
 
-    def obituary(self) -> str:
+    @property
+    def first_words(self) -> str:
+        return self._first_words.decode(errors="replace")
+
+    def explain(self, what_happened: str) -> str:
+        """Adds its last error, or else its last line."""
         lines = self._said.decode(errors="replace").strip().splitlines()
         errors = [line for line in lines if "error" in line.lower()] or lines
         if not errors:
-            return f"{self._name} stopped"
+            return f"{self._name} {what_happened}"
         plain = re.sub(r"\x1b\[[0-9;]*m|[^ -~]", "", errors[-1])
-        return f"{self._name} stopped: {plain[-200:]}"
+        return f"{self._name} {what_happened}: {plain[-200:]}"
 
     def close(self) -> None:
         # With the pipe closed, a program that is stuck writing to it can end in good order.
@@ -97,3 +102,4 @@ class Child:
         if not heard:
             self._selector.unregister(self._chatter)
         self._said = (self._said + heard)[-2000:]
+        self._first_words += heard[: 4000 - len(self._first_words)]

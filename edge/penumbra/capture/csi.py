@@ -4,9 +4,9 @@ import math
 import re
 import shutil
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import av
@@ -24,6 +24,8 @@ _ROW_ALIGNMENT = 128
 _PI_PROGRAM = "rpicam-vid"
 _JETSON_PROGRAM = "gst-launch-1.0"
 _LISTED_MODE = re.compile(r"(\d+)x(\d+) \[([\d.]+) fps - \(\d+, \d+\)/(\d+)x(\d+) crop\]")
+_UNKNOWN_VIEW_PIXELS = 65535**2
+_ARGUS_MODE = re.compile(r"GST_ARGUS: (\d+) x ([1-9]\d*) FR")
 
 
 @dataclass(frozen=True)
@@ -65,11 +67,20 @@ def widest_mode(listing: str, number: int, settings: CameraSettings) -> SensorMo
         )
         if float(fps) >= settings.camera_fps
     ]
+    if any(mode.view_pixels in (0, _UNKNOWN_VIEW_PIXELS) for mode in modes):
+        modes = _with_guessed_views(modes)
     widest = max((mode.view_pixels for mode in modes), default=0)
     whole = [mode for mode in modes if mode.view_pixels >= 0.95 * widest]
     return min(
         whole, key=lambda mode: (mode.width < settings.camera_width, mode.width), default=None
     )
+
+
+def _with_guessed_views(modes: list[SensorMode]) -> list[SensorMode]:
+    """A busy camera lists no crops. The largest mode sees all, and so does one of half its size."""
+    full = max(modes, key=lambda mode: mode.width * mode.height)
+    whole = (full.width, full.height), (full.width // 2, full.height // 2)
+    return [replace(mode, view_pixels=int((mode.width, mode.height) in whole)) for mode in modes]
 
 
 def _pi_frames(
@@ -110,19 +121,34 @@ def _jetson_frames(
         # Argus prints text on stdout.
         f" ! fdsink fd={OWN_DESCRIPTOR} sync=false"
     )
-    yield from _raw_frames(command.split(), width, height, patience, stop)
+
+    def pixel_aspect(said: str) -> float | None:
+        """Argus stretches the mode to the size asked for, and lists the modes only as it starts."""
+        modes, number = _ARGUS_MODE.findall(said), int(settings.camera_mode or 0)
+        if number >= len(modes):
+            return None
+        return int(modes[number][0]) / int(modes[number][1]) * height / width
+
+    yield from _raw_frames(command.split(), width, height, patience, stop, pixel_aspect)
 
 
 def _raw_frames(
-    command: Sequence[str], width: int, height: int, patience: Patience, stop: threading.Event
+    command: Sequence[str],
+    width: int,
+    height: int,
+    patience: Patience,
+    stop: threading.Event,
+    find_pixel_aspect: Callable[[str], float | None] = lambda _said: 1.0,
 ) -> Generator[Arrival, None, None]:
-    timeout_s = patience.open_s
+    timeout_s, pixel_aspect = patience.open_s, None
     with closing(Child(command, stop)) as child:
         while True:
             planes = np.empty((height * 3 // 2, width), np.uint8)
             if child.fill(planes.reshape(-1).data, timeout_s) < planes.size:
-                raise CameraError(child.obituary())
-            yield Arrival(Frame(math.nan, planes[:height], partial(_colour, planes)))
+                raise CameraError(child.explain("stopped"))
+            pixel_aspect = pixel_aspect or find_pixel_aspect(child.first_words)
+            colour = partial(_colour, planes)
+            yield Arrival(Frame(math.nan, planes[:height], colour, pixel_aspect or 1.0))
             timeout_s = patience.silence_s
 
 

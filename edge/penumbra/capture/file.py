@@ -66,12 +66,14 @@ class VideoFile:
     def _decode(self, container: InputContainer) -> Iterator[av.VideoFrame]:
         stream = container.streams.video[0]
         read_s, packets, damaged = 0.0, 0, False
+        # FFmpeg makes the stamps before a wrap negative.
+        start_s = min((container.start_time or 0) / av.time_base, 0.0)
         try:
             # Sound counts towards the length read, as it does towards the length stated.
             for packet in container.demux():
                 if packet.pts is not None and packet.time_base:
                     end_s = float((packet.pts + (packet.duration or 0)) * packet.time_base)
-                    read_s = max(read_s, end_s)
+                    read_s = max(read_s, end_s - start_s)
                 if packet.stream is not stream:
                     continue
                 packets += packet.size > 0
@@ -90,6 +92,8 @@ class VideoFile:
             )
 
     def _ends_early(self, container: InputContainer, packets: int, read_s: float) -> bool:
+        if container.format.name in ("mpegts", "mpeg"):
+            return False  # they state no length; FFmpeg guesses one from their stamps
         stated_frames = container.streams.video[0].frames
         if stated_frames and packets >= stated_frames:
             return False

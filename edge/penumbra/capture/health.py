@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from penumbra.capture.aim import Aim
 from penumbra.capture.frame import Frame
+from penumbra.frame_limits import STOPPED_AFTER_S
 
 _LOOK_EVERY_S = 0.5
 _SKETCH_SIZE = (80, 60)
@@ -40,7 +41,7 @@ class PictureHealth:
     def push(self, frame: Frame) -> None:
         if frame.t < self._next_look:
             return
-        after_gap = frame.t > self._next_look + 2.0 or frame.luma.shape != self._shape
+        after_gap = frame.t > self._next_look + STOPPED_AFTER_S or frame.luma.shape != self._shape
         self._next_look = frame.t + _LOOK_EVERY_S
         if frame.luma.shape != self._shape:
             self._shape = frame.luma.shape

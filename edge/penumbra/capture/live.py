@@ -4,12 +4,14 @@ import logging
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 from penumbra.capture.frame import Frame
-from penumbra.capture.timing import StreamClock
+from penumbra.capture.timing import StreamClock, Timed
+from penumbra.frame_limits import CATCH_UP_S, SILENCE_S, STOPPED_AFTER_S
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +23,7 @@ class CameraError(Exception):
 @dataclass(frozen=True)
 class Patience:
     open_s: float = 10.0  #: for a camera to answer, or a program to give its first frame
-    silence_s: float = 5.0  #: for the next bytes
+    silence_s: float = SILENCE_S  #: for the next bytes
     picture_s: float = 20.0  #: for a picture, while bytes come: key frames can be far apart
     hang_s: float = 45.0  #: for a call that ignores its own time-out
     first_retry_s: float = 0.5
@@ -40,10 +42,14 @@ Connect = Callable[[Patience, threading.Event], Generator[Arrival, None, None]]
 
 _MOST_HUNG_READERS = 3
 _CLOSE_WAIT_S = 1.5
+_MOST_WAITING = 2
 
 
 class LiveSource:
-    """A thread connects, decodes and reconnects. Only the newest frame waits."""
+    """A thread connects, decodes and reconnects. Only the newest frame waits, except after a stall.
+
+    A stall's backlog is handed over whole, as fast as it is read.
+    """
 
     live = True
 
@@ -63,9 +69,10 @@ class LiveSource:
         self._upright = upright
         self._patience = patience or Patience()
         self._origin = time.monotonic() - start_s
-        self._clock = StreamClock()
+        self._clock: StreamClock[Frame] = StreamClock()
         self._arrived = threading.Condition()
-        self._newest: tuple[Frame, float] | None = None
+        self._waiting: deque[Timed[Frame]] = deque(maxlen=_MOST_WAITING)
+        self._arrived_at = -math.inf
         self._taken_at: float | None = None
         self._hung: list[threading.Thread] = []
         self._loss_logged_at = -math.inf
@@ -82,21 +89,28 @@ class LiveSource:
             return 0.0
         return time.monotonic() - self._taken_at
 
+    @property
+    def may_catch_up(self) -> bool:
+        """Whether frames of the time since the last one may still come."""
+        return not self.problem and time.monotonic() - self._arrived_at < CATCH_UP_S
+
     def read(self, timeout_s: float) -> Frame | None:
         with self._arrived:
-            self._arrived.wait_for(lambda: self._newest, max(0.0, timeout_s))
-            newest, self._newest = self._newest, None
-        if newest is None:
+            self._arrived.wait_for(lambda: self._waiting, max(0.0, timeout_s))
+            timed = self._waiting.popleft() if self._waiting else None
+            self._arrived.notify_all()
+        if timed is None:
             self._replace_hung_reader()
             return None
-        frame, self._taken_at = newest
-        return self._upright(frame)
+        self._taken_at = self._origin + min(timed.t, timed.arrival_s)
+        return self._upright(replace(timed.item, t=timed.t))
 
     def close(self) -> None:
         self.ended = True
         with self._arrived:
             self._stop.set()
-            self._newest = None
+            self._waiting.clear()
+            self._arrived.notify_all()
         # A reader that waits on a silent socket lets go of it at its own time-out.
         self._reader.join(_CLOSE_WAIT_S)
 
@@ -134,6 +148,8 @@ class LiveSource:
 
     def _read_connection(self, stop: threading.Event) -> str:
         """Returns why it ended."""
+        with self._arrived:
+            self._clock.restart()
         try:
             with closing(self._connect(self._patience, stop)) as arrivals:
                 for arrival in arrivals:
@@ -149,12 +165,20 @@ class LiveSource:
         with self._arrived:
             if stop.is_set():
                 return
-            self._progress_at = time.monotonic()
-            taken_at = self._progress_at - arrival.backlog_s
-            t = self._clock.time_of(arrival.frame.t, taken_at - self._origin)
-            self._newest = replace(arrival.frame, t=t), taken_at
+            self._progress_at = self._arrived_at = time.monotonic()
             self.problem = None
-            self._arrived.notify()
+            taken_s = self._progress_at - arrival.backlog_s - self._origin
+            for timed in self._clock.push(arrival.frame, arrival.frame.t, taken_s):
+                if self._waiting and not self._waiting[-1].late:
+                    self._waiting.pop()
+                # While this waits, the rest of a backlog stays in the socket, still compressed.
+                self._arrived.wait_for(
+                    lambda: len(self._waiting) < _MOST_WAITING or stop.is_set(), STOPPED_AFTER_S
+                )
+                if stop.is_set():
+                    return
+                self._waiting.append(timed)
+                self._arrived.notify_all()
         if self._owes_good_news:
             self._owes_good_news = False
             log.info("Camera %s gives pictures again", self._name)

@@ -25,6 +25,12 @@ class CameraSettings(BaseModel):
     camera_password_file: Path | None = Field(
         default=None, description="File that holds that account's password"
     )
+    camera_verify_tls: bool = Field(
+        default=False, description="Check the certificate of an rtsps:// or https:// camera"
+    )
+    camera_ca_file: Path | None = Field(
+        default=None, description="The certificate to check it against; turns the check on"
+    )
     camera_width: int = Field(
         default=640, ge=160, le=4096, description="Pixels to ask of a USB or CSI camera"
     )

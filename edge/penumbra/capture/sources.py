@@ -9,6 +9,7 @@ from penumbra.capture.address import CsiPort, NetworkAddress, UsbDevice, parse_s
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
 from penumbra.capture.live import Connect, LiveSource
+from penumbra.capture.network import NetworkCamera
 from penumbra.capture.orientation import orient
 from penumbra.capture.playback import Playback
 from penumbra.capture.settings import CameraSettings
@@ -38,7 +39,7 @@ class Source(Protocol):
         """Why no frames come, if that is known. Never holds a password."""
 
     def read(self, timeout_s: float) -> Frame | None:
-        """The next frame of a file or the newest of a camera; None if none comes in time."""
+        """The next frame of a file or a backlog, or else the newest; None if none comes in time."""
 
     def close(self) -> None:
         """Let go of the camera. May be called twice."""
@@ -68,7 +69,7 @@ def check_source(settings: CameraSettings) -> str:
 
 def _connector(address: NetworkAddress | UsbDevice | CsiPort, settings: CameraSettings) -> Connect:
     if isinstance(address, NetworkAddress):
-        return partial(streams.network_frames, address)
+        return NetworkCamera(address, settings).frames
     if isinstance(address, UsbDevice):
         return partial(streams.usb_frames, address, settings)
     return csi.connector(address, settings)

@@ -23,6 +23,8 @@ from penumbra.capture.decoding import (
 from penumbra.capture.live import Arrival, CameraError, Patience
 from penumbra.capture.settings import CameraSettings
 
+LOGIN_REFUSED = "it refused the name or password"
+
 _QUICK_START = {"analyzeduration": "500000", "fpsprobesize": "0", **DECODER_LIMITS}
 _RTSP = {"rtsp_transport": "tcp", "allowed_media_types": "video"}
 _HTTP = {
@@ -31,8 +33,8 @@ _HTTP = {
     "http_proxy": "none",  # pictures never go by way of a proxy in the environment
 }
 _NETWORK_EXPLANATIONS: dict[object, str] = {
-    av.HTTPUnauthorizedError: "it refused the name or password",
-    av.HTTPForbiddenError: "it refused the name or password",
+    av.HTTPUnauthorizedError: LOGIN_REFUSED,
+    av.HTTPForbiddenError: LOGIN_REFUSED,
     av.HTTPNotFoundError: "it has no stream at that path",
     av.ExitError: "it does not answer",
     av.EOFError: "it hung up",
@@ -52,10 +54,10 @@ _LONGEST_BACKLOG_S = 2.0
 
 
 def network_frames(
-    address: NetworkAddress, patience: Patience, stop: threading.Event
+    address: NetworkAddress, tls_options: dict[str, str], patience: Patience, stop: threading.Event
 ) -> Generator[Arrival, None, None]:
     is_rtsp = address.scheme.startswith("rtsp")
-    options = _RTSP if is_rtsp else _HTTP
+    options = (_RTSP if is_rtsp else _HTTP) | tls_options
     with _connection(address.secret_url(), None, options, patience) as container:
         yield from _arrivals(container, patience, stop)
 

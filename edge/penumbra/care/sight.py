@@ -4,6 +4,7 @@ from collections import deque
 from typing import NamedTuple
 
 from penumbra.events import Event
+from penumbra.frame_limits import BLIND_AFTER_S
 
 
 class Cause(NamedTuple):
@@ -14,7 +15,9 @@ class Cause(NamedTuple):
 
 
 CAUSES = {
-    "no_frames": Cause("no_frames", 8, "Check the camera's power, cable and network", True),
+    "no_frames": Cause(
+        "no_frames", BLIND_AFTER_S, "Check the camera's power, cable and network", True
+    ),
     "slow": Cause("no_frames", 6, "Give the node at least 5 frames a second, better 10"),
     "dark": Cause("dark", 5, "Add a night light or an infrared illuminator", True),
     "grainy": Cause("dark", 8, "Add a night light or a stronger infrared illuminator", True),

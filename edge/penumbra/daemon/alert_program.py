@@ -27,6 +27,7 @@ class AlertProgram:
     def __init__(self, settings: Settings) -> None:
         self.problem: str | None = None  #: what went wrong in its last run
         self._command = settings.alert_program
+        self._state_folder = settings.state_folder
         self._timeout_s = settings.alert_program_timeout_s
         self._queue = AlertQueue(settings.alert_program_events if self._command else ())
         self._news = threading.Condition()
@@ -87,6 +88,8 @@ class AlertProgram:
         try:
             with subprocess.Popen(
                 self._command,
+                # Libraries such as lgpio write into the working folder.
+                cwd=None if os.access(".", os.W_OK) else self._state_folder,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,  # so that its children can be stopped with it

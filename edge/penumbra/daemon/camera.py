@@ -6,6 +6,7 @@ from pathlib import Path
 
 from penumbra.capture.address import parse_source
 from penumbra.capture.frame import Frame
+from penumbra.capture.live import LiveSource
 from penumbra.capture.settings import CameraSettings
 from penumbra.capture.sources import Source, check_source, open_source
 
@@ -32,6 +33,11 @@ class Camera:
     @property
     def hung(self) -> bool:
         return self._source is not None and not self._source.alive
+
+    @property
+    def may_catch_up(self) -> bool:
+        """Whether it has only stalled, and the frames that are missing may still come."""
+        return isinstance(self._source, LiveSource) and self._source.may_catch_up
 
     @property
     def lag_s(self) -> float:

@@ -20,6 +20,7 @@ from penumbra.daemon.recall import mend, recall
 from penumbra.daemon.reporter import Reporter
 from penumbra.events import Event
 from penumbra.faults import fault_fields
+from penumbra.frame_limits import STOPPED_AFTER_S, TICK_AFTER_S
 from penumbra.link.broker import Broker
 from penumbra.link.discovery import describe_device, discovery_topic
 from penumbra.link.outbox import Outbox
@@ -39,7 +40,6 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 
 _TURN_S = 0.15  # longer than from frame to frame, so that the loop wakes once for each
-_TICK_AFTER_S = 0.5
 _DELIVER_AT_END_S = 30.0
 
 
@@ -156,10 +156,7 @@ class Node:
         self._obey_the_mode()
         frame = self._camera.read(_TURN_S)
         if frame is None:
-            silent_s = self._clock() - self._last_frame_at
-            if silent_s < _TICK_AFTER_S or self._camera.ended:
-                return []
-            return self._pipeline.tick(self._last_frame_t + silent_s)
+            return self._pass_time()
         events = self._pipeline.push(frame)
         self._last_frame_at, self._last_frame_t = self._clock(), self._pipeline.now
         if salience := self._pipeline.salience:
@@ -167,6 +164,16 @@ class Node:
             self._health.rate.count(salience.t)
             self._health.lag_s = self._camera.lag_s
         return events
+
+    def _pass_time(self) -> list[Event]:
+        """Time waits out a stall, so that its frames follow the earlier ones without a gap."""
+        silent_s = self._clock() - self._last_frame_at
+        if silent_s < TICK_AFTER_S or self._camera.ended or self._camera.may_catch_up:
+            return []
+        t, stopped_t = self._last_frame_t + silent_s, self._last_frame_t + STOPPED_AFTER_S
+        # Blindness counts from when the frames stopped, however long they were waited for.
+        times = [stopped_t + 0.01, t] if self._pipeline.now < stopped_t < t - 0.01 else [t]
+        return [event for each in times for event in self._pipeline.tick(each)]
 
     def _obey_the_mode(self) -> None:
         if self._pipeline.paused:

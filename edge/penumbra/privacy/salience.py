@@ -10,6 +10,7 @@ from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from penumbra.capture.frame import Frame
+from penumbra.frame_limits import STOPPED_AFTER_S
 from penumbra.privacy import _kernel, flicker, lighting, panning
 from penumbra.privacy.beams import Beams
 from penumbra.privacy.entropy import FASTEST
@@ -18,7 +19,6 @@ from penumbra.privacy.machines import Machines
 from penumbra.privacy.salience_map import GRID, RATE_HZ, SIZE, SalienceMap
 
 _PERIOD_S = 1 / RATE_HZ
-_LONGEST_GAP_S = 1.5  # frames further apart show a change, not a motion
 
 _BRIGHT_LEVEL = 190  # dim pictures are amplified until their bright parts reach this
 _MOST_GAIN = 4.0
@@ -122,7 +122,7 @@ class LiveSalience:
 
         previous, current = self._previous, _Sample.of(frame.t, _to_size(frame.luma))
         self._previous = current
-        if previous is None or current.t - previous.t > _LONGEST_GAP_S:
+        if previous is None or current.t - previous.t > STOPPED_AFTER_S:
             self._before_lamp = None
             return SalienceMap.from_fine(frame.t, _BLANK, frame.aspect)
 
