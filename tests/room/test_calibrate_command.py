@@ -27,7 +27,7 @@ def calibrate(source, state_dir, *flags, answers=""):
 
 
 def stored(state_dir):
-    return sorted(path.name for path in state_dir.iterdir() if path.name != "lock")
+    return sorted(path.name for path in state_dir.iterdir() if path.suffix not in ("", ".spare"))
 
 
 def test_the_node_starts_with_what_was_applied(tmp_path, video):
