@@ -15,6 +15,7 @@ _log = logging.getLogger(__name__)
 
 MOST_ROOMS = 5000
 SILENT_AFTER_S = 45  #: a node sends its health every 10 s
+_REPLAY_S = 3  # for retained messages to arrive on a new link
 
 
 class KnownNode(BaseModel):
@@ -102,7 +103,8 @@ class Rooms:
     def sight(self, room: Room) -> str:
         """Return unknown, offline, paused, blind or watched."""
         if self.linked and not self.is_online(room):
-            return "offline"
+            is_early = room.available is None and self._clock.steady() - room.heard_at < _REPLAY_S
+            return "unknown" if is_early else "offline"
         if not self.linked or not room.status:
             return "unknown"
         if room.status.mode == "paused":

@@ -63,6 +63,12 @@ def _is_ntfy_topic(url: str) -> str:
     return url.strip()
 
 
+def _is_pushover_key(key: str) -> str:
+    if not re.fullmatch("[A-Za-z0-9]{30}", key.strip()):
+        raise ValueError("should be the 30 letters and digits that Pushover shows")
+    return key.strip()
+
+
 Name = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=64),
@@ -73,7 +79,7 @@ _TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
 _Hours = Annotated[tuple[_TimeOfDay, _TimeOfDay], BeforeValidator(_span_of_day)]
 _NtfyUrl = Annotated[str, AfterValidator(_is_ntfy_topic)]
 _WebUrl = Annotated[str, AfterValidator(web_address)]
-_PushoverKey = Annotated[str, StringConstraints(strip_whitespace=True, pattern="^[A-Za-z0-9]{30}$")]
+_PushoverKey = Annotated[str, AfterValidator(_is_pushover_key)]
 _HostName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]+$", max_length=253)]
 
 

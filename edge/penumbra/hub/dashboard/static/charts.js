@@ -32,7 +32,7 @@ const marks = (spans) =>
   spans.map(([start, end, kind, times]) => placed(make("div", `mark ${kind}`), start, end, `${NAMES[kind]}, ${times}`));
 
 export function timeline({ hours, places, rooms, incidents }, date) {
-  const labels = hours.filter(([, hour]) => hour % 3 === 0).map(([at, hour]) => placed(make("span", "", `${hour}:00`), at));
+  const labels = hours.filter(([, hour]) => hour % 4 === 0).map(([at, hour]) => placed(make("span", "", `${hour}:00`), at));
   const flags = incidents.map(([at, title]) => placed(make("div", "mark incident"), at, null, title));
   return [
     make("h2", "", dayName(date)),

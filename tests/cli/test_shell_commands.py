@@ -1,0 +1,84 @@
+"""`status`, `acknowledge`, `resolve` and `test`, and the first screen of `watch`."""
+
+import subprocess
+
+import pytest
+from click.testing import CliRunner
+
+from penumbra.cli import penumbra
+from penumbra.link import survey
+from penumbra.link.connection import Message
+from penumbra.link.narration import Narrator
+from penumbra.link.topics import encode
+from tests.support.broker import Mosquitto, wait_until
+from tests.support.hub import StandInNodes, status
+from tests.support.node import PENUMBRA
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Mosquitto(tmp_path) as broker:
+        yield broker
+
+
+def run(broker, words):
+    return CliRunner().invoke(penumbra, [*words.split(), "--broker", broker.url])
+
+
+def test_status_and_watch_put_the_fall_first_and_say_no_offline_node_can_see(broker, tmp_path):
+    with StandInNodes(broker, *(f"room-{n:02}" for n in range(43))) as nodes:
+        incident = nodes.fall("room-30")
+        nodes.send("room-20", "status", b"[1]", retain=True)
+        nodes.send("room-10", "availability", "offline", retain=True).wait_for_publish()
+        lines = run(broker, "status").stdout.splitlines()
+        assert lines[0].startswith(f"room-30       FALL CONFIRMED  incident {incident} since")
+        assert lines[1:4] == [
+            "room-10       OFFLINE",
+            "room-20       unreadable message on status",
+            "room-00       can see",
+        ]
+        assert lines[43:] == ["43 nodes: 1 with an open incident, 2 in trouble or paused, 40 well"]
+        assert [run(broker, f"status --check {n}").exit_code for n in ("", "room-00")] == [1, 0]
+        screen = tmp_path / "screen"
+        command = [*PENUMBRA, "watch", "--broker", broker.url]
+        with screen.open("w") as out, subprocess.Popen(command, stdout=out) as watch:
+            try:
+                wait_until(lambda: "43 nodes" in screen.read_text())
+            finally:
+                watch.kill()
+    assert [line[10:] for line in screen.read_text().splitlines()] == [*lines[:3], lines[43]]
+
+
+def test_a_status_that_follows_the_will_does_not_say_can_see():
+    narrator, seeing = Narrator(), Message("penumbra/a/status", encode(status()), False)
+    narrator.line(Message("penumbra/a/availability", b"offline", False))
+    assert narrator.line(seeing) is None
+    narrator.line(Message("penumbra/a/availability", b"online", False))
+    assert narrator.line(seeing).endswith("can see")
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_an_incident_is_answered_without_its_id_if_it_is_the_only_one(broker, released):
+    with StandInNodes(broker, "hall", released=released) as nodes:
+        one = nodes.fall("hall")
+        nodes.show("hall").wait_for_publish()
+        assert run(broker, "acknowledge hall --by Ann").stdout == f"hall: {one} acknowledged\n"
+        assert nodes.commands[0].get("by") == (None if released else "Ann")
+        two = nodes.fall("hall")
+        nodes.show("hall").wait_for_publish()
+        assert "has 2 open incidents" in str(run(broker, "resolve hall").exception)
+        assert run(broker, f"resolve hall {two} --false-alarm").exit_code == 0
+        assert run(broker, f"resolve hall {two}").exit_code == 1
+        assert run(broker, "resolve hall").exit_code == 0
+        assert run(broker, "test").exit_code == 0
+    sent = [each["command"] for each in nodes.commands]
+    assert sent == ["acknowledge", "false_alarm", "resolve", "test"]
+
+
+def test_nothing_is_called_done_that_no_node_did(broker, monkeypatch):
+    monkeypatch.setattr(survey, "ANSWER_WITHIN_S", 0.2)
+    broker.subscribe().publish("penumbra/gone/availability", "offline", retain=True)
+    result = run(broker, "test gone")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "no answer" in result.stderr
+    assert "no node named 'a/#'" in str(run(broker, "test a/#").exception)

@@ -1,0 +1,213 @@
+"""The dashboard in Chromium, with a finger on a phone and with a mouse at a desk."""
+
+import re
+import shutil
+import signal
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from penumbra.hub.clock import Clock
+from tests.support.broker import PATIENCE_S, Mosquitto, wait_until
+from tests.support.hub import PASSWORD, HubProcess, StandInNodes, health
+from tests.support.hub_history import write_history
+
+SCREENS = {
+    "phone": {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True},
+    "desk": {"viewport": {"width": 1280, "height": 800}},
+}
+ROOMS = [f"room-{n}" for n in range(1, 25)]
+MARKUP = "<img src=x onerror=alert(1)>"
+# Counts the sounds that are looping.
+LISTENER = """
+window.looping = 0;
+for (const [name, step] of [["start", 1], ["stop", -1]]) {
+  const real = AudioBufferSourceNode.prototype[name];
+  AudioBufferSourceNode.prototype[name] = function () {
+    looping += step * this.loop;
+    real.call(this);
+  };
+}
+"""
+on_both = pytest.mark.parametrize("screen", SCREENS)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=1000 * PATIENCE_S)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture(scope="module")
+def ward(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ward")
+    write_history(folder / "hub-state", Clock(), ROOMS[:1], 10, incidents_a_day=1)
+    with (
+        Mosquitto(folder) as broker,
+        HubProcess(folder, broker.url) as hub,
+        StandInNodes(broker, *ROOMS) as nodes,
+    ):
+        hub.add_user("Ann")
+        yield broker, hub, nodes
+
+
+@pytest.fixture
+def screen():
+    return "phone"
+
+
+@pytest.fixture
+def page(browser, ward, screen):
+    _, hub, nodes = ward
+    with browser.new_context(**SCREENS[screen]) as context:
+        page, problems = context.new_page(), []
+        page.press_on = lambda target: target.tap() if screen == "phone" else target.click()
+        page.on("pageerror", problems.append)
+        page.on("dialog", problems.append)
+        page.on("console", lambda line: "Security Policy" in line.text and problems.append(line))
+        page.on("request", lambda sent: sent.url.startswith(hub.url) or problems.append(sent.url))
+        page.add_init_script(LISTENER)
+        page.goto(hub.url)
+        page.get_by_label("Name").fill("ann")
+        page.get_by_label("Password").fill(PASSWORD)
+        page.press_on(button(page, "Log in"))
+        expect(page.locator("#banner")).to_have_text("All 24 rooms are watched")
+        yield page
+        assert not problems
+    for node, incidents in nodes.incidents.items():
+        for incident in list(incidents):
+            nodes.close(node, incident)
+    nodes.commands.clear()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).filter(visible=True)
+
+
+def press_until(page, target, condition):
+    """A button that has only just appeared or moved takes no tap."""
+    wait_until(lambda: condition() or page.press_on(target) or page.wait_for_timeout(300))
+
+
+def expect_sound(page, count):
+    wait_until(lambda: page.evaluate("looping") == count, "the sound")
+
+
+def is_too_wide(page):
+    return page.evaluate(
+        "document.documentElement.scrollWidth > document.documentElement.clientWidth"
+    )
+
+
+@on_both
+def test_a_fall_comes_into_view_sounds_and_is_answered(page, ward):
+    nodes = ward[2]
+    page.evaluate("scrollTo(0, 5000)")
+    nodes.fall("room-20", zone=MARKUP)
+    expect(button(page, "On my way")).to_be_in_viewport()
+    expect(page.locator(".alert")).to_contain_text(MARKUP)
+    expect(page.locator(".alert img")).to_have_js_property("naturalWidth", 384)
+    expect(page.locator(".room").first).to_contain_text("room-20")
+    expect_sound(page, 1)
+    assert not is_too_wide(page)
+    place = button(page, "All is well").bounding_box()
+    wait_until(lambda: nodes.commands or button(page, "On my way").dispatch_event("click"))
+    expect(page.locator(".progress")).to_have_text("Ann is on the way.")
+    expect_sound(page, 0)
+    assert button(page, "All is well").bounding_box() == place
+    press_until(page, button(page, "All is well"), page.locator("dialog").is_visible)
+    page.get_by_label("Note").fill(MARKUP)
+    page.press_on(page.locator("#question-yes"))
+    expect(page.locator(".alert")).to_have_count(0)
+    wait_until(lambda: nodes.commands[-1].get("note") == MARKUP)
+    page.press_on(page.get_by_role("link", name="History"))
+    page.get_by_label("Home").select_option("room-20")
+    expect(page.locator(".past-incident").first).to_contain_text(
+        f"All is well \N{EN DASH} “{MARKUP}”"
+    )
+
+
+def test_a_second_tap_closes_nothing_and_answers_no_other_alert(page, ward):
+    nodes = ward[2]
+    one = nodes.fall("room-2")
+    expect(page.locator(".alert")).to_have_count(1)
+    nodes.fall("room-3")
+    expect(page.locator(".alert")).to_have_count(2)
+    page.evaluate("scrollTo(0, 0)")
+    # The page's clock now moves only when told to, so each second tap is quick on any machine.
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 5)
+    page.clock.run_for(1000)
+
+    def middle(name):
+        box = button(page, name).first.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    coming = middle("On my way")
+    page.touchscreen.tap(*middle("All is well"))
+    expect(page.locator("#question-yes")).to_be_disabled()
+    page.clock.run_for(1000)
+    page.press_on(button(page, "Go back"))
+    page.clock.run_for(1000)
+    nodes.close("room-2", one)
+    expect(page.locator(".alert")).to_have_count(1)
+    page.touchscreen.tap(*coming)
+    page.clock.run_for(1000)
+    page.touchscreen.tap(*middle("False alarm"))
+    expect(page.locator("dialog")).to_contain_text("room-3")
+    assert not nodes.commands
+    page.press_on(page.locator("#question-no"))
+    page.clock.run_for(1000)
+    page.press_on(page.locator("#question-no"))
+    page.clock.run_for(1000)
+    for _ in range(2):
+        page.touchscreen.tap(*coming)
+    expect(page.locator(".progress")).to_have_text("Ann is on the way.")
+    assert [each["command"] for each in nodes.commands] == ["acknowledge"]
+
+
+def test_a_lost_link_never_looks_calm_and_hides_no_fall(page, ward):
+    broker, hub, nodes = ward
+    banner = page.locator("#banner")
+    broker.stop()
+    expect(banner).to_contain_text("Broker offline")
+    expect(page.locator(".pill.good")).to_have_count(0)
+    expect_sound(page, 1)
+    broker.start()
+    expect(banner).to_have_class("good")
+    page.press_on(page.get_by_role("link", name="Nodes"))
+    nodes.fall("room-5")
+    expect(banner).to_contain_text("Fall: room-5")
+    hub.process.send_signal(signal.SIGSTOP)  # hung, which is harder to notice than dead
+    try:
+        expect(banner).to_have_text(re.compile("Fall: room-5.*No link to the hub"))
+        expect(page.locator(".pill.good")).to_have_count(0)
+    finally:
+        hub.process.send_signal(signal.SIGCONT)
+    expect(banner).to_have_text("Fall: room-5")
+    hub.add_user("Ann")
+    expect(banner).to_have_text("Log in to see alerts")
+    expect(banner).to_have_class("bad")
+    expect_sound(page, 1)
+
+
+@on_both
+def test_the_history_and_the_nodes_fit_the_screen_and_work(page, ward):
+    nodes = ward[2]
+    nodes.send("room-1", "health", health(version="9.9.9"))
+    page.press_on(page.get_by_role("link", name="History"))
+    expect(page.locator(".plot")).to_have_count(6)
+    expect(page.locator(".past-incident")).to_have_count(9)
+    assert not is_too_wide(page)
+    with page.expect_download() as download:
+        page.press_on(page.get_by_role("link", name="Export"))
+    assert download.value.path().read_text().count("room-1,room-1") == 9
+    page.press_on(page.get_by_role("link", name="Nodes"))
+    expect(page.locator("#fleet")).to_contain_text("9.9.9")
+    page.locator("[name=rooms]").select_option("room-7")
+    page.get_by_label("Value").fill("900")
+    page.press_on(button(page, "Send setting"))
+    page.press_on(page.locator("#question-yes"))
+    expect(page.locator("#results")).to_contain_text("room-7: confirm_after_s: should be less")
+    assert not is_too_wide(page)
