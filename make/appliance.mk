@@ -7,7 +7,7 @@ EXTENDED := $(BIN)/pytest -m extended -s
 .PHONY: install uninstall endurance test-install test-packaging test-stalls test-damage
 .PHONY: locks test-locks test-drill
 
-install: ## With sudo: install or upgrade the service; CAMERA=name adds a camera
+install: ## With sudo: install or upgrade the service; CAMERA=name adds a camera, HUB=1 the hub
 	@systemd/install.sh
 
 uninstall: ## With sudo: remove the service; PURGE=1 also removes settings and state

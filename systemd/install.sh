@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs or upgrades Penumbra as a service. CAMERA=NAME adds a further camera.
+# Installs or upgrades Penumbra as a service. CAMERA=NAME adds a further camera, and HUB=1 the hub.
 #
 # Each version is built and checked in a folder of its own while the old one goes on watching.
 # A link then switches between them, and switches back unless the new one stays up.
@@ -17,6 +17,10 @@ check_system() {
         refuse "This system is 32-bit. Install the 64-bit edition of your operating system."
     [[ ${CAMERA:-main} =~ ^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$ ]] ||
         refuse "CAMERA may hold only a-z, A-Z, 0-9, _ and -. Choose a name such as bedroom."
+    [[ ${HUB:-0} =~ ^[01]$ ]] || refuse "HUB is neither 0 nor 1. Write HUB=1 to add the hub."
+    if [[ (${HUB:-0} = 1 || -e $HUB_CONFIG) && (${CAMERA:-} = hub || -e $CONFIG/hub.toml) ]]; then
+        refuse "A camera named hub would share the hub's state folder. Give it another name."
+    fi
     require_root
     command -v systemctl >/dev/null || refuse "This system has no systemd. Use 'penumbra run'."
     sh "$checkout/make/debian-packages.sh" python3-venv python3-dev gcc libc6-dev
@@ -33,7 +37,7 @@ build_release() {
     echo "Building $release"
     "$checkout/systemd/build.sh" "$release" ||
         refuse "The build failed, and nothing was changed. See the messages above."
-    install -D -m 644 -t "$release/units" "$checkout/systemd/penumbra@.service"
+    install -D -m 644 -t "$release/units" "$checkout/systemd/"{penumbra@.service,"$HUB_UNIT"}
     sed '1,2d; s/%i/main/g' "$release/units/penumbra@.service" >"$release/units/penumbra.service"
 }
 
@@ -92,7 +96,7 @@ undo_if_unfinished() {
     if [ "$(readlink "$PREFIX/current")" != "$release" ]; then rm -rf "$release"; fi
 }
 
-upgrade_running_cameras() {
+upgrade_running_units() {
     # By the new version, so that a fault in the old one's backup cannot bar its own cure.
     "$release/bin/penumbra" backup "$release/before.zip" >/dev/null
     stage=trying
@@ -142,6 +146,21 @@ To finish setting up this camera:
 NEXT
 }
 
+start_hub() {
+    install -d -m 2750 -o root -g penumbra "$(dirname "$HUB_CONFIG")"
+    install -d -m 700 -o penumbra -g penumbra "$STATE/hub"
+    [ -e "$HUB_CONFIG" ] || install -m 640 -g penumbra "$checkout/systemd/hub.toml" "$HUB_CONFIG"
+    systemctl enable --quiet "$HUB_UNIT"
+    if systemd_is_running && "$COMMAND" hub check >/dev/null; then systemctl start "$HUB_UNIT"; fi
+    cat <<NEXT
+To finish setting up the hub:
+  sudo nano $HUB_CONFIG
+  sudo penumbra hub check
+  sudo penumbra hub user add NAME
+  sudo systemctl restart ${HUB_UNIT%.service}
+NEXT
+}
+
 check_system
 previous=$(readlink "$PREFIX/current" || true)
 release=$(mktemp -d "$PREFIX/releases/$(date +%Y%m%d-%H%M%S)-XXX")
@@ -163,12 +182,19 @@ for name in $(configured_cameras); do
     can_run "$release" "$name" ||
         refuse "This version cannot use $CONFIG/$name.toml, and nothing was changed. See above."
 done
+if systemd_is_running && systemctl is-active --quiet "$HUB_UNIT"; then
+    units+=("$HUB_UNIT")
+    "$release/bin/penumbra" hub check >/dev/null ||
+        refuse "This version cannot use $HUB_CONFIG, and nothing was changed. See above."
+fi
 
-if [ ${#units[@]} -gt 0 ]; then upgrade_running_cameras; else switch_to "$release"; fi
+if [ ${#units[@]} -gt 0 ]; then upgrade_running_units; else switch_to "$release"; fi
 find "$PREFIX/releases" -mindepth 1 -maxdepth 1 ! -path "$release" -exec rm -rf {} +
 "$COMMAND" --version
 
-if [ -n "${CAMERA:-}" ] || [ -z "$(configured_cameras)" ]; then
+if [[ ${HUB:-0} = 1 || (-z $previous && -e $HUB_CONFIG) ]]; then start_hub; fi
+# A machine with the hub alone gets a camera only when asked.
+if [[ -n ${CAMERA:-} || (-z $(configured_cameras) && ! -e $HUB_CONFIG) ]]; then
     [ -e "$CONFIG/${CAMERA:-main}.toml" ] || add_camera "${CAMERA:-main}"
     start_camera "${CAMERA:-main}"
 elif [ -z "$previous" ]; then

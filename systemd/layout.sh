@@ -5,6 +5,8 @@ readonly PREFIX=/opt/penumbra
 readonly COMMAND=/usr/local/bin/penumbra
 readonly CONFIG=/etc/penumbra
 readonly STATE=/var/lib/penumbra
+readonly HUB_CONFIG=$CONFIG/hub/hub.toml
+readonly HUB_UNIT=penumbra-hub.service
 readonly UNITS=/etc/systemd/system
 readonly SYSUSERS=/etc/sysusers.d/penumbra.conf
 

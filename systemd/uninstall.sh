@@ -7,8 +7,8 @@ source "$(dirname "$0")/layout.sh"
 [[ ${PURGE:-0} =~ ^[01]$ ]] || refuse "PURGE is neither 0 nor 1. Write PURGE=1 to remove everything."
 require_root
 
-if systemd_is_running; then systemctl stop 'penumbra.servic[e]' 'penumbra@*.service'; fi
-rm -f "$UNITS"/{,*.wants/}penumbra{,@*}.service "$COMMAND"
+if systemd_is_running; then systemctl stop 'penumbra.servic[e]' 'penumbra@*.service' 'penumbra-hu[b].service'; fi
+rm -f "$UNITS"/{,*.wants/}penumbra{,@*,-hub}.service "$COMMAND"
 rm -rf "$PREFIX"
 if systemd_is_running; then systemctl daemon-reload; fi
 

@@ -22,4 +22,5 @@ def command(archive: Path, config_dir: Path, state_dir: Path) -> None:
         click.echo(f"It came from {manifest.host}. Unless `node` is set, the node's name changes.")
     if config_dir == installation.CONFIG:
         units = " ".join(map(installation.unit_of, sorted(config_dir.glob("*.toml"))))
+        units += " penumbra-hub" * installation.HUB_CONFIG.exists()
         click.echo(f"Now run: sudo systemctl enable --now {units}")
