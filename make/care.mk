@@ -2,7 +2,7 @@ HOME_ASSISTANT := build/home-assistant
 
 .PHONY: test-unseen-room test-week test-real-clips test-crashes test-fleet test-home-assistant config-schema
 
-test-crashes: $(VENV)/.dev test-packages ## Kill node or broker at random moments, in 100 runs
+test-crashes: $(VENV)/.dev test-packages ## Kill node or broker at random moments, in 100 (or RUNS=n) runs
 	$(BIN)/pytest -m '' --numprocesses 2 tests/daemon/test_crashes.py
 
 test-fleet: $(VENV)/.dev test-packages ## Restart a broker under 200 nodes' links, and time it

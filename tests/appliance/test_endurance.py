@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from penumbra.system.kernel_files import ROOT, own_memory_kb
-from tests.appliance.time_lapse import TimeLapse, at_half_rate, outage, play
+from tests.appliance.time_lapse import TimeLapse, dull, outage, play
 from tests.support.broker import Mosquitto, wait_until
 
 HOURS = int(os.environ.get("HOURS", 24))
@@ -49,20 +49,20 @@ def one_hour(hour, broker, carer, clock):
 
     for _ in range(5):
         yield from play("stroll")
-        yield from play("still", 120)
+        yield from dull("still", 120)
         yield from outage(120)
-        yield from play("still", 20)
-    yield from play("wide", 30)
-    yield from play("dark", 120)
-    yield from play("still", 30)
+        yield from dull("still", 20)
+    yield from dull("wide", 30)
+    yield from dull("dark", 120)
+    yield from dull("still", 30)
 
     if hour % 2:
         broker.stop()
     carer.messages.clear()
     yield from play("fall")
-    yield from play("floor", 60)
+    yield from dull("floor", 60)
     yield from outage(120)
-    yield from play("floor", 60)
+    yield from dull("floor", 60)
     if hour % 2:
         broker.start()
     yield from until(lambda: fall_state() and fall_state()["state"] == "confirmed")
@@ -72,7 +72,7 @@ def one_hour(hour, broker, carer, clock):
         yield from until(lambda: fall_state() != fall)
     yield from outage(30)
     while clock() < 3600 * hour:
-        yield from at_half_rate(play("still", 10))
+        yield from dull("still", 10)
 
 
 @pytest.mark.extended

@@ -60,12 +60,14 @@ def play(scene, seconds=None):
     return islice(cycle(jpegs), RATE_HZ * seconds) if seconds else jpegs
 
 
-def at_half_rate(jpegs):
-    return (_NO_FRAME if number % 2 else jpeg for number, jpeg in enumerate(jpegs))
+def dull(scene, seconds):
+    """At 5 frames a second, the least that a node is meant for, which halves the cost."""
+    return (_NO_FRAME if number % 2 else jpeg for number, jpeg in enumerate(play(scene, seconds)))
 
 
 def outage(seconds):
-    return [None] * (RATE_HZ * seconds)
+    """The node gets a turn twice a second."""
+    return [None, *[_NO_FRAME] * (RATE_HZ // 2 - 1)] * 2 * seconds
 
 
 class TimeLapse:
@@ -103,9 +105,8 @@ class TimeLapse:
 
     def read(self, timeout_s):
         self._steps += 1
-        jpeg = next(self._script, b"")
-        if jpeg is _NO_FRAME:
-            return None
+        while (jpeg := next(self._script, b"")) is _NO_FRAME:
+            self._steps += 1
         if not jpeg:
             self.ended = jpeg is not None
             self._hang_up()

@@ -1,5 +1,6 @@
 import json
 import multiprocessing
+import os
 import random
 import time
 
@@ -7,24 +8,23 @@ import pytest
 
 from tests.support import busy_node
 from tests.support.broker import wait_until
-from tests.support.home import a_fall
 from tests.support.tap import Tap
 
-SEEDS = [*range(3), *(pytest.param(seed, marks=pytest.mark.extended) for seed in range(3, 100))]
+RUNS = int(os.environ.get("RUNS", 100))
+SEEDS = [*range(3), *(pytest.param(seed, marks=pytest.mark.extended) for seed in range(3, RUNS))]
 KILLS = 4
 
 processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(["pytest", "tests.support.busy_node"])
+processes.set_forkserver_preload(["pytest", "tests.support.busy_node", "tests.support.warm_start"])
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_kill_loses_an_alert_or_leaves_the_retained_state_wrong(tmp_path, broker, seed):
     chance = random.Random(seed)
     (journal := tmp_path / "journal").touch()
-    pictures = list(a_fall())
 
-    def start(pictures):
-        arguments = tmp_path / "state", tap.url, journal, pictures
+    def start(falls=100):
+        arguments = tmp_path / "state", tap.url, journal, falls
         node = processes.Process(target=busy_node.live, args=arguments, daemon=True)
         node.start()
         return node
@@ -34,7 +34,7 @@ def test_no_kill_loses_an_alert_or_leaves_the_retained_state_wrong(tmp_path, bro
         node.join()
 
     with Tap(broker.port) as tap:
-        node, broker_up = start(pictures), True
+        node, broker_up = start(), True
         try:
             for _ in range(KILLS):
                 size = journal.stat().st_size
@@ -52,11 +52,11 @@ def test_no_kill_loses_an_alert_or_leaves_the_retained_state_wrong(tmp_path, bro
                     broker_up = False
                 else:
                     kill(node)
-                    node = start(pictures)
+                    node = start()
             kill(node)
             if not broker_up:
                 broker.start()
-            node = start([])
+            node = start(falls=0)
             carer = broker.subscribe()
             wait_until(lambda: reaches_the_end_of_the_outbox(carer, tap), "the outbox to empty")
             retained = broker.retained()

@@ -4,11 +4,15 @@ import json
 import time
 
 from penumbra.link.session import Link
+from tests.support import home as home_module
 from tests.support.home import Home, nothing
 
 
-def live(state_dir, broker_url, journal_path, pictures):
+def live(state_dir, broker_url, journal_path, falls):
     """Each alert goes into the journal once the link has taken charge of it."""
+    from tests.support.warm_start import MODEL, PICTURES
+
+    home_module.Model = lambda: MODEL
     send = Link.send
 
     def send_and_note(link, entries=(), *rest, **options):
@@ -18,6 +22,6 @@ def live(state_dir, broker_url, journal_path, pictures):
 
     Link.send = send_and_note
     with Home(state_dir, broker_url, confirm_after_s=3, remind_every_s=10) as home:
-        for _ in range(100 if pictures else 0):
-            home.play(pictures, nothing(4))
+        for _ in range(falls):
+            home.play(PICTURES, nothing(4))
         time.sleep(120)
