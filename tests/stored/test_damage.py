@@ -134,6 +134,16 @@ def test_an_outbox_without_its_first_sector_keeps_its_alerts_and_incidents(tmp_p
     )
 
 
+def test_an_incident_that_only_its_alerts_tell_of_is_reopened(tmp_path):
+    path = tmp_path / "outbox.sqlite"
+    life = ["fall_suspected", "fall_confirmed", "closed"]
+    alerts = [outgoing(each, incident=f"i-{n}") for n in (1, 2, 3) for each in life[:n]]
+    Outbox(path).add(alerts, "a state that is wrecked")
+    outbox = Outbox(path, mend)
+    incidents = recall(outbox.state, outbox.salvaged).incidents
+    assert [(each.id, each.confirmed) for each in incidents] == [("i-1", False), ("i-2", True)]
+
+
 def places_in(value, place=()):
     yield place
     if isinstance(value, dict | list):

@@ -69,7 +69,7 @@ class Node:
         self._changes = RemoteChanges(settings.remote, folder / state_folder.REMOTE_SETTINGS)
         self._outbox = Outbox(folder / state_folder.OUTBOX, mend)
         self._lessons = LessonBook(model, folder / state_folder.LESSONS)
-        memory = recall(self._outbox.state)
+        memory = recall(self._outbox.state, self._outbox.salvaged)
         self._pipeline = Pipeline(
             self._changes.in_force,
             model,
@@ -114,7 +114,7 @@ class Node:
         """Until `stop`, or the end of a file. A file's `InputError` comes after its events."""
         self._care.command(SetLocalTime(wall_clock.local_time()))
         self._faults.look_again()
-        self._report([])
+        self._report([], save=bool(self._outbox.salvaged))
         self._publish_config()
         self._publish_lessons()
         self._link.keep_running()

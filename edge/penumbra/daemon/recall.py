@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from penumbra.care.state import SavedIncident
 from penumbra.daemon import wall_clock
 from penumbra.daemon.memory import Memory, Notes
 from penumbra.events import new_id
@@ -19,9 +21,22 @@ _INCIDENT = re.compile(
 )
 
 
-def recall(document: str | None) -> Memory:
-    """`document` has been through `mend`."""
-    return Memory.model_validate_json(document) if document else Memory()
+def recall(document: str | None, salvaged: Iterable[Mapping[str, Any]] = ()) -> Memory:
+    """`document` has been through `mend`. An incident that only its alerts tell of is reopened."""
+    memory = Memory.model_validate_json(document) if document else Memory()
+    lost: dict[str, SavedIncident] = {}
+    for alert in salvaged:
+        name, event_type = alert.get("incident"), alert["event_type"]
+        if not isinstance(name, str) or any(each.id == name for each in memory.incidents):
+            continue
+        kind = alert.get("kind", event_type.partition("_")[0])
+        if event_type in ("closed", "fall_cancelled"):
+            lost.pop(name, None)
+        elif kind in _KINDS:
+            lost[name] = SavedIncident(id=name, kind=kind, confirmed=event_type != "fall_suspected")
+    memory.incidents += tuple(lost.values())
+    memory.notes |= {name: Notes(since=wall_clock.rfc_3339()) for name in lost}
+    return memory
 
 
 def mend(content: bytes) -> Reading[str]:

@@ -64,6 +64,8 @@ class Outbox:
         self._file = OutboxFile(path, mend)
         contents = self._file.load()
         self.state = contents.state
+        #: The alerts that were saved from a damaged file, of which the state may not know.
+        self.salvaged = [] if self._file.was_whole else list(contents.alerts.values())
         self._waiting = {name: Outgoing(event) for name, event in contents.alerts.items()}
         self._overflowing = False
         self.store()

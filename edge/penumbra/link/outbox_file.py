@@ -43,6 +43,7 @@ class Contents:
 class OutboxFile:
     def __init__(self, path: Path, mend: Callable[[bytes], Reading[str]]) -> None:
         self.problem: str | None = None  #: why the last change did not reach the disk
+        self.was_whole = True  #: when it was loaded
         self._path = path
         self._mend = mend
         self._saved: Contents | None = None  # None while the file has to be made anew
@@ -55,7 +56,7 @@ class OutboxFile:
         except _LockedError:
             self._fail("another program has locked it")
             reading = _Reader(self._path, "immutable=1", self._mend).read()
-        contents = reading.contents
+        contents, self.was_whole = reading.contents, reading.condition == "whole"
         if reading.condition == "newer":
             self._path = notices.stand_in_for(self._path, read_if_there(self._path) or b"")
             return contents if read_if_there(self._path) is None else self.load()
@@ -185,7 +186,7 @@ class _Reader:
 
 
 def _event(text: bytes) -> dict[str, Any] | None:
-    event = parse_object(text) or {}
+    event = parse_object(text.decode(errors="replace").encode()) or {}
     with suppress(ValueError):
         json.dumps(event, allow_nan=False)  # a number too large to be sent
         if all(isinstance(event.get(key), str) for key in ("id", "event_type")):
