@@ -75,6 +75,7 @@ def test_the_demo_shows_a_fall_and_its_thumbnail(tmp_path):
     result = penumbra("demo", env=os.environ | {"TMPDIR": str(tmp_path)})
     assert result.returncode == 0, result.stderr
     assert (result.stdout.count("fall_suspected"), result.stdout.count("fall_confirmed")) == (1, 1)
+    assert "The hub's dashboard shows: Someone ha" in result.stdout
     (thumbnail,) = tmp_path.glob("*.png")
     assert Path(result.stdout.split()[-1]) == thumbnail
     assert thumbnail.read_bytes().startswith(b"\x89PNG")

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from tests.support.broker import wait_until
-from tests.support.hub import HubProcess, StandInNodes, contact
+from tests.support.hub import HubProcess, StandInNodes, contact, health
 from tests.support.ntfy import NtfyServer, Phone
 
 
@@ -22,7 +22,7 @@ def test_no_alert_and_no_answer_is_lost(tmp_path, broker, kills):
     with NtfyServer(tmp_path) as ntfy, StandInNodes(broker, *rooms) as nodes:
         phone = Phone(ntfy, "first")
         # No repeat may cover for a first ring that was lost.
-        settings = "repeat_after_s = 900\n" + contact("First", phone)
+        settings = "repeat_after_s = 900\noffline_after_s = 3600\n" + contact("First", phone)
         with HubProcess(tmp_path, broker.url, settings) as hub:
 
             def kill_soon():
@@ -41,6 +41,14 @@ def test_no_alert_and_no_answer_is_lost(tmp_path, broker, kills):
                 wait_until(lambda answer=answer: answer in nodes.commands, f"{room}'s answer")
                 phone.wait_for(f"First is on the way. Someone had a fall in {room}")
                 nodes.close(room, incident)
-                phone.wait_for(f"Fall in {room}")
+
+                def has_ended(room=room):
+                    # If the broker lost the event, a live node's status must make up for it.
+                    nodes.send(room, "health", health())
+                    return any(f"Fall in {room}" in each["message"] for each in phone.messages())
+
+                wait_until(lambda: has_ended() or time.sleep(0.1), f"the end in {room}")
         twice = len(phone.rings()) - len(rooms)
+        unexplained = sum("Please check" in each["title"] for each in phone.messages())
     print(f"\nKills: {dict(tally)}. {len(rooms)} alerts and answers arrived; {twice} rang twice")
+    print(f"{unexplained} ended as 'Please check', as the broker lost the closing event")

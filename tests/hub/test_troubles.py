@@ -66,6 +66,13 @@ def test_a_ward_without_power_is_one_message(tmp_path):
         ({"blind": "dark"}, "cannot see: it is too dark"),
         ({"blind": "new_reason"}, "cannot see: new reason"),
         ({"faults": ["disk"]}, "has a fault: it cannot write to its disk"),
+        (
+            {
+                "faults": ["x"],
+                "fault_details": [{"fault": "x", "reason": "Hot.", "remedy": "Cool it"}],
+            },
+            "has a fault: Hot. Cool it.",
+        ),
         ({"faults": ["new_fault"]}, "has a fault: new fault"),
     ],
 )

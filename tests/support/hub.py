@@ -75,10 +75,11 @@ class HubProcess:
         self.start()
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, failure, *_):
         self.kill()
-        print(self.log[-5000:])  # pytest shows it when the test fails
-        assert "Traceback" not in self.log
+        if failure:
+            print(self.log[-5000:])
+        assert "Traceback" not in self.log, self.log
 
     @property
     def log(self):

@@ -30,7 +30,7 @@ _EVENTS, _STATE = "e", "s"  # each ends a client id, of which a broker need take
 _EVENT_LEAVES = ("event", "command/result", "config/result")
 _STATE_LEAVES = ("availability", "status", "health", "thumbnail", "seen")
 _LARGEST_BYTES = payloads.LARGEST_THUMBNAIL_BYTES + 1024
-_RETRY_S = 1.0
+_FIRST_RETRY_S, _RETRY_S = 0.05, 1.0
 _HAND_OVER_EVERY_S = 0.05
 _ASK_AGAIN_EVERY_S = 60  # for retained state, of which a busy broker may have dropped some
 
@@ -74,14 +74,14 @@ class BrokerLink:
     def _stay_connected(
         self, name: str, intake: Intake, receive: Callable[[Connection], None]
     ) -> None:
-        had_mqtt5 = False
+        had_mqtt5, failures = False, 0
         while not self._stopping.is_set():
             connection = None
             try:
                 broker = self._hub.settings.resolve_broker()  # reads a corrected password too
                 client_id = self._client_id + name
                 connection = connect(broker, client_id, expect_mqtt5=had_mqtt5, intake=intake)
-                had_mqtt5 = connection.mqtt5
+                had_mqtt5, failures = connection.mqtt5, 0
                 self._on_loop(self._note, name, None)
                 receive(connection)
             except (BrokerError, InputError) as error:
@@ -92,7 +92,9 @@ class BrokerLink:
             finally:
                 if connection:
                     connection.abandon()
-            self._stopping.wait(_RETRY_S)
+            # Quick at first, to be back before the nodes if the broker has lost the session.
+            failures += 1
+            self._stopping.wait(min(failures * _FIRST_RETRY_S, _RETRY_S))
 
     def _receive_events(self, connection: Connection) -> None:
         self._outgoing.clear()  # late, they might do harm; answers are sent again anyway

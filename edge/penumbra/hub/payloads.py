@@ -74,10 +74,17 @@ class Presence(_Payload):
     since: _Time | None = None
 
 
+class FaultDetails(_Payload):
+    fault: _Word
+    reason: _Text
+    remedy: _Text
+
+
 class Status(_Payload):
     incidents: tuple[ListedIncident, ...] = Field(max_length=MOST_OPEN)
     blind: _Word | None = None
     faults: tuple[_Word, ...] = Field(default=(), max_length=32)
+    fault_details: tuple[FaultDetails, ...] = Field(default=(), max_length=32)
     mode: _Word = "watching"
     mode_until: _Time | None = None
     presence: Presence = Presence()
@@ -91,6 +98,9 @@ class Health(_Payload):
     temperature_c: float | None = None
     outbox_depth: float | None = None
     faults: tuple[_Word, ...] = Field(default=(), max_length=32)
+    fault_details: tuple[FaultDetails, ...] = Field(default=(), max_length=32)
+    blind: _Word | None = None
+    blind_remedy: _Text | None = None
     version: _Word | None = None
     model: _Word | None = None
 

@@ -12,7 +12,7 @@ from penumbra.hub.outbox import Notification, Outbox, Urgency
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Rooms
 from penumbra.hub.settings import HubSettings
-from penumbra.hub.words import Words, capitalised, listed, trouble_of
+from penumbra.hub.words import Words, capitalised, listed, remedy_for, trouble_of
 
 _URGENT_AFTER_S = 10.0  # with an incident open; a node's reconnection takes less
 _WELL_AFTER_S = 60.0
@@ -148,12 +148,13 @@ class Troubles:
         state = {"offline": "Offline", "blind": "Cannot see"}.get(trouble, "Fault")
         title = f"{state}: {self._words.label(room.node) if room else f'{len(nodes)} rooms'}"
         risk = "" if state == "Fault" else " A fall there would not be reported."
+        risk += remedy_for(trouble, room) if room else ""
         return title, f"Since {when}, {self._subject(nodes)} {trouble_of(trouble, room)}.{risk}"
 
     def _good_news(self, trouble: str, nodes: list[str]) -> str:
         if nodes == [_HUB]:
             return f"The hub's trouble with the {trouble} is over."
-        fault = trouble_of(trouble).replace("has a fault:", "no longer reports that", 1)
+        fault = trouble_of(trouble).replace("has a fault", "is over its fault", 1)
         news = {"offline": "is back online", "blind": "can see again"}.get(trouble, fault)
         return f"{capitalised(self._subject(nodes))} {news}."
 

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 
 from penumbra.hub.clock import Clock
 from penumbra.hub.incidents import UNEXPLAINED, Incident
-from penumbra.hub.payloads import Presence
+from penumbra.hub.payloads import FaultDetails, Presence
 from penumbra.hub.rooms import Room
 from penumbra.hub.settings import HubSettings
 
 BUTTONS = {"acknowledge": "On my way", "resolve": "All is well", "false_alarm": "False alarm"}
 _MOST_NAMED = 8
 _BLIND = {
-    "no_frames": "its camera sends nothing",
+    "no_frames": "its camera sends nothing, or too little",
     "dark": "it is too dark",
     "covered": "its camera is covered",
     "frozen": "its picture is frozen",
-    "disturbed": "its whole picture keeps changing",
+    "disturbed": "its picture is disturbed",
     "moved": "its camera has been moved",
 }
 _FAULTS = {
@@ -76,7 +76,31 @@ def trouble_of(trouble: str, room: Room | None = None) -> str:
         reason = room and room.status and room.status.blind
         return f"cannot see: {_BLIND.get(reason, plain(reason))}" if reason else "cannot see"
     fault = trouble.removeprefix("fault:")
-    return f"has a fault: {_FAULTS.get(fault, plain(fault))}"
+    details = _details_of(fault, room)
+    reason = details.reason.rstrip(".") if details else _FAULTS.get(fault, plain(fault))
+    return f"has a fault: {reason}"
+
+
+def remedy_for(trouble: str, room: Room) -> str:
+    """Return the node's own advice after a space, or nothing if it gives none."""
+    details = _details_of(trouble.removeprefix("fault:"), room)
+    remedy = details.remedy if details else None
+    # Health comes seldom, and may still tell of an earlier blindness.
+    if (
+        trouble == "blind"
+        and room.status
+        and room.health
+        and room.health.blind == room.status.blind
+    ):
+        remedy = room.health.blind_remedy
+    return f" {remedy.rstrip('.')}." if remedy else ""
+
+
+def _details_of(fault: str, room: Room | None) -> FaultDetails | None:
+    reports = (room.status, room.health) if room else ()
+    return next(
+        (d for each in reports if each for d in each.fault_details if d.fault == fault), None
+    )
 
 
 def presence_of(presence: Presence) -> str | None:

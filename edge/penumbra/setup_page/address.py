@@ -1,7 +1,6 @@
 """The page's address, and the token in it."""
 
 import secrets
-import socket
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from penumbra.settings.setup_page import SetupPageSettings
 from penumbra.stored import json_file
+from penumbra.system.host_names import own_names
 
 TOKEN_FILE = "setup-token.json"
 
@@ -31,11 +31,6 @@ def lasting_token(state_folder: Path) -> str:
     if not (stored := file.load()):
         file.save(stored := _Stored(token=secrets.token_urlsafe(18)))
     return stored.token
-
-
-def own_names() -> list[str]:
-    name = socket.gethostname().lower()
-    return [f"{name.partition('.')[0]}.local", name, name.partition(".")[0]]
 
 
 def page_url(settings: SetupPageSettings, port: int, token: str) -> str:

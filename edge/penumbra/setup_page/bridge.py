@@ -23,7 +23,7 @@ from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.observation import Observation
 from penumbra.settings import RemoteSettings, Settings
 from penumbra.settings.changes import RefusedError
-from penumbra.setup_page.address import lasting_token, own_names, page_url
+from penumbra.setup_page.address import lasting_token, page_url
 from penumbra.setup_page.calibrator import Calibrator, describe_steps
 from penumbra.setup_page.channel import Channel, Message
 from penumbra.setup_page.delivery import DeliveryWatch
@@ -31,6 +31,7 @@ from penumbra.setup_page.history import History
 from penumbra.setup_page.process import ServerProcess
 from penumbra.setup_page.teaching import TeachingOffers
 from penumbra.setup_page.zone_edits import edited
+from penumbra.system.host_names import own_names
 
 _log = logging.getLogger(__name__)
 

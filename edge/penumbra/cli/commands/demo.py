@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ import click
 from penumbra.cli.logs import log_to_stderr
 
 if TYPE_CHECKING:
+    from penumbra.hub.demo import DemoHub
     from penumbra.link.broker import Broker
 
 _CONFIRM_AFTER_S = 4
@@ -23,11 +25,13 @@ _LAST_WORDS_S = 1.0
 @click.command("demo")
 @click.argument("video", required=False, type=Path)
 def command(video: Path | None) -> None:
-    """Play a generated fall, or your own VIDEO, through a real node and broker.
+    """Play a generated fall, or your own VIDEO, through a real node, broker and hub.
 
     Everything runs on this machine. What is printed is what an MQTT subscriber receives.
+    In a terminal, it ends by serving the hub's dashboard until you press Enter.
     """
     from penumbra.capture.file import VideoFile
+    from penumbra.hub.demo import demo_hub
     from penumbra.link.embedded import embedded_broker
 
     log_to_stderr()
@@ -43,13 +47,26 @@ def command(video: Path | None) -> None:
             f"Playing it to a node on {broker}. "
             f"Here a fall is confirmed after {_CONFIRM_AFTER_S} s, sooner than in a home.\n"
         )
-        thumbnail = _play(video, broker, Path(scratch))
+        with demo_hub(broker, Path(scratch, "hub")) as hub:
+            thumbnail = _play(video, broker, Path(scratch))
+            _show_dashboard(hub)
     if thumbnail is None:
         click.echo("\nNo fall was seen, so no thumbnail was sent.")
         return
     with tempfile.NamedTemporaryFile(prefix="penumbra-", suffix=".png", delete=False) as file:
         file.write(thumbnail)
     click.echo(f"\nThe thumbnail, the only picture that left the node: {file.name}")
+
+
+def _show_dashboard(hub: DemoHub) -> None:
+    click.echo(f"\nThe hub's dashboard shows: {' '.join(hub.alerts()) or 'no open alert.'}")
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        click.echo("Run this in a terminal, and it stays up for your browser.")
+        return
+    click.echo(f"Open {hub.url} and log in as {hub.name}, with the password {hub.password}")
+    click.echo("The node has ended with its video, so it shows as offline. Press Enter to stop.")
+    with suppress(KeyboardInterrupt):
+        sys.stdin.readline()
 
 
 def _play(video: Path, broker: Broker, scratch: Path) -> bytes | None:

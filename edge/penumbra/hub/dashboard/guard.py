@@ -9,7 +9,7 @@ from yarl import URL
 from penumbra.hub.dashboard.logins import Logins
 from penumbra.hub.settings import HubSettings
 from penumbra.password_file import read_password
-from penumbra.setup_page.address import own_names
+from penumbra.system.host_names import own_names
 from penumbra.web_guard import SiteGuard
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")

@@ -13,7 +13,7 @@ from penumbra.hub.dashboard.logins import Logins
 from penumbra.hub.dashboard.requests import GroupRequests
 from penumbra.hub.dashboard.routes import application
 from penumbra.hub.settings import HubSettings
-from penumbra.setup_page.address import own_names
+from penumbra.system.host_names import own_names
 
 _log = logging.getLogger(__name__)
 

@@ -13,7 +13,15 @@ from penumbra.hub.days import HomeDiary, Span, within
 from penumbra.hub.incidents import Incident
 from penumbra.hub.rooms import Room
 from penumbra.hub.settings import HubSettings
-from penumbra.hub.words import BUTTONS, Words, capitalised, kind_of, presence_of, trouble_of
+from penumbra.hub.words import (
+    BUTTONS,
+    Words,
+    capitalised,
+    kind_of,
+    presence_of,
+    remedy_for,
+    trouble_of,
+)
 
 Document = dict[str, Any]
 _MOST_LISTED = 200
@@ -113,7 +121,10 @@ def _room(hub: Hub, room: Room) -> Document:
         "sight": sight,
         "label": label,
         "where": where,
-        "troubles": [capitalised(trouble_of(each, room).partition(": ")[2]) for each in troubles],
+        "troubles": [
+            capitalised(trouble_of(each, room).partition(": ")[2]) + "." + remedy_for(each, room)
+            for each in troubles
+        ],
         "version": health and health.version,
         "model": health and health.model,
         "fps": health.fps if health and hub.rooms.is_online(room) else None,

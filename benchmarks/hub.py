@@ -1,0 +1,140 @@
+"""The hub with a thousand nodes, and with a year of history. `make bench-hub` runs it.
+
+It borrows the tests' servers and stand-in nodes. Everything is on loopback.
+"""
+
+import json
+import shutil
+import statistics
+import threading
+import time
+import urllib.request
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.tables import print_table
+from penumbra.hub.clock import Clock
+from tests.support.broker import Mosquitto, wait_until
+from tests.support.hub import PASSWORD, HubProcess, StandInNodes, contact, event, health
+from tests.support.hub_history import write_history
+from tests.support.ntfy import NtfyServer, Phone, fetch
+
+_NODES, _CONNECTIONS, _ALERTS = 1000, 10, 300
+_ROOMS, _DAYS = 40, 365
+_Row = tuple[str, str]
+
+
+def _chatter(groups: list[Any], stop: threading.Event) -> None:
+    """Have each node send its health, an action and a status every 10 s."""
+    nodes = [(group, node) for group in groups for node in group.incidents]
+    started, turn = time.monotonic(), 0
+    while not stop.wait(max(0, started + turn * 10 / len(nodes) - time.monotonic())):
+        group, node = nodes[turn % len(nodes)]
+        group.send(node, "health", health(), retain=True)
+        group.send(node, "event", event("action", label="walk", confidence=0.9, start=0, end=1))
+        group.show(node, state="in_room", since=time.time())
+        turn += 1
+
+
+def _listen(url: str, heard: dict[str, float]) -> None:
+    """Note when each title first reaches a subscriber, until ntfy stops."""
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"{url}/json") as stream:
+        while line := stream.readline():
+            heard.setdefault(json.loads(line).get("title", "open"), time.monotonic())
+            if "end" in heard:
+                return
+
+
+def _spread(seconds: list[float]) -> str:
+    top = statistics.quantiles(seconds, n=100, method="inclusive")[98]
+    return f"median {statistics.median(seconds) * 1000:.0f} ms, 99th percentile {top * 1000:.0f} ms"
+
+
+def _fleet(folder: Path) -> list[_Row]:
+    with ExitStack() as stack:
+        broker = stack.enter_context(Mosquitto(folder))
+        phone = Phone(stack.enter_context(NtfyServer(folder)), "first")
+        hub = stack.enter_context(HubProcess(folder, broker.url, contact("First", phone)))
+        names = [f"n{number}" for number in range(_NODES)]
+        groups = [
+            stack.enter_context(StandInNodes(broker, *names[start::_CONNECTIONS]))
+            for start in range(_CONNECTIONS)
+        ]
+        heard: dict[str, float] = {}
+        stop = threading.Event()
+        threading.Thread(target=_listen, args=(phone.url, heard), daemon=True).start()
+        threading.Thread(target=_chatter, args=(groups, stop), daemon=True).start()
+        stack.callback(stop.set)
+        desk = hub.visitor("Desk")
+        desk.wait_for(lambda state: sum(r["sight"] == "watched" for r in state["rooms"]) == _NODES)
+        through_hub, direct = [], []
+        for number, node in enumerate(names[:_ALERTS]):
+            group, sent_at = groups[number % _CONNECTIONS], time.monotonic()
+            incident = group.fall(node)
+            through_hub.append(_heard_at(heard, f"Fall: {node}") - sent_at)
+            group.close(node, incident)
+            sent_at = time.monotonic()
+            fetch(phone.url, b"for comparison", {"Title": node})
+            direct.append(_heard_at(heard, node) - sent_at)
+            if number % 20 == 0:
+                desk.get("/api/state")
+            time.sleep(0.05)
+        fetch(phone.url, b"end", {"Title": "end"})
+        status = Path(f"/proc/{hub.process.pid}/status").read_text()
+    peak_mb = int(status.split("VmHWM:")[1].split()[0]) / 1024
+    return [
+        (f"From a node's event to a subscriber of ntfy, {_ALERTS} alerts", _spread(through_hub)),
+        ("A message posted straight to ntfy, in the same run", _spread(direct)),
+        (f"Peak memory with {_NODES} nodes", f"{peak_mb:.0f} MB"),
+    ]
+
+
+def _heard_at(heard: dict[str, float], title: str) -> float:
+    return float(wait_until(lambda: heard.get(title), title))
+
+
+def _year(folder: Path) -> list[_Row]:
+    names = [f"n{number}" for number in range(_ROOMS)]
+    spans = write_history(folder / "hub-state", Clock(), names, _DAYS, png=bytes(10_000))
+    size_mb = (folder / "hub-state/hub.sqlite").stat().st_size / 2**20
+    with (
+        Mosquitto(folder) as broker,
+        HubProcess(folder, broker.url) as hub,
+        StandInNodes(broker, *names),
+        sync_playwright() as playwright,
+    ):
+        hub.add_user("Desk")
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.request.post(f"{hub.url}/api/login", data={"name": "Desk", "password": PASSWORD})
+        loads, wards = [], []
+        for _ in range(5):
+            page.goto("about:blank")
+            page.goto(f"{hub.url}/#history")
+            drawn = "document.querySelectorAll('.plot').length == {} && performance.now()"
+            loads.append(page.wait_for_function(drawn.format(6)).json_value() / 1000)
+            started_ms = page.evaluate(
+                "const form = document.forms.period; form.elements.home.value = '';"
+                "form.onchange(); performance.now()"
+            )
+            wards.append((page.wait_for_function(drawn.format(3)).json_value() - started_ms) / 1000)
+    return [
+        (f"A year of {_ROOMS} rooms", f"{spans:,} spans, {size_mb:.0f} MB"),
+        *(
+            (name, f"median {statistics.median(times):.2f} s, slowest of five {max(times):.2f} s")
+            for name, times in [
+                ("Loading the page in Chromium, with one home's four weeks", loads),
+                ("Four weeks of all rooms", wards),
+            ]
+        ),
+    ]
+
+
+if __name__ == "__main__":
+    for measure in (_fleet, _year):
+        with TemporaryDirectory() as scratch:
+            print_table("", ("Measured", "Result"), measure(Path(scratch)))
