@@ -260,6 +260,7 @@ def test_a_test_rings_once_and_its_button_is_answered(core):
     assert [ring.to for ring in core.rings()] == ["First", "Second"]
     core.press(core.sent[1])
     assert (core.sent[-1].to, core.sent[-1].title) == ("Second", "Test passed")
+    assert core.commands == [("bedroom", "tested", {"by": "Second"})]
 
 
 _VALUES = st.one_of(

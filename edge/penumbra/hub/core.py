@@ -18,6 +18,7 @@ from penumbra.hub.routine import TEST, Routine
 from penumbra.hub.settings import HubSettings
 from penumbra.hub.tracking import Tracking
 from penumbra.hub.troubles import Troubles
+from penumbra.link.topics import TESTED
 
 _STALE_ACKNOWLEDGEMENT_S = 900
 
@@ -31,6 +32,7 @@ class Hub:
         self.settings = settings
         self.clock = clock
         self.database = database
+        self._publish = publish
         self.incidents = incidents = Incidents(database)
         self.rooms = rooms = Rooms(settings, database, clock)
         self.outbox = outbox = Outbox(settings, database, clock)
@@ -75,6 +77,7 @@ class Hub:
         is_stale = button.action == "acknowledge" and age_s > _STALE_ACKNOWLEDGEMENT_S
         if button.subject.startswith(TEST):
             self._routine.on_test_answered(button)
+            self._publish(button.subject.removeprefix(TEST), TESTED, {"by": contact})
         elif incident and not is_stale:
             at = self.clock.now() - age_s
             self._tracking.answer(incident, Answer(action=button.action, at=at, by=contact))

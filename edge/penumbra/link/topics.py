@@ -7,6 +7,7 @@ ROOT = "penumbra"
 ONLINE = b"online"
 OFFLINE = b"offline"
 SEEN = "seen"
+TESTED = "tested"
 REQUESTS = {"command": "command/result", "config/set": "config/result"}
 
 
