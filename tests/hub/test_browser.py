@@ -136,31 +136,33 @@ def test_a_second_tap_closes_nothing_and_answers_no_other_alert(page, ward):
     expect(page.locator(".alert")).to_have_count(2)
     page.evaluate("scrollTo(0, 0)")
     # The page's clock now moves only when told to, so each second tap is quick on any machine.
-    page.clock.install()
-    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 5)
-    page.clock.run_for(1000)
+    page.evaluate("() => { window.now = performance.now() + 1000; performance.now = () => now; }")
 
     def middle(name):
         box = button(page, name).first.bounding_box()
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
+    def go_back():
+        page.evaluate("question.addEventListener('close', () => (now += 1000), { once: true })")
+        before = page.evaluate("now")
+        page.press_on(button(page, "Go back"))
+        wait_until(lambda: page.evaluate("now") > before)
+
     coming = middle("On my way")
     page.touchscreen.tap(*middle("All is well"))
-    expect(page.locator("#question-yes")).to_be_disabled()
-    page.clock.run_for(1000)
-    page.press_on(button(page, "Go back"))
-    page.clock.run_for(1000)
+    page.press_on(page.locator("#question-yes"))
+    expect(page.locator("dialog")).to_be_visible()
+    page.evaluate("now += 1000")
+    go_back()
     nodes.close("room-2", one)
     expect(page.locator(".alert")).to_have_count(1)
     page.touchscreen.tap(*coming)
-    page.clock.run_for(1000)
+    page.evaluate("now += 1000")
     page.touchscreen.tap(*middle("False alarm"))
     expect(page.locator("dialog")).to_contain_text("room-3")
     assert not nodes.commands
-    page.press_on(page.locator("#question-no"))
-    page.clock.run_for(1000)
-    page.press_on(page.locator("#question-no"))
-    page.clock.run_for(1000)
+    page.evaluate("now += 1000")
+    go_back()
     for _ in range(2):
         page.touchscreen.tap(*coming)
     expect(page.locator(".progress")).to_have_text("Ann is on the way.")

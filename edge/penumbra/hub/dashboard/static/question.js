@@ -9,7 +9,11 @@ const note = dialog.querySelector("input");
 let openedAt = 0;
 let timer;
 
-byId("question-no").onclick = () => performance.now() - openedAt > DEAF_MS && dialog.close();
+const isDeaf = () => performance.now() - openedAt < DEAF_MS;
+byId("question-no").onclick = () => isDeaf() || dialog.close();
+yes.onclick = (event) => {
+  if (isDeaf()) event.preventDefault();
+};
 
 // Resolves to the note, or to null for no.
 export function confirmed(title, text, label, { withNote = false } = {}) {
