@@ -27,7 +27,8 @@ fetch() {
 }
 
 variant() {
-    cp -r /src "/$1"
+    mkdir "/$1"
+    (cd /src && cp -r --parents Makefile make systemd edge/penumbra/cli/commands/run.py "/$1")
     cat >>"/$1/edge/penumbra/cli/commands/run.py"
 }
 
@@ -42,7 +43,8 @@ expect "with its camera down, a node keeps the watchdog fed" \
     'sleep 35; [ "$(systemctl show --value --property NRestarts penumbra@hall)" = 0 ]'
 expect "the hardened unit lets it serve the set-up page" \
     'soon "fetch \$(penumbra page --config /etc/penumbra/hall.toml) | grep -qi \"<html\""'
-systemctl stop penumbra@hall
+systemctl disable --now penumbra@hall
+mv /etc/penumbra/hall.toml / # or each upgrade would check it twice, and a start is dear here
 expect "doctor passes the camera of the running node" \
     'penumbra doctor --only camera --only topics --only swap --only disk'
 

@@ -3,7 +3,10 @@
 # emulation. It copies the installed release, with this checkout's `run` command in it.
 set -eu
 old=$(readlink /opt/penumbra/current)
-cp -al "$old"/{bin,lib,pyvenv.cfg} "$1"
+packages=lib/python3.11/site-packages
+mkdir -p "$1/$packages"
+cp -al "$old"/{bin,pyvenv.cfg} "$1"
+cp -al "$old/$packages"/penumbra* "$1/$packages" # the dependencies are shared
 sed -i "s|$old|$1|" "$1/bin/penumbra"
 cp --remove-destination "$(dirname "$0")/../edge/penumbra/cli/commands/run.py" \
-    "$1"/lib/python3*/site-packages/penumbra/cli/commands/
+    "$1/$packages/penumbra/cli/commands/"
