@@ -13,7 +13,7 @@ tar -C "$checkout" --exclude='*.so' --exclude=__pycache__ -c \
 # The system's own: the service cannot see a Python in somebody's home folder.
 /usr/bin/python3 -m venv "$release"
 install=("$release/bin/python" -m pip install --quiet --disable-pip-version-check --no-cache-dir
-    --only-binary :all:)
+    --only-binary :all: --no-binary evdev)
 python=$("$release/bin/python" -c 'import sysconfig; print(sysconfig.get_python_version())')
 lock=$checkout/systemd/locks/python$python.txt
 if [ -e "$lock" ]; then

@@ -23,7 +23,7 @@ check_system() {
     fi
     require_root
     command -v systemctl >/dev/null || refuse "This system has no systemd. Use 'penumbra run'."
-    sh "$checkout/make/debian-packages.sh" python3-venv python3-dev gcc libc6-dev
+    sh "$checkout/make/debian-packages.sh" python3-venv python3-dev gcc libc6-dev espeak-ng alsa-utils
     /usr/bin/python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
         refuse "Python is older than 3.10. Use Raspberry Pi OS Bookworm, JetPack 6 or newer."
     mkdir -p "$PREFIX/releases"

@@ -1,4 +1,4 @@
-"""A board must never have to compile a dependency."""
+"""A board must never have to compile a dependency, but for evdev's three small C files."""
 
 import subprocess
 import sys
@@ -21,7 +21,8 @@ def test_every_dependency_has_an_aarch64_wheel(tmp_path, python, glibc):
     platforms = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, glibc + 1))]
     download = [sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:"]
     target = [f"--python-version={python}", *(f"--platform={name}_aarch64" for name in platforms)]
-    locked = "--requirement", Path(__file__).parents[2] / f"systemd/locks/python{python}.txt"
+    lock = (Path(__file__).parents[2] / f"systemd/locks/python{python}.txt").read_text()
+    locked = [line for line in lock.splitlines() if not line.startswith(("#", "evdev=="))]
     subprocess.run([*download, *target, "--dest", tmp_path, *locked], check=True)
     wheels = [wheel.name for wheel in tmp_path.iterdir()]
     print(*sorted(wheels), sep="\n")

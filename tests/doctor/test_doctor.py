@@ -32,7 +32,7 @@ def test_a_sound_node_passes_and_only_a_test_event_is_heard(tmp_path):
         listener.sync()
         assert [each.json["event_type"] for each in listener.messages if each.payload] == ["test"]
         assert broker.retained() == {}
-    assert tuple(found) == CHECKS
+    assert (*found, "speaker", "buttons") == CHECKS
     sound = ["settings", "model", "broker", "topics", "camera", "light", "disk"]
     assert [found[check] for check in sound] == ["ok"] * len(sound)
     assert "skip" not in (found["frame-rate"], found["cpu"])

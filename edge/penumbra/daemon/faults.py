@@ -1,5 +1,6 @@
 """Every fault of a running node is gathered here, with its reason and its remedy."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,7 @@ class NodeFaults:
     outbox: Outbox
     files: tuple[StoredFile[Any], ...]
     program: AlertProgram
+    in_the_room: Callable[[], list[Fault]] = list  #: of the speaker, the buttons and the light
     _slow: list[Fault] = field(default_factory=list)
 
     def now(self) -> list[Fault]:
@@ -40,6 +42,7 @@ class NodeFaults:
             _NAME_CLASH if self.link.name_clash else None,
             self._alert_program(),
             *self.link.faults,
+            *self.in_the_room(),
             *self._slow,
         ]
         return [fault for fault in found if fault]

@@ -35,6 +35,7 @@ from penumbra.settings.changes import RefusedError, RemoteChanges
 from penumbra.system.notify import ServiceManager
 
 if TYPE_CHECKING:
+    from penumbra.resident.panel import Panel
     from penumbra.setup_page.bridge import SetupPage
 
 _log = logging.getLogger(__name__)
@@ -81,6 +82,11 @@ class Node:
         self._care = care = self._pipeline.care
         if memory.boot_id != this_boot():
             care.command(PowerCut())
+        self._panel: Panel | None = None
+        if settings.serves_resident:
+            from penumbra.resident import panel
+
+            self._panel = panel.Panel(settings, self._pipeline)
         birth_topic = f"{settings.discovery_prefix}/status" if settings.discovery else None
         self._link = Link(
             broker,
@@ -100,6 +106,8 @@ class Node:
         self._faults = NodeFaults(
             folder, self._pipeline, self._link, self._outbox, files, self._program
         )
+        if resident := self._panel:
+            self._faults.in_the_room = lambda: resident.faults
         self._last_frame_at, self._last_frame_t = clock(), 0.0
         if settings.discovery:
             device = describe_device(settings.node, RemoteSettings.model_json_schema())
@@ -132,10 +140,14 @@ class Node:
             self._program.close()
             self._report([])
             self._link.stop()
+            if self._panel:
+                self._panel.close()
             self._thumbnailer.close()
 
     def _turn(self) -> None:
         self._report(self._watch())
+        if self._panel and (events := self._panel.take_presses()):
+            self._report(events)
         if self._neighbours:
             self._report(self._neighbours.exchange(self._pipeline.now))
         for request in self._link.inbox.take():
@@ -198,6 +210,8 @@ class Node:
         if self._page:
             self._page.hear(events)
         self._reporter.report(events, self._faults.now(), save=save)
+        if self._panel:
+            self._panel.follow(events, lambda: bool(self._link.undelivered()))
 
     def _check_health(self) -> None:
         self._care.command(SetLocalTime(wall_clock.local_time()))

@@ -24,6 +24,8 @@ class Examination:
     def __init__(self, settings: Settings, wanted: Collection[str] = CHECKS) -> None:
         self._settings = settings
         self._wanted = set(wanted)
+        if self._wanted == set(CHECKS):
+            self._wanted -= self._not_fitted()
         self._model: Model | None = None
         self._visit: Visit | None = None
         self._sample: camera.Sample | None = None
@@ -50,6 +52,20 @@ class Examination:
             yield camera.check_cpu(self._settings, self._model, self._sample)
         folder = self._settings.state_folder
         yield from machine.judge_signs(SignsMeter(folder).read(), folder)
+        yield from self._check_resident()
+
+    def _not_fitted(self) -> set[str]:
+        fitted = {"speaker": self._settings.voice, "buttons": self._settings.has_buttons_or_light}
+        return {check for check in fitted if not fitted[check]}
+
+    def _check_resident(self) -> Iterator[Finding]:
+        for check in ("speaker", "buttons"):
+            if check in self._not_fitted():
+                yield Finding(check, "skip", "The settings name none")
+            elif check in self._wanted:
+                from penumbra.doctor.resident import check_buttons, check_speaker
+
+                yield (check_speaker if check == "speaker" else check_buttons)(self._settings)
 
     def _check_settings(self) -> Finding:
         try:

@@ -17,6 +17,8 @@ CHECKS = (
     "clock",
     "swap",
     "disk",
+    "speaker",
+    "buttons",
 )
 
 

@@ -31,8 +31,8 @@ def load_settings(path: Path | None = None, **flags: Any) -> Settings:
         for key, value in settings
         if isinstance(value, Path) and key in values and key not in given
     }
-    if settings.alert_program and "/" in settings.alert_program[0]:
-        program, *arguments = settings.alert_program
-        located = path.parent.absolute() / at_home(Path(program))
-        anchored["alert_program"] = (str(located), *arguments)
+    for key in ("alert_program", "voice_player"):
+        if (command := getattr(settings, key)) and "/" in command[0]:
+            located = path.parent.absolute() / at_home(Path(command[0]))
+            anchored[key] = (str(located), *command[1:])
     return settings.model_copy(update=anchored)

@@ -2,10 +2,9 @@
 
 import os
 import re
-import shlex
 import socket
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
@@ -15,15 +14,21 @@ from penumbra.care.zones import Zone
 from penumbra.link.broker import BrokerSettings
 from penumbra.privacy.thumbnail import ThumbnailStyle
 from penumbra.recognition.observation import DEFAULT_ACTION_THRESHOLD, DEFAULT_FALL_THRESHOLD
+from penumbra.settings.programs import Program
+from penumbra.settings.resident import ResidentSettings
 from penumbra.settings.setup_page import SetupPageSettings
 
 _LONGEST_NAME = 64
-_SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 
-_Argument = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 _Alarming = Literal["fall_confirmed", "inactivity", "help", "reminder", "test"]
 _Informing = Literal[
-    "fall_suspected", "fall_cancelled", "acknowledged", "closed", "blind", "sighted"
+    "fall_suspected",
+    "fall_cancelled",
+    "acknowledged",
+    "closed",
+    "blind",
+    "sighted",
+    "resident_all_right",
 ]
 
 
@@ -115,7 +120,7 @@ def safe_name(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-")[:_LONGEST_NAME] or "penumbra"
 
 
-class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings):
+class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings, ResidentSettings):
     """All of them. Those not in `RemoteSettings` are set on the device only."""
 
     model_config = ConfigDict(
@@ -130,7 +135,7 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
     publish_actions: bool = True
     publish_presence: bool = True
     home: str | None = Field(default=None, min_length=1, max_length=_LONGEST_NAME)
-    alert_program: tuple[_Argument, ...] = Field(default=(), repr=False)  # it may hold a token
+    alert_program: Program = Field(default=(), repr=False)  # it may hold a token
     alert_program_events: tuple[Literal[_Alarming, _Informing], ...] = get_args(_Alarming)
     alert_program_timeout_s: float = Field(default=30.0, strict=True, ge=1, le=600)
     discovery: bool = True
@@ -154,16 +159,6 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
         if home and info.data.get("publish_presence") is False:
             raise ValueError("shares presence with other nodes, but publish_presence is false")
         return home
-
-    @field_validator("alert_program", mode="before")
-    @classmethod
-    def _split_into_words(cls, command: object) -> object:
-        if not isinstance(command, str):
-            return command
-        words = shlex.split(command)
-        if _SHELL_OPERATORS.intersection(words):
-            raise ValueError("is run without a shell; put pipes and redirections in a script")
-        return words
 
     @property
     def state_folder(self) -> Path:

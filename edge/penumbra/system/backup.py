@@ -86,7 +86,7 @@ def files_left_out(config_folder: Path) -> list[Path]:
             named += [
                 Path(os.path.normpath(config_folder.absolute() / Path(value).expanduser()))
                 for key, value in tomli.loads(config.read_text("utf-8-sig")).items()
-                if isinstance(value, str) and (key == "model" or key.endswith("_file"))
+                if isinstance(value, str) and (key == "model" or key.endswith(("_file", "_folder")))
             ]
     return [path for path in named if not path.is_relative_to(config_folder.absolute())]
 

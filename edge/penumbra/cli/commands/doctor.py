@@ -21,7 +21,7 @@ from penumbra.doctor.finding import CHECKS
 def command(config: Path | None, only: tuple[str, ...], **flags: str | Path | None) -> None:
     """Check the camera, the broker and the board, and say how to put each fault right.
 
-    Sends one `test` event. Exits 1 if a check fails.
+    Sends one `test` event, and says a test aloud if `voice` is set. Exits 1 if a check fails.
     """
     from penumbra.doctor.examination import Examination
 

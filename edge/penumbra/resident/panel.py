@@ -1,0 +1,118 @@
+"""Joins the speaker, the buttons and the light to the node. No call waits for a device."""
+
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from penumbra.care import commands
+from penumbra.care.entry import Status
+from penumbra.events import Event
+from penumbra.faults import Fault
+from penumbra.pipeline import Pipeline
+from penumbra.resident.announcer import Announcer
+from penumbra.resident.buttons import Buttons
+from penumbra.resident.speaker import Speaker
+from penumbra.resident.voice import Voice
+from penumbra.settings import Settings
+
+if TYPE_CHECKING:
+    from penumbra.resident.pins import Light, Pins
+
+_log = logging.getLogger(__name__)
+
+_SAME_CALL_S = 30.0  # a frightened hand presses many times
+_SLIP_S = 2.0  # or lands on both buttons
+_SAME_ALL_RIGHT_S = 30.0
+
+
+class Panel:
+    def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self._buttons = Buttons(settings)
+        self._announcer = Announcer(
+            settings.voice_repeat_s,
+            has_button=bool(settings.all_right_button),
+            paused=pipeline.paused,
+        )
+        self._help_t = self._called_t = self._all_right_t = float("-inf")
+        self._call: str | None = None  # the incident of the last press for help
+        self._said_all_right_of: set[str] = set()
+        self._logged: list[Fault] = []
+        self._devices = ExitStack()
+        self._pins: Pins | None = None
+        self._voice: Voice | None = None
+        self._speaker: Speaker | None = None
+        jobs = self._buttons.jobs
+        if settings.led_pin is not None or any(each.pin is not None for each in jobs):
+            from penumbra.resident import pins
+
+            self._pins = pins.Pins(self._buttons, settings.led_pin, settings.state_folder)
+            self._devices.callback(self._pins.close)
+            self._pins.start()
+        if any(each.device for each in jobs):
+            from penumbra.resident.keys import Keys
+
+            keys = Keys(self._buttons)
+            self._devices.callback(keys.close)
+            keys.start()
+        if settings.voice:
+            self._voice = Voice(settings)
+            self._speaker = Speaker(self._voice)
+            self._devices.callback(self._speaker.close)
+
+    @property
+    def faults(self) -> list[Fault]:
+        light = self._pins and self._pins.light_fault
+        speech = self._voice.faults if self._voice else []
+        return [*self._buttons.faults, *speech, *([light] if light else [])]
+
+    def take_presses(self) -> list[Event]:
+        """Pass on to `care` what was pressed, and return its events."""
+        pressed, now = self._buttons.take(), self._pipeline.now
+        if "help" in pressed:
+            events, answer = self._call_for_help(now), self._announcer.again()
+        else:
+            return []
+        if not events and self._speaker:
+            self._speaker.say("incidents", answer)
+        return events
+
+    def follow(self, events: Sequence[Event], undelivered: Callable[[], bool]) -> None:
+        """Call on each turn of the loop, once the events have been handed to the link."""
+        status, announcer = self._pipeline.care.status, self._announcer
+        if self._pins:
+            self._pins.show(_light(status))
+        if self._speaker:
+            waits = bool(status.incidents) and undelivered()
+            now = self._pipeline.now
+            if news := announcer.about_incidents(now, status.incidents, events, undelivered=waits):
+                self._speaker.say("incidents", news)
+            if news := announcer.about_mode(paused=self._pipeline.paused):
+                self._speaker.say("mode", news)
+        faults = self.faults
+        for fault in faults:
+            if fault not in self._logged:
+                _log.error("%s %s", fault.reason, fault.remedy)
+        self._logged = faults
+
+    def close(self) -> None:
+        self._devices.close()
+
+    def _call_for_help(self, now: float) -> list[Event]:
+        care, self._help_t = self._pipeline.care, now
+        ringing = any(i.id == self._call and not i.acknowledged for i in care.status.incidents)
+        if ringing and now - self._called_t < _SAME_CALL_S:
+            return []
+        events = care.command(commands.CallForHelp())
+        self._call, self._called_t = events[-1].details["incident"], now
+        self._said_all_right_of = set()
+        return events
+
+
+def _light(status: Status) -> "Light":
+    if status.incidents:
+        return "alert"
+    if status.mode.name == "paused":
+        return "off"
+    return "blind" if status.blind else "on"
