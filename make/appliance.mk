@@ -5,7 +5,7 @@ TEST_PACKAGES += shellcheck systemd
 EXTENDED := $(BIN)/pytest -m extended -s
 
 .PHONY: install uninstall endurance test-install test-packaging test-stalls test-damage
-.PHONY: locks test-locks test-drill
+.PHONY: locks test-locks test-drill test-setup
 
 install: ## With sudo: install or upgrade the service; CAMERA=name adds a camera, HUB=1 the hub
 	@systemd/install.sh
@@ -29,6 +29,10 @@ test-install: $(VENV)/.dev ## As root: install into a throw-away Debian, and boo
 test-drill: $(VENV)/.dev ## As root: only the part of test-install that runs under real systemd
 	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86
 	$(EXTENDED) tests/appliance/test_installer.py -k real_systemd
+
+test-setup: $(VENV)/.dev test-packages hub-tools ## As root: join 40 boards; install and set up a throw-away Debian
+	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86
+	$(EXTENDED) tests/wizard tests/appliance/test_setup.py
 
 locks: $(VENV)/.dev ## Bring the installer's lock files up to pyproject.toml; UPGRADE=1 takes the newest
 	UV=$(BIN)/uv sh make/locks.sh $(if $(UPGRADE),--upgrade)

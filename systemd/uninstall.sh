@@ -13,6 +13,10 @@ rm -rf "$PREFIX"
 if systemd_is_running; then systemctl daemon-reload; fi
 
 if [ "${PURGE:-0}" = 1 ]; then
+    if [ -e "$CONFIG/broker/authority.pem" ]; then # 'penumbra setup' made the broker's settings
+        rm -rf /etc/mosquitto/conf.d/penumbra.conf /etc/mosquitto/penumbra
+        if systemd_is_running; then systemctl try-restart mosquitto || true; fi
+    fi
     rm -rf "$CONFIG" "$STATE" "$SYSUSERS"
     if id penumbra >/dev/null 2>&1; then userdel penumbra; fi
     echo "Penumbra is removed, with its settings, state and user."
