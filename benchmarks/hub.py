@@ -25,6 +25,11 @@ from tests.support.ntfy import NtfyServer, Phone, fetch
 
 _NODES, _CONNECTIONS, _ALERTS = 1000, 10, 300
 _ROOMS, _DAYS = 40, 365
+_DRAWN = """async (plots) => {
+    while (document.querySelectorAll(".plot").length != plots)
+        await new Promise(requestAnimationFrame);
+    return performance.now();
+}"""
 _Row = tuple[str, str]
 
 
@@ -115,13 +120,12 @@ def _year(folder: Path) -> list[_Row]:
         for _ in range(5):
             page.goto("about:blank")
             page.goto(f"{hub.url}/#history")
-            drawn = "document.querySelectorAll('.plot').length == {} && performance.now()"
-            loads.append(page.wait_for_function(drawn.format(6)).json_value() / 1000)
+            loads.append(page.evaluate(_DRAWN, 6) / 1000)
             started_ms = page.evaluate(
                 "const form = document.forms.period; form.elements.home.value = '';"
                 "form.onchange(); performance.now()"
             )
-            wards.append((page.wait_for_function(drawn.format(3)).json_value() - started_ms) / 1000)
+            wards.append((page.evaluate(_DRAWN, 3) - started_ms) / 1000)
     return [
         (f"A year of {_ROOMS} rooms", f"{spans:,} spans, {size_mb:.0f} MB"),
         *(
