@@ -147,7 +147,7 @@ def test_the_node_writes_only_its_state_talks_only_to_camera_and_broker_and_show
     assert sum(map(len, run.trace.output.values())) < 10 * fall_pictures()[0].size
 
 
-def test_the_set_up_page_adds_one_file_and_is_given_no_picture(tmp_path):
+def test_the_set_up_page_adds_its_two_files_and_is_given_no_picture(tmp_path):
     port, answers = free_port(), []
 
     def browse(node):
@@ -164,7 +164,8 @@ def test_the_set_up_page_adds_one_file_and_is_given_no_picture(tmp_path):
     run = traced(tmp_path, PENUMBRA, f"setup_port = {port}", browse)
 
     strays = {re.sub(r"(\.spare)?(\.part)?$", "", name) for name in run.stray_files}
-    assert strays - {os.devnull} == {str(run.node.state_dir / TOKEN_FILE)}
+    own = {str(run.node.state_dir / name) for name in (TOKEN_FILE, "recent-alerts.json")}
+    assert strays - {os.devnull} == own
     assert run.stray_peers == set()
     assert run.leaks == set()
     assert any(answers[-1] in data for data in run.trace.output.values())
