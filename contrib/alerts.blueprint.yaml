@@ -176,7 +176,7 @@ conditions:
     {% elif news == 'tick' %}
       {{ due and waiting | map('regex_replace', '$', '!') | reject('in', known) | list != [] }}
     {% elif news == 'reminder' %} {{ incident in waiting and (due or incident ~ '!' in known) }}
-    {% elif news in ['acknowledged', 'closed'] %}
+    {% elif news in ['acknowledged', 'closed', 'resident_all_right'] %}
       {{ incident in states(memory) or as_timestamp(now()) - last_run < 60 }}
     {% else %}
       {{ news in ['fall_confirmed', 'inactivity', 'help', 'test', 'problem', 'answer', 'button', 'push', 'outage'] }}
@@ -261,7 +261,7 @@ actions:
       due: *due
       place: "{{ device_attr(device, 'name_by_user') or device_attr(device, 'name') }}"
       thumbnail: "{{ device_entities(device) | select('match', 'image[.]') | first | default('') }}"
-      loud: "{{ news not in ['acknowledged', 'closed', 'problem'] }}"
+      loud: "{{ news not in ['acknowledged', 'closed', 'resident_all_right', 'problem'] }}"
       waiting: "{{ outage.waiting if outage else state_attr(alert_sensor, 'waiting') or [] }}"
       unanswered: >-
         {% set answered = outage.answers | map(attribute='action') | join | lower if outage
@@ -277,7 +277,7 @@ actions:
         {# One push repeats them all. By kind, a fall comes first. #}
         {% elif repeating %}
           {{ (unanswered | sort(attribute='kind'))[:1] if due and not (outage and has_value(alert_sensor)) else [] }}
-        {% elif news in ['acknowledged', 'closed'] %} {{ [event] if event.incident in states(memory) else [] }}
+        {% elif news in ['acknowledged', 'closed', 'resident_all_right'] %} {{ [event] if event.incident in states(memory) else [] }}
         {% elif news in ['fall_confirmed', 'inactivity', 'help'] %}
           {{ [] if event.incident in states(memory)
              else [dict(event, kind=news.split('_')[0], since=event.time)] }}
@@ -294,7 +294,7 @@ actions:
         {% set start = ([began] + waiting | map(attribute='since') | map('as_timestamp', began) | list) | min
                        if outage else began %}
         {% set step_s = 60 * escalate_minutes %}
-        {% if news in ['test', 'button', 'acknowledged', 'closed'] %} [0, 3]
+        {% if news in ['test', 'button', 'acknowledged', 'closed', 'resident_all_right'] %} [0, 3]
         {% elif news == 'problem' or not ongoing %} [0, 1]
         {% else %}
           {{ [1 + ([rang - start, 0] | max / step_s) | int if repeating else 0,
@@ -317,6 +317,8 @@ actions:
               {% set zone, reason, evidence = subject.get('zone'), subject.get('reason'), subject.get('evidence') %}
               {% set by, note = subject.get('by'), subject.get('note') %}
               {% if news == 'acknowledged' %} {{ by or 'Somebody' }} has acknowledged the alert.
+              {% elif news == 'resident_all_right' %}
+                They pressed "I am all right". The alert is still open: please check before you close it.
               {% elif news == 'closed' and reason == 'recovered' %} They are up and moving again.
               {% elif news == 'closed' %}
                 Marked as {{ 'a false alarm' if reason == 'false_alarm' else 'resolved' }}{{ ' by ' ~ by if by else '' }}.
@@ -360,7 +362,7 @@ actions:
               {% if gone and loud %} A contact's phone is no longer registered, and was not rung. {% endif %}
             choices: >-
               {% set offers = [] if not incident or news == 'closed'
-                 else [('resolve', '', 'They are all right')] if news == 'acknowledged'
+                 else [('resolve', '', 'They are all right')] if news in ['acknowledged', 'resident_all_right']
                  else [('acknowledge', '', 'Acknowledge'), ('false_alarm', '', 'False alarm')]
                       + [('false_alarm', '/learn', 'False alarm, and learn')] * (subject.kind == 'fall') %}
               [{% for command, extra, title in offers %}
@@ -369,6 +371,8 @@ actions:
             # `channel` and `importance` are Android's, and `push` is iOS's. A tag may have 64 bytes.
             pushes: >-
               {% set tag = 'penumbra/' ~ (incident or news ~ '/' ~ device) %}
+              {# The resident's word must not take the alarm off the phone. #}
+              {% set tag = tag ~ '/all_right' if news == 'resident_all_right' else tag %}
               {% set title = (subject.kind | capitalize ~ ': ' if loud and incident else '') ~ place %}
               {% set common = {'tag': tag, 'ttl': 0, 'priority': 'high', 'actions': choices} %}
               {% set ringing = {'channel': 'alarm_stream', 'importance': 'high',
@@ -379,7 +383,7 @@ actions:
               [{% for phone in contacts %}
                 {% set data = dict(common, **(ringing if loud else silent if dark or phone not in groups[0] else {})) %}
                 {# An iPhone never replaces a critical notification, but can clear the latest. #}
-                {% if incident and not loud and device_attr(phone, 'manufacturer') == 'Apple' %}
+                {% if news in ['acknowledged', 'closed'] and device_attr(phone, 'manufacturer') == 'Apple' %}
                   {{ [phone, {'message': 'clear_notification', 'data': {'tag': tag}}] }},
                   {% set data = dict(data, tag=tag ~ '/outcome') %}
                 {% endif %}

@@ -330,6 +330,20 @@ def test_any_button_calls_for_help_with_or_without_the_node(assistant, home, car
     assert is_loud(wait_until(lambda: assistant.told("cannot be reached", to="third"))[0])
 
 
+def test_the_residents_all_right_is_passed_on_and_leaves_the_alarm(assistant, home, broker, carer):
+    fall(home)
+    ring = wait_until(assistant.rung)[0]
+    said = {"id": "e-1", "event_type": "resident_all_right", "kind": "fall"}
+    as_node = broker.subscribe(user="flat", password="secret")
+    as_node.publish("penumbra/flat/event", carer.wait_for_event("fall_confirmed") | said)
+    (news,) = wait_until(lambda: assistant.told("I am all right"))
+    assert not is_loud(news)
+    assert news["data"]["tag"] != ring["data"]["tag"]
+    assert not assistant.told("clear_notification")
+    assistant.answer(news, "They are all right")
+    assert carer.wait_for_event("closed")["reason"] == "resolved"
+
+
 @with_inputs(problem_minutes=0.1)
 def test_darkness_wakes_nobody_and_hides_no_other_problem(assistant, home):
     home.play(darkness(20))

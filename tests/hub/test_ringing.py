@@ -302,3 +302,17 @@ def test_rubbish_is_not_read(leaf, payload):
 def test_a_date_that_cannot_be_shown_is_not_read(core):
     core.say("status", status(mode="paused", mode_until="9999-12-31T23:59:59-23:00"))
     assert core.hub.rooms.get("bedroom").status.mode == "watching"
+
+
+def test_all_right_is_passed_on_once_and_the_ringing_goes_on(core):
+    core.fall()
+    core.event("resident_all_right", kind="fall")
+    core.event("resident_all_right", kind="fall")
+    ring, news = core.sent
+    assert (news.to, news.title) == ("First", "Says all right: Mum, bedroom")
+    assert 'Mum pressed "I am all right" at 03:14' in news.text
+    assert news.subject != ring.subject
+    core.wait(600, 10)
+    assert "I am all right" in core.rings("Second")[0].text
+    core.press(news, "resolve")
+    assert not core.hub.incidents.open

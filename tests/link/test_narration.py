@@ -42,3 +42,7 @@ def test_a_newcomer_is_told_of_an_open_incident_the_mode_and_the_place():
     assert "INACTIVITY OPEN  incident i-1, PAUSED until" in line
     assert line.endswith("person out of view (bathroom)")
     assert "can see" not in line
+
+
+def test_the_residents_all_right_does_not_read_as_an_all_clear():
+    assert "still open" in Narrator().line(event(event_type="resident_all_right", incident="i-1"))

@@ -46,6 +46,7 @@ class Incident(BaseModel):
     acknowledged: Answer | None = None  #: the acknowledgement that is in force
     node_acknowledged: bool = False  #: whether the node has it too
     answers: list[Answer] = []
+    all_right_at: float | None = None  #: when the resident last pressed "I am all right"
     closed_at: float | None = None
     ending: str | None = None
     has_thumbnail: bool = False

@@ -89,6 +89,20 @@ class Ringing:
         title = self._words.on_the_way(incident)
         self._tell(incident, title.rstrip("."), f"{title} {self._words.situation(incident)}")
 
+    def tell_all_right(self, incident: Incident) -> None:
+        """Send it in a message of its own, so that it replaces no ring and stops none."""
+        for contact in self._settings.contacts:
+            if contact.name in incident.rung:
+                news = Notification(
+                    subject=f"{incident.key} all right",
+                    title=f"Says all right: {self._words.label(incident.node)}",
+                    text=self._words.situation(incident),
+                    urgency=Urgency.NORMAL,
+                    node=incident.node,
+                    buttons=self._buttons.make(contact.name, incident.key, _CLOSING),
+                )
+                self._outbox.send(contact, news)
+
     def tell_closed(self, incident: Incident) -> None:
         self._buttons.withdraw(incident.key)
         title = "Please check" if incident.ending == UNEXPLAINED else "All clear"

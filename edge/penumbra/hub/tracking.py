@@ -24,6 +24,7 @@ _KINDS = {
     "help": "help",
     "reminder": None,
     "acknowledged": None,
+    "resident_all_right": None,
     "closed": None,
 }
 _ALARMING = ("fall_confirmed", "inactivity", "help", "reminder")
@@ -152,6 +153,10 @@ class Tracking:
             if is_news and self._acknowledgements.take(incident.key):
                 answer = Answer(action="acknowledge", at=at, by=event.by, note=event.note)
                 self._acknowledge(incident, answer)
+        elif event.event_type == "resident_all_right":
+            is_news, incident.all_right_at = incident.all_right_at is None, at
+            if is_news:
+                self._ringing.tell_all_right(incident)
         elif event.event_type in ("closed", "fall_cancelled"):
             ending = event.reason or ("got_up" if event.event_type != "closed" else "ended")
             if action := _CLOSING_ACTIONS.get(ending):

@@ -24,6 +24,12 @@ _FAULTS = {
     "name_clash": "another node has the same name",
     "alert_program": "its alert program failed",
     "clock": "its clock is not set",
+    "speaker": "its speaker does not work",
+    "speech": "it cannot make speech",
+    "sentences": "some of the family's own sentences cannot be used",
+    "help_button": "its help button does not work",
+    "all_right_button": 'its "I am all right" button does not work',
+    "led": "its light does not work",
 }
 _INACTIVITY = {
     "still": "{who} has not moved about {where} for a long time. The alert began at {when}.",
@@ -37,6 +43,7 @@ _ENDINGS = {
     "got_up": "{who} got up at {when}.",
     "not_on_floor": "At {when} nobody was on the floor.",
     "nobody_there": "At {when} nobody was there.",
+    "resident": '{who} pressed "I am all right" at {when}.',
     "resolved": "{by} said at {when} that all is well.",
     "false_alarm": "{by} said at {when} that it was a false alarm.",
     UNEXPLAINED: "Since {when} the node no longer reports it, and has not said why. Please check.",
@@ -149,7 +156,12 @@ class Words:
             )
         zone = f" ({incident.zone})" if incident.zone else ""
         where = f"in {self.room(incident.node)}{zone}"
-        return form.format(who=self._who(incident), where=where, when=self._began(incident))
+        who = self._who(incident)
+        text = form.format(who=who, where=where, when=self._began(incident))
+        if incident.all_right_at is not None:
+            when = self._clock.words(incident.all_right_at)
+            text += f' {who} pressed "I am all right" at {when}. Please check before you close it.'
+        return text
 
     def on_the_way(self, incident: Incident) -> str:
         by = incident.acknowledged and incident.acknowledged.by

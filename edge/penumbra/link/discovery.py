@@ -15,6 +15,7 @@ _EVENT_TYPES = [
     "help",
     "reminder",
     "acknowledged",
+    "resident_all_right",
     "closed",
     "blind",
     "sighted",

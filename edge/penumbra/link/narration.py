@@ -107,6 +107,8 @@ def _event(event: dict[str, Any]) -> str:
         if key not in _QUIET_EVENT_FIELDS and value is not None
     ]
     text = f"{event['event_type']:<15} t={event['t']:.1f}  {'  '.join(fields)}".rstrip()
+    if event["event_type"] == "resident_all_right":
+        text += '  (pressed "I am all right"; still open until a carer closes it)'
     happened = _local(event["time"])
     if (datetime.now().astimezone() - happened).total_seconds() > _LATE_AFTER_S:
         doubt = "" if event.get("time_trusted") else ", by a clock that may be wrong"

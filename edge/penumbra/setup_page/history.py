@@ -38,6 +38,7 @@ class _Entry(BaseModel):
     zone: str | None = None
     evidence: str | None = None
     answers: list[_Answer] = []
+    said_all_right: bool = False
     ended: str | None = None
     cancelled_because: str | None = None
 
@@ -70,6 +71,8 @@ class History:
             entry.confirmed, entry.evidence = True, details.get("evidence")
         elif event_type == "fall_cancelled":
             entry.ended, entry.cancelled_because = "cancelled", details.get("reason")
+        elif event_type == "resident_all_right":
+            entry.said_all_right = True
         elif event_type == "closed":
             entry.ended = details["reason"]
         if "by" in details or "note" in details:

@@ -26,6 +26,7 @@ const CANCELLATIONS = {
   got_up: "Got up in time",
   not_on_floor: "Not on the floor",
   nobody_there: "Nobody there",
+  resident: "Pressed “I am all right”",
 };
 const EVIDENCE = {
   on_floor: "The node saw somebody on the floor.",
@@ -45,12 +46,12 @@ export function incidentTitle({ kind, confirmed, reason, evidence, zone }) {
 export const ending = ({ ended, cancelled_because }) => CANCELLATIONS[cancelled_because] ?? ENDINGS[ended] ?? "Ended";
 
 /** What else is known of an incident, in sentences. */
-export function story({ kind, evidence, answers = [] }) {
+export function story({ kind, evidence, said_all_right, answers = [] }) {
   const answered = answers.map(({ event_type, by, note }) => {
     const what = event_type === "closed" ? "Closed" : "Answered";
     return `${what}${by ? ` by ${by}` : ""}${note ? `: “${note}”` : "."}`;
   });
-  return [kind === "fall" && EVIDENCE[evidence], ...answered].filter(Boolean);
+  return [kind === "fall" && EVIDENCE[evidence], said_all_right && "They pressed “I am all right”.", ...answered].filter(Boolean);
 }
 
 /** Falls, then calls for help, then the rest; the newest first. Answering one moves none. */
