@@ -58,12 +58,13 @@ class Keys:
                     self._settled.add(identity)
             except PermissionError:
                 troubles = dict.fromkeys(self._wanted, _FORBIDDEN) | troubles
-            except OSError:
-                continue  # it went away meanwhile
+            except (OSError, UnicodeError):
+                continue  # it went away meanwhile, or has a name that no setting can hold
         self._settled &= present
         for button in self._wanted:
             if any(button in served for served in self._open.values()):
                 self._buttons.works(button)
+                self._lacking.discard(button)  # only another part of its device did
                 continue
             if button in self._lacking:
                 troubles.setdefault(button, _NO_SUCH_KEY)
@@ -72,9 +73,15 @@ class Keys:
 
     def _work(self) -> None:
         while not self._closed.is_set():
-            self.look()
-            for device in select.select(list(self._open), [], [], _LOOK_EVERY_S)[0]:
-                self._read(device)
+            try:
+                self.look()
+                for device in select.select(list(self._open), [], [], _LOOK_EVERY_S)[0]:
+                    self._read(device)
+            except Exception as error:  # a dead thread would lose presses without a fault
+                problem = f"cannot be read ({type(error).__name__})"
+                for button in self._wanted:
+                    self._buttons.fails(button, problem, "Restart the node.")
+                self._closed.wait(1)
 
     def _try(self, path: Path, troubles: dict[Button, tuple[str, str]]) -> bool:
         """Return False if it is worth another try."""
@@ -128,7 +135,7 @@ def device_names() -> list[str]:
     """Return the names of the connected devices that have keys."""
     names = set()
     for path in DEVICES.glob("event*"):
-        with suppress(OSError), closing(InputDevice(str(path))) as device:
+        with suppress(OSError, UnicodeError), closing(InputDevice(str(path))) as device:
             if ecodes.EV_KEY in device.capabilities():
                 names.add(device.name)
     return sorted(names)

@@ -28,7 +28,9 @@ class Programs:
         self._running: subprocess.Popen[bytes] | None = None
         self._closed = False
 
-    def run(self, command: Sequence[str], given: bytes, timeout_s: float) -> bytes:
+    def run(
+        self, command: Sequence[str], given: bytes, timeout_s: float, **environment: str
+    ) -> bytes:
         """Return its standard output. Raises `ProgramError`."""
         # Files in memory, unlike pipes, cannot be held open by a child that it leaves behind.
         with _memory_file() as output, _memory_file() as errors:
@@ -41,6 +43,7 @@ class Programs:
                         stdin=subprocess.PIPE,
                         stdout=output,
                         stderr=errors,
+                        env=os.environ | environment,
                         start_new_session=True,  # so that its children can be stopped with it
                     )
                 process.communicate(given, timeout_s)

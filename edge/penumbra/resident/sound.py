@@ -30,7 +30,9 @@ def synthesise(text: str, voice: str, programs: Programs) -> bytes:
     # Control characters and [[...]] are commands to eSpeak, and a command line would take options.
     plain = "".join(each if each.isprintable() and each not in "[]" else " " for each in text)
     command = ["espeak-ng", "--stdout", "-b", "1", "-s", str(_WORDS_PER_MINUTE), "-v", voice]
-    return _decode(programs.run(command, plain.encode(), _SYNTHESIS_S))
+    # Even with --stdout it looks for a sound server, and leaves folders in /tmp and in $HOME.
+    wav = programs.run(command, plain.encode(), _SYNTHESIS_S, PULSE_SERVER="unix:/dev/null")
+    return _decode(wav)
 
 
 def read_recording(path: Path) -> bytes:

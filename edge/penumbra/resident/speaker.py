@@ -9,7 +9,7 @@ from penumbra.resident.voice import Voice
 _log = logging.getLogger(__name__)
 
 _CHECK_EVERY_S, _CHECK_AFTER_FAULT_S = 300.0, 15.0
-_FINISH_WITHIN_S = 1.0
+_FINISH_WITHIN_S = 3.0
 
 
 class Speaker:
@@ -43,8 +43,9 @@ class Speaker:
                     self._voice.check()
                 elif self._voice.say(sentence):
                     _log.info("Said: %s", sentence.key)
-            except Exception:  # a dead thread would stay silent without a fault
+            except Exception as error:  # a dead thread would stay silent without a fault
                 _log.exception("The speaker failed")
+                self._voice.note_error(error)
             with self._news:
                 rest_s = _CHECK_AFTER_FAULT_S if self._voice.faults else _CHECK_EVERY_S
                 self._news.wait_for(lambda: self._waiting or self._closed, rest_s)

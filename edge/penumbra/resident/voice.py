@@ -63,6 +63,9 @@ class Voice:
         elif self._player_missing:
             self._player_problem, self._player_missing = None, False
 
+    def note_error(self, error: Exception) -> None:
+        self._speech_problem = f"it met an unexpected {type(error).__name__}"
+
     def close(self) -> None:
         """Cut short what is being said. Safe to call from another thread."""
         self._programs.close()
