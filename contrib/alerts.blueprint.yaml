@@ -127,6 +127,7 @@ variables:
   # Lists the incidents that have been announced, with a ! after one that has been answered.
   # Then come the times at which the ringing began (@) and last rang (~).
   memory: "{{ device_entities(device) | select('match', 'text[.]') | first | default('text.none') }}"
+  updates: [acknowledged, closed, someone_seen, resident_all_right]
   last_run: "{{ as_timestamp(this.attributes.get('last_triggered'), 0) }}"
   # An entity that comes back from `unavailable` shows its last event again.
   event: >-
@@ -176,7 +177,7 @@ conditions:
     {% elif news == 'tick' %}
       {{ due and waiting | map('regex_replace', '$', '!') | reject('in', known) | list != [] }}
     {% elif news == 'reminder' %} {{ incident in waiting and (due or incident ~ '!' in known) }}
-    {% elif news in ['acknowledged', 'closed', 'resident_all_right'] %}
+    {% elif news in updates %}
       {{ incident in states(memory) or as_timestamp(now()) - last_run < 60 }}
     {% else %}
       {{ news in ['fall_confirmed', 'inactivity', 'help', 'test', 'problem', 'answer', 'button', 'push', 'outage'] }}
@@ -261,7 +262,7 @@ actions:
       due: *due
       place: "{{ device_attr(device, 'name_by_user') or device_attr(device, 'name') }}"
       thumbnail: "{{ device_entities(device) | select('match', 'image[.]') | first | default('') }}"
-      loud: "{{ news not in ['acknowledged', 'closed', 'resident_all_right', 'problem'] }}"
+      loud: "{{ news not in updates + ['problem'] }}"
       waiting: "{{ outage.waiting if outage else state_attr(alert_sensor, 'waiting') or [] }}"
       unanswered: >-
         {% set answered = outage.answers | map(attribute='action') | join | lower if outage
@@ -277,7 +278,7 @@ actions:
         {# One push repeats them all. By kind, a fall comes first. #}
         {% elif repeating %}
           {{ (unanswered | sort(attribute='kind'))[:1] if due and not (outage and has_value(alert_sensor)) else [] }}
-        {% elif news in ['acknowledged', 'closed', 'resident_all_right'] %} {{ [event] if event.incident in states(memory) else [] }}
+        {% elif news in updates %} {{ [event] if event.incident in states(memory) else [] }}
         {% elif news in ['fall_confirmed', 'inactivity', 'help'] %}
           {{ [] if event.incident in states(memory)
              else [dict(event, kind=news.split('_')[0], since=event.time)] }}
@@ -294,7 +295,7 @@ actions:
         {% set start = ([began] + waiting | map(attribute='since') | map('as_timestamp', began) | list) | min
                        if outage else began %}
         {% set step_s = 60 * escalate_minutes %}
-        {% if news in ['test', 'button', 'acknowledged', 'closed', 'resident_all_right'] %} [0, 3]
+        {% if news in updates + ['test', 'button'] %} [0, 3]
         {% elif news == 'problem' or not ongoing %} [0, 1]
         {% else %}
           {{ [1 + ([rang - start, 0] | max / step_s) | int if repeating else 0,
@@ -322,6 +323,9 @@ actions:
               {% elif news == 'closed' and reason == 'recovered' %} They are up and moving again.
               {% elif news == 'closed' %}
                 Marked as {{ 'a false alarm' if reason == 'false_alarm' else 'resolved' }}{{ ' by ' ~ by if by else '' }}.
+              {% elif news == 'someone_seen' %}
+                Somebody has been seen {{ 'in the room' if subject.where == 'here' else 'in another room' }}.
+                It may be a visitor, so the alert stays open.
               {% elif news == 'test' %} This is a test. A real alert would sound like this.
               {% elif news == 'button' %}
                 Somebody has called for help. The node cannot be reached, so this will not ring again.
@@ -338,9 +342,11 @@ actions:
                 {% endfor %}
               {% elif subject.kind == 'fall' %} Somebody has fallen and has not got up.
                 {{ {'on_floor': 'They were seen on the floor.',
-                    'cannot_tell': 'The camera cannot see where they are.'}.get(evidence, '') }}
+                    'cannot_tell': 'The camera cannot tell whether they are on the floor.'}.get(evidence, '') }}
               {% elif subject.kind == 'help' %} Somebody has called for help.
               {% elif evidence == 'on_floor' %} Somebody is on the floor and has not got up. No fall was seen.
+              {% elif evidence == 'cannot_tell' %} Somebody may be on the floor, and has not been seen to get up.
+              {% elif subject.get('not_back_to') %} Somebody left "{{ subject.not_back_to }}" in the night and has not come back.
               {% elif reason == 'still' %} Somebody in the room has not been up and moving for too long.
               {% elif reason == 'resting' and zone %} Somebody has stayed too long in "{{ zone }}".
               {% elif reason == 'resting' %} Somebody has been resting for too long.
@@ -362,7 +368,7 @@ actions:
               {% if gone and loud %} A contact's phone is no longer registered, and was not rung. {% endif %}
             choices: >-
               {% set offers = [] if not incident or news == 'closed'
-                 else [('resolve', '', 'They are all right')] if news in ['acknowledged', 'resident_all_right']
+                 else [('resolve', '', 'They are all right')] if news in updates
                  else [('acknowledge', '', 'Acknowledge'), ('false_alarm', '', 'False alarm')]
                       + [('false_alarm', '/learn', 'False alarm, and learn')] * (subject.kind == 'fall') %}
               [{% for command, extra, title in offers %}
@@ -370,9 +376,8 @@ actions:
               {% endfor %}]
             # `channel` and `importance` are Android's, and `push` is iOS's. A tag may have 64 bytes.
             pushes: >-
-              {% set tag = 'penumbra/' ~ (incident or news ~ '/' ~ device) %}
-              {# The resident's word must not take the alarm off the phone. #}
-              {% set tag = tag ~ '/all_right' if news == 'resident_all_right' else tag %}
+              {% set aside = news in ['someone_seen', 'resident_all_right'] %}
+              {% set tag = 'penumbra/' ~ (incident or news ~ '/' ~ device) ~ ('/aside' if aside else '') %}
               {% set title = (subject.kind | capitalize ~ ': ' if loud and incident else '') ~ place %}
               {% set common = {'tag': tag, 'ttl': 0, 'priority': 'high', 'actions': choices} %}
               {% set ringing = {'channel': 'alarm_stream', 'importance': 'high',
@@ -383,7 +388,7 @@ actions:
               [{% for phone in contacts %}
                 {% set data = dict(common, **(ringing if loud else silent if dark or phone not in groups[0] else {})) %}
                 {# An iPhone never replaces a critical notification, but can clear the latest. #}
-                {% if news in ['acknowledged', 'closed'] and device_attr(phone, 'manufacturer') == 'Apple' %}
+                {% if incident and not loud and not aside and device_attr(phone, 'manufacturer') == 'Apple' %}
                   {{ [phone, {'message': 'clear_notification', 'data': {'tag': tag}}] }},
                   {% set data = dict(data, tag=tag ~ '/outcome') %}
                 {% endif %}

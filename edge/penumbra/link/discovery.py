@@ -17,6 +17,7 @@ _EVENT_TYPES = [
     "acknowledged",
     "resident_all_right",
     "closed",
+    "someone_seen",
     "blind",
     "sighted",
     "test",
@@ -40,7 +41,7 @@ def discovery_topic(prefix: str, node: str) -> str:
 
 
 def describe_device(node: str, settings_schema: Mapping[str, Any]) -> dict[str, Any]:
-    """`settings_schema` is the JSON Schema of the remote settings; each number gets a control."""
+    """`settings_schema` is the JSON Schema of the remote settings, which get controls."""
     components = _alerts(node) | _sensors(node) | _buttons(node) | _mode(node)
     components |= _controls(node, settings_schema["properties"])
     for key, component in components.items():
@@ -143,6 +144,12 @@ def _sensors(node: str) -> dict[str, dict[str, Any]]:
             json_attributes_topic=topic(node, "status"),
             json_attributes_template="{{ value_json.presence | tojson }}",
         ),
+        "proposed_zones": sensor(
+            "Proposed zones",
+            "status",
+            "value_json.get('proposed_zones', []) | count",
+            entity_category="diagnostic",
+        ),
         "lessons": sensor(
             "Lessons", "lessons", "value_json.lessons | count", entity_category="diagnostic"
         ),
@@ -207,20 +214,46 @@ def _mode(node: str) -> dict[str, dict[str, Any]]:
 
 
 def _controls(node: str, properties: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    return {
-        key: {
-            "platform": "number",
+    controls = {}
+    for key, outer in properties.items():
+        schema = {**outer.get("anyOf", [{}])[0], **outer}
+        if schema.get("type") == "number":
+            control = _number(key, schema, optional="anyOf" in schema)
+        elif schema.get("format") == "time":
+            control = _time_of_day(key, optional="anyOf" in schema)
+        else:
+            continue
+        controls[key] = control | {
             "name": schema["title"],
             "state_topic": topic(node, "config"),
-            "value_template": f"{{{{ value_json.{key} }}}}",
             "command_topic": topic(node, "config/set"),
-            "command_template": f'{{"{key}": {{{{ value }}}}}}',
-            "min": schema["minimum"],
-            "max": schema["maximum"],
-            "mode": "box",
             "entity_category": "config",
-            **({"step": 1, "unit_of_measurement": "s"} if key.endswith("_s") else {"step": 0.01}),
         }
-        for key, schema in properties.items()
-        if schema.get("type") == "number"
+    return controls
+
+
+def _number(key: str, schema: Mapping[str, Any], *, optional: bool) -> dict[str, Any]:
+    """An optional one is switched off by 0."""
+    shown, sent = (" or 0", " or 'null'") if optional else ("", "")
+    return {
+        "platform": "number",
+        "value_template": f"{{{{ value_json.{key}{shown} }}}}",
+        "command_template": f'{{"{key}": {{{{ value{sent} }}}}}}',
+        "min": 0 if optional else schema["minimum"],
+        "max": schema["maximum"],
+        "mode": "box",
+        **({"step": 1, "unit_of_measurement": "s"} if key.endswith("_s") else {"step": 0.01}),
+    }
+
+
+def _time_of_day(key: str, *, optional: bool) -> dict[str, Any]:
+    """A list of half hours. Installed blueprints take the device's `text` for their memory."""
+    known = "t == 'off' or t[3:] in ['00', '30']"
+    return {
+        "platform": "select",
+        "options": ["off"] * optional + [f"{half // 2:02}:{half % 2 * 3}0" for half in range(48)],
+        "value_template": (
+            f"{{% set t = (value_json.{key} or 'off')[:5] %}}{{{{ t if {known} else None }}}}"
+        ),
+        "command_template": f"{{{{ {{'{key}': None if value == 'off' else value}} | tojson }}}}",
     }

@@ -16,7 +16,7 @@ HISTORY_FILE = "recent-alerts.json"
 #: Of those that rang, and as many again of those that did not, which must not crowd them out.
 MOST_KEPT = 20
 _OPENING = {"fall_suspected": "fall", "inactivity": "inactivity", "help": "help"}
-_OPENING_DETAILS = ("confidence", "reason", "zone", "evidence")
+_OPENING_DETAILS = ("confidence", "reason", "zone", "evidence", "not_back_to")
 _MOST_ANSWERS = 2
 _LONGEST_NOTE = 200
 
@@ -37,6 +37,8 @@ class _Entry(BaseModel):
     reason: str | None = None
     zone: str | None = None
     evidence: str | None = None
+    not_back_to: str | None = None
+    someone_seen: str | None = None
     answers: list[_Answer] = []
     said_all_right: bool = False
     ended: str | None = None
@@ -71,6 +73,8 @@ class History:
             entry.confirmed, entry.evidence = True, details.get("evidence")
         elif event_type == "fall_cancelled":
             entry.ended, entry.cancelled_because = "cancelled", details.get("reason")
+        elif event_type == "someone_seen":
+            entry.someone_seen = details["where"]
         elif event_type == "resident_all_right":
             entry.said_all_right = True
         elif event_type == "closed":

@@ -30,6 +30,8 @@ def edited(zones: Sequence[Zone], fields: dict[str, Any]) -> list[Zone]:
         edit = ZoneEdit.model_validate(fields)
         result = _apply(edit, list(zones))
     except ValidationError as error:
+        if "night_limit_s is for" in str(error):
+            raise RefusedError("a door with a limit at night needs one by day too") from None
         places = [part for problem in error.errors() for part in problem["loc"]]
         advice = next((_ADVICE[key] for key in _ADVICE if key in places), "that is not a zone")
         raise RefusedError(advice) from None
@@ -52,8 +54,8 @@ def _apply(edit: ZoneEdit, zones: list[Zone]) -> list[Zone]:
         if present != was:
             raise RefusedError(f"somebody else has just changed this zone. {_START_AGAIN}")
         return [zone for zone in zones if zone is not present]
-    old, now = was.model_dump(), present.model_dump()
-    changes = {key: value for key, value in wanted.model_dump().items() if value != old[key]}
+    old, now = dict(was), dict(present)
+    changes = {key: value for key, value in wanted if value != old[key]}
     if any(now[key] not in (old[key], value) for key, value in changes.items()):
         raise RefusedError(f"somebody else has just changed the same thing. {_START_AGAIN}")
     return [Zone(**now | changes) if zone is present else zone for zone in zones]

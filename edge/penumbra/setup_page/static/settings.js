@@ -1,4 +1,4 @@
-// A list of values for each number that `config/set` takes, made from the node's own schema.
+// A list of values for each number and time that `config/set` takes, made from the node's own schema.
 // A swipe cannot move a list, as it can a slider.
 
 import { ask } from "./dialog.js";
@@ -12,15 +12,18 @@ const ROUND_SECONDS = [
   ...minutes(2, 3, 5, 10, 15, 20, 25, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1080, 1440),
 ];
 const ROUND_FRACTIONS = Array.from({ length: 21 }, (_, step) => step / 20);
+const HALF_HOURS = Array.from({ length: 48 }, (_, half) => `${`${half >> 1}`.padStart(2, "0")}:${half % 2 * 3}0:00`);
 
 const followers = new Map();
 
 export function showSettings({ config }) {
   redraw(byId("settings-panel"), "once", () => {
-    const numbers = Object.entries(node.about.schema.properties).filter(
-      ([, schema]) => schema.type === "number" && "minimum" in schema && "maximum" in schema,
-    );
-    const group = (times) => numbers.filter(([key]) => isTime(key) === times).map(setting);
+    const all = Object.entries(node.about.schema.properties).map(([key, { anyOf, ...schema }]) => (
+      { ...anyOf?.[0], ...schema, key, optional: Boolean(anyOf) }
+    ));
+    const numbers = all.filter((each) => each.type === "number" && "minimum" in each && "maximum" in each);
+    const group = (times) => numbers.filter(({ key }) => isTime(key) === times).map(setting);
+    const daily = all.filter(({ format }) => format === "time").map(setting);
     return [
       card(
         "Privacy",
@@ -29,6 +32,7 @@ export function showSettings({ config }) {
       ),
       card("Detection", group(false)),
       card("Timing", group(true)),
+      daily.length > 0 && card("Day and night", daily),
       text("div.card", button("Undo all changes", reset, "danger")),
     ];
   });
@@ -52,28 +56,33 @@ async function reset() {
 
 /** What is lost by this change, if anything. */
 function cost(key, from, to) {
+  if (to === null) return "This limit will no longer apply.";
   if (key === "fall_threshold" && to === 1) return "This switches fall detection off.";
   if (key === "fall_threshold" && to > from) return "More falls will be missed.";
   if (key === "motion_sensitivity" && to < from) return "Faint motion will be missed, and a fall with it.";
-  return isTime(key) && to > from && "Help may come later.";
+  return isTime(key) && from !== null && to > from && "Help may come later.";
 }
 
-function setting([key, { title, description, minimum, maximum, default: usual }]) {
-  const words = (value) => (isTime(key) ? duration(value) : value.toFixed(2));
+function setting({ key, title, description, format, minimum, maximum, optional, default: usual }) {
+  const words = (value) => {
+    if (value === null) return "Off";
+    if (format === "time") return value.slice(0, 5);
+    return isTime(key) ? duration(value) : value.toFixed(2);
+  };
   const select = element("select", { id: key });
-  const round = (isTime(key) ? ROUND_SECONDS : ROUND_FRACTIONS).filter(
-    (value) => minimum < value && value < maximum,
-  );
+  const between = (isTime(key) ? ROUND_SECONDS : ROUND_FRACTIONS).filter((value) => minimum < value && value < maximum);
+  const round = format === "time" ? HALF_HOURS : [minimum, ...between, maximum];
   let asking = false;
 
   followers.set(key, (value) => {
     if (asking) return;
-    const stops = [...new Set([minimum, ...round, maximum, usual, value])].sort((a, b) => a - b);
-    redraw(select, stops, () => stops.map((stop) => new Option(words(stop), stop)));
-    if (select.value !== `${value}`) select.value = value;
+    const values = [...new Set([...round, usual, value])].filter((each) => each !== null);
+    const stops = [...(optional ? [null] : []), ...values.sort((a, b) => (a < b ? -1 : 1))];
+    redraw(select, stops, () => stops.map((stop) => new Option(words(stop), JSON.stringify(stop))));
+    if (select.value !== JSON.stringify(value)) select.value = JSON.stringify(value);
   });
   select.onchange = async () => {
-    const [from, to] = [node.state.config[key], Number(select.value)];
+    const [from, to] = [node.state.config[key], JSON.parse(select.value)];
     asking = true;
     if (await ask(`${title}: from ${words(from)} to ${words(to)}?`, cost(key, from, to), "Yes, change it")) {
       await send("config/set", { [key]: to }, `${title}: ${words(to)}`);

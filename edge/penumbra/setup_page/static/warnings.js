@@ -53,7 +53,7 @@ export function warningsOf({ status, config, connected, delivery, calibration, b
       offer: "Check the zones",
       act: goTo("zones"),
     },
-    ...status.fault_details.map(faultWarning),
+    ...status.fault_details.filter(({ fault }) => fault !== "fall_threshold").map(faultWarning),
     calibration.interrupted && {
       condition: "Not calibrated",
       words: "A calibration was cut short.",

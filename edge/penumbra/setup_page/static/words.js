@@ -26,15 +26,23 @@ const CANCELLATIONS = {
   got_up: "Got up in time",
   not_on_floor: "Not on the floor",
   nobody_there: "Nobody there",
-  resident: "Pressed “I am all right”",
+  resident: "Said all right",
 };
 const EVIDENCE = {
   on_floor: "The node saw somebody on the floor.",
   cannot_tell: "The node could not see whether they were on the floor.",
 };
+const DOWN = { on_floor: "Somebody is on the floor", cannot_tell: "Somebody may be on the floor" };
+const SOMEONE_SEEN = {
+  here: "Somebody has been seen in the room since. It may be a visitor.",
+  elsewhere: "Somebody has been seen in another room since. It may be a visitor.",
+};
 
-export function incidentTitle({ kind, confirmed, reason, evidence, zone }) {
-  const inactivity = evidence === "on_floor" ? "Somebody is on the floor" : INACTIVITY[reason];
+export const POSTURES = { on_floor: "on the floor", on_furniture: "resting", upright: "upright" };
+
+export function incidentTitle({ kind, confirmed, reason, evidence, zone, not_back_to }) {
+  if (not_back_to) return `Not back in bed (${not_back_to})`;
+  const inactivity = DOWN[evidence] ?? INACTIVITY[reason];
   const title = {
     fall: confirmed ? "Fall, and not up again" : "Possible fall",
     inactivity: inactivity ?? "No movement for too long",
@@ -46,19 +54,20 @@ export function incidentTitle({ kind, confirmed, reason, evidence, zone }) {
 export const ending = ({ ended, cancelled_because }) => CANCELLATIONS[cancelled_because] ?? ENDINGS[ended] ?? "Ended";
 
 /** What else is known of an incident, in sentences. */
-export function story({ kind, evidence, said_all_right, answers = [] }) {
+export function story({ kind, evidence, someone_seen, said_all_right, answers = [] }) {
   const answered = answers.map(({ event_type, by, note }) => {
     const what = event_type === "closed" ? "Closed" : "Answered";
     return `${what}${by ? ` by ${by}` : ""}${note ? `: “${note}”` : "."}`;
   });
-  return [kind === "fall" && EVIDENCE[evidence], said_all_right && "They pressed “I am all right”.", ...answered].filter(Boolean);
+  const said = said_all_right && "The resident has pressed “I am all right”.";
+  return [kind === "fall" && EVIDENCE[evidence], SOMEONE_SEEN[someone_seen], said, ...answered].filter(Boolean);
 }
 
 /** Falls, then calls for help, then the rest; the newest first. Answering one moves none. */
 export function byUrgency(incidents) {
   const rank = ({ kind, confirmed, evidence }) => {
     if (kind === "fall") return confirmed ? 0 : 2;
-    return kind === "help" || evidence === "on_floor" ? 1 : 3;
+    return kind === "help" || evidence ? 1 : 3;
   };
   return [...incidents].reverse().sort((a, b) => rank(a) - rank(b));
 }
