@@ -52,3 +52,16 @@ class Box:
     def iou(self, other: Box) -> float:
         shared = self.shared_area(other)
         return shared / (self.area + other.area - shared) if shared else 0.0
+
+    def overlap(self, other: Box) -> float:
+        """The share of the smaller box that lies in the larger."""
+        shared = self.shared_area(other)
+        return shared / min(self.area, other.area) if shared else 0.0
+
+    def length(self, aspect: float) -> float:
+        """Its longer side, in picture heights."""
+        return max(self.height, self.width * aspect)
+
+    def touches_edge(self) -> bool:
+        """The sides or the bottom of the picture, or the black border that some cameras add."""
+        return min(self.left, 1 - self.right, 1 - self.bottom) <= 0.05

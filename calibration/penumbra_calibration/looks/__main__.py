@@ -1,0 +1,16 @@
+"""`python -m penumbra_calibration.looks MANIFEST FOLDER` rebuilds the shipped head.
+
+FOLDER holds unlabelled video of other places.
+"""
+
+import sys
+from pathlib import Path
+
+from penumbra.privacy.still_body.encoder import Encoder
+from penumbra.privacy.still_body.head import SHIPPED
+from penumbra_calibration.data.action_sets import videos_in
+from penumbra_calibration.data.manifest import read_manifest
+from penumbra_calibration.looks.fitting import HeadTrainer
+
+manifest, folder = map(Path, sys.argv[1:])
+HeadTrainer.of(read_manifest(manifest), videos_in(folder), Encoder()).head().save(SHIPPED)

@@ -1,0 +1,64 @@
+"""Carries out looks: at once for a recording, or on a thread of its own beside a camera."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+
+from penumbra.capture.frame import Pixels
+from penumbra.geometry import Box
+from penumbra.privacy.still_body.crops import crop, is_clear
+from penumbra.privacy.still_body.encoder import Encoder
+from penumbra.privacy.still_body.head import Head
+from penumbra.privacy.still_body.scene import Look
+
+_log = logging.getLogger(__name__)
+
+_MOST_WAITING = 8
+
+Hear = Callable[[list[Look]], None]
+
+
+class Looker:
+    def __init__(self, encoder: Encoder, head: Head | None = None, *, waits: bool = True) -> None:
+        """Unless it `waits`, answers come late, so that no look delays a frame."""
+        self.works = True  #: False once a look has failed
+        self._encoder, self._head = encoder, head or Head.load()
+        self._thread = None if waits else ThreadPoolExecutor(1, "looks")
+        self._waiting: deque[tuple[Future[list[Look]], Hear]] = deque()
+
+    @property
+    def busy(self) -> bool:
+        return any(not future.done() for future, _ in self._waiting)
+
+    def ask(
+        self, t: float, pictures: Sequence[Pixels], square: Box, focus: Box | None, hear: Hear
+    ) -> None:
+        """`hear` gets the look at `focus` or, without one, a look for each person in the square."""
+        if len(self._waiting) >= _MOST_WAITING:
+            return
+        if self._thread:
+            future = self._thread.submit(self._look, t, pictures, square, focus)
+        else:
+            future = Future()
+            future.set_result(self._look(t, pictures, square, focus))
+        self._waiting.append((future, hear))
+
+    def collect(self) -> None:
+        """Hand over the looks that are done, on the caller's thread."""
+        while self._waiting and self._waiting[0][0].done():
+            future, hear = self._waiting.popleft()
+            if error := future.exception():
+                _log.error("A look failed (%s); watching on without", type(error).__name__)
+                self.works = False
+            else:
+                hear(future.result())
+
+    def _look(
+        self, t: float, pictures: Sequence[Pixels], square: Box, focus: Box | None
+    ) -> list[Look]:
+        picture = np.rint(np.mean(pictures, axis=0, dtype=np.float32)).astype(np.uint8)
+        tokens = self._encoder.tokens(crop(picture, square))
+        return self._head.read(tokens, t, square, focus, clear=is_clear(picture, square))
