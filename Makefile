@@ -8,7 +8,7 @@ BUILD_INPUTS := pyproject.toml setup.py $(shell find firmware -name '*.[ch]')
 TEST_PACKAGES := mosquitto
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test check test-packages model evaluate clean
+.PHONY: help demo test check test-packages model head evaluate clean
 
 help: ## List these targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 20
@@ -26,13 +26,16 @@ $(VENV)/.dev: $(BUILD_INPUTS) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[demo,dev]'
 	touch $@ $(VENV)/.demo
 
+# Without a network the demonstration goes on, from motion and silhouettes alone.
 demo: $(VENV)/.demo ## Play a generated fall through the node and an embedded broker
-	$(BIN)/penumbra demo
+	-$(BIN)/penumbra fetch-encoder
+	$(BIN)/penumbra demo --still-body
 
 test-packages:
 	@sh make/debian-packages.sh $(TEST_PACKAGES)
 
 test: $(VENV)/.dev test-packages ## Run the tests
+	$(BIN)/penumbra fetch-encoder
 	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 check: $(VENV)/.dev ## Run ruff, mypy and import-linter
@@ -44,10 +47,15 @@ check: $(VENV)/.dev ## Run ruff, mypy and import-linter
 model: $(VENV)/.demo ## Rebuild the shipped model from $(DATA)/home
 	$(BIN)/penumbra train $(DATA)/home --mocap $(DATA)/mocap --out edge/penumbra/recognition/home.onnx
 
-evaluate: $(VENV)/.demo ## Measure the model card's figures; takes over an hour
+head: $(VENV)/.demo ## Rebuild the head that reads postures from the encoder
+	$(BIN)/penumbra fetch-encoder
+	$(BIN)/python -m penumbra_calibration.looks $(DATA)/home $(DATA)/hmdb51
+
+evaluate: $(VENV)/.demo ## Measure the model card's figures; takes about two hours
+	$(BIN)/penumbra fetch-encoder
 	mkdir -p build
 	$(BIN)/penumbra evaluate $(DATA)/home --mocap $(DATA)/mocap --as-one-room gmdcsa24 \
-		--worse-cameras --learning \
+		--worse-cameras --learning --train-looks $(DATA)/hmdb51 --also $(DATA)/other-rooms \
 		--also $(DATA)/several-people --also $(DATA)/nuisance --report build/home.html
 	$(BIN)/penumbra evaluate $(DATA)/weizmann --report build/weizmann.html
 	$(BIN)/penumbra evaluate $(DATA)/hmdb51 --copies 2 --report build/hmdb51.html

@@ -1,6 +1,6 @@
 HOME_ASSISTANT := build/home-assistant
 
-.PHONY: test-unseen-room test-week test-real-clips test-crashes test-fleet test-home-assistant config-schema
+.PHONY: test-unseen-room test-week test-crashes test-fleet test-home-assistant config-schema
 
 test-crashes: $(VENV)/.dev test-packages ## Kill node or broker at random moments, in 100 (or RUNS=n) runs
 	$(BIN)/pytest -m '' --numprocesses 2 tests/daemon/test_crashes.py
@@ -23,9 +23,6 @@ config-schema: $(VENV)/.demo ## Write docs/schemas/config.json from the settings
 
 test-week: $(VENV)/.dev ## Simulate a week of ordinary life, and planted emergencies
 	$(BIN)/pytest -m '' tests/care/test_days.py
-
-test-real-clips: $(VENV)/.dev ## Follow each real clip with stillness, and count the incidents
-	$(BIN)/pytest -s -m extended tests/care/test_real_video.py
 
 build/unseen-room.onnx: edge/penumbra/recognition/home.onnx | $(VENV)/.dev
 	mkdir -p build

@@ -20,6 +20,9 @@ from penumbra.frame_rate import FrameGaps
 from penumbra.learning.learner import Learner
 from penumbra.privacy.salience import LiveSalience
 from penumbra.privacy.salience_map import SalienceMap
+from penumbra.privacy.still_body.bodies import StillBodies
+from penumbra.privacy.still_body.looker import Looker
+from penumbra.privacy.still_body.scene import Scene
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import Observation
 from penumbra.recognition.recogniser import Recogniser
@@ -37,10 +40,11 @@ class Pipeline:
         saved: CareState | None = None,
         mode: Mode = WATCHING,
         learner: Learner | None = None,
+        looker: Looker | None = None,
     ) -> None:
         """`live` is for a camera, which unlike a recording should never repeat a picture.
 
-        `saved` and `mode` are from before a restart.
+        `saved` and `mode` are from before a restart. Without a `looker` it sees silhouettes alone.
         """
         self.now = 0.0  #: seconds of stream time
         self.salience: SalienceMap | None = None  #: what the last frame gave, if it was analysed
@@ -48,6 +52,8 @@ class Pipeline:
         self.care = Care(settings, saved, mode)
         self.learner = learner or Learner(model)
         self._salience = LiveSalience(settings.motion_sensitivity)
+        self.looker = looker
+        self._bodies = StillBodies(looker)
         self._recogniser = Recogniser(model, self.learner)
         self._picture = PictureHealth(live=live)
         self._picture.aim.moved = self._was_moved = bool(saved and saved.moved)
@@ -71,6 +77,10 @@ class Pipeline:
     @property
     def blind(self) -> str | None:
         return self.care.status.blind
+
+    @property
+    def can_look(self) -> bool:
+        return self.looker is not None and self.looker.works
 
     @property
     def moved(self) -> bool:
@@ -105,9 +115,10 @@ class Pipeline:
         self._picture.push(frame)
         self._last_frame_t = frame.t
         self.salience = self._salience.push(frame, turning=self._picture.aim.turning)
-        return self.push_salience(self.salience) if self.salience else self._advance(frame.t)
+        return self.push_salience(self.salience, frame) if self.salience else self._advance(frame.t)
 
-    def push_salience(self, salience_map: SalienceMap) -> list[Event]:
+    def push_salience(self, salience_map: SalienceMap, frame: Frame | None = None) -> list[Event]:
+        """Without the map's frame, nobody is seen at rest."""
         self._last_frame_t = salience_map.t
         self._gaps.count(salience_map.t)
         self._hindrance = salience_map.hindrance or (
@@ -119,7 +130,18 @@ class Pipeline:
         if self._ignored is not None and not self.moved:
             salience_map = salience_map.without(self._ignored)
         self.salience = salience_map
-        return events + self._judge(self._recogniser.push(salience_map))
+        observation = self._recogniser.push(salience_map)
+        if frame is not None:
+            observation = replace(observation, scene=self._see_bodies(frame, observation))
+        return events + self._judge(observation)
+
+    def _see_bodies(self, frame: Frame, observation: Observation) -> Scene:
+        sites, questions = self.care.requests()
+        if self._picture.sign or self._picture.aim.turning:
+            return Scene(can_look=self.can_look)
+        self._bodies.ignored = None if self.moved else self._ignored
+        movers = {each.track: each.box for each in observation.sightings}
+        return self._bodies.push(frame, movers, sites, questions)
 
     def tick(self, t: float) -> list[Event]:
         """Stream time has reached `t` without a frame."""
@@ -131,7 +153,7 @@ class Pipeline:
         if not self._unjudged:
             return []
         self._unjudged = False
-        return self._judge(self._recogniser.finish())
+        return self._judge(replace(self._recogniser.finish(), scene=self.observation.scene))
 
     @property
     def _frames_stopped(self) -> bool:
@@ -142,8 +164,10 @@ class Pipeline:
         if self.moved != self._was_moved:
             self._was_moved = self.moved
             self.care.command(CameraMoved(self.moved))
+            self._bodies = StillBodies(self.looker)
         self._rest_or_resume()
         events = self.care.tick(self.now, self._sign())
+        self._remember(events)
         self._rest_or_resume()
         return events
 
@@ -153,6 +177,7 @@ class Pipeline:
             return
         self._resting = self.paused
         self._salience = LiveSalience(self.settings.motion_sensitivity)
+        self._bodies = StillBodies(self.looker)
         self.salience, self.observation = None, Observation(self.now)
         self._last_frame_t, self._gaps = self.now, FrameGaps()
 
@@ -169,10 +194,18 @@ class Pipeline:
 
     def _judge(self, observation: Observation) -> list[Event]:
         trusted = self._picture.sign is None
-        self.observation = replace(observation, aspect=self._aspect, trusted=trusted)
+        self.observation = replace(
+            observation, aspect=self._aspect, trusted=trusted, taught_places=self.learner.places
+        )
         self._sideways.observe(self.observation)
         events = self.care.observe(self.observation)
+        self._remember(events)
+        for incident, landing in self.care.landings.items():
+            self.learner.note_landing(incident, landing.place, on_floor=landing.on_floor)
+        return events
+
+    def _remember(self, events: list[Event]) -> None:
+        """So that a carer can later teach an alarm as false."""
         for event in events:
             if event.track is not None:
                 self.learner.remember(event.details["incident"], event.track)
-        return events

@@ -33,6 +33,7 @@ def test_a_fall_becomes_one_alert_with_its_thumbnail(tmp_path, package):
     programs = tmp_path / "venv" / "bin"
     install = [programs / "pip", "install", "--quiet", "--no-compile", package(tmp_path)]
     subprocess.run(install, check=True)
+    subprocess.run([programs / "penumbra", "fetch-encoder"], check=True)
     clip, earliest_s, latest_s = DATA / "home" / "le2i" / "001.mp4", 7.6, 10.8
     if not clip.exists():
         clip, earliest_s, latest_s = tmp_path / "fall.mp4", DEMO_FALL_S[0], DEMO_FALL_S[1] + 2
@@ -43,6 +44,7 @@ def test_a_fall_becomes_one_alert_with_its_thumbnail(tmp_path, package):
         run = [programs / "penumbra", "run", "--source", clip, "--broker", broker.url]
         subprocess.run(run, cwd=tmp_path, env={"HOME": str(tmp_path)}, check=True)
         listener.sync()
+    assert listener.on("health")[-1].json["encoder"]
     [fall] = listener.events("fall_suspected")
     print(f"{clip.name}: suspected at {fall['t']} s")
     assert earliest_s <= fall["t"] <= latest_s

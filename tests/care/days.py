@@ -1,6 +1,6 @@
 """Generated days in a bed-sitting room, with a slow walker, a cat, a curtain and a moth.
 
-Whatever moves is drawn, and goes through the real salience, model and pipeline. The hours between,
+Whatever moves is drawn, and goes through the real pipeline and encoder. The hours between,
 in which nothing moves, are skipped a minute at a time.
 """
 
@@ -22,7 +22,7 @@ from penumbra_calibration.scenes.actor import Actor
 from penumbra_calibration.scenes.drawing import Figure
 from tests.support.home import STEP_S, with_noise
 from tests.support.living_room import CAMERA, place_of, room
-from tests.support.scenes import shipped_model
+from tests.support.scenes import looker, shipped_model
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 BED, CHAIR, MIDDLE = (-1.5, -0.5), (1.4, 0.7), (0.0, 0.4)
@@ -48,21 +48,26 @@ SETTINGS = RemoteSettings(
 
 
 def _salience(pictures):
+    """Each map with its picture."""
     salience = LiveSalience()
     frames = (Frame(n * STEP_S, picture) for n, picture in enumerate(with_noise(pictures)))
-    return [each for each in map(salience.push, frames) if each]
+    return [(each, frame.luma) for frame in frames if (each := salience.push(frame))]
 
 
-@cache
-def _nuisance(seed):
+def _nuisance(seed, background):
     """Twenty seconds of it. Most often it is the cat."""
     kind = (*[nuisances.pet] * 4, nuisances.curtain, nuisances.moth)[seed % 6]
     times = np.arange(0, 20, STEP_S)
     paint = kind(np.random.default_rng(seed), CAMERA, times)
-    pictures = [room().copy() for _ in times]
+    pictures = [background.copy() for _ in times]
     for index, canvas in enumerate(pictures):
         paint(canvas, index)
-    return _salience(pictures)
+    return pictures
+
+
+@cache
+def _nuisance_maps(seed):
+    return [each for each, _ in _salience(_nuisance(seed, room()))]
 
 
 class Resident(Actor):
@@ -141,12 +146,13 @@ class Flat:
     """The clock starts at 21:00."""
 
     def __init__(self, seed, nuisance_every_s=HOUR):
-        self.pipeline = Pipeline(SETTINGS, shipped_model())
+        self.pipeline = Pipeline(SETTINGS, shipped_model(), looker=looker())
         self.alerts = []  # each with the time of the simulation
         self.now = 21.0 * HOUR
         self.random = np.random.default_rng(seed)
         self._seed = seed
         self._nuisance_every_s = nuisance_every_s
+        self._at_rest = room()
         self.come_home()
 
     @property
@@ -161,14 +167,17 @@ class Flat:
     def do(self, *steps):
         for step in steps:
             step(self._resident)
-        self._play(_salience(self._resident.pictures()))
+        pictures = list(self._resident.pictures())
+        self._at_rest = pictures[-1]
+        self._play(_salience(pictures))
 
     def wait(self, seconds):
         end = self.now + seconds
         while self.now < end:
             self._rest(min(self.random.uniform(0, 2 * self._nuisance_every_s), end - self.now))
             if self.now < end - 3 * MINUTE:
-                self._play(_nuisance(int(self.random.integers(12))))
+                seed = int(self.random.integers(12))
+                self._play(zip(_nuisance_maps(seed), _nuisance(seed, self._at_rest), strict=True))
 
     def wait_until(self, hour):
         self.wait((hour * HOUR - self.now) % DAY)
@@ -178,10 +187,14 @@ class Flat:
             self._note(self.pipeline.tick(self._pass(MINUTE)))
 
     def _play(self, maps):
-        for each in maps:
-            self._note(self.pipeline.push_salience(replace(each, t=self._pass(STEP_S))))
+        for each, picture in maps:
+            self._show(each, picture, STEP_S)
         for step_s in [0.5] * 10 + [4] * 30:  # until the tracker has forgotten it
-            self._note(self.pipeline.push_salience(SalienceMap(self._pass(step_s), _STILL, 4 / 3)))
+            self._show(SalienceMap(0, _STILL, 4 / 3), self._at_rest, step_s)
+
+    def _show(self, salience, picture, step_s):
+        t = self._pass(step_s)
+        self._note(self.pipeline.push_salience(replace(salience, t=t), Frame(t, picture)))
 
     def _pass(self, step_s):
         """Returns the stream time."""

@@ -85,16 +85,26 @@ def test_she_never_leaves_her_chair(flat):
     expect(flat, "still", 3 * HOUR)
 
 
+def expect_on_the_floor(flat, meanwhile=lambda: None):
+    """It rings within two minutes, and an hour of struggling and cats does not end it."""
+    down = flat.now  # each step ends with two minutes of rest
+    flat.wait(HOUR)
+    meanwhile()
+    ((at, event),) = [each for each in flat.alerts if each[1].event_type != "fall_suspected"]
+    assert event.details["evidence"] == "on_floor"
+    assert at < down
+
+
 def test_she_sinks_to_the_floor_and_struggles(flat):
     flat.do(R.sink_to_the_floor)
-    expect(flat, "still", 3 * HOUR, meanwhile=lambda: flat.do(R.struggle))
+    expect_on_the_floor(flat, meanwhile=lambda: flat.do(R.struggle))
 
 
 def test_she_slides_slowly_off_the_bed(flat):
     flat.do(R.to_bed)
     flat.wait(HOUR)
     flat.do(R.slide_off_the_bed)
-    expect(flat, "still", 3 * HOUR)
+    expect_on_the_floor(flat)
 
 
 def test_she_is_still_in_bed_at_ten(flat):

@@ -20,7 +20,7 @@ def walk_and_stop(home):
     home.play(filmed(a_short_walk()))
 
 
-def test_being_seen_in_the_bedroom_ends_the_living_rooms_wait(tmp_path, broker, carer):
+def test_someone_seen_in_the_bedroom_is_told_of_and_the_carer_decides(tmp_path, broker, carer):
     with (
         Home(tmp_path / "flat", broker.url, **SHARING) as living_room,
         Home(tmp_path / "bedroom", broker.url, node="bedroom", **SHARING) as bedroom,
@@ -30,8 +30,9 @@ def test_being_seen_in_the_bedroom_ends_the_living_rooms_wait(tmp_path, broker, 
         incident = carer.wait_for_event("inactivity")["incident"]
         wait_until(lambda: len(carer.on("availability")) == 2)
         walk_and_stop(bedroom)
-        closed = carer.wait_for_event("closed")
-        assert (closed["incident"], closed["reason"]) == (incident, "recovered")
+        seen = carer.wait_for_event("someone_seen")
+        assert (seen["incident"], seen["where"]) == (incident, "elsewhere")
+        assert not carer.events("closed")
         assert carer.on("flat/status")[-1].json["presence"]["state"] == "elsewhere"
 
 
@@ -47,11 +48,11 @@ def test_no_late_repeat_no_other_home_and_no_rubbish_ends_a_wait(tmp_path, broke
             carer.publish("penumbra/bedroom/seen", payload)
         settle(carer)
         carer.messages[:] = [each for each in carer.messages if each.payload != b"\xff"]
-        assert not carer.events("closed")
+        assert not carer.events("someone_seen")
         carer.publish(
             "penumbra/bedroom/seen", {"home": " mum\u2019s", "sighting": "s-3", "age_s": 1}
         )
-        carer.wait_for_event("closed")
+        carer.wait_for_event("someone_seen")
 
 
 @pytest.mark.parametrize(("rebooted", "reason"), [(False, "still"), (True, "unseen")])

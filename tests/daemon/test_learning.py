@@ -56,15 +56,16 @@ def test_a_lesson_outlasts_a_restart_until_it_is_forgotten(tmp_path, broker, car
         carer.wait_for("event", lambda _: len(carer.events("fall_suspected")) == 2)
 
 
-def test_a_refused_lesson_is_explained_and_the_incident_still_closes(home, carer, monkeypatch):
-    monkeypatch.setattr(learner, "ALLOWED_LOSS", -1)
-    (incident,) = alarms_on(home, carer)
-    answer = command(carer, "false_alarm", incident=incident, learn=True)
-    assert (answer["ok"], answer["learned"]) == (True, False)
-    assert "too like real falls" in answer["note"]
-    assert carer.wait_for_event("closed")["incident"] == incident
-    assert not command(carer, "false_alarm", incident=incident, learn=True)["ok"]
-    assert lessons(carer) == []
+def test_a_refused_lesson_is_explained_and_the_incident_still_closes(tmp_path, broker, carer):
+    with Home(tmp_path, broker.url, encoder=True) as home:
+        carer.wait_until_online()
+        (incident,) = alarms_on(home, carer)
+        answer = command(carer, "false_alarm", incident=incident, learn=True)
+        assert (answer["ok"], answer["learned"]) == (True, False)
+        assert "somebody on the floor" in answer["note"]
+        assert carer.wait_for_event("closed")["incident"] == incident
+        assert not command(carer, "false_alarm", incident=incident, learn=True)["ok"]
+        assert lessons(carer) == []
 
 
 def test_an_unknown_incident_teaches_nothing(home, carer):

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from penumbra.geometry import Box
 from penumbra.learning.learner import Learner, TeachingRefusedError
 from penumbra.learning.lesson import MOST_LESSONS, Lesson
 from penumbra.learning.store import lessons_file
@@ -18,6 +19,7 @@ from penumbra_calibration.scenes import falls, routines
 from penumbra_calibration.training.examples import beats_of
 from tests.support.scenes import faller, film, shipped_model
 
+SOFA = Box(0.3, 0.5, 0.6, 0.8)
 KINDS = (falls.fall_forwards, falls.fall_backwards, falls.stumble, falls.crumple_backwards)
 
 
@@ -98,9 +100,29 @@ def test_a_lesson_of_other_features_is_kept_but_not_used():
     assert [each["active"] for each in learner.summary()] == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("place", "on_floor", "refusal"), [(None, True, "on the floor"), (None, False, "alarm again")]
+)
+def test_a_lesson_that_could_not_safely_silence_its_alarm_is_refused(place, on_floor, refusal):
+    learner = Learner(shipped_model())
+    (incident,) = alarms(clip_of(0, falls.fall_forwards), learner)
+    learner.note_landing(incident, place, on_floor=on_floor)
+    assert refusal in learner.would_refuse(incident)
+
+
+def test_a_lessons_place_outlasts_a_restart(tmp_path):
+    learner = Learner(shipped_model())
+    (incident,) = alarms(clip_of(0, falls.fall_forwards), learner)
+    learner.note_landing(incident, SOFA, on_floor=False)
+    learner.teach_false_alarm(incident, "")
+    lessons_file(tmp_path / "lessons.npz").save(learner.lessons)
+    assert Learner(shipped_model(), lessons_file(tmp_path / "lessons.npz").load()).places == (SOFA,)
+
+
 def test_a_full_store_refuses_more():
     learner = Learner(shipped_model(), [blank_lesson() for _ in range(MOST_LESSONS)])
     (incident,) = alarms(clip_of(0, falls.fall_forwards), learner)
+    learner.note_landing(incident, SOFA, on_floor=False)
     with pytest.raises(TeachingRefusedError, match="forget some"):
         learner.teach_false_alarm(incident, "")
     assert len(learner.lessons) == MOST_LESSONS

@@ -176,7 +176,8 @@ def test_any_camera_gives_the_same_fall(data, camera):
 
 
 @pytest.mark.parametrize("clip", ["077", "078", "079", "080"])
-def test_someone_who_gets_up_cancels_the_fall(data, clip):
-    events = events_of(VideoFile(data / f"home/le2i/{clip}.mp4"))
+@pytest.mark.parametrize("looks", [True, False])
+def test_someone_who_gets_up_cancels_the_fall(data, clip, looks):
+    events = events_of(VideoFile(data / f"home/le2i/{clip}.mp4"), looks=looks)
     kinds = [event.event_type for event in events if event.event_type != "action"]
     assert kinds == ["fall_suspected", "fall_cancelled"]

@@ -105,18 +105,8 @@ def test_a_persons_size_is_right_near_and_far():
         )
 
 
-def test_a_size_takes_the_vote_from_what_is_too_small_for_it_and_still_lets_it_fall():
+def test_a_size_that_is_far_too_large_hides_no_fall():
     giant = {"far_row": 0.1, "far_height": 1.0, "near_row": 0.9, "near_height": 1.0}
-    votes = {}
-    for name, size in [("none", None), ("giant", giant)]:
-        room = Room(person_size=size)
-        room.play(filmed(picture // 2 + 60 for picture in empty(0.1)))
-        small = [cv2.copyMakeBorder(p, 240, 0, 160, 160, cv2.BORDER_REPLICATE) for p in tour()[:50]]
-        room.play(small)
-        seen, known = room.pipeline.observation, room.pipeline.settings.person_size
-        votes[name] = max(each.upright for each in (known.sift(seen) if known else seen).sightings)
-    assert votes["none"] > 0.5
-    assert votes["giant"] == 0
     assert "fall_suspected" in Room(person_size=giant).play(a_fall())[0]
 
 

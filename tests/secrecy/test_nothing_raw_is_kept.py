@@ -9,6 +9,7 @@ import resource
 import signal
 import socket
 import sys
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
@@ -17,6 +18,8 @@ import cv2
 import numpy as np
 import pytest
 
+from penumbra.privacy.still_body.encoder import SIDE
+from penumbra.privacy.still_body.room import COLUMNS, ROWS
 from penumbra.setup_page.address import TOKEN_FILE, stored_token
 from tests.secrecy.pattern import holds_pattern, pictures_in, planted
 from tests.secrecy.system_calls import Trace, read_trace, strace
@@ -25,6 +28,7 @@ from tests.support.cameras import MjpegCamera
 from tests.support.home import fall_pictures
 from tests.support.node import PENUMBRA, NodeProcess
 
+PNG = re.compile(rb"\x89PNG.*?IEND", re.DOTALL)
 LOOPBACK = "127.0.0.1"
 STATE_FILES = {"lock"} | {
     f"outbox.sqlite{ending}" for ending in ("", "-journal", ".part", ".part-journal")
@@ -145,6 +149,23 @@ def test_the_node_writes_only_its_state_talks_only_to_camera_and_broker_and_show
     assert b"fall_suspected" in run.trace.output[str(run.node.state_dir / "outbox.sqlite")]
     assert list(pictures_in(sent))
     assert sum(map(len, run.trace.output.values())) < 10 * fall_pictures()[0].size
+
+
+def test_no_crop_remembered_room_or_token_leaves_a_node_that_looks(tmp_path):
+    run = traced(
+        tmp_path, PENUMBRA, "confirm_after_s = 8", lambda node: node.wait_for_log("on_floor")
+    )
+
+    assert run.stray_files == set()
+    assert run.trace.peers == run.allowed_peers
+    assert run.leaks == set()
+    # Any copy of these, in any form, would be one large write that no thumbnail explains.
+    smallest = min(SIDE * SIDE, COLUMNS * ROWS)
+    for target, data in run.trace.output.items():
+        if "outbox" not in target:
+            assert len(zlib.compress(re.sub(PNG, b"", data))) < smallest / 2, target
+    state = (run.node.state_dir / "outbox.sqlite").read_bytes()
+    assert len(zlib.compress(re.sub(PNG, b"", state))) < 4 * smallest
 
 
 def test_the_set_up_page_adds_its_two_files_and_is_given_no_picture(tmp_path):

@@ -14,6 +14,7 @@ from penumbra.capture.frame import Frame
 from penumbra.daemon.camera import Camera
 from penumbra.daemon.node import Node
 from penumbra.daemon.state_folder import claim
+from penumbra.readiness import open_looker
 from penumbra.recognition.model import Model
 from penumbra.settings import Settings
 from penumbra.setup_page.bridge import open_setup_page
@@ -126,6 +127,7 @@ class Home(ExitStack):
     def __init__(self, state_dir, broker_url, **settings):
         super().__init__()
         settings = {"node": "flat", "broker": broker_url, "state_dir": state_dir, **settings}
+        settings.setdefault("encoder", False)  # looks cost more than all the rest
         self.settings = Settings(**settings)
 
     def __enter__(self):
@@ -135,6 +137,7 @@ class Home(ExitStack):
         broker = self.settings.resolve_broker()
         self.page = self.enter_context(open_setup_page(self.settings, required=True))
         options = {"clock": lambda: camera.now, "page": self.page}
+        options["looker"] = open_looker(self.settings, waits=True)
         self._camera = _CountingCamera(camera.open)
         node = Node(self.settings, Model(), self._camera, broker, **options)
         thread = threading.Thread(target=node.run)

@@ -7,6 +7,8 @@ import numpy as np
 
 from penumbra.capture.frame import Frame
 from penumbra.pipeline import Pipeline
+from penumbra.privacy.still_body.encoder import Encoder
+from penumbra.privacy.still_body.looker import Looker
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
 from penumbra_calibration.scenes import falls
@@ -16,6 +18,11 @@ from penumbra_calibration.scenes.drawing import Camera, Figure
 
 CAMERA = Camera(320, 240, height_m=2.1, distance_m=4.2, aim_height_m=0.8, view_degrees=66)
 shipped_model = cache(Model)
+_encoder = cache(Encoder)
+
+
+def looker():
+    return Looker(_encoder())
 
 
 @cache
@@ -59,8 +66,10 @@ def film(*actors, painters=(), seconds=None):
     return frames
 
 
-def events_of(frames, model=None, **settings):
-    pipeline = Pipeline(RemoteSettings(**settings), model or shipped_model())
+def events_of(frames, model=None, looks=False, **settings):
+    pipeline = Pipeline(
+        RemoteSettings(**settings), model or shipped_model(), looker=looker() if looks else None
+    )
     return [event for frame in frames for event in pipeline.push(frame)] + pipeline.finish()
 
 

@@ -1,21 +1,29 @@
 """The whole of `penumbra evaluate` for a manifest."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from penumbra.errors import InputError
+from penumbra.privacy.still_body.encoder import Encoder
 from penumbra.recognition.model import Model
+from penumbra.recognition.observation import FALL
 from penumbra.settings import RemoteSettings
 from penumbra_calibration.data.action_sets import videos_in
 from penumbra_calibration.data.cache import SalienceCache
 from penumbra_calibration.data.clip import Clip, action_labels
 from penumbra_calibration.data.manifest import Entry, load_clips
 from penumbra_calibration.evaluation.playback import play
+from penumbra_calibration.evaluation.ringing import RememberingEncoder, Ringing
 from penumbra_calibration.evaluation.study import Study, leave_rooms_out, require_rooms
 from penumbra_calibration.evaluation.teaching import Teaching
+from penumbra_calibration.evaluation.trials import trial_of, trials_in
 from penumbra_calibration.evaluation.worse_cameras import WorseCameras
+from penumbra_calibration.looks.fitting import HeadTrainer
 from penumbra_calibration.training.recipe import Recipe, Trainer
+
+_log = logging.getLogger(__name__)
 
 
 def with_rooms_joined(entries: list[Entry], prefixes: Sequence[str]) -> list[Entry]:
@@ -35,6 +43,7 @@ def evaluate_homes(
     worse_cameras: bool = False,
     learning: bool = False,
     unlabelled: Sequence[Path] = (),
+    ringing: Ringing | None = None,
 ) -> Study:
     """Tests a trained model as it is, or a recipe with each room left out."""
     if isinstance(source, Recipe):
@@ -61,7 +70,30 @@ def evaluate_homes(
     else:
         trainer = Trainer(clips, cache, source)
         study = leave_rooms_out(clips, trainer.model, settings, worse, teaching)
+    study.ringing = ringing if FALL in study.labels else None
+    if study.ringing:
+        for room, model in study.models.items():
+            trials = [trial_of(entry) for entry in entries if entry.room == room]
+            study.ringing.add("All rooms", trials, model, room)
     if extras:
         model = source if isinstance(source, Model) else trainer.model()
         study.unlabelled = [play(clip, model, settings) for clip in extras]
+        for folder in unlabelled:
+            if study.ringing:
+                study.ringing.add(folder.name, trials_in(folder), model)
     return study
+
+
+def ringing_for(entries: list[Entry], settings: RemoteSettings, others: Path | None) -> Ringing:
+    """With `others`, a folder of unlabelled video, the look's head is trained without each room."""
+    try:
+        encoder = RememberingEncoder()
+    except InputError as error:
+        if others:
+            raise
+        _log.warning("%s Measuring without it", error)
+        return Ringing(settings, None)
+    if others is None:
+        return Ringing(settings, encoder)
+    trainer = HeadTrainer.of(entries, videos_in(others), Encoder())
+    return Ringing(settings, encoder, lambda room: trainer.head([room]))

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
+from penumbra.care import Care
 from penumbra.events import Event
 from penumbra.learning.learner import Learner
 from penumbra.pipeline import Pipeline
 from penumbra.recognition.model import Model
+from penumbra.recognition.observation import Observation
 from penumbra.recognition.recogniser import Judge, score
 from penumbra.recognition.windows import Beat, WindowStream
 from penumbra.settings import RemoteSettings
@@ -61,10 +63,18 @@ def sweep(maps: Maps, model: Model, thresholds: Sequence[float]) -> dict[float, 
     beats += [(end, beat) for beat in (*stream.finish(), Beat(end, ()))]
 
     judges = {threshold: Judge(model.labels) for threshold in thresholds}
+    cares = {threshold: Care(RemoteSettings()) for threshold in thresholds}
     alarms: dict[float, list[Alarm]] = {threshold: [] for threshold in thresholds}
     for t, beat in beats:
-        scores = score(model, beat)
+        scores, _ = score(model, beat)
         for threshold, judge in judges.items():
-            falls = judge.falls(beat, scores, threshold)
-            alarms[threshold] += [Alarm(t, fall.confidence) for fall in falls]
+            if falls := judge.falls(beat, scores, threshold):
+                care, seen = (
+                    cares[threshold],
+                    Observation(t, falls=tuple(falls), aspect=maps.aspect),
+                )
+                raised = (
+                    e for e in care.tick(t) + care.observe(seen) if e.event_type == "fall_suspected"
+                )
+                alarms[threshold] += [Alarm(t, event.details["confidence"]) for event in raised]
     return alarms

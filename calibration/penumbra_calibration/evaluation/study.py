@@ -12,6 +12,7 @@ from penumbra.recognition.observation import FALL
 from penumbra.settings import RemoteSettings
 from penumbra_calibration.data.clip import Clip, action_labels
 from penumbra_calibration.evaluation.playback import Playback, play, sweep
+from penumbra_calibration.evaluation.ringing import Ringing
 from penumbra_calibration.evaluation.scoring import Alarm
 from penumbra_calibration.evaluation.teaching import Teaching
 from penumbra_calibration.evaluation.worse_cameras import WorseCameras
@@ -37,12 +38,15 @@ class Study:
     clips_left_out: dict[str, list[Playback]] = field(default_factory=dict)
     unlabelled: list[Playback] = field(default_factory=list)
     teaching: Teaching | None = None
+    models: dict[str, Model] = field(default_factory=dict)  #: by the room that each was tested in
+    ringing: Ringing | None = None
 
     def add(self, clips: Sequence[Clip], model: Model) -> None:
         for clip in tqdm(clips, "Playing", unit="clip", leave=False):
             self.playbacks.append(play(clip, model, self.settings))
             self.sweeps[clip.name] = sweep(clip.maps, model, THRESHOLDS)
-        for members in by_room(clips).values():
+        for room, members in by_room(clips).items():
+            self.models[room] = model
             if self.teaching:
                 self.teaching.add_room(members, model)
             if self.worse_cameras:

@@ -20,6 +20,7 @@ def tables(study: Study) -> list[Table]:
     found = []
     if FALL in study.labels:
         found += [
+            *([study.ringing.table()] if study.ringing else []),
             _falls(study),
             _rooms(study),
             _curve(study),

@@ -1,6 +1,6 @@
 """The demonstration: a figure walks, sits, and falls. It is never trained on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import av
@@ -74,10 +74,16 @@ def demo_frames() -> Iterator[Frame]:
 
 
 def write_demo_video(path: Path) -> None:
+    write_video(path, demo_frames(), _RATE_HZ)
+
+
+def write_video(path: Path, frames: Iterable[Frame], rate_hz: int) -> None:
     with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", _RATE_HZ, {"preset": "veryfast", "crf": "20"})
+        stream = container.add_stream("libx264", rate_hz, {"preset": "veryfast", "crf": "20"})
         codec = stream.codec_context
-        codec.width, codec.height, codec.pix_fmt = CAMERA.columns, CAMERA.rows, "yuv420p"
-        for frame in demo_frames():
+        codec.pix_fmt = "yuv420p"
+        for frame in frames:
+            if not codec.is_open:
+                codec.height, codec.width = frame.luma.shape
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.luma, format="gray")))
         container.mux(stream.encode())

@@ -28,6 +28,11 @@ class CallForHelp:
 
 
 @dataclass(frozen=True)
+class AllRight:
+    """The resident says so, with a button."""
+
+
+@dataclass(frozen=True)
 class SetMode:
     mode: Mode
 
@@ -37,6 +42,8 @@ class PeerSighting:
     """Another node of the home saw someone up and moving, so long ago."""
 
     age_s: float
+    gone_out: bool = False  #: they have since left by that node's front door
+    repeat: bool = False  #: no news, but that node is still there to wait for them
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,7 @@ Command = (
     Acknowledge
     | Close
     | CallForHelp
+    | AllRight
     | SetMode
     | PeerSighting
     | SetLocalTime

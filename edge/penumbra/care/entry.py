@@ -4,24 +4,29 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from penumbra.care import commands
-from penumbra.care.follower import Follower
+from penumbra.care.activity import IDLE, Activity
+from penumbra.care.deadlines import Deadlines, Limits
+from penumbra.care.floor import Floor
+from penumbra.care.follower import Follower, PersonEstimate
+from penumbra.care.inactivity import Inactivity
 from penumbra.care.incidents import Incidents, OpenIncident, Timing
 from penumbra.care.modes import WATCHING, Mode
+from penumbra.care.movers import Movers
 from penumbra.care.person_size import PersonSize
-from penumbra.care.presence import Limits, Place, Presence
+from penumbra.care.posture import Posture, posture_of
+from penumbra.care.presence import Place, Presence
+from penumbra.care.resting_places import RestingPlaces
 from penumbra.care.sight import CAUSES, BlindnessMonitor
+from penumbra.care.sites import FloorLimits, Landing, Sites
 from penumbra.care.state import CareState
-from penumbra.care.yardstick import Yardstick
 from penumbra.care.zones import Zone
 from penumbra.events import Event
-from penumbra.recognition.observation import FALL, Action, Fall, Observation
-
-IDLE = "idle"
-_IDLE_AFTER_S = 2.0
-_LAST_MOTION_S = 2.4
+from penumbra.geometry import Box
+from penumbra.privacy.still_body.scene import Body, Question
+from penumbra.recognition.observation import Observation
 
 
-class CareSettings(Timing, Limits, Protocol):
+class CareSettings(Timing, Limits, FloorLimits, Protocol):
     """The part of the settings that matters here."""
 
     @property
@@ -42,6 +47,8 @@ class Status:
     activity: str  #: the latest action's label, while anything moves
     up_t: float | None  #: when this camera last saw someone up and moving
     needs_clock: bool  #: a rule waits for the local time, which is not known
+    gone_out: bool = False
+    proposed_zones: tuple[Zone, ...] = ()
 
     @property
     def worst_fall(self) -> OpenIncident | None:
@@ -50,24 +57,34 @@ class Status:
         return max(falls, key=lambda incident: incident.confirmed, default=None)
 
 
+@dataclass(frozen=True)
+class RoomView:
+    """What `Care` makes of the room, for the set-up page."""
+
+    #: Each with `on_floor`, `on_furniture`, `upright`, `nobody`, or None if it cannot tell.
+    bodies: tuple[tuple[Body, str | None], ...]
+    floor_cells: list[tuple[int, int]]  #: column and row, of `state.FLOOR_CELLS` a side
+
+
 class Care:
-    """A pure state machine: it does no I/O and reads no clock."""
+    """A pure state machine: it reads no clock, and writes nothing but its log."""
 
     def __init__(
         self, settings: CareSettings, saved: CareState | None = None, mode: Mode = WATCHING
     ) -> None:
         saved = saved or CareState()
+        self._mode, self._moved = mode, saved.moved
         self._incidents = Incidents(settings, saved.incidents)
-        self._presence = Presence(settings, saved.wait)
-        self._mode = mode
-        self._moved = saved.moved
-        self._yardstick = Yardstick()
-        self._follower = Follower()
-        self._sight = BlindnessMonitor()
+        self._presence = Presence(Deadlines(settings, None), saved.wait)
+        self._inactivity = Inactivity(self._presence, self._incidents)
+        self._floor = Floor(saved.floor)
+        self._sites = Sites(settings, self._incidents, self._floor, saved.sites)
+        self._resting_places = RestingPlaces(saved.resting_places)
+        self._movers, self._follower = Movers(), Follower()
+        self._sight, self._activity = BlindnessMonitor(), Activity()
+        self._bodies: list[tuple[Body, Posture | None]] = []
         self._sign: str | None = None
-        self._activity = IDLE
-        self._muted_tracks: set[int] = set()
-        self._now = self._motion_t = 0.0
+        self._now = 0.0
         self.apply(settings)
 
     @property
@@ -83,19 +100,45 @@ class Care:
             presence.place,
             self._sight.blind,
             self._sight.cause,
-            self._activity,
+            self._activity.label,
             presence.up_t,
-            presence.needs_clock,
+            presence.deadlines.needs_clock(presence.zones),
+            presence.has_gone_out,
+            self._proposals,
         )
+
+    @property
+    def view(self) -> RoomView:
+        named = tuple((body, posture.name if posture else None) for body, posture in self._bodies)
+        return RoomView(named, self._floor.cells)
+
+    @property
+    def landings(self) -> dict[str, Landing]:
+        """For each open fall, by incident."""
+        return self._sites.landings
+
+    def requests(self) -> tuple[tuple[Box, ...], list[Question]]:
+        """The places to watch closely, and the looks that are wanted since the last call."""
+        questions = [*self._sites.questions, *self._movers.questions]
+        self._sites.questions, self._movers.questions = [], []
+        return self._sites.boxes, questions
 
     def snapshot(self) -> CareState:
         return CareState(
-            incidents=self._incidents.saved(), wait=self._presence.saved(), moved=self._moved
+            incidents=self._incidents.saved(),
+            wait=self._presence.saved(),
+            moved=self._moved,
+            sites=self._sites.saved(),
+            floor=self._floor.saved(),
+            resting_places=self._resting_places.places,
         )
 
     def apply(self, settings: CareSettings) -> None:
-        self._settings = self._incidents.timing = self._presence.limits = settings
-        self._presence.zones = () if self._moved else settings.zones
+        self._settings = self._incidents.timing = self._sites.limits = settings
+        self._presence.deadlines = replace(self._presence.deadlines, limits=settings)
+        self._presence.zones = self._sites.zones = () if self._moved else settings.zones
+        self._floor.seed = None if self._moved else settings.person_size
+        self._proposals = self._resting_places.proposals(settings.zones)
 
     def tick(self, t: float, sign: str | None = None) -> list[Event]:
         """Let time pass until `t`. `sign` is what is wrong with the picture, if anything.
@@ -103,36 +146,34 @@ class Care:
         No mode silences an open incident.
         """
         self._now = max(self._now, t)
-        if self._now - self._motion_t >= _IDLE_AFTER_S:
-            self._activity = IDLE
-        events = self._incidents.advance(t)
+        self._activity.advance(self._now)
+        events = self._sites.decide(self._now) + self._incidents.advance(t) + self._sites.advance(t)
         self._presence.advance(t)
         if self._mode.is_over(self._now):
             self._set_mode(WATCHING)
             sign = None
         if self._mode.name == "watching":
-            events += self._report_inactivity()
+            events += self._inactivity.raise_if_overdue()
         if self._mode.name == "paused":
             return events
-        if sign and sign != self._sign and CAUSES[sign].hides_people:
-            self._presence.lose_sight(CAUSES[sign].reason)
+        if sign and sign != self._sign and CAUSES[sign].reason == "dark":
+            self._presence.lose_light()
         self._sign = sign
         return events + self._sight.update(self._now, sign)
 
     def observe(self, observation: Observation) -> list[Event]:
-        if self._settings.person_size and not self._moved:
-            observation = self._settings.person_size.sift(observation)
-        observation = self._yardstick.sift(observation, observation.aspect)
-        # A picture too poor to trust may still raise an alarm, but never ends one.
-        trusted = observation if observation.trusted else replace(observation, sightings=())
-        events = self._incidents.observe(trusted) + self._follow(trusted)
-        for fall in observation.falls:
-            if self._is_at_rest(fall):
-                self._muted_tracks = {fall.track}
-            else:
-                self._muted_tracks.discard(fall.track)
-                events.append(self._incidents.suspect(fall))
-        return events if self._mode.name == "away" else events + self._report_actions(observation)
+        seen = observation if observation.trusted else replace(observation, sightings=())
+        upright = self._movers.see(seen, self._floor)
+        self._bodies = self._postures(observation) if observation.trusted else []
+        events, falls = self._sites.observe(observation, self._bodies, self._movers, upright)
+        if self._mode.name == "away" and not (upright or falls):
+            return events
+        last = self._presence.wait.last
+        if person := self._follower.see(seen, upright, falls, self._bodies, last):
+            events += self._follow(person, alone=len(upright) == 1)
+        if self._mode.name == "away":
+            return events
+        return events + self._activity.observe(self._now, observation, events)
 
     def command(self, command: commands.Command) -> list[Event]:
         """Raises `UnknownIncidentError`, having changed nothing."""
@@ -143,106 +184,100 @@ class Care:
                 return [_signed(self._close(command), command)]
             case commands.CallForHelp():
                 return [self._incidents.declare("help")]
+            case commands.AllRight():
+                return self._all_right()
             case commands.SetMode(mode):
                 self._set_mode(mode)
-            case commands.PeerSighting(age_s):
-                return self._someone_is_up() if self._presence.hear_of(age_s) else []
+            case commands.PeerSighting():
+                if self._presence.hear_of(command):
+                    self._end_away()
+                    return self._inactivity.someone_is_up(None)
             case commands.SetLocalTime(of_day):
-                self._presence.local_time = of_day
+                self._presence.deadlines = replace(self._presence.deadlines, local_time=of_day)
             case commands.CameraMoved(moved):
                 self._turn(moved)
             case commands.PowerCut():
                 self._presence.interrupt()
         return []
 
-    def _report_inactivity(self) -> list[Event]:
-        overdue = self._presence.overdue()
-        if not overdue or self._incidents.of_kind("inactivity"):
+    def _postures(self, observation: Observation) -> list[tuple[Body, Posture | None]]:
+        if (scene := observation.scene) is None:
             return []
-        moved_t = self._presence.moved_t
-        span = None if moved_t is None else (moved_t - _LAST_MOTION_S, moved_t)
-        details = {"reason": overdue.reason, "zone": overdue.zone}
-        return [self._incidents.declare("inactivity", details, span)]
+        t, aspect = observation.t, observation.aspect
+        return [
+            (body, posture_of(body, self._floor, t, aspect, can_look=scene.can_look))
+            for body in scene.bodies
+        ]
 
-    def _follow(self, observation: Observation) -> list[Event]:
-        presence = self._presence
-        glimpse = self._follower.see(
-            observation, observation.aspect, presence.wait.last, leaving=presence.leaving
-        )
-        if glimpse is None:
+    def _follow(self, person: PersonEstimate, *, alone: bool) -> list[Event]:
+        wait, walker = self._presence.wait, self._follower.walker
+        self._resting_places.stayed(wait.last, self._now)
+        self._presence.see(person)
+        if person.certain:
+            self._end_away()
+        if not (person.up_and_moving and walker):
             return []
-        presence.see(glimpse)
-        self._end_away()
-        if not glimpse.up_and_moving:
-            return []
-        self._yardstick.measure(glimpse.box)
-        return self._someone_is_up()
-
-    def _report_actions(self, observation: Observation) -> list[Event]:
-        for sighting in observation.sightings:
-            self._motion_t = self._now
-            if sighting.label and sighting.label != FALL:
-                self._activity = sighting.label
-        events = []
-        for action in observation.actions:
-            if action.label != FALL or action.track not in self._muted_tracks:
-                self._activity, self._motion_t = action.label, self._now
-                events.append(_action_event(action, self._now))
-        return events
-
-    def _is_at_rest(self, fall: Fall) -> bool:
-        zones = self._presence.zones
-        return any(zone.kind == "rest" and zone.contains(fall.landing.centre) for zone in zones)
+        if walker.walking:
+            self._floor.measure(person.box)
+        if self._resting_places.got_up(walker, unaided=alone and not self._incidents.open):
+            self._proposals = self._resting_places.proposals(self._settings.zones)
+        return self._inactivity.someone_is_up(walker)
 
     def _turn(self, moved: bool) -> None:
         if moved and not self._moved:
             self._incidents.forget_places()
-            self._yardstick = Yardstick()
+            self._sites.forget()
+            self._floor = self._sites.floor = Floor()
+            self._resting_places = RestingPlaces(())
         self._moved = moved
         self.apply(self._settings)
 
     def _set_mode(self, mode: Mode) -> None:
+        pausing = "paused" in (mode.name, self._mode.name)
         if mode.name == "away":
-            self._presence.forget()
-        elif "paused" in (mode.name, self._mode.name):
+            self._presence.forget(absent=True)
+        elif self._mode.name == "away":
+            self._presence.forget(absent=False)  # they should be back
+        elif pausing:
             self._presence.interrupt()
-        if "paused" in (mode.name, self._mode.name):
-            self._activity = IDLE
+        if pausing:
+            self._activity.label, self._bodies = IDLE, []
+            self._sites.interrupt()
             self._sight.resume(self._now)
         self._mode = mode
 
     def _close(self, command: commands.Close) -> Event:
-        event = self._incidents.close(command.incident, command.reason)
-        last, kind = self._presence.wait.last, event.details["kind"]
-        if kind == "inactivity" or (kind == "fall" and last and last.posture == "lying"):
-            # After a false alarm the node's idea of where they are is wrong, and would ring again.
-            if command.reason == "false_alarm":
-                self._presence.forget()
+        incident = self._incidents.find(command.incident)
+        false_alarm = command.reason == "false_alarm"
+        self._sites.closed(command.incident, false_alarm=false_alarm)
+        last = self._presence.wait.last
+        if incident.kind == "inactivity" or (
+            incident.kind == "fall" and last and last.posture == "lying"
+        ):
+            if false_alarm:
+                # The node's idea of where they are is wrong, and would ring again.
+                self._follower.disown()
+                self._presence.forget(absent=False)
             else:
                 self._presence.start_again()
-        return event
+        return self._incidents.close(command.incident, command.reason)
+
+    def _all_right(self) -> list[Event]:
+        """Whoever then stays on the floor still rings."""
+        events = []
+        for incident in self._incidents.open:
+            if incident.confirmed:
+                events.append(self._incidents.tell_all_right(incident.id))
+            else:
+                self._sites.withdrawn(incident.id)
+                events.append(self._incidents.cancel(incident.id, "resident"))
+        return events
 
     def _end_away(self) -> None:
         if self._mode.name == "away":
             self._mode = WATCHING
 
-    def _someone_is_up(self) -> list[Event]:
-        """That ends no fall."""
-        self._end_away()
-        waiting = self._incidents.of_kind("inactivity")
-        return [self._incidents.close(incident.id, "recovered") for incident in waiting]
-
 
 def _signed(event: Event, command: commands.Acknowledge | commands.Close) -> Event:
     given = {key: text for key, text in (("by", command.by), ("note", command.note)) if text}
     return replace(event, details={**event.details, **given})
-
-
-def _action_event(action: Action, t: float) -> Event:
-    details = {
-        "label": action.label,
-        "confidence": round(action.confidence, 3),
-        "start": round(action.start, 3),
-        "end": round(action.end, 3),
-    }
-    return Event("action", t, details, span=(action.start, action.end))

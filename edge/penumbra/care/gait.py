@@ -4,21 +4,18 @@ The model's vote is not enough: it must last, and belong to something tall that 
 """
 
 from collections import deque
-from itertools import pairwise
 from statistics import median
 
 from penumbra.geometry import Box
 from penumbra.recognition.observation import Sighting
 
 RISING = ("stand_up", "get_up")
-SURELY_UPRIGHT = 0.7
+_SURELY_UPRIGHT = 0.7
 
 _UPRIGHT_FOR_S = 0.8
 _REMEMBERED_S = 4.0  # in which someone with a walking frame gets far enough
 _LONGEST_HALT_S = 0.6
 _FEWEST_BOXES = 6
-_STEADY_OVERLAP = 0.55
-_LEAST_HEIGHT = 0.18  # of the picture
 _LEAST_SLENDERNESS = 0.9  # height over width
 _LEAST_TRAVEL = 0.12  # of their own height
 
@@ -29,6 +26,7 @@ class Gait:
     def __init__(self) -> None:
         self.upright_s = 0.0
         self.t = 0.0
+        self._rising_s = 0.0
         self._boxes: deque[tuple[float, Box]] = deque()
 
     @property
@@ -37,41 +35,36 @@ class Gait:
         heights = sorted(box.height for _, box in self._boxes)
         return heights[3 * len(heights) // 4]
 
-    @property
-    def is_steady(self) -> bool:
-        """A body's outline changes little in a tenth of a second. A moth's does."""
-        latest = [box for _, box in self._boxes][-_FEWEST_BOXES:]
-        overlaps = [one.iou(other) for one, other in pairwise(latest)]
-        return len(latest) == _FEWEST_BOXES and min(overlaps) >= _STEADY_OVERLAP
-
-    def ranges(self, aspect: float) -> float:
-        """How far apart the places are that it has lately been, in picture heights."""
-        across, down = zip(*(box.centre for _, box in self._boxes), strict=True)
-        return float(max((max(across) - min(across)) * aspect, max(down) - min(down)))
-
     def has_ended(self, t: float) -> bool:
         return t - self.t > _LONGEST_HALT_S
 
     def add(self, t: float, sighting: Sighting) -> None:
         step_s = t - self.t if self._boxes else 0.0
-        self.upright_s = self.upright_s + step_s if sighting.upright >= SURELY_UPRIGHT else 0.0
+        if sighting.upright >= _SURELY_UPRIGHT:
+            # The vote comes late, and someone who walks straight off may be gone by then.
+            self.upright_s, self._rising_s = self.upright_s + self._rising_s + step_s, 0.0
+        else:
+            rising = sighting.label in (*RISING, "walk")
+            self.upright_s = 0.0
+            self._rising_s = min(self._rising_s + step_s, _UPRIGHT_FOR_S) if rising else 0.0
         self.t = t
         self._boxes.append((t, sighting.box))
         while t - self._boxes[0][0] > _REMEMBERED_S:
             self._boxes.popleft()
 
-    def is_walking(self, aspect: float) -> bool:
+    def is_upright(self, aspect: float) -> bool:
         if self.upright_s < _UPRIGHT_FOR_S or len(self._boxes) < _FEWEST_BOXES:
             return False
-        boxes, stature = [box for _, box in self._boxes], self.stature
-        width = median(box.width for box in boxes) * aspect
-        if stature < max(_LEAST_HEIGHT, _LEAST_SLENDERNESS * width):
-            return False
+        latest = [box for _, box in self._boxes][-_FEWEST_BOXES:]
+        return self.stature >= _LEAST_SLENDERNESS * median(box.width for box in latest) * aspect
+
+    def travels(self, aspect: float) -> bool:
+        boxes = [box for _, box in self._boxes]
         third = len(boxes) // 3
         first, last = _typical(boxes[:third]), _typical(boxes[-third:])
         across = _shared_shift(last.left - first.left, last.right - first.right) * aspect
         down = _shared_shift(last.top - first.top, last.bottom - first.bottom)
-        return max(across, down) >= _LEAST_TRAVEL * stature
+        return max(across, down) >= _LEAST_TRAVEL * self.stature
 
 
 def _typical(boxes: list[Box]) -> Box:

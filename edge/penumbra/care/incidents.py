@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from penumbra.care.recovery import RecoveryWatch
 from penumbra.care.state import SavedIncident
 from penumbra.events import Event, new_id
-from penumbra.recognition.observation import Fall, Observation
+from penumbra.recognition.observation import Fall
 
 #: Of each kind, so that no number of calls for help leaves no room for a fall.
-MOST_OPEN = {"fall": 32, "help": 4, "inactivity": 1}
+MOST_OPEN = {"fall": 32, "help": 4, "inactivity": 8}
 
 
 class Timing(Protocol):
@@ -45,7 +44,7 @@ class Incident:
     acknowledged: bool = False
     age_s: float = 0.0
     quiet_s: float = 0.0  #: since its confirmation, last reminder or acknowledgement
-    fall: Fall | None = None  #: what getting up is judged against; without it only a carer ends it
+    fall: Fall | None = None  #: None once the camera has turned; only a carer ends it then
     details: dict[str, str | None] = field(default_factory=dict)  #: of the event that opened it
 
     @classmethod
@@ -60,11 +59,6 @@ class Incidents:
     def __init__(self, timing: Timing, restored: Iterable[SavedIncident] = ()) -> None:
         self.timing = timing
         self._open = {saved.id: Incident.restored(saved) for saved in restored}
-        self._watches = {
-            incident.id: RecoveryWatch(incident.fall, restored=True)
-            for incident in self._open.values()
-            if incident.fall
-        }
         self._now = 0.0
 
     @property
@@ -75,6 +69,11 @@ class Incidents:
             for each in self._open.values()
         )
 
+    @property
+    def falls(self) -> dict[str, Fall]:
+        """By incident."""
+        return {each.id: each.fall for each in self._open.values() if each.fall}
+
     def saved(self) -> tuple[SavedIncident, ...]:
         return tuple(map(SavedIncident.model_validate, self._open.values()))
 
@@ -83,27 +82,27 @@ class Incidents:
 
     def advance(self, t: float) -> list[Event]:
         """Let time pass until `t`."""
-        elapsed_s = max(t - self._now, 0.0)
+        due, elapsed_s = self.due(t), max(t - self._now, 0.0)
         self._now += elapsed_s
         events = []
         for incident in self._open.values():
             incident.age_s += elapsed_s
             incident.quiet_s += elapsed_s
             if not incident.confirmed:
-                if incident.age_s >= self.timing.confirm_after_s:
+                if incident.id in due:
                     incident.confirmed, incident.quiet_s = True, 0.0
-                    events.append(self._event("fall_confirmed", incident))
+                    incident.details = {"evidence": "cannot_tell", **incident.details}
+                    events.append(self._event("fall_confirmed", incident, **incident.details))
             elif incident.quiet_s >= self._rest_s(incident):
                 events.append(self._remind(incident))
         return events
 
     def suspect(self, fall: Fall) -> Event:
         if newest := self._stand_in("fall"):
-            newest.fall, self._watches[newest.id] = fall, RecoveryWatch(fall)
+            newest.fall = fall
             return self._remind(newest)
         incident = Incident(new_id("i"), "fall", fall=fall)
         self._open[incident.id] = incident
-        self._watches[incident.id] = RecoveryWatch(fall)
         details = {"incident": incident.id, "confidence": round(fall.confidence, 3)}
         return Event(
             "fall_suspected", self._now, details, span=(fall.start, self._now), track=fall.track
@@ -122,35 +121,62 @@ class Incidents:
         self._open[incident.id] = incident
         return Event(kind, self._now, {"incident": incident.id, **incident.details}, span=span)
 
-    def observe(self, observation: Observation) -> list[Event]:
-        """End the incidents whose person is seen to be up again."""
-        events = []
-        for incident in list(self._open.values()):
-            watch = self._watches.get(incident.id)
-            if watch is None or not watch.sees_recovery(observation):
-                continue
-            if incident.confirmed:
-                events.append(self.close(incident.id, "recovered"))
-            else:
-                self._forget(incident)
-                events.append(self._event("fall_cancelled", incident))
-        return events
+    def due(self, t: float) -> set[str]:
+        """The suspicions whose countdown will have ended at `t`."""
+        limit_s = self.timing.confirm_after_s - max(t - self._now, 0.0)
+        return {i.id for i in self._open.values() if not i.confirmed and i.age_s >= limit_s - 1e-9}
+
+    def is_confirmed(self, incident_id: str) -> bool:
+        return self.find(incident_id).confirmed
+
+    def is_down_since(self, seconds: float) -> bool:
+        """Whether an incident of somebody on the floor has opened within so long."""
+        return any(
+            (each.kind == "fall" or "evidence" in each.details) and each.age_s <= seconds
+            for each in self._open.values()
+        )
+
+    def note_evidence(self, incident_id: str, evidence: Literal["on_floor", "cannot_tell"]) -> None:
+        self.find(incident_id).details = {"evidence": evidence}
+
+    def cancel(
+        self,
+        incident_id: str,
+        reason: Literal["got_up", "not_on_floor", "nobody_there", "resident"],
+    ) -> Event:
+        incident = self.find(incident_id)
+        self._forget(incident)
+        return self._event("fall_cancelled", incident, reason=reason)
+
+    def recover(self, incident_id: str) -> Event:
+        """Its person is on their feet again."""
+        if self.is_confirmed(incident_id):
+            return self.close(incident_id, "recovered")
+        return self.cancel(incident_id, "got_up")
+
+    def tell_all_right(self, incident_id: str) -> Event:
+        incident = self.find(incident_id)
+        return self._event("resident_all_right", incident, kind=incident.kind)
+
+    def tell_of_someone(self, incident_id: str, where: Literal["here", "elsewhere"]) -> Event:
+        incident = self.find(incident_id)
+        incident.details = {**incident.details, "someone_seen": where}
+        return self._event("someone_seen", incident, kind=incident.kind, where=where)
 
     def forget_places(self) -> None:
         """The camera has turned: whoever stands up at a fall's old place may be someone else."""
-        self._watches.clear()
         for incident in self._open.values():
             incident.fall = None
 
     def acknowledge(self, incident_id: str) -> Event:
-        incident = self._find(incident_id)
+        incident = self.find(incident_id)
         incident.acknowledged, incident.quiet_s = True, 0.0
         return self._event("acknowledged", incident, kind=incident.kind)
 
     def close(
         self, incident_id: str, reason: Literal["recovered", "resolved", "false_alarm"]
     ) -> Event:
-        incident = self._find(incident_id)
+        incident = self.find(incident_id)
         self._forget(incident)
         return self._event("closed", incident, kind=incident.kind, reason=reason)
 
@@ -168,14 +194,13 @@ class Incidents:
         incident.acknowledged, incident.quiet_s = False, 0.0
         return self._event("reminder", incident, kind=incident.kind)
 
-    def _find(self, incident_id: str) -> Incident:
+    def find(self, incident_id: str) -> Incident:
         if incident_id not in self._open:
             raise UnknownIncidentError(incident_id)
         return self._open[incident_id]
 
     def _forget(self, incident: Incident) -> None:
         del self._open[incident.id]
-        self._watches.pop(incident.id, None)
 
     def _event(self, event_type: str, incident: Incident, **details: Any) -> Event:
         return Event(event_type, self._now, {"incident": incident.id, **details})

@@ -9,9 +9,12 @@ from __future__ import annotations
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from penumbra.geometry import Box
+
+FLOOR_BANDS, FLOOR_CELLS = 10, 24
+MOST_RESTING_PLACES = 12
 
 
 class _Saved(BaseModel):
@@ -56,6 +59,7 @@ class SavedPerson(_Saved):
     box: SavedBox
     posture: Literal["standing", "rising", "seated", "lying"]
     stature: float
+    at_rest: bool = False
 
 
 class SavedWait(_Saved):
@@ -64,6 +68,35 @@ class SavedWait(_Saved):
     expected: bool = False
     still_s: float = 0.0
     exposed_s: float = 0.0
+    absent: bool = False
+    left_bed: str | None = None
+    out_of_bed_s: float = 0.0
+
+
+class SavedSite(_Saved):
+    box: SavedBox
+    incident: str | None = None
+    down_s: float = 0.0
+    was_down: bool = False
+    dismissed: bool = False
+
+
+class SavedFloor(_Saved):
+    """Bands run from far to near."""
+
+    heights: tuple[float, ...] = Field(
+        default=(0.0,) * FLOOR_BANDS, min_length=FLOOR_BANDS, max_length=FLOOR_BANDS
+    )
+    steps: tuple[NonNegativeInt, ...] = Field(
+        default=(0,) * FLOOR_BANDS, min_length=FLOOR_BANDS, max_length=FLOOR_BANDS
+    )
+    #: Steps on each cell, row by row, as two hexadecimal digits.
+    feet: str = Field(default="00" * FLOOR_CELLS**2, pattern=f"^[0-9a-f]{{{2 * FLOOR_CELLS**2}}}$")
+
+
+class SavedRestingPlace(_Saved):
+    box: SavedBox
+    times: PositiveInt
 
 
 class CareState(_Saved):
@@ -71,3 +104,6 @@ class CareState(_Saved):
     incidents: tuple[SavedIncident, ...] = ()
     wait: SavedWait = SavedWait()
     moved: bool = False
+    sites: tuple[SavedSite, ...] = ()
+    floor: SavedFloor = SavedFloor()
+    resting_places: tuple[SavedRestingPlace, ...] = ()

@@ -8,11 +8,20 @@ from typing import Annotated, Literal
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from penumbra.privacy.salience_map import GRID
 
 _Fraction = Annotated[float, Field(strict=True, ge=0, le=1, allow_inf_nan=False)]
+
+
+def _time_of_day(value: object) -> time:
+    if match := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(:00)?", str(value).strip()):
+        return time(int(match[1]), int(match[2]))
+    raise ValueError('should be a time on the 24-hour clock, such as "09:30"')
+
+
+TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
 
 
 class Zone(BaseModel):
@@ -32,19 +41,31 @@ class Zone(BaseModel):
         le=48 * 3600,
         description="Longest stay in a rest zone, or behind an exit, without an alert.",
     )
-    up_by: time | None = Field(
+    night_limit_s: float | None = Field(
+        default=None,
+        strict=True,
+        ge=20,
+        le=48 * 3600,
+        description="Takes the place of limit_s at night.",
+        exclude_if=lambda value: value is None,
+    )
+    up_by: TimeOfDay | None = Field(
         default=None,
         description="Local time by which whoever spent the night in a rest zone should be up.",
     )
+    back_within_s: float | None = Field(
+        default=None,
+        strict=True,
+        ge=20,
+        le=12 * 3600,
+        description="Time in which whoever leaves a rest zone at night should be back in it.",
+        exclude_if=lambda value: value is None,
+    )
 
-    @field_validator("up_by", mode="before")
-    @classmethod
-    def _is_a_time_of_day(cls, value: object) -> time | None:
-        if value is None:
-            return None
-        if match := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(:00)?", str(value).strip()):
-            return time(int(match[1]), int(match[2]))
-        raise ValueError('should be a time on the 24-hour clock, such as "09:30"')
+    @property
+    def is_front_door(self) -> bool:
+        """Whoever leaves by it may be out all day."""
+        return self.kind == "exit" and self.limit_s is None
 
     @model_validator(mode="after")
     def _limits_suit_the_kind(self) -> "Zone":
@@ -52,6 +73,10 @@ class Zone(BaseModel):
             raise ValueError("limit_s is for a rest zone or an exit")
         if self.up_by is not None and self.kind != "rest":
             raise ValueError("up_by is for a rest zone")
+        if self.night_limit_s is not None and (self.kind == "ignore" or self.is_front_door):
+            raise ValueError("night_limit_s is for a rest zone, or an exit that has limit_s")
+        if self.back_within_s is not None and self.kind != "rest":
+            raise ValueError("back_within_s is for a rest zone")
         return self
 
     @field_validator("polygon")
@@ -67,6 +92,10 @@ class Zone(BaseModel):
 
     def contains(self, point: tuple[float, float], margin: float = 0.0) -> bool:
         return cv2.pointPolygonTest(np.array(self.polygon, np.float32), point, True) >= -margin
+
+
+def rest_zone_at(zones: Iterable[Zone], point: tuple[float, float]) -> Zone | None:
+    return next((zone for zone in zones if zone.kind == "rest" and zone.contains(point)), None)
 
 
 def ignored_cells(zones: Iterable[Zone]) -> NDArray[np.bool_] | None:

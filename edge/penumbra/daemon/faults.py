@@ -10,6 +10,7 @@ from penumbra.faults import Fault
 from penumbra.link.outbox import Outbox
 from penumbra.link.session import Link
 from penumbra.pipeline import Pipeline
+from penumbra.readiness import NO_ENCODER, model_faults, settings_faults
 from penumbra.stored import StoredFile, notices
 
 _CLOCK = Fault(
@@ -33,6 +34,7 @@ class NodeFaults:
     files: tuple[StoredFile[Any], ...]
     program: AlertProgram
     in_the_room: Callable[[], list[Fault]] = list  #: of the speaker, the buttons and the light
+    wants_encoder: bool = False
     _slow: list[Fault] = field(default_factory=list)
 
     def now(self) -> list[Fault]:
@@ -52,6 +54,10 @@ class NodeFaults:
         self._slow = notices.faults_in(self.folder)
         if self.pipeline.care.status.needs_clock:
             self._slow.append(_CLOCK)
+        if self.wants_encoder and not self.pipeline.can_look:
+            self._slow.append(NO_ENCODER)
+        self._slow += model_faults(self.pipeline.learner.model)
+        self._slow += settings_faults(self.pipeline.settings)
 
     def dismiss(self) -> None:
         """End the faults that last only until a carer has seen them."""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from penumbra.care.state import SavedWait
 from penumbra.daemon.memory import DatedMode, Memory, Notes, this_boot
 from penumbra.pipeline import Pipeline
 from penumbra.stored.documents import sealed
@@ -49,7 +50,11 @@ class Keeper:
             return False
         self._compared_t = self._pipeline.now
         wait, kept = self._pipeline.care.snapshot().wait, self._kept.wait
-        same_place = (wait.place, wait.expected) == (kept.place, kept.expected)
+        same_place = _gist(wait) == _gist(kept)
         if same_place and kept.still_s <= wait.still_s + 10:
             self._agreed_t = self._pipeline.now
         return self._pipeline.now - self._agreed_t >= _PLACE_STEADY_S
+
+
+def _gist(wait: SavedWait) -> tuple[object, ...]:
+    return wait.place, wait.expected, wait.absent, wait.left_bed

@@ -23,6 +23,7 @@ class Seen(BaseModel):
     home: str
     sighting: str = Field(max_length=40)  #: the same in each repeat
     age_s: float = Field(ge=0, allow_inf_nan=False)
+    gone_out: bool = False  #: they have since left by this node's front door
 
 
 def _folded(home: str) -> str:
@@ -48,12 +49,16 @@ class Neighbours:
                 seen = Seen.model_validate_json(payload)
             except ValidationError:
                 continue
+            if _folded(seen.home) != _folded(self._home):
+                continue
             # A repeat that the network held up would pass for a later sighting.
-            if seen.sighting in self._heard:
+            if seen.sighting not in self._heard:
+                events += self._care.command(PeerSighting(seen.age_s, seen.gone_out))
+                self._heard.append(seen.sighting)
+            else:
+                self._care.command(PeerSighting(seen.age_s, seen.gone_out, repeat=True))
                 self._heard.remove(seen.sighting)
-            elif _folded(seen.home) == _folded(self._home):
-                events += self._care.command(PeerSighting(seen.age_s))
-            self._heard.append(seen.sighting)
+                self._heard.append(seen.sighting)
         return events
 
     def _tell(self, now: float) -> None:
@@ -65,5 +70,10 @@ class Neighbours:
             self._told_t = now
             if is_news:
                 self._sighting = new_id("s")
-            seen = Seen(home=self._home, sighting=self._sighting, age_s=round(now - up_t, 1))
+            seen = Seen(
+                home=self._home,
+                sighting=self._sighting,
+                age_s=round(now - up_t, 1),
+                gone_out=self._care.status.gone_out,
+            )
             self._link.mention(seen.model_dump_json().encode())

@@ -28,6 +28,7 @@ from penumbra.link.requests import Request
 from penumbra.link.session import Link
 from penumbra.link.topics import REQUESTS, encode
 from penumbra.pipeline import Pipeline
+from penumbra.privacy.still_body.looker import Looker
 from penumbra.privacy.thumbnail import Thumbnailer
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings, Settings
@@ -60,6 +61,7 @@ class Node:
         *,
         clock: Callable[[], float] = time.monotonic,
         page: "SetupPage | None" = None,
+        looker: Looker | None = None,
     ) -> None:
         folder = settings.state_folder
         self._program = AlertProgram(settings)
@@ -78,6 +80,7 @@ class Node:
             saved=memory,
             mode=memory.mode.resumed(),
             learner=self._lessons.learner,
+            looker=looker,
         )
         self._care = care = self._pipeline.care
         if memory.boot_id != this_boot():
@@ -104,7 +107,13 @@ class Node:
         self._service = ServiceManager()
         files = self._changes.file, self._lessons.file
         self._faults = NodeFaults(
-            folder, self._pipeline, self._link, self._outbox, files, self._program
+            folder,
+            self._pipeline,
+            self._link,
+            self._outbox,
+            files,
+            self._program,
+            wants_encoder=settings.encoder,
         )
         if resident := self._panel:
             self._faults.in_the_room = lambda: resident.faults
@@ -201,6 +210,7 @@ class Node:
         except RefusedError as refusal:
             return request.answer(error=str(refusal))
         self._report(outcome.events)
+        self._faults.look_again()
         self._publish_config()
         self._keep_lessons()
         self._obey_the_mode()
@@ -224,6 +234,7 @@ class Node:
             "outbox_depth": len(self._outbox),
             "instance": self._link.instance,
             "blind": self._pipeline.blind,
+            "encoder": self._pipeline.can_look,
             "blind_cause": cause,
             "blind_remedy": cause and CAUSES[cause].remedy,
             **fault_fields(self._faults.now()),

@@ -30,7 +30,13 @@ class NoticeBoard:
     @property
     def gist(self) -> tuple[object, ...]:
         """All that can change on it without an event."""
-        return self._care.activity, self._care.blind, self._mode, self._place
+        return (
+            self._care.activity,
+            self._care.blind,
+            self._mode,
+            self._place,
+            self._care.proposed_zones,
+        )
 
     def update(self, entries: Sequence[Outgoing]) -> None:
         self._care = care = self._pipeline.care.status
@@ -76,6 +82,7 @@ class NoticeBoard:
             "mode": self._mode.name,
             "mode_until": until and wall_clock.rfc_3339(until),
             "presence": presence,
+            "proposed_zones": [zone.model_dump(mode="json") for zone in self._care.proposed_zones],
         }
 
     def _summary(self, incident: OpenIncident) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from penumbra.doctor.broker import Visit, judge_topics, visit_broker
 from penumbra.doctor.finding import CHECKS, Finding
 from penumbra.errors import InputError
 from penumbra.link.connection import BrokerError
+from penumbra.privacy.still_body.encoder import Encoder
+from penumbra.readiness import model_faults, settings_faults
 from penumbra.recognition.model import Model
 from penumbra.settings import Settings
 from penumbra.system.locks import is_locked
@@ -43,6 +45,8 @@ class Examination:
     def _findings(self) -> Iterator[Finding]:
         yield self._check_settings()
         yield self._check_model()
+        if "encoder" in self._wanted:
+            yield self._check_encoder()
         yield machine.check_kernel()
         if self._wanted & {"broker", "topics", *_NEED_THE_CAMERA}:
             yield from self._check_broker()
@@ -73,6 +77,8 @@ class Examination:
             broker = self._settings.resolve_broker()
         except InputError as error:
             return _failed("settings", error)
+        for fault in settings_faults(self._settings):
+            return Finding("settings", "warn", fault.reason, fault.remedy)
         return Finding(
             "settings", "ok", f"{self._settings.node} watches {source} and tells {broker}"
         )
@@ -82,7 +88,20 @@ class Examination:
             self._model = Model(self._settings.model)
         except InputError as error:
             return _failed("model", error)
+        for fault in model_faults(self._model):
+            return Finding("model", "FAIL", fault.reason, fault.remedy)
         return Finding("model", "ok", f"Knows {', '.join(self._model.labels)}")
+
+    def _check_encoder(self) -> Finding:
+        if not self._settings.encoder:
+            return Finding(
+                "encoder", "warn", "Switched off, so a sofa cannot be told from the floor"
+            )
+        try:
+            Encoder()
+        except InputError as error:
+            return Finding("encoder", "warn", error.cause, error.remedy)
+        return Finding("encoder", "ok", "Installed and whole")
 
     def _check_broker(self) -> Iterator[Finding]:
         node = self._settings.node

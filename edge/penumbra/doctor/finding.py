@@ -6,6 +6,7 @@ from typing import Literal
 CHECKS = (
     "settings",
     "model",
+    "encoder",
     "kernel",
     "broker",
     "topics",

@@ -47,15 +47,19 @@ class CounterExamples:
         left = (self.falls.scores * self.fall_shares).mean(axis=1)
         return float(np.mean(left < DEFAULT_FALL_THRESHOLD))
 
+    def is_clear_fall(self, descriptors: Floats) -> bool:
+        scores = self.model.classify(descriptors).scores[:, self.model.labels.index(FALL)]
+        return bool(np.sort(scores)[-3:].mean() >= _CLEAR_FALL)
+
     def adding(self, descriptors: Floats, *, alarmed: bool) -> CounterExamples:
-        falls, answer = self.falls.embedding, self.model.classify(descriptors)
+        falls = self.falls.embedding
         if len(falls) < 2:
             return self
-        points, scores = answer.embedding, answer.scores[:, self.model.labels.index(FALL)]
+        points = self.model.classify(descriptors).embedding
         # A carer may be wrong, and falls in one room are more alike than the references are. So
         # an alarm that looked like a clear fall silences its own motion and little else, and is
         # charged as if it reached further.
-        narrow = alarmed and np.sort(scores)[-3:].mean() >= _CLEAR_FALL
+        narrow = alarmed and self.is_clear_fall(descriptors)
         apart = _distances(falls[:, 0], falls[:, 0])[np.triu_indices(len(falls), 1)]
         typical = max(float(np.median(apart)), 1e-3)
         away = _distances(falls.reshape(-1, points.shape[1]), points).reshape(

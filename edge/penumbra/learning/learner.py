@@ -2,9 +2,11 @@
 
 import copy
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
+from penumbra.geometry import Box
 from penumbra.learning.counter_examples import ALLOWED_LOSS, CounterExamples
 from penumbra.learning.lesson import MOST_LESSONS, MOST_WINDOWS, Lesson
 from penumbra.learning.recent import RecentMotion, Scored
@@ -24,7 +26,7 @@ class Learner:
         self._recent = RecentMotion()
         self._adopt(list(lessons))
 
-    def temper(self, beat: Beat, answer: Answer) -> Floats:
+    def adjust_scores(self, beat: Beat, answer: Answer) -> Floats:
         """The answer's scores, with a fall's lowered where a counter-example is near."""
         if FALL not in self.model.labels:
             return answer.scores
@@ -35,12 +37,23 @@ class Learner:
         scores[:, fall] *= self._examples.share_left(answer.embedding)
         return scores
 
+    @property
+    def places(self) -> tuple[Box, ...]:
+        """Where someone came to rest, off the floor, in the false alarms that it was taught."""
+        return tuple(lesson.place for lesson in self.lessons if lesson.place)
+
     def remember(self, incident: str, track: int) -> None:
         """Call it as the fall is reported, so that a carer can later call it a false alarm."""
         self._recent.keep_alarm(incident, track)
 
     def can_teach(self, incident: str) -> bool:
         return incident in self._recent.alarms and not self._has(incident)
+
+    def note_landing(self, incident: str, place: Box | None, *, on_floor: bool) -> None:
+        """Where a remembered alarm's person is at rest off the floor, or that they are on it."""
+        if incident in self._recent.alarms:
+            alarm = self._recent.alarms[incident]
+            alarm.place, alarm.on_floor = place, on_floor
 
     def would_refuse(self, incident: str) -> str | None:
         """Say why `teach_false_alarm` would refuse, if it would. Nothing changes."""
@@ -59,8 +72,19 @@ class Learner:
             raise TeachingRefusedError(
                 "The node learns only from recent fall alarms since it last started"
             )
-        descriptors = self._recent.alarms[incident].descriptors
-        return self._teach(Lesson.of("false_alarm", time, descriptors, incident))
+        alarm = self._recent.alarms[incident]
+        if alarm.on_floor:
+            raise TeachingRefusedError(
+                "The node saw somebody on the floor there, and no lesson may silence that. "
+                "If it is a bed or a sofa, draw a rest zone round it"
+            )
+        lesson = Lesson.of("false_alarm", time, alarm.descriptors, incident)
+        if alarm.place is None and self._examples.is_clear_fall(lesson.descriptors):
+            raise TeachingRefusedError(
+                "That motion is too like real falls, and nobody was seen at rest after it, so it "
+                "would alarm again. For a television or a curtain, draw an ignore zone"
+            )
+        return self._teach(replace(lesson, place=alarm.place))
 
     def watch_ordinary(self) -> None:
         """What moves from now on is added to the next `teach_ordinary`."""
@@ -96,7 +120,7 @@ class Learner:
                 "kind": lesson.kind,
                 "time": lesson.time,
                 "windows": len(lesson.quantised),
-                "active": lesson in self._active,
+                "active": lesson in self._active or lesson.place is not None,
             }
             for lesson in self.lessons
         ]
@@ -126,7 +150,7 @@ class Learner:
         windows = sum(len(each.quantised) for each in lessons)
         if len(lessons) > MOST_LESSONS or windows > MOST_WINDOWS:
             raise TeachingRefusedError("The node holds as many lessons as it can: forget some")
-        if not self._activate(lesson):
+        if not self._activate(lesson) and lesson.place is None:
             raise TeachingRefusedError(
                 "That motion is too like real falls: with it, the lessons would hide more than "
                 f"{ALLOWED_LOSS:.0%} of the reference falls"

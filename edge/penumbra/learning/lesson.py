@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from penumbra.geometry import Box
 from penumbra.recognition.descriptor import FEATURES, HOGS_LENGTH, LENGTH
 from penumbra.recognition.hogs import Floats
 
@@ -29,6 +30,7 @@ class Lesson:
     feature_version: int
     #: A row for each window. They are kept unprojected, so that any later model can use them.
     quantised: NDArray[np.int8] = field(repr=False)
+    place: Box | None = None  #: where they came to rest, off the floor
 
     @classmethod
     def of(cls, kind: Kind, time: str, descriptors: Sequence[Floats], name: str = "") -> Lesson:

@@ -3,9 +3,11 @@
 from collections import deque
 from dataclasses import dataclass, field
 
+from penumbra.geometry import Box
 from penumbra.recognition.hogs import Floats
 
 _AROUND_ALARM_S = 2.5
+_LATEST_ALARM_S = 6.0  # an alarm that waits for a look comes this much later
 _ALARM_WINDOWS = 12
 _ORDINARY_WINDOWS = 48
 _REMEMBERED_ALARMS = 16  # about 120 kB each
@@ -36,9 +38,15 @@ class MostLikeFalls:
         return [window.descriptor for window in self.windows]
 
 
+@dataclass
+class Alarm(MostLikeFalls):
+    place: Box | None = None  #: where they came to rest, off the floor
+    on_floor: bool = False
+
+
 class RecentMotion:
     def __init__(self) -> None:
-        self.alarms: dict[str, MostLikeFalls] = {}  #: by incident, oldest first
+        self.alarms: dict[str, Alarm] = {}  #: by incident, oldest first
         self.ordinary = MostLikeFalls(_ORDINARY_WINDOWS)
         self.watching = False  #: whether motion is added to `ordinary`
         self._latest: deque[Scored] = deque()
@@ -50,7 +58,7 @@ class RecentMotion:
             self._unfinished.clear()
         self._latest.append(window)
         since = window.moment - _AROUND_ALARM_S
-        while self._latest[0].moment < since:
+        while self._latest[0].moment < since - _LATEST_ALARM_S:
             self._latest.popleft()
         # What follows an alarm must be learnt too, or the same motion would alarm a moment later.
         self._unfinished = [each for each in self._unfinished if each[0].moment >= since]
@@ -64,7 +72,7 @@ class RecentMotion:
         windows = [window for window in self._latest if window.track == track]
         if not windows:
             return
-        kept = self.alarms[incident] = MostLikeFalls(_ALARM_WINDOWS)
+        kept = self.alarms[incident] = Alarm(_ALARM_WINDOWS)
         for window in windows:
             kept.offer(window)
         self._unfinished.append((windows[-1], kept))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
+from penumbra.geometry import Box
 from penumbra.learning.lesson import MOST_LESSONS, Kind, Lesson
 from penumbra.stored import Reading, StoredFile
 from penumbra.stored.documents import read_document
@@ -20,6 +21,7 @@ class _Entry(BaseModel):
     kind: Kind
     time: str
     feature_version: int
+    place: tuple[float, float, float, float] | None = None  #: left, top, right, bottom
 
 
 class _Index(BaseModel):
@@ -32,7 +34,10 @@ def lessons_file(path: Path) -> StoredFile[Sequence[Lesson]]:
 
 
 def _encode(lessons: Sequence[Lesson]) -> bytes:
-    entries = [_Entry.model_validate(lesson, from_attributes=True) for lesson in lessons]
+    entries = [
+        _Entry.model_validate(vars(each) | {"place": each.place and each.place.edges})
+        for each in lessons
+    ]
     index = _Index(lessons=entries).model_dump_json()
     file = io.BytesIO()
     np.savez_compressed(file, *(lesson.quantised for lesson in lessons), index=index)
@@ -48,7 +53,10 @@ def _decode(content: bytes) -> Reading[Sequence[Lesson]]:
     for number, entry in enumerate(index.value.lessons):
         rows = _array(content, f"arr_{number}")
         if rows is not None and rows.dtype == np.int8 and rows.ndim == 2 and rows.size:
-            lessons.append(Lesson(**dict(entry), quantised=rows))
+            place = Box(*entry.place) if entry.place else None
+            lessons.append(
+                Lesson(entry.id, entry.kind, entry.time, entry.feature_version, rows, place)
+            )
     return Reading(lessons, "whole" if len(lessons) == len(index.value.lessons) else "damaged")
 
 

@@ -1,4 +1,4 @@
-"""Turns a track's fall scores into one report for each fall."""
+"""Turns a track's fall scores into reports of falls."""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -8,9 +8,6 @@ from penumbra.recognition.observation import Fall
 from penumbra.recognition.windows import BEAT_S
 
 _MEAN_OF_BEATS = 3
-_SAME_FALL_S = 4.0
-# Smaller than this, as shares of the picture, what drops is a hand or a pet rather than a person.
-_TOO_SMALL, _LARGE_ENOUGH = 0.13, 0.21
 _ONSET_S = 0.5  # the score peaks about this long after the fall began
 
 
@@ -28,7 +25,6 @@ class FallDecider:
 
     def __init__(self) -> None:
         self._courses: dict[int, _Course] = {}
-        self._recent: list[Fall] = []
 
     def step(
         self, moment: float, scored: list[tuple[Window, float]], threshold: float
@@ -39,30 +35,13 @@ class FallDecider:
         for window, score in scored:
             course = self._courses.setdefault(window.track, _Course())
             ripe.append(_advance(course, moment, window, score, threshold))
-        self._recent = [fall for fall in self._recent if moment - fall.start < 2 * _SAME_FALL_S]
-        return [fall for fall in ripe if fall and self._is_new(fall)]
-
-    def _is_new(self, fall: Fall) -> bool:
-        for other in self._recent:
-            smaller = min(fall.landing.area, other.landing.area)
-            same_place = fall.landing.shared_area(other.landing) > smaller / 3
-            if fall.start - other.start < _SAME_FALL_S and (
-                fall.track == other.track or same_place
-            ):
-                return False
-        self._recent.append(fall)
-        return True
-
-
-def _credibility(window: Window) -> float:
-    size = max(max(box.width, box.height) for box in (window.before, window.during, window.after))
-    return min(max((size - _TOO_SMALL) / (_LARGE_ENOUGH - _TOO_SMALL), 0.0), 1.0)
+        return [fall for fall in ripe if fall]
 
 
 def _advance(
     course: _Course, moment: float, window: Window, score: float, threshold: float
 ) -> Fall | None:
-    course.scores.append(score * _credibility(window))
+    course.scores.append(score)
     confidence = sum(course.scores) / _MEAN_OF_BEATS
     pending = course.pending
     start = max(moment - BEAT_S - _ONSET_S, 0.0)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from penumbra.geometry import Box
+from penumbra.privacy.still_body.scene import Scene
 
 FALL = "fall"
 DEFAULT_FALL_THRESHOLD = 0.55
@@ -33,7 +34,7 @@ class Action:
 
 @dataclass(frozen=True)
 class Fall:
-    """Reported once, as soon as its confidence reaches the threshold."""
+    """Reported as soon as its confidence reaches the threshold, and again while it stays there."""
 
     track: int
     confidence: float
@@ -50,3 +51,7 @@ class Observation:
     falls: tuple[Fall, ...] = ()
     aspect: float = 4 / 3  #: the picture's width over its height
     trusted: bool = True  #: False for a picture that is dark, covered or frozen
+    #: Those that reach only a far lower threshold, before any lesson. They need a body to count.
+    weak_falls: tuple[Fall, ...] = ()
+    scene: Scene | None = None  #: None without frames, as when stored salience is played
+    taught_places: tuple[Box, ...] = ()  #: where a carer has called someone's rest a false alarm

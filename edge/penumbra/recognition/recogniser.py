@@ -1,6 +1,7 @@
 """Salience maps in, observations out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -21,21 +22,21 @@ from penumbra.recognition.observation import (
 )
 from penumbra.recognition.windows import Beat, WindowStream
 
-_UPRIGHT = ("walk", "stand")
-_FALL_S = 1.2  # how long a fall is taken to last
+UPRIGHT_CLASSES = ("walk", "stand")
+_WEAK_SHARE = 0.15 / DEFAULT_FALL_THRESHOLD  # of the threshold
 
 
-class Tutor(Protocol):
-    def temper(self, beat: Beat, answer: Answer) -> Floats:
+class Lessons(Protocol):
+    def adjust_scores(self, beat: Beat, answer: Answer) -> Floats:
         """The scores to use in place of the answer's."""
 
 
-def score(model: Model, beat: Beat, learner: Tutor | None = None) -> Floats:
-    """A row for each window."""
+def score(model: Model, beat: Beat, learner: Lessons | None = None) -> tuple[Floats, Floats]:
+    """A row for each window: as the model gives them, and after the lessons."""
     if not beat.windows:
-        return np.zeros((0, len(model.classes)), np.float32)
+        return (np.zeros((0, len(model.classes)), np.float32),) * 2
     answer = model.classify(np.stack([window.descriptor for window in beat.windows]))
-    return learner.temper(beat, answer) if learner else answer.scores
+    return answer.scores, learner.adjust_scores(beat, answer) if learner else answer.scores
 
 
 class Judge:
@@ -47,27 +48,27 @@ class Judge:
         self.actions = ActionDecider(labels)
 
     def falls(self, beat: Beat, scores: Floats, threshold: float) -> list[Fall]:
-        if self._fall_index is None:
+        if self._fall_index is None or threshold >= 1:
             return []
         scored = zip(beat.windows, scores[:, self._fall_index].clip(0, 1).tolist(), strict=True)
         return self._falls.step(beat.moment, list(scored), threshold)
 
 
 class Recogniser:
-    def __init__(self, model: Model, learner: Tutor | None = None) -> None:
+    def __init__(self, model: Model, learner: Lessons | None = None) -> None:
         self.fall_threshold = DEFAULT_FALL_THRESHOLD
         self.action_threshold = DEFAULT_ACTION_THRESHOLD
         self._model = model
         self._learner = learner
-        self._upright_classes = [name in _UPRIGHT for name in model.classes]
+        self._upright_classes = [name in UPRIGHT_CLASSES for name in model.classes]
         self._windows = WindowStream()
-        self._judge = Judge(model.labels)
+        self._judge, self._weak_judge = Judge(model.labels), Judge(model.labels)
         self._upright: dict[int, float] = {}
         self._t = 0.0
 
     def push(self, salience: SalienceMap) -> Observation:
         self._t = salience.t
-        actions, falls = self._decide(self._windows.push(salience))
+        decided = self._decide(self._windows.push(salience))
         sightings = tuple(
             Sighting(
                 track.number,
@@ -79,24 +80,24 @@ class Recogniser:
             for track in self._windows.tracker.tracks
             if track.still_steps == 0 and not salience.disturbed
         )
-        return Observation(self._t, sightings, actions, falls)
+        return replace(decided, sightings=sightings)
 
     def finish(self) -> Observation:
         """Judge the last window and end the open actions. More maps may follow."""
-        return Observation(self._t, (), *self._decide([*self._windows.finish(), Beat(self._t, ())]))
+        return self._decide([*self._windows.finish(), Beat(self._t, ())])
 
-    def _decide(self, beats: list[Beat]) -> tuple[tuple[Action, ...], tuple[Fall, ...]]:
+    def _decide(self, beats: list[Beat]) -> Observation:
         actions: list[Action] = []
         falls: list[Fall] = []
+        weak: list[Fall] = []
+        low = self.fall_threshold * _WEAK_SHARE if self.fall_threshold < 1 else 1.0
         for beat in beats:
-            scores = score(self._model, beat, self._learner)
+            untaught, scores = score(self._model, beat, self._learner)
             by_track = {window.track: row for window, row in zip(beat.windows, scores, strict=True)}
             self._upright = {
                 track: float(row[self._upright_classes].sum()) for track, row in by_track.items()
             }
             actions += self._judge.actions.step(beat.moment, by_track, self.action_threshold)
             falls += self._judge.falls(beat, scores, self.fall_threshold)
-        for fall in falls:
-            end = min(fall.start + _FALL_S, self._t)
-            actions.append(Action(fall.track, FALL, fall.confidence, fall.start, end))
-        return tuple(actions), tuple(falls)
+            weak += self._weak_judge.falls(beat, untaught, low)
+        return Observation(self._t, (), tuple(actions), tuple(falls), weak_falls=tuple(weak))

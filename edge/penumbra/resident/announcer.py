@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from penumbra.care.incidents import OpenIncident
+from penumbra.care import OpenIncident
 from penumbra.events import Event
 
 _ASK_AFTER_S = 2.0  # a suspicion that ends sooner is not worth waking anyone for

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from penumbra.care import commands
-from penumbra.care.entry import Status
+from penumbra.care import Status, commands
 from penumbra.events import Event
 from penumbra.faults import Fault
 from penumbra.pipeline import Pipeline

@@ -3,6 +3,7 @@
 import os
 import re
 import socket
+from datetime import time
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -10,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 
 from penumbra.capture.settings import CameraSettings
 from penumbra.care.person_size import PersonSize
-from penumbra.care.zones import Zone
+from penumbra.care.zones import TimeOfDay, Zone
 from penumbra.link.broker import BrokerSettings
 from penumbra.privacy.thumbnail import ThumbnailStyle
 from penumbra.recognition.observation import DEFAULT_ACTION_THRESHOLD, DEFAULT_FALL_THRESHOLD
@@ -69,6 +70,14 @@ class RemoteSettings(BaseModel):
         title="Confirm a fall after",
         description="Time that a person has to get up before the fall is confirmed.",
     )
+    on_floor_after_s: float = Field(
+        default=60.0,
+        strict=True,
+        ge=5,
+        le=3600,
+        title="Report someone on the floor after",
+        description="Time that a person may be on the floor, with no fall seen.",
+    )
     inactivity_after_s: float = Field(
         default=3 * 3600.0,
         strict=True,
@@ -83,7 +92,26 @@ class RemoteSettings(BaseModel):
         ge=20,
         le=48 * 3600,
         title="Report nobody seen after",
-        description="Time in which whoever was at home before a power cut or pause should be seen.",
+        description="Time in which someone at home should be seen up and moving, in any room.",
+    )
+    seen_by: TimeOfDay | None = Field(
+        default=None,
+        title="Report nobody up by",
+        description="Local time by which someone should have been up each morning.",
+    )
+    night_from: TimeOfDay = Field(
+        default=time(22), title="Night begins", description="Local time at which night begins."
+    )
+    night_until: TimeOfDay = Field(
+        default=time(6), title="Night ends", description="Local time at which night ends."
+    )
+    night_inactivity_after_s: float | None = Field(
+        default=None,
+        strict=True,
+        ge=20,
+        le=48 * 3600,
+        title="Report inactivity at night after",
+        description="Takes the place of inactivity_after_s at night.",
     )
     remind_every_s: float = Field(
         default=120.0,
@@ -130,6 +158,7 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
     node: str = Field(default_factory=lambda: safe_name(socket.gethostname()))
     state_dir: Path | None = None
     model: Path | None = None
+    encoder: bool = True
     thumbnail_style: ThumbnailStyle = "salience"
     thumbnail_actions: bool = False
     publish_actions: bool = True

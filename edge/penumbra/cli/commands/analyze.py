@@ -15,6 +15,7 @@ from penumbra.errors import InputError
 
 if TYPE_CHECKING:
     from penumbra.events import Event
+    from penumbra.privacy.still_body.looker import Looker
     from penumbra.recognition.model import Model
     from penumbra.settings import Settings
 
@@ -28,16 +29,18 @@ def command(videos: tuple[str, ...], config: Path | None, model: Path | None) ->
 
     Each file starts afresh. One that cannot be read does not stop the others.
     """
+    from penumbra.readiness import open_looker
     from penumbra.recognition.model import Model
     from penumbra.settings import load_settings
 
     log_to_stderr(logging.WARNING)
     settings = load_settings(config, model=model)
     loaded_model = Model(settings.model)
+    looker = open_looker(settings, waits=True)
     failed = False
     for video in videos:
         try:
-            for event in _events(video, settings, loaded_model):
+            for event in _events(video, settings, loaded_model, looker):
                 click.echo(json.dumps(event.to_json() | {"file": video}))
         except InputError as error:
             failed = True
@@ -46,13 +49,13 @@ def command(videos: tuple[str, ...], config: Path | None, model: Path | None) ->
         raise SystemExit(2)
 
 
-def _events(video: str, settings: Settings, model: Model) -> Iterator[Event]:
+def _events(video: str, settings: Settings, model: Model, looker: Looker | None) -> Iterator[Event]:
     from penumbra.capture.file import VideoFile
     from penumbra.capture.orientation import orient
     from penumbra.frame_rate import FrameRate
     from penumbra.pipeline import Pipeline
 
-    pipeline = Pipeline(settings, model)
+    pipeline = Pipeline(settings, model, looker=looker)
     rate = FrameRate(video)
     try:
         for frame in VideoFile(video):

@@ -24,7 +24,10 @@ _LAST_WORDS_S = 1.0
 
 @click.command("demo")
 @click.argument("video", required=False, type=Path)
-def command(video: Path | None) -> None:
+@click.option(
+    "--still-body", is_flag=True, help="First play three scenes that motion alone gets wrong."
+)
+def command(video: Path | None, still_body: bool) -> None:
     """Play a generated fall, or your own VIDEO, through a real node, broker and hub.
 
     Everything runs on this machine. What is printed is what an MQTT subscriber receives.
@@ -38,6 +41,8 @@ def command(video: Path | None) -> None:
     if video:
         VideoFile(video)
     with embedded_broker() as broker, tempfile.TemporaryDirectory() as scratch:
+        if still_body:
+            _tell_stories(Path(scratch))
         if video is None:
             from penumbra_calibration.scenes.demo import write_demo_video
 
@@ -58,6 +63,21 @@ def command(video: Path | None) -> None:
     click.echo(f"\nThe thumbnail, the only picture that left the node: {file.name}")
 
 
+def _tell_stories(scratch: Path) -> None:
+    """On a broker of their own, so that the dashboard shows the last fall alone."""
+    from penumbra.link.embedded import embedded_broker
+    from penumbra_calibration.scenes.demo import write_video
+    from penumbra_calibration.scenes.still_stories import RATE_HZ, stories
+
+    with embedded_broker() as broker:
+        for story in stories():
+            click.echo(f"{story.title}...")
+            (folder := scratch / story.node).mkdir()
+            write_video(video := folder / "scene.mp4", story.frames, RATE_HZ)
+            _play(video, broker, folder, story.node, story.settings)
+            click.echo()
+
+
 def _show_dashboard(hub: DemoHub) -> None:
     click.echo(f"\nThe hub's dashboard shows: {' '.join(hub.alerts()) or 'no open alert.'}")
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
@@ -69,16 +89,20 @@ def _show_dashboard(hub: DemoHub) -> None:
         sys.stdin.readline()
 
 
-def _play(video: Path, broker: Broker, scratch: Path) -> bytes | None:
+def _play(
+    video: Path, broker: Broker, scratch: Path, name: str = "demo", settings: str = ""
+) -> bytes | None:
     """Print what the node publishes, and return its last thumbnail."""
     from penumbra.link.connection import Message, connect
     from penumbra.link.narration import Narrator
     from penumbra.link.topics import topic
 
     config = scratch / "demo.toml"
-    config.write_text(f'node = "demo"\nconfirm_after_s = {_CONFIRM_AFTER_S}\ndiscovery = false\n')
+    config.write_text(
+        f'node = "{name}"\nconfirm_after_s = {_CONFIRM_AFTER_S}\ndiscovery = false\n{settings}'
+    )
     subscriber = connect(broker, "subscriber")
-    subscriber.subscribe([topic("demo", "#")])
+    subscriber.subscribe([topic(name, "#")])
     narrator, thumbnail = Narrator(), None
     flags = ["--config", config, "--source", video.absolute(), "--broker", broker]
     arguments = [sys.executable, "-m", "penumbra", "run", *flags, "--state-dir", scratch / "state"]
@@ -92,7 +116,7 @@ def _play(video: Path, broker: Broker, scratch: Path) -> bytes | None:
                 for message in subscriber.exchange(0.1):
                     assert isinstance(message, Message)  # it publishes nothing, so has no receipts
                     last_heard = time.monotonic()
-                    if message.topic == topic("demo", "thumbnail"):
+                    if message.topic == topic(name, "thumbnail"):
                         thumbnail = message.payload or thumbnail
                     elif line := narrator.line(message):
                         click.echo(line)

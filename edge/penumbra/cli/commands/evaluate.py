@@ -41,7 +41,13 @@ from penumbra.recognition.observation import DEFAULT_FALL_THRESHOLD
     "--also",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     multiple=True,
-    help="A folder of unlabelled video: count the clips that fire.",
+    help="A folder of other video, perhaps with a clips.csv: count the clips that ring.",
+)
+@click.option(
+    "--train-looks",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Train the look's head without each room too, with this folder of unlabelled video.",
 )
 @click.option(
     "--frames-per-clip",
@@ -63,6 +69,7 @@ def command(
     worse_cameras: bool,
     learning: bool,
     also: tuple[Path, ...],
+    train_looks: Path | None,
     frames_per_clip: int,
     copies: int,
     scenes: int | None,
@@ -90,18 +97,21 @@ def command(
         raise InputError("--fall-threshold is not a number", "Give one from 0 to 1")
     cache, recipe, study = SalienceCache(cache_dir), Recipe(copies, scenes, mocap), None
     if data.is_dir() and not (data / SEGMENTS_FILE).is_file():
-        if model or as_one_room or worse_cameras or learning or also:
+        if model or as_one_room or worse_cameras or learning or also or train_looks:
             raise InputError(f"{data} has no {SEGMENTS_FILE}", "These options need a manifest")
         tables = [compare(read_action_set(data), cache, recipe, frames_per_clip)]
     else:
+        entries = homes.with_rooms_joined(read_manifest(data), as_one_room)
+        settings = RemoteSettings(fall_threshold=fall_threshold)
         study = homes.evaluate_homes(
-            homes.with_rooms_joined(read_manifest(data), as_one_room),
+            entries,
             cache,
             Model(model) if model else recipe,
-            RemoteSettings(fall_threshold=fall_threshold),
+            settings,
             worse_cameras=worse_cameras,
             learning=learning,
             unlabelled=also,
+            ringing=homes.ringing_for(entries, settings, train_looks),
         )
         tables = summary.tables(study)
     click.echo("\n\n".join(map(str, tables)))

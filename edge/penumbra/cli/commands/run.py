@@ -37,6 +37,7 @@ def command(config: Path | None, **flags: str | int | Path | None) -> None:
     from penumbra.daemon.camera import Camera
     from penumbra.daemon.node import CameraHungError, Node
     from penumbra.daemon.state_folder import claim
+    from penumbra.readiness import open_looker
     from penumbra.recognition.model import Model
     from penumbra.settings import load_settings
     from penumbra.system.footprint import release_start_up_code
@@ -50,6 +51,7 @@ def command(config: Path | None, **flags: str | int | Path | None) -> None:
     cv2.setNumThreads(0)  # on such small pictures its workers would spin for longer than they work
     release_start_up_code()  # before the model too, as loading it is the peak
     model = Model(settings.model)
+    looker = open_looker(settings, waits=False)
     release_start_up_code()
     keep_frames_in_memory()
     with ExitStack() as stack:
@@ -68,7 +70,7 @@ def command(config: Path | None, **flags: str | int | Path | None) -> None:
                     flag,
                     setting,
                 )
-        node = Node(settings, model, camera, broker, page=page)
+        node = Node(settings, model, camera, broker, page=page, looker=looker)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: node.stop())
         try:

@@ -35,6 +35,7 @@ def command(
     MANIFEST is a CSV file with the columns file, start_s, end_s and label, or a folder with such
     a segments.csv.
     """
+    from penumbra.readiness import model_faults
     from penumbra_calibration.data.cache import SalienceCache
     from penumbra_calibration.data.manifest import load_clips, read_manifest
     from penumbra_calibration.training.recipe import Recipe, Trainer
@@ -54,5 +55,7 @@ def command(
         click.echo(
             f"penumbra: nothing moves in any '{label}' segment, so it is left out.", err=True
         )
+    for fault in model_faults(model):
+        click.echo(f"penumbra: {fault.reason} A node that uses it reports a fault.", err=True)
     size_kb = out.stat().st_size // 1000
     click.echo(f"Wrote {out} ({size_kb} KB) from {len(clips)} videos: {', '.join(model.labels)}")

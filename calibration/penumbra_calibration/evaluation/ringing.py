@@ -1,0 +1,139 @@
+"""Does the phone ring? Plays each video from its frames, with the last one held."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from tqdm import tqdm
+
+from penumbra.capture.file import VideoFile
+from penumbra.capture.frame import Frame, Pixels
+from penumbra.care.commands import Close
+from penumbra.pipeline import Pipeline
+from penumbra.privacy.still_body.encoder import Encoder, Tokens
+from penumbra.privacy.still_body.head import Head
+from penumbra.privacy.still_body.looker import Looker
+from penumbra.recognition.model import Model
+from penumbra.settings import RemoteSettings
+from penumbra_calibration.evaluation.table import Table
+from penumbra_calibration.evaluation.trials import Trial, held
+
+HOLD_S, LYING_S, SEATED_S = 25.0, 85.0, 120.0
+WITH, WITHOUT, LONG = "with the encoder", "without", "one long-running node"
+
+_RINGING = ("fall_confirmed", "inactivity")
+_ROWS = {
+    "fall": "falls that end on the floor",
+    "no_fall": "nobody ends on the floor",
+    "on_floor": "on the floor on purpose, or for a while",
+    "unlabelled": "unlabelled",
+    "lying": f"falls with fall_threshold = 1, held {LYING_S:.0f} s",
+    "seated": f"ends on furniture, held {SEATED_S:.0f} s",
+}
+
+
+class RememberingEncoder(Encoder):
+    """Nodes that are shown one video side by side mostly cut the same crops."""
+
+    def __init__(self) -> None:
+        self.seen: dict[int, Tokens] = {}
+        super().__init__()
+
+    def tokens(self, crop: Pixels) -> Tokens:
+        key = zlib.crc32(crop.tobytes())
+        if key not in self.seen:
+            self.seen[key] = super().tokens(crop)
+        return self.seen[key]
+
+
+@dataclass
+class Ringing:
+    settings: RemoteSettings
+    encoder: RememberingEncoder | None
+    #: Gives a head that was trained without this room.
+    head_without: Callable[[str], Head] | None = None
+    #: By set, row and column: each video's name, and whether it rang.
+    results: dict[tuple[str, str, str], dict[str, bool]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
+
+    def add(self, source: str, trials: Sequence[Trial], model: Model, room: str = "") -> None:
+        """The videos of a `room` are also played one after another, through one node."""
+        head = self.head_without(room) if self.head_without else Head.load()
+
+        def node(*, looks: bool = True, threshold: float | None = None) -> Pipeline:
+            changed = {"fall_threshold": threshold} if threshold else {}
+            looker = Looker(self.encoder, head) if self.encoder and looks else None
+            return Pipeline(self.settings.model_copy(update=changed), model, looker=looker)
+
+        lasting = node() if room else None
+        for trial in tqdm(trials, "Ringing", unit="video", leave=False):
+            row: str = "no_fall" if trial.truth == "seated" else trial.truth
+            plays = {(row, LONG): _Play(lasting)} if lasting else {}
+            for column in (WITH, WITHOUT) if self.encoder else (WITHOUT,):
+                plays[row, column] = _Play(node(looks=column == WITH))
+                if trial.truth == "fall" and room:
+                    plays["lying", column] = _Play(node(looks=column == WITH, threshold=1))
+            for frame in VideoFile(trial.path):
+                for play in plays.values():
+                    play.show(frame)
+            for (name, column), play in plays.items():
+                play.hold(LYING_S if name == "lying" else HOLD_S, until_it_rings=column != LONG)
+                self.results[source, name, column][trial.name] = play.rang
+                if trial.truth == "seated" and column != LONG:
+                    play.hold(SEATED_S - HOLD_S, until_it_rings=True)
+                    self.results[source, "seated", column][trial.name] = play.rang
+            if lasting:
+                _attend(lasting)
+            if self.encoder:
+                self.encoder.seen.clear()
+
+    def table(self) -> Table:
+        columns = [c for c in (WITH, WITHOUT, LONG) if any(c == key[2] for key in self.results)]
+        rows, listed = [], []
+        for source in dict.fromkeys(key[0] for key in self.results):
+            for row, title in _ROWS.items():
+                cells = [self.results.get((source, row, column), {}) for column in columns]
+                if not cells[0]:
+                    continue
+                counts = (f"{sum(each.values())} of {len(each)}" if each else "" for each in cells)
+                rows.append([f"{source}: {title}", *counts])
+                due = row in ("fall", "lying")
+                if odd := [name for name, rang in cells[0].items() if rang != due]:
+                    listed.append(
+                        f"{'Quiet' if due else 'Rang'} ({rows[-1][0]}): {', '.join(odd)}."
+                    )
+        looks = "was trained without each room" if self.head_without else "is the shipped one"
+        method = (
+            f"Each video's last frame is held for {HOLD_S:.0f} s under noise. The head {looks}."
+        )
+        return Table("Does the phone ring?", ["", *columns], rows, "\n".join([method, *listed]))
+
+
+class _Play:
+    """One video before one node."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.rang = False
+        self._pipeline, self._start_s = pipeline, pipeline.now + 0.1 if pipeline.now else 0.0
+
+    def show(self, frame: Frame) -> None:
+        self._last = frame
+        events = self._pipeline.push(replace(frame, t=self._start_s + frame.t))
+        self.rang = self.rang or any(event.event_type in _RINGING for event in events)
+
+    def hold(self, seconds: float, *, until_it_rings: bool) -> None:
+        last = self._last
+        for frame in held(last, seconds):
+            if not (self.rang and until_it_rings):
+                self.show(frame)
+        self._last = replace(last, t=last.t + seconds)
+
+
+def _attend(pipeline: Pipeline) -> None:
+    """A carer resolves what is open, and accepts the view if the camera was moved."""
+    for incident in pipeline.care.status.incidents:
+        pipeline.care.command(Close(incident.id, "resolved"))
+    if pipeline.moved:
+        pipeline.confirm_zones()

@@ -1,0 +1,77 @@
+"""The stored model of the floor: where feet walk, and how tall a person looks there."""
+
+import numpy as np
+
+from penumbra.care.person_size import PersonSize
+from penumbra.care.state import FLOOR_BANDS, FLOOR_CELLS, SavedFloor
+from penumbra.geometry import Box
+
+_FEWEST_STEPS, _MOST_STEPS = 10, 200
+_SEED_STEPS = 20  # how many steps calibration counts for
+_ASSUMED_STATURE = 0.42  # of the picture, where nothing is known
+_LEAST_SHARE = 0.4  # of a walker's height. The smallest real fall that was measured had 0.48
+_EDGE = 0.97
+_TRODDEN_STEPS, _FULL_CELL = 2, 255
+
+
+class Floor:
+    """Calibration seeds it, and walks refine it."""
+
+    def __init__(self, saved: SavedFloor | None = None) -> None:
+        self.seed: PersonSize | None = None
+        saved = saved or SavedFloor()
+        self._heights, self._steps = list(saved.heights), list(saved.steps)
+        feet = np.frombuffer(bytes.fromhex(saved.feet), np.uint8)
+        self._feet = feet.reshape(FLOOR_CELLS, FLOOR_CELLS).copy()
+
+    def saved(self) -> SavedFloor:
+        feet = self._feet.tobytes().hex()
+        return SavedFloor(heights=tuple(self._heights), steps=tuple(self._steps), feet=feet)
+
+    @property
+    def cells(self) -> list[tuple[int, int]]:
+        """The column and row of each cell on which feet have been, of `FLOOR_CELLS` a side."""
+        return [(x, y) for y, x in np.argwhere(self._feet >= _TRODDEN_STEPS).tolist()]
+
+    def measure(self, walker: Box) -> None:
+        if walker.bottom > _EDGE:
+            return  # the feet are out of the picture
+        band = _index(walker.bottom, FLOOR_BANDS)
+        self._steps[band] = steps = min(self._steps[band] + 1, _MOST_STEPS)
+        self._heights[band] += (walker.height - self._heights[band]) / steps
+        stature = self.stature_at(walker.bottom) or walker.height
+        # Behind a bed or a table, the lowest part that shows is no foot.
+        if walker.height >= 0.85 * stature and walker.height > 2 * walker.width:
+            row = _index(walker.bottom - 0.04 * walker.height, FLOOR_CELLS)
+            cell = row, _index(walker.centre[0], FLOOR_CELLS)
+            self._feet[cell] = min(int(self._feet[cell]) + 1, _FULL_CELL)
+
+    def stature_at(self, row: float) -> float | None:
+        """None where nobody has walked as far off: a person might look any size there."""
+        seeded = self.seed.height_at(row) if self.seed else None
+        for band in range(_index(row, FLOOR_BANDS), -1, -1):
+            if (steps := self._steps[band]) >= _FEWEST_STEPS:
+                height = self._heights[band]
+                weight = _SEED_STEPS / (_SEED_STEPS + steps)
+                return height if seeded is None else height + weight * (seeded - height)
+        return seeded
+
+    def fits_person(self, length: float, row: float) -> bool:
+        """Whether something so long, in picture heights, with its foot at `row`, may be one."""
+        stature = self.stature_at(row)
+        if stature is None:
+            walked = zip(self._heights, self._steps, strict=True)
+            stature = min([_ASSUMED_STATURE, *(h for h, steps in walked if steps >= _FEWEST_STEPS)])
+        # Whoever reaches out of the top of the picture may be of any height.
+        return length >= _LEAST_SHARE * min(stature, max(row, _ASSUMED_STATURE))
+
+    def is_under(self, box: Box) -> bool:
+        """Whether feet have been where the middle of the box is. Its foot may be before a chair."""
+        left, right = box.left + 0.1 * box.width, box.right - 0.1 * box.width
+        edges = (left, box.top + 0.3 * box.height, right, box.bottom - 0.35 * box.height)
+        first, top, last, bottom = (_index(edge, FLOOR_CELLS) for edge in edges)
+        return bool((self._feet[top : bottom + 1, first : last + 1] >= _TRODDEN_STEPS).any())
+
+
+def _index(fraction: float, count: int) -> int:
+    return min(max(int(fraction * count), 0), count - 1)
