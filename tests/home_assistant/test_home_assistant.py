@@ -127,6 +127,17 @@ def set_the_clock_back(monkeypatch, **span):
     monkeypatch.setattr(wall_clock, "now", lambda: now() - timedelta(**span))
 
 
+def told_while(assistant, home, scene, words):
+    """The scripted clock must go on, or no `health` comes and the node counts as offline."""
+
+    def told():
+        time.sleep(3)
+        home.play(scene(2))
+        return assistant.told(words)
+
+    return wait_until(told, words, timeout_s=150)
+
+
 def fall(home):
     home.play(a_fall(), lying_still(16))
 
@@ -137,6 +148,7 @@ def test_every_entity_appears_and_the_controls_reach_the_node(assistant, home, c
     wait_until(lambda: expected <= assistant.ask("states").keys())
 
     control = "number.penumbra_flat_fall_threshold"
+    wait_until(lambda: assistant.ask("states")[control]["state"] != "unavailable")
     assistant.ask("call", "number", "set_value", {"entity_id": control, "value": 0.35})
     carer.wait_for("flat/config", lambda message: message.json["fall_threshold"] == 0.35)
     assistant.wait_for_state(control, "0.35")
@@ -347,12 +359,12 @@ def test_the_residents_all_right_is_passed_on_and_leaves_the_alarm(assistant, ho
 @with_inputs(problem_minutes=0.1)
 def test_darkness_wakes_nobody_and_hides_no_other_problem(assistant, home):
     home.play(darkness(20))
-    (dark,) = wait_until(lambda: assistant.told("is dark"), timeout_s=150)
+    (dark,) = told_while(assistant, home, darkness, "is dark")
     assert dark["data"]["push"]["interruption-level"] == "passive"
     assert dark["data"]["importance"] == "low"
 
     home.play(nothing(25))
-    (blind,) = wait_until(lambda: assistant.told("no_frames"), timeout_s=150)
+    (blind,) = told_while(assistant, home, nothing, "no_frames")
     assert "push" not in blind["data"]
     assert "Check the camera's power" in blind["message"]
 
@@ -374,9 +386,52 @@ def test_a_node_that_falls_silent_without_a_last_will_counts_as_offline(assistan
 def test_a_fault_is_told_with_its_remedy_and_marked_as_seen(assistant, home):
     (home.settings.state_folder / "settings.json.0.damaged").touch()
     home.play(lying_still(11))
-    (fault,) = wait_until(lambda: assistant.told("was damaged"), timeout_s=150)
+    (fault,) = told_while(assistant, home, lying_still, "was damaged")
     assert "replace the memory card" in fault["message"]
     assistant.press("dismiss_faults")
     wait_until(lambda: not list(home.settings.state_folder.glob("*.damaged")))
     home.play(lying_still(11))
     assistant.wait_for_state(PROBLEM, "off")
+
+
+def test_night_limits_have_controls_that_also_switch_them_off(assistant, carer):
+    number = "number.penumbra_flat_night_inactivity_after_s"
+    select = "select.penumbra_flat_seen_by"
+    assistant.wait_for_state(number, "0")
+    assistant.wait_for_state(select, "off")
+    for seconds, time_of_day in [(600.0, "09:30"), (0, "off")]:
+        assistant.ask("call", "number", "set_value", {"entity_id": number, "value": seconds})
+        assistant.ask(
+            "call", "select", "select_option", {"entity_id": select, "option": time_of_day}
+        )
+        assistant.wait_for_state(number, str(seconds))
+        assistant.wait_for_state(select, time_of_day)
+    assert carer.ask("flat", "config/set", {"seen_by": "09:10"})["ok"]
+    assistant.wait_for_state(select, "unknown")
+
+
+def test_evidence_and_later_news_are_put_into_words(assistant, broker):
+    """The events are written here, since no generated scene leads to all of them."""
+    node = broker.subscribe("nothing", user="flat", password="secret")
+    floor = {"reason": "still", "zone": None, "evidence": "on_floor"}
+    for number, (incident, event_type, details, words, loud) in enumerate(
+        [
+            (1, "inactivity", floor, "is on the floor", True),
+            (1, "resident_all_right", {}, "I am all right", False),
+            (2, "inactivity", {"reason": "out_of_view", "not_back_to": "Bed"}, 'left "Bed"', True),
+            (2, "someone_seen", {"where": "elsewhere"}, "in another room", False),
+            (
+                2,
+                "closed",
+                {"reason": "resolved", "by": "Second", "note": "{{ 1 }}"},
+                "{{ 1 }}",
+                False,
+            ),
+            (3, "fall_confirmed", {"evidence": "cannot_tell"}, "cannot tell whether", True),
+        ]
+    ):
+        event = {"id": f"e-{number}", "event_type": event_type, "incident": f"i-{incident:016}"}
+        stamp = {"time": wall_clock.rfc_3339(), "time_trusted": True}
+        node.publish("penumbra/flat/event", event | details | stamp)
+        (notification,) = wait_until(lambda words=words: assistant.told(words), words)
+        assert is_loud(notification) == loud

@@ -1,5 +1,6 @@
 """The page in Chromium, against a real node and broker."""
 
+import base64
 import itertools
 import re
 import threading
@@ -7,11 +8,14 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from penumbra.care.resting_places import RestingPlaces
 from playwright.sync_api import expect
 
 from penumbra.care.zones import Zone
+from penumbra.privacy.salience_map import GRID
 from tests.support import living_room
-from tests.support.home import a_fall, darkness, lying_still
+from tests.support.broker import wait_until
+from tests.support.home import a_fall, darkness, fall_pictures, lying_still
 from tests.support.visitor import SCREENS, is_uncovered
 
 TABS = ("Aim", "Zones", "Calibrate", "Alerts", "Settings")
@@ -129,6 +133,42 @@ def test_a_walk_shows_live_and_leaves_a_trace(home, visitor):
         expect(page.locator(".track", has_text="walking")).to_be_visible()
         assert is_painted(page.locator("#salience"))
         assert is_painted(page.locator("#coverage"))
+
+
+def test_someone_who_lies_still_and_the_floor_that_they_walked_are_shown(home, client, visitor):
+    page = visitor.page
+    assert not is_painted(page.locator("#floor"))
+    home.play(living_room.filmed(living_room.empty(2), living_room.a_tour()))
+    wait_until(lambda: is_painted(page.locator("#floor")), "the floor")
+    home.play(living_room.filmed(living_room.empty(3)), a_fall(), lying_still(3))
+    with playing(home, fall_pictures()[-1:]):
+        expect(page.locator(".track.still")).not_to_have_count(0)
+        assert is_painted(page.locator("#silhouettes"))
+        cells = base64.b64decode(wait_until(lambda: client.get("live")["still"])["silhouettes"])
+    assert (len(cells), set(cells)) == (GRID * GRID, {0, 255})
+
+
+def test_a_proposed_resting_place_becomes_a_zone_only_when_it_is_saved(
+    monkeypatch, home, client, visitor
+):
+    place = Zone(name="resting place 1", kind="rest", polygon=SQUARE)
+    monkeypatch.setattr(RestingPlaces, "proposals", lambda _, zones: () if zones else (place,))
+    assert client.post("config/set", confirm_after_s=20)["ok"]  # it proposes anew on each change
+    visitor.open_tab("Zones")
+    expect(visitor.page.locator("polygon.suggested")).to_have_count(1)
+    visitor.press("resting place 1")
+    visitor.page.get_by_label("not back in it after").select_option("1800")
+    assert zones_of(client) == []
+    visitor.agree("Save")
+    visitor.sees("back within 30 min")
+    expect(visitor.page.locator("polygon.suggested")).to_have_count(0)
+
+    visitor.open_tab("Settings")
+    for label, value in [("09:30", "09:30:00"), ("Off", None)]:
+        visitor.page.locator("#seen_by").select_option(label=label)
+        visitor.press("Yes")
+        client.wait_for(lambda state, value=value: state["config"]["seen_by"] == value)
+        expect(visitor.page.locator("#toast")).to_contain_text(label)
 
 
 def test_the_guide_draws_the_sofa_round_whoever_sits_on_it(home, client, visitor):

@@ -1,6 +1,5 @@
 """The node's side of the page: it hands over what may be shown, and passes on requests."""
 
-import base64
 import json
 import logging
 import os
@@ -18,11 +17,10 @@ from penumbra.link.requests import Request
 from penumbra.link.session import Link
 from penumbra.link.topics import topic
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.featureless import featureless
 from penumbra.privacy.salience_map import SalienceMap
-from penumbra.recognition.observation import Observation
 from penumbra.settings import RemoteSettings, Settings
 from penumbra.settings.changes import RefusedError
+from penumbra.setup_page import pictures
 from penumbra.setup_page.address import lasting_token, page_url
 from penumbra.setup_page.calibrator import Calibrator, describe_steps
 from penumbra.setup_page.channel import Channel, Message
@@ -103,7 +101,9 @@ class SetupPage:
         channel.flush()
         if pipeline.salience and pipeline.salience is not self._salience:
             self._salience = pipeline.salience
-            channel.send({"view": _view(pipeline.salience, pipeline.observation)}, perishable=True)
+            view = pictures.motion(pipeline.salience, pipeline.observation)
+            still = pictures.still_bodies(pipeline.care.view)
+            channel.send({"view": view, "still": still}, perishable=True)
         for event in events:
             channel.send({"event": event.to_json()})
         if (now := time.monotonic()) - self._pulse_at >= _PULSE_EVERY_S:
@@ -120,6 +120,7 @@ class SetupPage:
             "blindness": cause and {"cause": cause, "remedy": CAUSES[cause].remedy},
             "delivery": self._delivery.describe(link.undelivered(), connected=connected),
             "calibration": self._calibrator.describe(),
+            "floor": pictures.floor(pipeline.care.view),
             "history": history,
             "teaching": self._teaching.describe(pipeline.learner, ended),
             "zones_to_check": self._zones_to_check(pipeline),
@@ -180,23 +181,6 @@ class SetupPage:
         except RefusedError as refusal:
             return request.answer(error=str(refusal))
         return request.answer(note=". ".join(filter(None, notes)) or None)
-
-
-def _view(salience: SalienceMap, observation: Observation) -> Message:
-    return {
-        "t": salience.t,
-        "aspect": salience.aspect,
-        "grid": base64.b64encode(featureless(salience.grid).tobytes()).decode(),
-        "tracks": [
-            {
-                "track": each.track,
-                "box": each.box.edges,
-                "label": each.label,
-                "upright": round(each.upright, 2),
-            }
-            for each in observation.sightings
-        ],
-    }
 
 
 @contextmanager

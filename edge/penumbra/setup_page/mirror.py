@@ -37,6 +37,7 @@ class Mirror:
         self._channel = channel
         self._state: dict[str, Any] = {}
         self._views: deque[Message] = deque(maxlen=LONGEST_TRACE_S * RATE_HZ)
+        self._still: Message | None = None
         self._view_at = float("-inf")
         self._pulse_at = time.monotonic()
         self._tickets = itertools.count()
@@ -48,6 +49,7 @@ class Mirror:
         while message := self._channel.receive():
             if "view" in message:
                 self._see(message["view"])
+                self._still = message["still"]
             elif "event" in message:
                 self._hear(message["event"])
             elif "pulse" in message:
@@ -69,7 +71,8 @@ class Mirror:
     def live(self) -> dict[str, Any]:
         fresh = time.monotonic() - self._view_at < _VIEW_STALE_AFTER_S
         coverage = base64.b64encode(self.coverage.levels()).decode()
-        return {"view": self._views[-1] if fresh else None, "coverage": coverage}
+        view, still = (self._views[-1], self._still) if fresh else (None, None)
+        return {"view": view, "coverage": coverage, "still": still}
 
     def outline(self, seconds: float) -> Polygon | None:
         """Round what moved most in the last seconds."""

@@ -1,9 +1,9 @@
-// The live picture: salience and tracks over the map of where people have been.
+// The live picture: salience, tracks and still bodies, over the floor and where people have been.
 
 import { byId, place, text } from "./dom.js";
 import { get, node, repeat, send } from "./node.js";
-import { GLOW, TRACE, paint } from "./paint.js";
-import { ACTIONS } from "./words.js";
+import { FLOOR, GLOW, STILL, TRACE, paint } from "./paint.js";
+import { ACTIONS, POSTURES } from "./words.js";
 
 const EDGE = 0.02;
 const SMALL_PERSON = 0.2;
@@ -18,17 +18,22 @@ export function startLive() {
   });
 }
 
-function show({ view, coverage }) {
+function show({ view, coverage, still }) {
+  const bodies = still?.bodies ?? [];
   if (view) document.body.style.setProperty("--aspect", view.aspect);
   if (coverage) paint(byId("coverage"), coverage, TRACE);
+  paint(byId("floor"), node.state?.floor, FLOOR);
+  paint(byId("silhouettes"), still?.silhouettes, STILL);
   paint(byId("salience"), view?.grid, GLOW);
-  byId("tracks").replaceChildren(...(view?.tracks ?? []).map(outline));
+  byId("tracks").replaceChildren(
+    ...bodies.map(({ box, posture }) => outline(box, POSTURES[posture] ?? "still", `.still.${posture}`)),
+    ...(view?.tracks ?? []).map(({ box, label }) => outline(box, ACTIONS[label] ?? label)),
+  );
   byId("hint").textContent = hint(view);
 }
 
-function outline({ box: [left, top, right, bottom], label }) {
-  const name = label && text("span", ACTIONS[label] ?? label);
-  const box = text(top < 0.08 ? "div.track.high" : "div.track", name);
+function outline([left, top, right, bottom], words, style = "") {
+  const box = text(`div.track${style}${top < 0.08 ? ".high" : ""}`, words && text("span", words));
   return place(box, { left, top, width: right - left, height: bottom - top });
 }
 

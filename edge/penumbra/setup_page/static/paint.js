@@ -18,6 +18,8 @@ export const GLOW = scale(
   [255, 255, 255, 245, 255],
 );
 export const TRACE = scale([0, 53, 104, 201, 0], [255, 53, 104, 201, 170]);
+export const STILL = scale([0, 159, 227, 232, 0], [255, 159, 227, 232, 150]);
+export const FLOOR = scale([0, 138, 154, 91, 0], [255, 138, 154, 91, 190]);
 
 export function paint(canvas, encoded, colours) {
   const levels = atob(encoded ?? "AA==");

@@ -7,7 +7,7 @@ const KEY_STEP = 0.01;
 const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const picture = byId("picture");
-const layers = { saved: [], proposed: [], draft: [] };
+const layers = { saved: [], proposed: [], suggested: [], draft: [] };
 let editing = null; // {zone, onChange}
 let gesture = null; // {pointer, start, before, reshape}
 let onPick = () => {};
@@ -49,7 +49,7 @@ export function draw() {
   redraw(corners, polygon.length, () => polygon.map((_, index) => corner(index)));
   zones.forEach((zone, index) => shapes.children[index].setAttribute("points", zone.polygon.join(" ")));
   polygon.forEach(([left, top], index) => place(corners.children[index], { left, top }));
-  redraw(byId("zone-names"), zones, () => zones.filter((zone) => zone.layer === "saved").map(name));
+  redraw(byId("zone-names"), zones, () => zones.filter(({ layer }) => layer === "saved" || layer === "suggested").map(name));
 }
 
 function shape(zone) {

@@ -69,7 +69,9 @@ export function zoneEditor(draft, close) {
     kind.caution && text("p.note", kind.caution),
     advice,
     text("div.buttons.tools", !hidesMotion && button("Find it for me", find), afresh, undo),
-    kind.limit && limitField(zone, kind.limit),
+    kind.limit && limitField(zone, "limit_s", kind.limit),
+    kind.limit && limitField(zone, "night_limit_s", { label: "At night, instead", none: "The same as by day" }),
+    zone.kind === "rest" && limitField(zone, "back_within_s", { label: "At night, alert if they are not back in it after", none: "No limit" }),
     zone.kind === "rest" && upByField(zone),
     field("Name", element("input", { type: "text", value: zone.name, maxLength: 40, oninput })),
     text("div.buttons", draft.was && button("Delete", remove, "danger"), button("Cancel", cancel), save),
@@ -95,12 +97,12 @@ function consequences({ kind, polygon, limit_s }) {
 
 const field = (label, control) => text("label.field", label, control);
 
-function limitField(zone, { label, none }) {
-  const limits = [...new Set([...LIMITS_S, zone.limit_s].filter(Boolean))].sort((a, b) => a - b);
+function limitField(zone, key, { label, none }) {
+  const limits = [...new Set([...LIMITS_S, zone[key]].filter(Boolean))].sort((a, b) => a - b);
   const options = limits.map((seconds) => new Option(duration(seconds), seconds));
-  const onchange = ({ target }) => (zone.limit_s = Number(target.value) || null);
+  const onchange = ({ target }) => (zone[key] = Number(target.value) || null);
   const select = element("select", { onchange }, new Option(none, ""), options);
-  select.value = zone.limit_s ?? "";
+  select.value = zone[key] ?? "";
   return field(label, select);
 }
 

@@ -16,14 +16,15 @@ whenPicked((name) => {
   if (inView()) edit(zone, zone);
 });
 
-export function showZonesPanel({ config: { zones }, zones_to_check }) {
+export function showZonesPanel({ config: { zones }, status: { proposed_zones: proposed = [] }, zones_to_check }) {
   const open = inView() && draft.current;
   document.querySelector('nav a[href="#zones"]').classList.toggle("unsaved", isUnsaved());
   const saved = zones.filter((zone) => !open || zone.name !== open.was?.name);
   showZones("saved", saved.map((zone) => ({ ...zone, faint: zones_to_check?.includes(zone.name) })));
-  redraw(byId("zones-panel"), open ? open.begun : [zones, zones_to_check], () => {
+  showZones("suggested", inView() && !open ? proposed : []);
+  redraw(byId("zones-panel"), open ? open.begun : [zones, zones_to_check, proposed], () => {
     editShape(null);
-    return open ? zoneEditor(open, () => edit(null)) : overview(zones, zones_to_check);
+    return open ? zoneEditor(open, () => edit(null)) : overview(zones, zones_to_check, proposed);
   });
 }
 
@@ -33,7 +34,7 @@ function edit(zone, was) {
   announce();
 }
 
-function overview(zones, toCheck) {
+function overview(zones, toCheck, proposed) {
   const saved = zones.map((zone) => {
     const detail = toCheck?.includes(zone.name) ? "Not redrawn since the camera moved" : summary(zone);
     return choice(zone, zone.name, detail, zone);
@@ -49,6 +50,11 @@ function overview(zones, toCheck) {
       button("Confirm the view", () => confirmView(toCheck), "primary"),
     ),
     zones.length && card("Zones", saved),
+    proposed.length && !full && card(
+      "Where they often rest",
+      text("p", "The node has seen somebody settle here, and get up unaided. Open one to make it a zone."),
+      proposed.map((zone) => choice(zone, zone.name, "Dashed in the picture. It mutes nothing yet", null)),
+    ),
     card("Add a zone", full ? text("p", "There is no room for another. Delete one first.") : fresh),
   ];
 }
@@ -67,8 +73,13 @@ function choice(zone, title, detail, was) {
   return button(titled(title, detail), () => edit(zone, was), `choice.${zone.kind}`);
 }
 
-function summary({ kind, limit_s, up_by }) {
-  const limits = [limit_s && `alert after ${duration(limit_s)}`, up_by && `up by ${up_by.slice(0, 5)}`];
+function summary({ kind, limit_s, night_limit_s, back_within_s, up_by }) {
+  const limits = [
+    limit_s && `alert after ${duration(limit_s)}`,
+    night_limit_s && `at night after ${duration(night_limit_s)}`,
+    back_within_s && `back within ${duration(back_within_s)}`,
+    up_by && `up by ${up_by.slice(0, 5)}`,
+  ];
   return [KINDS[kind].title, ...limits].filter(Boolean).join(", ");
 }
 
