@@ -21,7 +21,7 @@ _RETRAIN = "Use the shipped model, or train one on video with falls, walking and
 
 NO_ENCODER = Fault(
     "encoder",
-    "The node's image encoder is missing or damaged, so it cannot tell the floor from a sofa.",
+    "The node's image encoder is missing or has failed, so it cannot tell the floor from a sofa.",
     "Run 'penumbra fetch-encoder' on the board and restart the node, or set encoder = false.",
 )
 

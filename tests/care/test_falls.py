@@ -23,6 +23,7 @@ def fallen(what="floor", confidence=0.9, room=None, **body):
 
 
 def gets_up(room):
+    room.holds("floor")  # they stir
     room.see(moving([lying(HERE)] * 5 + [standing(HERE)] * 5, label="get_up"))
     return room.holds("nobody", filled=0.0).see(a_walk(HERE, 0.9))
 
@@ -97,6 +98,12 @@ def test_what_was_no_person_is_cancelled():
 def test_walking_out_of_the_picture_is_cancelled():
     room = Room().see(a_walk(0.5, 0.9)).holds("nobody", lying(0.9), filled=0.0).falls(0.9, 0.7)
     assert room.see(a_walk(0.9, 0.94, steps=4)).wait(16).told == [SUSPECTED, "nobody_there"]
+
+
+def test_a_visitor_who_takes_over_their_track_and_stands_in_front_ends_nothing():
+    room = fallen().wait(6).see(a_walk(0.6, HERE, steps=5)).holds("upright")
+    room.see(moving([standing(HERE)] * 10, label="get_up")).see(a_walk(HERE, 0.9))
+    assert room.holds("floor").wait(10).told == [SUSPECTED, "on_floor"]
 
 
 def test_a_helper_who_hides_the_fallen_person_cancels_nothing():

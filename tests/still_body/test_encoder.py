@@ -54,7 +54,7 @@ def test_wrong_weights_are_refused_and_the_installed_encoder_stays(tmp_path, con
 
 
 @pytest.mark.parametrize("fails", [False, True], ids=["hangs", "fails"])
-def test_a_look_that_never_comes_delays_no_alert(fails):
+def test_a_look_that_never_comes_delays_no_alert_and_is_noticed(fails):
     released = threading.Event()
 
     class Stuck:
@@ -67,8 +67,9 @@ def test_a_look_that_never_comes_delays_no_alert(fails):
     try:
         pictures = enumerate([*a_fall(), *lying_still(16)])
         events = [e for n, picture in pictures for e in pipeline.push(Frame(n / 10, picture))]
+        pipeline.push(Frame(100, next(lying_still(1))))
     finally:
         released.set()
     suspected, confirmed = (event for event in events if "incident" in event.details)
     assert confirmed.t == pytest.approx(suspected.t + 15, abs=0.11)
-    assert pipeline.can_look != fails
+    assert not pipeline.can_look

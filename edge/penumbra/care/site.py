@@ -22,6 +22,7 @@ _SETTLING_S = 3.5  # until then, what the recogniser says is still about the tim
 _LEAST_HEIGHT_SHARE = 0.65  # of the person's height before the fall
 _RISING_TAKES_S = 6.0
 _VANISHED_AFTER_S = 15.0
+_LYING_STILL_S = 1.5
 _EMPTY = 0.12  # of its box
 _NOBODY = 0.3
 _LARGE = 0.3  # of the picture's height
@@ -185,6 +186,8 @@ class Site:
         body = self.body
         if body is None or body.unchanged_since < self._risen_t - _RISING_TAKES_S:
             return False  # whatever rose, this has not stirred
+        if self._visited:  # whoever stands in front of them hides them
+            return self._is_empty
         latest = self.postures[-1] if self.postures else None
         if latest and latest.looked:
             return latest.t >= self._risen_t - 1 and latest.down < (
@@ -218,6 +221,10 @@ class Site:
                 )
             if track in self._own and sighting.label in RISING and box.shared_area(place):
                 self._rising_t = t
+            # Whoever rises stirs first. This is at their full height while the body has not moved.
+            lies_still = self.body is not None and t - self.body.unchanged_since > _LYING_STILL_S
+            over = box.shared_area(place) > 0 and box.top < place.top - 0.5 * place.height
+            self._visited = self._visited or (lies_still and over and t >= self._ready_t)
             if self.fall and track == self.fall.track and t < self._ready_t + 1:
                 self.last_box = box
         least_height = _LEAST_HEIGHT_SHARE * self.fall.before.height if self.fall else 0.0

@@ -64,7 +64,7 @@ class StillBodies:
         self._motion.extend((frame.t, box) for box in movers.values())
         while self._motion and frame.t - self._motion[0][0] > _MOVED_LATELY_S:
             self._motion.popleft()
-        if frame.t - self._t >= (_BUSY_PERIOD_S if self._motion or sites else _IDLE_PERIOD_S):
+        if frame.t - self._t >= (_BUSY_PERIOD_S if self._motion else _IDLE_PERIOD_S):
             self._step(frame, movers, sites)
         looker = self._looker if self._looker and self._looker.works else None
         if looker:
@@ -72,7 +72,7 @@ class StillBodies:
                 self._answer(looker, question, frame.aspect)
             if frame.t == self._t and not looker.busy:
                 self._look(looker, frame.t, frame.aspect)
-            looker.collect()
+            looker.collect(frame.t)
         answers, self._answers = tuple(self._answers), []
         bodies = tuple(body.shown() for body in self._bodies)
         return Scene(bodies, answers, self._solid, can_look=looker is not None)

@@ -17,6 +17,7 @@ from penumbra.privacy.still_body.scene import Look
 _log = logging.getLogger(__name__)
 
 _MOST_WAITING = 8
+_HUNG_AFTER_S = 60.0
 
 Hear = Callable[[list[Look]], None]
 
@@ -24,14 +25,14 @@ Hear = Callable[[list[Look]], None]
 class Looker:
     def __init__(self, encoder: Encoder, head: Head | None = None, *, waits: bool = True) -> None:
         """Unless it `waits`, answers come late, so that no look delays a frame."""
-        self.works = True  #: False once a look has failed
+        self.works = True  #: False once a look has failed or hung
         self._encoder, self._head = encoder, head or Head.load()
         self._thread = None if waits else ThreadPoolExecutor(1, "looks")
-        self._waiting: deque[tuple[Future[list[Look]], Hear]] = deque()
+        self._waiting: deque[tuple[Future[list[Look]], Hear, float]] = deque()
 
     @property
     def busy(self) -> bool:
-        return any(not future.done() for future, _ in self._waiting)
+        return any(not future.done() for future, _, _ in self._waiting)
 
     def ask(
         self, t: float, pictures: Sequence[Pixels], square: Box, focus: Box | None, hear: Hear
@@ -44,17 +45,20 @@ class Looker:
         else:
             future = Future()
             future.set_result(self._look(t, pictures, square, focus))
-        self._waiting.append((future, hear))
+        self._waiting.append((future, hear, t))
 
-    def collect(self) -> None:
+    def collect(self, t: float) -> None:
         """Hand over the looks that are done, on the caller's thread."""
         while self._waiting and self._waiting[0][0].done():
-            future, hear = self._waiting.popleft()
+            future, hear, _ = self._waiting.popleft()
             if error := future.exception():
                 _log.error("A look failed (%s); watching on without", type(error).__name__)
                 self.works = False
             else:
                 hear(future.result())
+        if self._waiting and t - self._waiting[0][2] > _HUNG_AFTER_S:
+            _log.error("A look never ended; watching on without")
+            self.works = False
 
     def _look(
         self, t: float, pictures: Sequence[Pixels], square: Box, focus: Box | None
