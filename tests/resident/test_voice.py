@@ -77,6 +77,7 @@ def test_each_language_has_every_sentence_and_is_spoken(language, player):
         ("../ask", None),
         ("<break time='99s'/>", None),
         ("Zoë 李", None),
+        ("Franc\u0327oise", "Françoise"),
         ("[[h@loU]]", "  h@loU  "),
         ("\x010A\0Anna\n\ud800", " 0A Anna  "),
     ],

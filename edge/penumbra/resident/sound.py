@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import unicodedata
 import wave
 from pathlib import Path
 
@@ -27,6 +28,7 @@ class SoundError(Exception):
 
 def synthesise(text: str, voice: str, programs: Programs) -> bytes:
     """Return samples. Raises `ProgramError` or `SoundError`."""
+    text = unicodedata.normalize("NFC", text)  # a Mac stores accents apart from their letters
     # Control characters and [[...]] are commands to eSpeak, and a command line would take options.
     plain = "".join(each if each.isprintable() and each not in "[]" else " " for each in text)
     command = ["espeak-ng", "--stdout", "-b", "1", "-s", str(_WORDS_PER_MINUTE), "-v", voice]
