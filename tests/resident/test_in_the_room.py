@@ -59,6 +59,31 @@ def test_she_is_asked_and_told_who_is_coming(home, carer, player):
     assert faults_of(carer) == {}
 
 
+def test_all_right_cancels_a_suspicion(home, carer, player):
+    home.play(a_fall(), lying_still(3))
+    player.expect("ask_with_button")
+    home.press(ALL_RIGHT)
+    assert carer.wait_for_event("fall_cancelled")["reason"] == "resident"
+    player.expect("cancelled")
+
+
+def test_all_right_after_an_alert_is_passed_on_once_and_closes_nothing(home, carer, player):
+    home.press(ALL_RIGHT)
+    player.expect("nothing_open")
+    home.press(HELP)
+    player.expect("calling")
+    home.wait(5)
+    for _ in range(2):
+        home.press(ALL_RIGHT)
+        player.expect("passed_on")
+    home.press(HELP)  # she thinks better of it
+    player.expect("calling")
+    wait_until(lambda: len(carer.events("help")) == 2)
+    (told,) = carer.events("resident_all_right")
+    assert told["incident"] == carer.events("help")[0]["incident"]
+    assert not carer.events("closed")
+
+
 def test_a_hand_that_hammers_on_both_buttons_makes_one_call(home, carer, player):
     for _ in range(5):
         home.press(HELP, ALL_RIGHT)

@@ -71,6 +71,8 @@ class Panel:
         pressed, now = self._buttons.take(), self._pipeline.now
         if "help" in pressed:
             events, answer = self._call_for_help(now), self._announcer.again()
+        elif pressed and now - self._help_t >= _SLIP_S:
+            events, answer = self._all_right(now), self._announcer.after_all_right()
         else:
             return []
         if not events and self._speaker:
@@ -107,6 +109,16 @@ class Panel:
         self._call, self._called_t = events[-1].details["incident"], now
         self._said_all_right_of = set()
         return events
+
+    def _all_right(self, now: float) -> list[Event]:
+        care = self._pipeline.care
+        open_now = {incident.id for incident in care.status.incidents}
+        is_repeat = open_now and open_now <= self._said_all_right_of
+        if is_repeat and now - self._all_right_t < _SAME_ALL_RIGHT_S:
+            return []
+        self._said_all_right_of, self._all_right_t = open_now, now
+        self._call = None  # a call after this is news
+        return care.command(commands.AllRight())
 
 
 def _light(status: Status) -> "Light":
