@@ -1,0 +1,1 @@
+"""`penumbra setup`: questions in; settings, a broker, a hub and a tested phone out."""
