@@ -139,10 +139,8 @@ start_camera() {
     systemctl enable --quiet "$unit"
     if systemd_is_running && can_run "$release" "$1" >/dev/null; then systemctl start "$unit"; fi
     cat <<NEXT
-To finish setting up this camera:
-  sudo nano $file
-  sudo penumbra doctor --config $file
-  sudo systemctl restart ${unit%.service}
+To finish setting up this camera, whose settings are in $file:
+  sudo penumbra setup$([ "$1" = main ] || echo " --camera $1")
 NEXT
 }
 
@@ -161,6 +159,11 @@ To finish setting up the hub:
 NEXT
 }
 
+if [[ ${1:-} = -h || ${1:-} = --help ]]; then
+    echo "Usage: sudo [CAMERA=NAME] [HUB=1] $0"
+    echo "Installs or upgrades Penumbra as a service. Then run: sudo penumbra setup"
+    exit 0
+fi
 check_system
 previous=$(readlink "$PREFIX/current" || true)
 release=$(mktemp -d "$PREFIX/releases/$(date +%Y%m%d-%H%M%S)-XXX")

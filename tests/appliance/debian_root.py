@@ -65,6 +65,7 @@ class DebianRoot:
         _run("git", "clone", "--quiet", CHECKOUT, path / "src")
         wanted = "--no-deps", "--requirement", path / "src/systemd/locks/python3.11.txt"
         download = [sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:"]
+        download.append("--no-binary=evdev")  # it has no wheel, and the installer compiles it
         _run(*download, "--python-version=3.11", "--dest", path / "wheels", *wanted)
 
     def __truediv__(self, name):

@@ -69,3 +69,11 @@ def test_the_installer_refuses_in_one_line(tmp_path, bits, name, cause):
     )
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert cause in result.stderr
+
+
+def test_the_installer_shows_its_help_without_root(tmp_path):
+    (tmp_path / "id").write_text("#!/bin/sh\necho 1000\n")
+    (tmp_path / "id").chmod(0o755)
+    environment = {"PATH": f"{tmp_path}:{os.defpath}"}
+    usage = subprocess.check_output([SYSTEMD / "install.sh", "-h"], text=True, env=environment)
+    assert "penumbra setup" in usage

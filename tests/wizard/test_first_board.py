@@ -58,6 +58,7 @@ def test_the_same_flags_again_change_and_restart_nothing(first):
     ("flags", "files", "restarts"),
     [
         ("--rotation 180", {"main.toml"}, ["restart penumbra"]),
+        ("--voice de", {"main.toml"}, ["restart penumbra"]),
         ("--no-page", {"main.toml"}, ["restart penumbra"]),
         ("--room 'Front room'", {"hub.toml"}, ["restart penumbra-hub"]),
         ("--contact Bo", {"hub.toml"}, ["restart penumbra-hub"]),

@@ -45,7 +45,7 @@ def test_two_boards_up_to_an_acknowledged_fall(new_board, tmp_path):
             video = write_video(tmp_path / "fall.mp4", itertools.chain(a_fall(), lying_still(60)))
             second.main.write_text(f"confirm_after_s = 1\n{second.main.read_text()}")
             script, outcome = second.start_setup(f"--source {video} --no-test")
-            ring = phone.wait_for("fallen", "&priority=5")
+            ring = phone.wait_for("floor", "&priority=5")
             assert "Mum" in ring["message"]
             assert "Living room" in ring["message"]
             phone.press(ring)

@@ -90,7 +90,7 @@ class NodeFile(TomlFile):
         if options.rotation is not None:
             self.set(rotation=options.rotation)
 
-    def ask_for_voice(self, dialogue: Dialogue, options: Options, *, review: bool) -> None:
+    def take_voice(self, dialogue: Dialogue, options: Options) -> None:
         def take(language: str) -> None:
             self.set(voice=None if language.lower() == "off" else language)
             self.check()

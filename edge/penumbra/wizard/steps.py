@@ -32,7 +32,7 @@ def set_up(plan: Plan) -> bool:
     if plan.review or options.given & _CAMERA_FLAGS:
         node.ask_for_camera(dialogue, options, review=plan.review)
     ask_about_room(plan, role)
-    node.ask_for_voice(dialogue, options, review=plan.review)
+    node.take_voice(dialogue, options)
     node.ask_for_page(dialogue, options, review=plan.review)
     node.check()
     if role is Role.FIRST_BOARD:

@@ -87,7 +87,7 @@ def _address(_context: click.Context, _option: click.Parameter, text: str | None
     "--root", type=Path, default="/", metavar="DIR", help="To try it: write here, start nothing."
 )
 @click.pass_obj
-def command(stand_ins: Any, root: Path, **flags: Any) -> None:
+def command(stand_ins: Any, /, root: Path, **flags: Any) -> None:
     """Set up the camera, the broker and the phones, and test them.
 
     Each question has a flag. Run again, it changes only what is asked. Exits 1 if a test fails.
