@@ -100,6 +100,15 @@ def test_walking_out_of_the_picture_is_cancelled():
     assert room.see(a_walk(0.9, 0.94, steps=4)).wait(16).told == [SUSPECTED, "nobody_there"]
 
 
+@pytest.mark.parametrize(("steps", "outcome"), [(30, "nobody_there"), (8, "cannot_tell")])
+def test_walking_out_under_the_camera_is_cancelled_and_falling_out_there_is_not(steps, outcome):
+    tops = [0.3] * (30 - steps) + [0.3 + 0.65 * n / steps for n in range(steps + 1)]
+    room = Room().see(moving([Box(0.45, top, 0.55, 1) for top in tops[:-1]]))
+    room.holds("nobody", lying(HERE), filled=0.0).falls(HERE, 0.96)
+    room.see(moving([Box(0.45, tops[-1], 0.55, 1)]))
+    assert room.wait(16).told == [SUSPECTED, outcome]
+
+
 def test_a_visitor_who_takes_over_their_track_and_stands_in_front_ends_nothing():
     room = fallen().wait(6).see(a_walk(0.6, HERE, steps=5)).holds("upright")
     room.see(moving([standing(HERE)] * 10, label="get_up")).see(a_walk(HERE, 0.9))

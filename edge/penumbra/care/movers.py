@@ -14,6 +14,8 @@ _PERSON_ABOVE = 0.35
 _CRAWLING_ABOVE = 0.8
 _LATE_S = 1.5
 _TRUSTED_S = 20.0
+_WALKING_OUT_S = 1.5
+_FASTEST_STEP_DOWN = 0.22  # of the picture, in half a second
 _FIRST_RETRY_S, _LAST_RETRY_S = 0.7, 15.0
 
 
@@ -56,6 +58,19 @@ class Movers:
     def trail(self, track: int) -> list[tuple[float, Sighting]]:
         """Its last few seconds of motion, oldest first."""
         return list(self._trails.get(track, ()))
+
+    def walked_out_below(self, track: int) -> bool:
+        """Its head sank out of the picture at a steady walk, long after its feet had left it.
+
+        So someone leaves under the camera. A fall takes the head down far more quickly.
+        """
+        trail = [(t, each.box) for t, each in self._trails.get(track, ())]
+        last = [(t, box) for t, box in trail if t > trail[-1][0] - _WALKING_OUT_S]
+        if len(last) < 6 or last[-1][1].top < 0.85 or any(b.bottom < 0.95 for _, b in last):
+            return False
+        recent = [(t, box.top) for t, box in trail if t > trail[-1][0] - 2 * _WALKING_OUT_S]
+        drops = (low - high for a, high in recent for b, low in recent if 0 < b - a <= 0.55)
+        return last[-1][0] - last[0][0] > 1 and max(drops, default=1.0) < _FASTEST_STEP_DOWN
 
     def was_solid(self, track: int) -> bool:
         return track in self._solid

@@ -46,6 +46,7 @@ class Site:
         self.parting: Question | None = None
         self.taught_places: Sequence[Box] = ()  #: near it, if its alarm waits for a look
         self.was_solid = True  #: what fell hid the room behind it, unlike light or shade
+        self.walked_out_below = False
         self.last_box = box
         self.anyone_up_t = -math.inf
         self._answers: dict[Question, Look] = {}
@@ -163,6 +164,8 @@ class Site:
             and earlier.clear
             and earlier.person < (_NOBODY if self.was_solid else 2 * _NOBODY)
         ):
+            return "nobody_there"
+        if earlier and earlier.upright >= 0.5 and self.walked_out_below and self._is_empty:
             return "nobody_there"
         walked_out = parting and parting.person >= 0.5 and parting.upright > self.fall.confidence
         return "nobody_there" if walked_out and self.last_box.touches_edge() else None

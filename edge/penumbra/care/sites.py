@@ -206,6 +206,7 @@ class Sites:
             largest = max(sighting.box.area for _, sighting in recent)
             t, sighting = [each for each in recent if each[1].box.area > 0.6 * largest][-1]
             site.parting = Question(t, sighting.box)
+            site.walked_out_below = movers.walked_out_below(site.fall.track)
             self.questions.append(site.parting)
 
     def _suspect(self, site: Site, fall: Fall) -> Event:
