@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from penumbra.capture.frame import Frame
-from penumbra.care.sight import CAUSES
+from penumbra.care.blindness import CAUSES
 from penumbra.pipeline import Pipeline
 from penumbra.settings import RemoteSettings
 from tests.support.contract import schema

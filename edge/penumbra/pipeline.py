@@ -26,7 +26,7 @@ from penumbra.privacy.still_body.scene import Scene
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import Observation
 from penumbra.recognition.recogniser import Recogniser
-from penumbra.recognition.sideways import Sideways
+from penumbra.recognition.sideways import SidewaysDetector
 from penumbra.settings import RemoteSettings
 
 
@@ -58,7 +58,7 @@ class Pipeline:
         self._picture = PictureHealth(live=live)
         self._picture.aim.moved = self._was_moved = bool(saved and saved.moved)
         self._aspect = 1.0
-        self._gaps, self._sideways = FrameGaps(), Sideways()
+        self._gaps, self._sideways = FrameGaps(), SidewaysDetector()
         self._hindrance: str | None = None
         self._resting = False
         self._unjudged = False
@@ -140,7 +140,7 @@ class Pipeline:
         if self._picture.sign or self._picture.aim.turning:
             return Scene(can_look=self.can_look)
         self._bodies.ignored = None if self.moved else self._ignored
-        movers = {each.track: each.box for each in observation.sightings}
+        movers = {each.track: each.box for each in observation.detections}
         return self._bodies.push(frame, movers, sites, questions)
 
     def tick(self, t: float) -> list[Event]:

@@ -7,10 +7,10 @@ from contextlib import closing
 import numpy as np
 
 from penumbra.capture.frame import Frame
-from penumbra.capture.live import Arrival, CameraError, LiveSource, Patience
+from penumbra.capture.live import Arrival, CameraError, LiveSource, Timeouts
 from tests.support.cameras import next_frame, next_problem
 
-HASTY = Patience(first_retry_s=0.001, longest_retry_s=0.001, hang_s=0.3)
+HASTY = Timeouts(first_retry_s=0.001, longest_retry_s=0.001, hang_s=0.3)
 
 
 def arrival(shade, backlog_s=0.0):
@@ -18,13 +18,13 @@ def arrival(shade, backlog_s=0.0):
 
 
 def watch(connect, **options):
-    return closing(LiveSource("test", connect, lambda frame: frame, patience=HASTY, **options))
+    return closing(LiveSource("test", connect, lambda frame: frame, timeouts=HASTY, **options))
 
 
 def test_a_slow_reader_gets_only_the_newest_frame_and_learns_its_age():
     sent = threading.Event()
 
-    def connect(patience, stop):
+    def connect(timeouts, stop):
         yield from (arrival(shade, backlog_s=1.5) for shade in range(100))
         sent.set()
         stop.wait()
@@ -41,7 +41,7 @@ def test_a_slow_reader_gets_only_the_newest_frame_and_learns_its_age():
 def test_a_read_that_hangs_for_good_is_left_behind():
     release, hangs = threading.Event(), iter([True])
 
-    def connect(patience, stop):
+    def connect(timeouts, stop):
         if next(hangs, False):
             release.wait()
             yield arrival(1)
@@ -58,7 +58,7 @@ def test_a_read_that_hangs_for_good_is_left_behind():
 def test_reads_that_keep_hanging_ask_for_a_restart():
     release = threading.Event()
 
-    def connect(patience, stop):
+    def connect(timeouts, stop):
         release.wait()
         yield arrival(0)
 
@@ -72,7 +72,7 @@ def test_reads_that_keep_hanging_ask_for_a_restart():
 
 
 def test_an_unforeseen_error_is_survived_and_not_quoted():
-    def connect(patience, stop):
+    def connect(timeouts, stop):
         raise ValueError("rtsp://admin:hunter2@camera")
 
     with watch(connect) as source:
@@ -83,7 +83,7 @@ def test_a_long_outage_logs_two_lines(caplog):
     caplog.set_level(logging.INFO)
     tries = queue.SimpleQueue()
 
-    def connect(patience, stop):
+    def connect(timeouts, stop):
         tries.put(None)
         if tries.qsize() < 720:  # an hour's worth
             raise CameraError(f"try {tries.qsize()} failed")
@@ -98,7 +98,7 @@ def test_a_long_outage_logs_two_lines(caplog):
 def test_closing_lets_go_of_the_camera():
     let_go = threading.Event()
 
-    def connect(patience, stop):
+    def connect(timeouts, stop):
         try:
             while not stop.wait(0.01):
                 yield arrival(0)

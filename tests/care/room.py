@@ -6,7 +6,7 @@ from penumbra.care import Care, CareState
 from penumbra.care.commands import SetLocalTime
 from penumbra.geometry import Box
 from penumbra.privacy.still_body.scene import Body, Look, Scene
-from penumbra.recognition.observation import Fall, Observation, Sighting
+from penumbra.recognition.observation import Detection, Fall, Observation
 from penumbra.settings import RemoteSettings
 
 #: What a look says: person, floor, furniture, upright.
@@ -32,7 +32,7 @@ def lying(x):
 
 
 def moving(boxes, *, track=1, label=None, upright=0.0):
-    return [Sighting(track, box, boxes[0], label, upright) for box in boxes]
+    return [Detection(track, box, boxes[0], label, upright) for box in boxes]
 
 
 def a_walk(start, end, steps=30, track=1):
@@ -80,8 +80,8 @@ class Room:
         return self
 
     def see(self, *movers):
-        for sightings in zip(*movers, strict=True):
-            self._step(0.1, sightings=sightings)
+        for detections in zip(*movers, strict=True):
+            self._step(0.1, detections=detections)
         return self
 
     def falls(self, x, confidence=0.9, track=1):
@@ -106,7 +106,7 @@ class Room:
         self.events += self.care.tick(self.t, self.sign)
         if self.sign == "no_frames" or self.care.mode.name == "paused":
             return
-        self._last_tracks |= {each.box: each.track for each in seen.get("sightings", ())}
+        self._last_tracks |= {each.box: each.track for each in seen.get("detections", ())}
         answers = tuple((each, self._answer(each)) for each in self.care.requests()[1])
         scene = Scene(self._bodies(), answers, frozenset(self._last_tracks.values()), True)
         trusted, taught = self.sign is None, self.taught

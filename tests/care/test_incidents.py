@@ -6,8 +6,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from penumbra.care import Status
 from penumbra.care.incidents import MOST_OPEN, Incidents, UnknownIncidentError
-from penumbra.daemon.memory import Memory
-from penumbra.daemon.recall import recall
+from penumbra.daemon.saved_state import SavedState
+from penumbra.daemon.state_reader import read_state
 from penumbra.geometry import Box
 from penumbra.recognition.observation import Fall
 from penumbra.settings import RemoteSettings
@@ -113,8 +113,8 @@ class Carers(RuleBasedStateMachine):
 
     @rule()
     def restart(self):
-        stored = Memory(incidents=self.incidents.saved()).model_dump_json()
-        self.incidents, self.stream_t = Incidents(TIMING, recall(stored).incidents), 0
+        stored = SavedState(incidents=self.incidents.saved()).model_dump_json()
+        self.incidents, self.stream_t = Incidents(TIMING, read_state(stored).incidents), 0
 
     @invariant()
     def nothing_ends_by_itself(self):

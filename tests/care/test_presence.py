@@ -172,8 +172,8 @@ def test_the_wait_after_a_pause_starts_at_its_end():
 
 def test_a_pet_does_not_end_away():
     room = goes_to(a_room(), MIDDLE).holds(None).command(SetMode(Mode("away")))
-    for sightings in NO_PERSON.values():
-        room.wait(9000).see(sightings)
+    for detections in NO_PERSON.values():
+        room.wait(9000).see(detections)
     assert (room.care.mode.name, room.told) == ("away", [])
     assert goes_to(room.wait(5), MIDDLE).care.mode.name == "watching"
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from penumbra.cli import penumbra
 from penumbra.link import survey
 from penumbra.link.connection import Message
-from penumbra.link.narration import Narrator
+from penumbra.link.descriptions import EventDescriber
 from penumbra.link.topics import encode
 from tests.support.broker import Mosquitto, wait_until
 from tests.support.hub import StandInNodes, status
@@ -50,11 +50,11 @@ def test_status_and_watch_put_the_fall_first_and_say_no_offline_node_can_see(bro
 
 
 def test_a_status_that_follows_the_will_does_not_say_can_see():
-    narrator, seeing = Narrator(), Message("penumbra/a/status", encode(status()), False)
-    narrator.line(Message("penumbra/a/availability", b"offline", False))
-    assert narrator.line(seeing) is None
-    narrator.line(Message("penumbra/a/availability", b"online", False))
-    assert narrator.line(seeing).endswith("can see")
+    describer, seeing = EventDescriber(), Message("penumbra/a/status", encode(status()), False)
+    describer.line(Message("penumbra/a/availability", b"offline", False))
+    assert describer.line(seeing) is None
+    describer.line(Message("penumbra/a/availability", b"online", False))
+    assert describer.line(seeing).endswith("can see")
 
 
 @pytest.mark.parametrize("released", [False, True])

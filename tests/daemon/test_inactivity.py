@@ -2,7 +2,7 @@
 
 import pytest
 
-from penumbra.daemon import memory
+from penumbra.daemon import saved_state
 from tests.support.broker import wait_until
 from tests.support.home import Home
 from tests.support.living_room import a_short_walk, filmed
@@ -64,8 +64,8 @@ def test_a_wait_outlasts_a_restart_and_a_power_cut(
         walk_and_stop(home)
         home.wait(30)
     if rebooted:
-        monkeypatch.setattr(memory, "BOOT_ID", tmp_path / "boot")
-        memory.BOOT_ID.write_text("another")
+        monkeypatch.setattr(saved_state, "BOOT_ID", tmp_path / "boot")
+        saved_state.BOOT_ID.write_text("another")
     with Home(tmp_path / "state", broker.url, **limits) as home:
         home.wait(41)
         assert carer.wait_for_event("inactivity")["reason"] == reason

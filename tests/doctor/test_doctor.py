@@ -4,19 +4,19 @@ from pathlib import Path
 import pytest
 
 from penumbra.doctor import camera
-from penumbra.doctor.broker import Visit, judge_topics
-from penumbra.doctor.examination import Examination
+from penumbra.doctor.broker import BrokerProbe, judge_topics
+from penumbra.doctor.checks import Checks
 from penumbra.doctor.finding import CHECKS
 from penumbra.doctor.machine import judge_signs
 from penumbra.settings import load_settings
-from penumbra.system.signs import SignsMeter
+from penumbra.system.board_readings import BoardMeter
 from tests.support.broker import Mosquitto, free_port
 from tests.support.cameras import MjpegCamera, install_csi_programs
 from tests.support.node import NodeProcess, penumbra
 
 
 def examine(*wanted, **settings):
-    findings = Examination(load_settings(node="flat", **settings), wanted)
+    findings = Checks(load_settings(node="flat", **settings), wanted)
     return {finding.check: finding for finding in findings}
 
 
@@ -90,7 +90,7 @@ def test_the_access_list_is_tried(tmp_path, rules, verdict, words):
 
 
 def test_an_old_brokers_silence_is_not_taken_for_consent():
-    visit = Visit(mqtt5=False, accepted={"event", "fall", "status", "availability"})
+    visit = BrokerProbe(mqtt5=False, accepted={"event", "fall", "status", "availability"})
     assert judge_topics(visit, "flat").verdict == "warn"
 
 
@@ -119,7 +119,7 @@ def test_a_running_node_keeps_its_camera_and_its_connection(tmp_path, monkeypatc
     ],
 )
 def test_each_bad_sign_has_its_remedy(tmp_path, sign, check, verdict):
-    sound = SignsMeter(tmp_path).read() | {"clock_synchronised": True, "swap_safe": True}
+    sound = BoardMeter(tmp_path).read() | {"clock_synchronised": True, "swap_safe": True}
     sound |= {"throttled": False, "under_voltage": False, "temperature_c": 50.0}
     [finding] = [each for each in judge_signs(sound | sign, Path("state")) if each.verdict != "ok"]
     assert (finding.check, finding.verdict) == (check, verdict)

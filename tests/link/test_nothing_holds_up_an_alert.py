@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from penumbra.daemon.alert_queue import AlertQueue
 from penumbra.link.connection import TOO_LARGE, BrokerError, Receipt
 from penumbra.link.delivery import Delivery
-from penumbra.link.obstacles import Obstacles
+from penumbra.link.delivery_problems import DeliveryProblems
 from penumbra.link.outbox import Outbox
 from penumbra.link.outbox_file import OutboxFile
 from tests.support.outgoing import outgoing
@@ -64,7 +64,7 @@ class AwkwardBroker:
 
 class Node:
     def __init__(self, broker, outbox):
-        self.broker, self.outbox, self.obstacles = broker, outbox, Obstacles("flat")
+        self.broker, self.outbox, self.obstacles = broker, outbox, DeliveryProblems("flat")
         self.now, self.retained = 0.0, {"penumbra/flat/fall": b"confirmed"}
         self.connect()
 

@@ -43,17 +43,17 @@ def test_head_and_feet_without_a_trunk_are_one_body():
 
 def test_a_still_room_gives_no_windows():
     stream = WindowStream()
-    beats = [b for step in range(50) for b in stream.push(SalienceMap(step / 10, people_at(), 1))]
-    assert len(beats) == 25
-    assert not any(beat.windows for beat in beats)
+    batches = [b for step in range(50) for b in stream.push(SalienceMap(step / 10, people_at(), 1))]
+    assert len(batches) == 25
+    assert not any(batch.windows for batch in batches)
 
 
 def test_a_day_without_frames_costs_only_a_few_beats():
     stream = WindowStream()
     stream.push(SalienceMap(0, people_at(5), 1))
-    beats = stream.push(SalienceMap(86_400, people_at(5), 1))
-    assert len(beats) <= 20
-    assert 86_398 < beats[-1].moment < 86_400
+    batches = stream.push(SalienceMap(86_400, people_at(5), 1))
+    assert len(batches) <= 20
+    assert 86_398 < batches[-1].moment < 86_400
 
 
 @settings(max_examples=15)
@@ -63,8 +63,8 @@ def test_any_salience_gives_finite_descriptors_and_few_tracks(seed, density, asp
     for step in range(16):
         blocks = random.integers(256, size=(16, 16)) * (random.random((16, 16)) < density**3)
         grid = np.kron(blocks, np.ones((4, 4))).astype(np.uint8)
-        for beat in stream.push(SalienceMap(step / 10, grid, aspect)):
-            assert len(beat.windows) <= MOST_TRACKS
-            for window in beat.windows:
+        for batch in stream.push(SalienceMap(step / 10, grid, aspect)):
+            assert len(batch.windows) <= MOST_TRACKS
+            for window in batch.windows:
                 assert window.descriptor.shape == (LENGTH,)
                 assert np.isfinite(window.descriptor).all()

@@ -154,7 +154,9 @@ def test_descriptors_mean_what_models_and_lessons_take_them_to():
             SalienceMap.from_fine(float(t), fine, float(stored["aspect"]))
             for t, fine in zip(stored["t"], stored["fine"], strict=True)
         ]
-        windows = [window for each in maps for beat in stream.push(each) for window in beat.windows]
+        windows = [
+            window for each in maps for batch in stream.push(each) for window in batch.windows
+        ]
         descriptors = np.stack([window.descriptor for window in windows])
         assert descriptors == pytest.approx(stored["descriptors"], abs=2e-3)
         scores = Model(V1 / "model.onnx").classify(stored["descriptors"]).scores

@@ -159,7 +159,7 @@ def run_python(code, *arguments, **options):
 def test_a_node_without_these_settings_imports_none_of_it(tmp_path, broker):
     code = """
 import sys
-import penumbra.doctor.examination
+import penumbra.doctor.checks
 from tests.support.home import Home, nothing
 with Home(sys.argv[1], sys.argv[2]) as home:
     home.play(nothing(2))

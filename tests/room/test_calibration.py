@@ -45,7 +45,7 @@ class Room:
         for picture in pictures:
             events += self.pipeline.push(Frame(next(self._times), picture))
             self.calibration.watch()
-            tracked += bool(self.pipeline.observation.sightings)
+            tracked += bool(self.pipeline.observation.detections)
         return [event.event_type for event in events], tracked
 
     def calibrate(self, *scenes):

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from penumbra.care import Care
-from penumbra.daemon.recall import mend, recall
+from penumbra.daemon.state_reader import mend, read_state
 from penumbra.learning.store import lessons_file
 from penumbra.link.outbox import Outbox
 from penumbra.link.topics import encode
@@ -34,7 +34,7 @@ INCIDENTS = [each["id"] for each in STATE["incidents"]]
 
 def read_outbox(folder):
     outbox = Outbox(folder / "outbox.sqlite", mend)
-    memory = recall(outbox.state)
+    memory = read_state(outbox.state)
     care = Care(RemoteSettings(), memory, memory.mode.resumed())
     care.tick(1000)
     assert all(each.id in memory.notes for each in memory.incidents)
@@ -60,7 +60,7 @@ def in_use(tmp_path_factory):
     """A released node's folder, after this release has run in it."""
     folder = state_folder(tmp_path_factory.mktemp("state"))
     outbox = Outbox(folder / "outbox.sqlite", mend)
-    outbox.add([], sealed(recall(outbox.state)).decode())
+    outbox.add([], sealed(read_state(outbox.state)).decode())
     return folder, {name: read(folder) for name, read in READERS.items()}
 
 
@@ -140,7 +140,7 @@ def test_an_incident_that_only_its_alerts_tell_of_is_reopened(tmp_path):
     alerts = [outgoing(each, incident=f"i-{n}") for n in (1, 2, 3) for each in life[:n]]
     Outbox(path).add(alerts, "a state that is wrecked")
     outbox = Outbox(path, mend)
-    incidents = recall(outbox.state, outbox.salvaged).incidents
+    incidents = read_state(outbox.state, outbox.salvaged).incidents
     assert [(each.id, each.confirmed) for each in incidents] == [("i-1", False), ("i-2", True)]
 
 
@@ -160,7 +160,7 @@ def test_one_invalid_field_costs_no_incident():
             holder = holder[step]
         holder[key] = [[]]
         reading = mend(json.dumps(state).encode())
-        memory = recall(reading.value)
+        memory = read_state(reading.value)
         assert len(memory.incidents) == 3, (path, key)
         assert key == "id" or [each.id for each in memory.incidents] == INCIDENTS
         assert reading.condition == "damaged" or key in ("up_and_moving", "certain")
@@ -212,7 +212,7 @@ def test_a_locked_outbox_is_read_and_written_once_it_is_free(tmp_path):
     outbox.store()
     assert outbox.on_disk
     reopened = Outbox(path, mend)
-    assert [each.id for each in recall(reopened.state).incidents] == INCIDENTS
+    assert [each.id for each in read_state(reopened.state).incidents] == INCIDENTS
     assert (len(reopened), list(reopened)[-1]) == (2, alert)
 
 

@@ -5,9 +5,9 @@ import zipfile
 import numpy as np
 import pytest
 
-from penumbra.daemon.memory import DatedMode, Memory
-from penumbra.daemon.recall import recall
+from penumbra.daemon.saved_state import DatedMode, SavedState
 from penumbra.daemon.state_folder import LESSONS, OUTBOX, REMOTE_SETTINGS, claim
+from penumbra.daemon.state_reader import read_state
 from penumbra.errors import InputError
 from penumbra.learning.lesson import Lesson
 from penumbra.learning.store import lessons_file
@@ -79,7 +79,7 @@ def test_lessons_calibration_presence_mode_and_the_pages_address_move_too(tmp_pa
     lesson = Lesson.of("false_alarm", "2026-03-02T03:14:07Z", [np.full(LENGTH, 0.1)], "i-1")
     lessons_file(before / LESSONS).save([lesson])
     RemoteChanges(RemoteSettings(), before / REMOTE_SETTINGS).change(CALIBRATION)
-    memory = Memory(
+    memory = SavedState(
         wait={"place": {"state": "resting", "zone": "bed"}}, mode=DatedMode(name="away"), moved=True
     )
     Outbox(before / OUTBOX).add([], memory.model_dump_json())
@@ -92,7 +92,7 @@ def test_lessons_calibration_presence_mode_and_the_pages_address_move_too(tmp_pa
     assert (moved.id, moved.quantised.tolist()) == ("i-1", lesson.quantised.tolist())
     in_force = RemoteChanges(RemoteSettings(), after / REMOTE_SETTINGS).in_force
     assert in_force == RemoteSettings(**CALIBRATION)
-    assert recall(Outbox(after / OUTBOX).state) == memory
+    assert read_state(Outbox(after / OUTBOX).state) == memory
     assert lasting_token(after) == token
 
 

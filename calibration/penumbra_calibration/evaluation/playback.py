@@ -10,8 +10,8 @@ from penumbra.learning.learner import Learner
 from penumbra.pipeline import Pipeline
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import Observation
-from penumbra.recognition.recogniser import Judge, score
-from penumbra.recognition.windows import Beat, WindowStream
+from penumbra.recognition.recogniser import ScoreDecider, score
+from penumbra.recognition.windows import WindowBatch, WindowStream
 from penumbra.settings import RemoteSettings
 from penumbra_calibration.data.clip import Clip, Maps, Segment
 from penumbra_calibration.evaluation.scoring import Alarm, FallScore, score_falls
@@ -58,17 +58,17 @@ def play(
 def sweep(maps: Maps, model: Model, thresholds: Sequence[float]) -> dict[float, list[Alarm]]:
     """The alarms that `play` would give at each threshold, scoring each window only once."""
     stream = WindowStream()
-    beats = [(salience.t, beat) for salience in maps for beat in stream.push(salience)]
+    batches = [(salience.t, batch) for salience in maps for batch in stream.push(salience)]
     end = float(maps.times[-1])
-    beats += [(end, beat) for beat in (*stream.finish(), Beat(end, ()))]
+    batches += [(end, batch) for batch in (*stream.finish(), WindowBatch(end, ()))]
 
-    judges = {threshold: Judge(model.labels) for threshold in thresholds}
+    deciders = {threshold: ScoreDecider(model.labels) for threshold in thresholds}
     cares = {threshold: Care(RemoteSettings()) for threshold in thresholds}
     alarms: dict[float, list[Alarm]] = {threshold: [] for threshold in thresholds}
-    for t, beat in beats:
-        scores, _ = score(model, beat)
-        for threshold, judge in judges.items():
-            if falls := judge.falls(beat, scores, threshold):
+    for t, batch in batches:
+        scores, _ = score(model, batch)
+        for threshold, decider in deciders.items():
+            if falls := decider.falls(batch, scores, threshold):
                 care, seen = (
                     cares[threshold],
                     Observation(t, falls=tuple(falls), aspect=maps.aspect),

@@ -131,7 +131,7 @@ def _ours(
 
 def _verdict(clip: Clip, model: Model) -> str | None:
     votes = np.zeros(len(model.classes))
-    for beat in beats_of(clip.maps):
-        if beat.moment >= 0:
-            votes += np.array([window.mass for window in beat.windows]) @ score(model, beat)
+    for batch in beats_of(clip.maps):
+        if batch.moment >= 0:
+            votes += np.array([window.mass for window in batch.windows]) @ score(model, batch)
     return model.labels[int(votes[: len(model.labels)].argmax())] if votes.any() else None

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from penumbra.privacy.salience_map import GRID
 from penumbra.recognition.descriptor import LENGTH, Window
 from penumbra.recognition.observation import FALL
-from penumbra.recognition.windows import Beat, WindowStream
+from penumbra.recognition.windows import WindowBatch, WindowStream
 from penumbra_calibration.data.clip import NOBODY, UNSCORED, Clip, Maps
 from penumbra_calibration.training.augment import augmented
 from penumbra_calibration.training.company import companion, reflection
@@ -39,7 +39,7 @@ class Examples:
         return Examples(self.descriptors[rows], self.classes[rows], self.clips[rows])
 
 
-def beats_of(maps: Maps) -> Iterator[Beat]:
+def beats_of(maps: Maps) -> Iterator[WindowBatch]:
     stream = WindowStream()
     for salience in maps:
         yield from stream.push(salience)
@@ -73,15 +73,15 @@ def _movers(clip: Clip, copy: int, random: np.random.Generator) -> list[Clip]:
 def _labelled(movers: Sequence[Clip]) -> Iterator[tuple[Window, str | None]]:
     """The windows of all movers seen together."""
     grids = np.max([mover.maps.grids for mover in movers], axis=0)
-    for beat in beats_of(replace(movers[0].maps, grids=grids)):
+    for batch in beats_of(replace(movers[0].maps, grids=grids)):
         if len(movers) == 1:
-            yield from _of_one(beat.windows, _class_at(movers[0], beat.moment))
+            yield from _of_one(batch.windows, _class_at(movers[0], batch.moment))
             continue
-        shares = {window: _shares(movers, window, beat.moment) for window in beat.windows}
-        names = [_class_at(mover, beat.moment) for mover in movers]
+        shares = {window: _shares(movers, window, batch.moment) for window in batch.windows}
+        names = [_class_at(mover, batch.moment) for mover in movers]
         for index, name in enumerate(names):
-            yield from _of_one([w for w in beat.windows if shares[w][index] >= 0.7], name)
-        for window in beat.windows:
+            yield from _of_one([w for w in batch.windows if shares[w][index] >= 0.7], name)
+        for window in batch.windows:
             if shares[window].max() < 0.7 and shares[window].any():  # one track holds both
                 agreed = names[0] if len(set(names)) == 1 else None
                 yield window, FALL if FALL in names else agreed

@@ -16,7 +16,7 @@ _LEAST_SHIFT_CELLS = 3  # about 4% of the picture
 _SHIFT_FITS_BETTER_BY = 0.2
 
 
-class Aim:
+class AimMonitor:
     """Compares the directions of edges, which a change of light or to infrared leaves alone."""
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 from penumbra.capture.address import CsiPort
 from penumbra.capture.child import OWN_DESCRIPTOR, Child
 from penumbra.capture.frame import Frame, Pixels
-from penumbra.capture.live import Arrival, CameraError, Connect, Patience
+from penumbra.capture.live import Arrival, CameraError, Connect, Timeouts
 from penumbra.capture.settings import CameraSettings
 from penumbra.errors import InputError
 
@@ -84,10 +84,10 @@ def _with_guessed_views(modes: list[SensorMode]) -> list[SensorMode]:
 
 
 def _pi_frames(
-    number: int, settings: CameraSettings, patience: Patience, stop: threading.Event
+    number: int, settings: CameraSettings, timeouts: Timeouts, stop: threading.Event
 ) -> Generator[Arrival, None, None]:
     mode = settings.camera_mode
-    if mode is None and (widest := widest_mode(_pi_listing(patience, stop), number, settings)):
+    if mode is None and (widest := widest_mode(_pi_listing(timeouts, stop), number, settings)):
         mode = f"{widest.width}:{widest.height}"
     sensor_width, sensor_height = (max(1, int(side)) for side in (mode or "4:3").split(":")[:2])
     width, height = frame_size(settings, sensor_width / sensor_height)
@@ -97,18 +97,18 @@ def _pi_frames(
         # A lens that hunts for focus looks like motion.
         f" --autofocus-mode manual --lens-position {1 / settings.camera_focus_m:.2f} --flush -o -"
     )
-    yield from _raw_frames(command.split(), width, height, patience, stop)
+    yield from _raw_frames(command.split(), width, height, timeouts, stop)
 
 
-def _pi_listing(patience: Patience, stop: threading.Event) -> str:
+def _pi_listing(timeouts: Timeouts, stop: threading.Event) -> str:
     listing = bytearray(1 << 14)
     with closing(Child([_PI_PROGRAM, "--list-cameras"], stop)) as child:
-        length = child.fill(memoryview(listing), patience.open_s)
+        length = child.fill(memoryview(listing), timeouts.open_s)
     return listing[:length].decode(errors="replace")
 
 
 def _jetson_frames(
-    number: int, settings: CameraSettings, patience: Patience, stop: threading.Event
+    number: int, settings: CameraSettings, timeouts: Timeouts, stop: threading.Event
 ) -> Generator[Arrival, None, None]:
     width, height = frame_size(settings, 4 / 3)
     command = (
@@ -129,18 +129,18 @@ def _jetson_frames(
             return None
         return int(modes[number][0]) / int(modes[number][1]) * height / width
 
-    yield from _raw_frames(command.split(), width, height, patience, stop, pixel_aspect)
+    yield from _raw_frames(command.split(), width, height, timeouts, stop, pixel_aspect)
 
 
 def _raw_frames(
     command: Sequence[str],
     width: int,
     height: int,
-    patience: Patience,
+    timeouts: Timeouts,
     stop: threading.Event,
     find_pixel_aspect: Callable[[str], float | None] = lambda _said: 1.0,
 ) -> Generator[Arrival, None, None]:
-    timeout_s, pixel_aspect = patience.open_s, None
+    timeout_s, pixel_aspect = timeouts.open_s, None
     with closing(Child(command, stop)) as child:
         while True:
             planes = np.empty((height * 3 // 2, width), np.uint8)
@@ -149,7 +149,7 @@ def _raw_frames(
             pixel_aspect = pixel_aspect or find_pixel_aspect(child.first_words)
             colour = partial(_colour, planes)
             yield Arrival(Frame(math.nan, planes[:height], colour, pixel_aspect or 1.0))
-            timeout_s = patience.silence_s
+            timeout_s = timeouts.silence_s
 
 
 def _colour(planes: Pixels) -> Pixels:

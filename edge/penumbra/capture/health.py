@@ -5,7 +5,7 @@ import numpy as np
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
-from penumbra.capture.aim import Aim
+from penumbra.capture.aim import AimMonitor
 from penumbra.capture.frame import Frame
 from penumbra.frame_limits import STOPPED_AFTER_S
 
@@ -28,7 +28,7 @@ class PictureHealth:
 
     def __init__(self, *, live: bool) -> None:
         self.sign: str | None = None  #: `frozen`, `dark`, `covered` or None
-        self.aim = Aim()
+        self.aim = AimMonitor()
         self._live = live
         self._next_look = 0.0
         self._shape: tuple[int, ...] = ()

@@ -21,7 +21,7 @@ class CameraError(Exception):
 
 
 @dataclass(frozen=True)
-class Patience:
+class Timeouts:
     open_s: float = 10.0  #: for a camera to answer, or a program to give its first frame
     silence_s: float = SILENCE_S  #: for the next bytes
     picture_s: float = 20.0  #: for a picture, while bytes come: key frames can be far apart
@@ -38,7 +38,7 @@ class Arrival:
 
 
 #: One connection: yields until the event is set, or raises `CameraError`.
-Connect = Callable[[Patience, threading.Event], Generator[Arrival, None, None]]
+Connect = Callable[[Timeouts, threading.Event], Generator[Arrival, None, None]]
 
 _MOST_HUNG_READERS = 3
 _CLOSE_WAIT_S = 1.5
@@ -60,14 +60,14 @@ class LiveSource:
         upright: Callable[[Frame], Frame],
         *,
         start_s: float = 0.0,
-        patience: Patience | None = None,
+        timeouts: Timeouts | None = None,
     ) -> None:
         self.ended = False
         self.problem: str | None = None
         self._name = name
         self._connect = connect
         self._upright = upright
-        self._patience = patience or Patience()
+        self._timeouts = timeouts or Timeouts()
         self._origin = time.monotonic() - start_s
         self._clock: StreamClock[Frame] = StreamClock()
         self._arrived = threading.Condition()
@@ -125,7 +125,7 @@ class LiveSource:
     def _replace_hung_reader(self) -> None:
         """A thread cannot be killed. It is left behind, until there are too many."""
         waited_s = time.monotonic() - self._progress_at
-        if self.ended or waited_s < self._patience.hang_s or not self.alive:
+        if self.ended or waited_s < self._timeouts.hang_s or not self.alive:
             return
         self._stop.set()
         self._hung = [thread for thread in (*self._hung, self._reader) if thread.is_alive()]
@@ -133,25 +133,25 @@ class LiveSource:
         self._start_reader()
 
     def _keep_connected(self, stop: threading.Event) -> None:
-        retry_s = self._patience.first_retry_s
+        retry_s = self._timeouts.first_retry_s
         while not stop.is_set():
             self._progress_at = connected_at = time.monotonic()
             problem = self._read_connection(stop)
             if stop.is_set():
                 return
             self._lost(problem)
-            if self._progress_at - connected_at > self._patience.longest_retry_s:
-                retry_s = self._patience.first_retry_s
+            if self._progress_at - connected_at > self._timeouts.longest_retry_s:
+                retry_s = self._timeouts.first_retry_s
             self._progress_at = time.monotonic()
             stop.wait(retry_s)
-            retry_s = min(2 * retry_s, self._patience.longest_retry_s)
+            retry_s = min(2 * retry_s, self._timeouts.longest_retry_s)
 
     def _read_connection(self, stop: threading.Event) -> str:
         """Returns why it ended."""
         with self._arrived:
             self._clock.restart()
         try:
-            with closing(self._connect(self._patience, stop)) as arrivals:
+            with closing(self._connect(self._timeouts, stop)) as arrivals:
                 for arrival in arrivals:
                     self._offer(arrival, stop)
         except CameraError as error:
@@ -185,6 +185,6 @@ class LiveSource:
 
     def _lost(self, problem: str) -> None:
         self.problem = problem
-        if time.monotonic() - self._loss_logged_at >= self._patience.log_every_s:
+        if time.monotonic() - self._loss_logged_at >= self._timeouts.log_every_s:
             self._loss_logged_at, self._owes_good_news = time.monotonic(), True
             log.warning("Camera %s gives no picture: %s. Still trying", self._name, problem)

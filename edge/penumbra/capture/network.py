@@ -13,7 +13,7 @@ import av
 
 from penumbra.capture import streams
 from penumbra.capture.address import NetworkAddress, parse_source
-from penumbra.capture.live import Arrival, CameraError, Patience
+from penumbra.capture.live import Arrival, CameraError, Timeouts
 from penumbra.capture.settings import CameraSettings
 from penumbra.errors import InputError
 
@@ -39,14 +39,14 @@ class NetworkCamera:
         self._refusal = ""
         self._retry_at = 0.0
 
-    def frames(self, patience: Patience, stop: threading.Event) -> Generator[Arrival, None, None]:
+    def frames(self, timeouts: Timeouts, stop: threading.Event) -> Generator[Arrival, None, None]:
         """One connection. A corrected password file is tried at once."""
         self._read_the_password_again()
         if time.monotonic() < self._retry_at:
             raise CameraError(self._refusal)
         if self._verify:
-            self._check_certificate(patience)
-        arrivals = streams.network_frames(self._address, self._tls_options(), patience, stop)
+            self._check_certificate(timeouts)
+        arrivals = streams.network_frames(self._address, self._tls_options(), timeouts, stop)
         try:
             with closing(arrivals):
                 for arrival in arrivals:
@@ -58,7 +58,7 @@ class NetworkCamera:
             rest_s = _RETRY_LOGIN_AFTER_S[min(self._refusals, len(_RETRY_LOGIN_AFTER_S) - 1)]
             self._refusals, self._retry_at = self._refusals + 1, time.monotonic() + rest_s
             self._refusal = str(error)
-            if not _KNOWS_SHA_256 and self._offers_only_sha_256(patience):
+            if not _KNOWS_SHA_256 and self._offers_only_sha_256(timeouts):
                 self._refusal = "it offers only SHA-256 digest logins; allow MD5 in its settings"
             raise CameraError(self._refusal) from None
 
@@ -90,10 +90,10 @@ class NetworkCamera:
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         return context
 
-    def _check_certificate(self, patience: Patience) -> None:
+    def _check_certificate(self, timeouts: Timeouts) -> None:
         """FFmpeg checks it too, but calls every failure an input/output error."""
         try:
-            self._open_socket(patience).close()
+            self._open_socket(timeouts).close()
         except ssl.SSLCertVerificationError as error:
             raise CameraError(
                 f"its certificate was not accepted ({error.verify_message.rstrip('.')}); "
@@ -102,21 +102,21 @@ class NetworkCamera:
         except OSError as error:
             raise CameraError((error.strerror or "it does not answer").lower()) from None
 
-    def _offers_only_sha_256(self, patience: Patience) -> bool:
+    def _offers_only_sha_256(self, timeouts: Timeouts) -> bool:
         """Asks without a login, which counts towards no lock."""
         address = self._address
         if address.scheme.startswith("rtsp"):
             request = f"DESCRIBE {address}{address.path} RTSP/1.0\r\nCSeq: 1\r\n\r\n"
         else:
             request = f"GET {address.path or '/'} HTTP/1.0\r\nHost: {address.host}\r\n\r\n"
-        with suppress(OSError), self._open_socket(patience) as link:
+        with suppress(OSError), self._open_socket(timeouts) as link:
             link.sendall(request.encode())
             offers = re.findall(rb"(?im)^www-authenticate:.*", link.recv(8192))
             return bool(offers) and all(b"sha-256" in offer.lower() for offer in offers)
         return False
 
-    def _open_socket(self, patience: Patience) -> socket.socket:
+    def _open_socket(self, timeouts: Timeouts) -> socket.socket:
         place = urlsplit(str(self._address))
         port = place.port or _PORTS[place.scheme]
-        link = socket.create_connection((place.hostname, port), patience.open_s)
+        link = socket.create_connection((place.hostname, port), timeouts.open_s)
         return self._tls.wrap_socket(link, server_hostname=place.hostname) if self._tls else link

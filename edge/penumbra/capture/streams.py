@@ -20,7 +20,7 @@ from penumbra.capture.decoding import (
     prepare_decoder,
     to_frame,
 )
-from penumbra.capture.live import Arrival, CameraError, Patience
+from penumbra.capture.live import Arrival, CameraError, Timeouts
 from penumbra.capture.settings import CameraSettings
 
 LOGIN_REFUSED = "it refused the name or password"
@@ -54,16 +54,16 @@ _LONGEST_BACKLOG_S = 2.0
 
 
 def network_frames(
-    address: NetworkAddress, tls_options: dict[str, str], patience: Patience, stop: threading.Event
+    address: NetworkAddress, tls_options: dict[str, str], timeouts: Timeouts, stop: threading.Event
 ) -> Generator[Arrival, None, None]:
     is_rtsp = address.scheme.startswith("rtsp")
     options = (_RTSP if is_rtsp else _HTTP) | tls_options
-    with _connection(address.secret_url(), None, options, patience) as container:
-        yield from _arrivals(container, patience, stop)
+    with _connection(address.secret_url(), None, options, timeouts) as container:
+        yield from _arrivals(container, timeouts, stop)
 
 
 def usb_frames(
-    device: UsbDevice, settings: CameraSettings, patience: Patience, stop: threading.Event
+    device: UsbDevice, settings: CameraSettings, timeouts: Timeouts, stop: threading.Event
 ) -> Generator[Arrival, None, None]:
     if not device.path.exists():
         raise CameraError("it is not plugged in")
@@ -75,13 +75,13 @@ def usb_frames(
         # FFmpeg's time-out cannot interrupt a blocking read of a device.
         "fflags": f"+{_NON_BLOCKING}",
     }
-    with _connection(str(device.path.absolute()), "v4l2", options, patience) as container:
-        yield from _arrivals(container, patience, stop)
+    with _connection(str(device.path.absolute()), "v4l2", options, timeouts) as container:
+        yield from _arrivals(container, timeouts, stop)
 
 
 @contextmanager
 def _connection(
-    url: str, demuxer: str | None, options: dict[str, str], patience: Patience
+    url: str, demuxer: str | None, options: dict[str, str], timeouts: Timeouts
 ) -> Iterator[InputContainer]:
     try:
         with av.open(
@@ -91,7 +91,7 @@ def _connection(
             options=_QUICK_START,
             # Kept from the decoder, which would take the size asked for over the one that came.
             container_options=options,
-            timeout=(patience.open_s, patience.silence_s),
+            timeout=(timeouts.open_s, timeouts.silence_s),
             **LENIENT_TITLES,
         ) as container:
             yield container
@@ -106,7 +106,7 @@ def _connection(
 
 
 def _arrivals(
-    container: InputContainer, patience: Patience, stop: threading.Event
+    container: InputContainer, timeouts: Timeouts, stop: threading.Event
 ) -> Iterator[Arrival]:
     if not container.streams.video:
         raise CameraError("it sends no video")
@@ -122,9 +122,9 @@ def _arrivals(
     tick_s = float(stream.time_base or math.nan)
     backlog = Backlog()
     pictured_at = time.monotonic()
-    for packet in _packets(container, patience, stop):
+    for packet in _packets(container, timeouts, stop):
         began_at = time.monotonic()
-        if began_at - pictured_at > patience.picture_s:
+        if began_at - pictured_at > timeouts.picture_s:
             raise CameraError("nothing that it sends can be decoded")
         stamp = math.nan if packet.dts is None else packet.dts * tick_s
         if not backlog.admits(stamp, is_key=packet.is_keyframe):
@@ -142,7 +142,7 @@ def _arrivals(
             yield Arrival(to_frame(picture, t, pixel_aspect), backlog.seconds)
 
 
-def _packets(container: InputContainer, patience: Patience, stop: threading.Event) -> Iterator[Any]:
+def _packets(container: InputContainer, timeouts: Timeouts, stop: threading.Event) -> Iterator[Any]:
     heard_at = time.monotonic()
     keep = _copied if "v4l2" in container.format.name else lambda packet: packet
     while not stop.is_set():
@@ -155,7 +155,7 @@ def _packets(container: InputContainer, patience: Patience, stop: threading.Even
                     yield packet
             return
         except BlockingIOError:
-            if time.monotonic() - heard_at > patience.silence_s:
+            if time.monotonic() - heard_at > timeouts.silence_s:
                 raise CameraError("it does not answer") from None
             stop.wait(_POLL_S)
 

@@ -1,7 +1,7 @@
 """Decides what a carer must be told. `Care` is the only way in; `commands` lists what it takes."""
 
-from penumbra.care.entry import Care, Status
+from penumbra.care.entry import Care, RoomView, Status
 from penumbra.care.incidents import OpenIncident, UnknownIncidentError
 from penumbra.care.state import CareState
 
-__all__ = ["Care", "CareState", "OpenIncident", "Status", "UnknownIncidentError"]
+__all__ = ["Care", "CareState", "OpenIncident", "RoomView", "Status", "UnknownIncidentError"]

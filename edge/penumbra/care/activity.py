@@ -21,10 +21,10 @@ class Activity:
 
     def observe(self, t: float, observation: Observation, raised: Sequence[Event]) -> list[Event]:
         """A fall is an action only if it raised an alarm, so that the two always agree."""
-        for sighting in observation.sightings:
+        for detection in observation.detections:
             self._motion_t = t
-            if sighting.label and sighting.label != FALL:
-                self.label = sighting.label
+            if detection.label and detection.label != FALL:
+                self.label = detection.label
         actions = list(observation.actions)
         for event in raised:
             if event.span and event.track is not None:

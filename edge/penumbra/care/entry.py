@@ -5,6 +5,7 @@ from typing import Protocol
 
 from penumbra.care import commands
 from penumbra.care.activity import IDLE, Activity
+from penumbra.care.blindness import CAUSES, BlindnessMonitor
 from penumbra.care.deadlines import Deadlines, Limits
 from penumbra.care.floor import Floor
 from penumbra.care.follower import Follower, PersonEstimate
@@ -16,7 +17,6 @@ from penumbra.care.person_size import PersonSize
 from penumbra.care.posture import Posture, posture_of
 from penumbra.care.presence import Place, Presence
 from penumbra.care.resting_places import RestingPlaces
-from penumbra.care.sight import CAUSES, BlindnessMonitor
 from penumbra.care.sites import FloorLimits, Landing, Sites
 from penumbra.care.state import CareState
 from penumbra.care.zones import Zone
@@ -162,7 +162,7 @@ class Care:
         return events + self._sight.update(self._now, sign)
 
     def observe(self, observation: Observation) -> list[Event]:
-        seen = observation if observation.trusted else replace(observation, sightings=())
+        seen = observation if observation.trusted else replace(observation, detections=())
         upright = self._movers.see(seen, self._floor)
         self._bodies = self._postures(observation) if observation.trusted else []
         events, falls = self._sites.observe(observation, self._bodies, self._movers, upright)

@@ -78,7 +78,7 @@ class Follower:
     def _walk_on(self, observation: Observation, last: PersonEstimate) -> PersonEstimate | None:
         """The end of a walk, at which too little shows for it to count as one."""
         t = observation.t
-        own = next((each for each in observation.sightings if each.track == self._track), None)
+        own = next((each for each in observation.detections if each.track == self._track), None)
         if own is None or t - self._t > _ONE_MOTION_S or not own.box.shared_area(last.box):
             return None
         if t - self._upright_t > _VOTE_LAG_S and own.label not in _GOING_DOWN:

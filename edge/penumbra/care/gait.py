@@ -7,7 +7,7 @@ from collections import deque
 from statistics import median
 
 from penumbra.geometry import Box
-from penumbra.recognition.observation import Sighting
+from penumbra.recognition.observation import Detection
 
 RISING = ("stand_up", "get_up")
 _SURELY_UPRIGHT = 0.7
@@ -38,17 +38,17 @@ class Gait:
     def has_ended(self, t: float) -> bool:
         return t - self.t > _LONGEST_HALT_S
 
-    def add(self, t: float, sighting: Sighting) -> None:
+    def add(self, t: float, detection: Detection) -> None:
         step_s = t - self.t if self._boxes else 0.0
-        if sighting.upright >= _SURELY_UPRIGHT:
+        if detection.upright >= _SURELY_UPRIGHT:
             # The vote comes late, and someone who walks straight off may be gone by then.
             self.upright_s, self._rising_s = self.upright_s + self._rising_s + step_s, 0.0
         else:
-            rising = sighting.label in (*RISING, "walk")
+            rising = detection.label in (*RISING, "walk")
             self.upright_s = 0.0
             self._rising_s = min(self._rising_s + step_s, _UPRIGHT_FOR_S) if rising else 0.0
         self.t = t
-        self._boxes.append((t, sighting.box))
+        self._boxes.append((t, detection.box))
         while t - self._boxes[0][0] > _REMEMBERED_S:
             self._boxes.popleft()
 

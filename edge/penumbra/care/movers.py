@@ -7,7 +7,7 @@ from penumbra.care.floor import Floor
 from penumbra.care.gait import Gait
 from penumbra.geometry import Box
 from penumbra.privacy.still_body.scene import Look, Question, Scene
-from penumbra.recognition.observation import Observation, Sighting
+from penumbra.recognition.observation import Detection, Observation
 
 _TRAIL_S = 8.0
 _PERSON_ABOVE = 0.35
@@ -53,9 +53,9 @@ class Movers:
         self.questions: list[Question] = []
         self._spells: dict[int, _Spell] = {}
         self._solid: set[int] = set()
-        self._trails: dict[int, deque[tuple[float, Sighting]]] = {}
+        self._trails: dict[int, deque[tuple[float, Detection]]] = {}
 
-    def trail(self, track: int) -> list[tuple[float, Sighting]]:
+    def trail(self, track: int) -> list[tuple[float, Detection]]:
         """Its last few seconds of motion, oldest first."""
         return list(self._trails.get(track, ()))
 
@@ -85,36 +85,38 @@ class Movers:
             if spell.question and spell.question in answers:
                 spell.look = answers[spell.question]
         upright = []
-        for sighting in observation.sightings:
-            track, box = sighting.track, sighting.box
+        for detection in observation.detections:
+            track, box = detection.track, detection.box
             trail = self._trails.setdefault(track, deque())
-            trail.append((t, sighting))
+            trail.append((t, detection))
             while t - trail[0][0] > _TRAIL_S:
                 trail.popleft()
             spell = self._spells.setdefault(track, _Spell(box))
             gait = spell.gait
-            gait.add(t, sighting)
+            gait.add(t, detection)
             if not gait.upright_s or not floor.fits_person(box.height, box.bottom):
                 continue
-            if self._is_person(spell, sighting, t, scene) and gait.is_upright(observation.aspect):
+            if self._is_person(spell, detection, t, scene) and gait.is_upright(observation.aspect):
                 walking = gait.travels(observation.aspect)
                 upright.append(
                     Upright(track, box, gait.stature, walking, gait.upright_s, spell.came_from)
                 )
         return upright
 
-    def _is_person(self, spell: _Spell, sighting: Sighting, t: float, scene: Scene | None) -> bool:
+    def _is_person(
+        self, spell: _Spell, detection: Detection, t: float, scene: Scene | None
+    ) -> bool:
         """The model's vote is not enough: headlights and a television walk too."""
         if scene is None:
             return True
-        if sighting.track in scene.solid:
+        if detection.track in scene.solid:
             spell.solid_t = t
         solid = t - spell.solid_t < 0.5
         if not scene.can_look:
             return solid
         asked = spell.question
         if asked is None or t - asked.t >= (_TRUSTED_S if spell.is_person else spell.retry_s):
-            spell.question = asked = Question(t, sighting.box)
+            spell.question = asked = Question(t, detection.box)
             spell.retry_s = min(1.5 * spell.retry_s, _LAST_RETRY_S)
             self.questions.append(asked)
         if spell.look is None:

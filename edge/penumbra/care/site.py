@@ -213,16 +213,16 @@ class Site:
 
     def _note_people(self, observation: Observation, upright: Sequence[Upright]) -> None:
         t, place = observation.t, self.box.grown(_MARGIN)
-        for sighting in observation.sightings:
-            track, box = sighting.track, sighting.box
+        for detection in observation.detections:
+            track, box = detection.track, detection.box
             if track not in self._own and track not in self._others:
-                born_here = sighting.origin.shared_area(place) > 0.7 * sighting.origin.area
+                born_here = detection.origin.shared_area(place) > 0.7 * detection.origin.area
                 # With no fall seen, what moves within the place as it is found is its person.
                 here = t == self.began_t and box.shared_area(place) > 0.7 * box.area
                 (self._own if (born_here or here) and not self._visiting else self._others).add(
                     track
                 )
-            if track in self._own and sighting.label in RISING and box.shared_area(place):
+            if track in self._own and detection.label in RISING and box.shared_area(place):
                 self._rising_t = t
             # Whoever rises stirs first. This is at their full height while the body has not moved.
             lies_still = self.body is not None and t - self.body.unchanged_since > _LYING_STILL_S

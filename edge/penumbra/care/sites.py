@@ -192,8 +192,8 @@ class Sites:
 
     def _ask_who_fell(self, site: Site, fall: Fall, movers: Movers, *, strong: bool) -> None:
         if strong and (trail := movers.trail(fall.track)):
-            t, sighting = min(trail, key=lambda each: abs(each[0] - fall.start + 0.2))
-            site.before, site.was_solid = Question(t, sighting.box), movers.was_solid(fall.track)
+            t, detection = min(trail, key=lambda each: abs(each[0] - fall.start + 0.2))
+            site.before, site.was_solid = Question(t, detection.box), movers.was_solid(fall.track)
             self.questions.append(site.before)
 
     def _ask_how_they_left(self, site: Site, movers: Movers) -> None:
@@ -203,9 +203,9 @@ class Sites:
         trail = movers.trail(site.fall.track)
         if trail and 0.5 < self._now - trail[-1][0] < 2.5:
             recent = [each for each in trail if each[0] > trail[-1][0] - 1.5]
-            largest = max(sighting.box.area for _, sighting in recent)
-            t, sighting = [each for each in recent if each[1].box.area > 0.6 * largest][-1]
-            site.parting = Question(t, sighting.box)
+            largest = max(detection.box.area for _, detection in recent)
+            t, detection = [each for each in recent if each[1].box.area > 0.6 * largest][-1]
+            site.parting = Question(t, detection.box)
             site.walked_out_below = movers.walked_out_below(site.fall.track)
             self.questions.append(site.parting)
 

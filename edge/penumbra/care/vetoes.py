@@ -66,7 +66,7 @@ class Vetoes:
         )
 
     def _log(self, fall: Fall, veto: Veto) -> None:
-        """Once for a run of them, since a score stays high for several beats."""
+        """Once for a run of them, since a score stays high for several windows."""
         last, self._logged = self._logged, (fall.track, veto, fall.start)
         if not last or last[:2] != (fall.track, veto) or fall.start - last[2] > _SAME_FALL_S:
             _log.info("No alarm for a fall score of %.2f: %s", fall.confidence, veto)

@@ -122,7 +122,7 @@ def answer(
 
 def report(results: Mapping[str, Mapping[str, Any]], done: str) -> None:
     """Print each node's result, and exit with 1 unless all are ok."""
-    from penumbra.link.narration import printable
+    from penumbra.link.descriptions import printable
 
     for node, result in results.items():
         text = done if result.get("ok") else f"not done: {result.get('error')}"

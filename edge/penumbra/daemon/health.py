@@ -7,7 +7,7 @@ from typing import Any
 
 from penumbra.frame_rate import FrameRate
 from penumbra.recognition.model import Model
-from penumbra.system.signs import SignsMeter
+from penumbra.system.board_readings import BoardMeter
 
 _FIRST_AFTER_S = 2.0
 _EVERY_S = 10.0
@@ -17,7 +17,7 @@ class Health:
     def __init__(self, state_folder: Path, model: Model, clock: Callable[[], float]) -> None:
         self.rate = FrameRate("the camera")
         self.lag_s = 0.0
-        self._signs = SignsMeter(state_folder)
+        self._signs = BoardMeter(state_folder)
         self._software = {"version": version("penumbra-node"), "model": model.id}
         self._clock = clock
         self._due_at = clock() + _FIRST_AFTER_S

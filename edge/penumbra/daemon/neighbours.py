@@ -19,9 +19,9 @@ _REPEAT_EVERY_S = 30.0
 _REMEMBERED_SIGHTINGS = 1000
 
 
-class Seen(BaseModel):
+class SeenMessage(BaseModel):
     home: str
-    sighting: str = Field(max_length=40)  #: the same in each repeat
+    detection: str = Field(max_length=40)  #: the same in each repeat
     age_s: float = Field(ge=0, allow_inf_nan=False)
     gone_out: bool = False  #: they have since left by this node's front door
 
@@ -46,19 +46,19 @@ class Neighbours:
         events = []
         for payload in self._link.overheard():
             try:
-                seen = Seen.model_validate_json(payload)
+                seen = SeenMessage.model_validate_json(payload)
             except ValidationError:
                 continue
             if _folded(seen.home) != _folded(self._home):
                 continue
             # A repeat that the network held up would pass for a later sighting.
-            if seen.sighting not in self._heard:
+            if seen.detection not in self._heard:
                 events += self._care.command(PeerSighting(seen.age_s, seen.gone_out))
-                self._heard.append(seen.sighting)
+                self._heard.append(seen.detection)
             else:
                 self._care.command(PeerSighting(seen.age_s, seen.gone_out, repeat=True))
-                self._heard.remove(seen.sighting)
-                self._heard.append(seen.sighting)
+                self._heard.remove(seen.detection)
+                self._heard.append(seen.detection)
         return events
 
     def _tell(self, now: float) -> None:
@@ -70,9 +70,9 @@ class Neighbours:
             self._told_t = now
             if is_news:
                 self._sighting = new_id("s")
-            seen = Seen(
+            seen = SeenMessage(
                 home=self._home,
-                sighting=self._sighting,
+                detection=self._sighting,
                 age_s=round(now - up_t, 1),
                 gone_out=self._care.status.gone_out,
             )

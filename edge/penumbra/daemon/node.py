@@ -5,19 +5,19 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from penumbra.care.blindness import CAUSES
 from penumbra.care.commands import PowerCut, SetLocalTime
-from penumbra.care.sight import CAUSES
 from penumbra.daemon import state_folder, wall_clock
 from penumbra.daemon.alert_program import AlertProgram
 from penumbra.daemon.camera import Camera
 from penumbra.daemon.commands import carry_out
 from penumbra.daemon.faults import NodeFaults
 from penumbra.daemon.health import Health
-from penumbra.daemon.lesson_book import LessonBook
-from penumbra.daemon.memory import this_boot
 from penumbra.daemon.neighbours import Neighbours
-from penumbra.daemon.recall import mend, recall
 from penumbra.daemon.reporter import Reporter
+from penumbra.daemon.saved_state import this_boot
+from penumbra.daemon.state_reader import mend, read_state
+from penumbra.daemon.stored_lessons import StoredLessons
 from penumbra.events import Event
 from penumbra.faults import fault_fields
 from penumbra.frame_limits import STOPPED_AFTER_S, TICK_AFTER_S
@@ -71,19 +71,19 @@ class Node:
         self._stopping = False
         self._changes = RemoteChanges(settings.remote, folder / state_folder.REMOTE_SETTINGS)
         self._outbox = Outbox(folder / state_folder.OUTBOX, mend)
-        self._lessons = LessonBook(model, folder / state_folder.LESSONS)
-        memory = recall(self._outbox.state, self._outbox.salvaged)
+        self._lessons = StoredLessons(model, folder / state_folder.LESSONS)
+        saved = read_state(self._outbox.state, self._outbox.salvaged)
         self._pipeline = Pipeline(
             self._changes.in_force,
             model,
             live=camera.live,
-            saved=memory,
-            mode=memory.mode.resumed(),
+            saved=saved,
+            mode=saved.mode.resumed(),
             learner=self._lessons.learner,
             looker=looker,
         )
         self._care = care = self._pipeline.care
-        if memory.boot_id != this_boot():
+        if saved.boot_id != this_boot():
             care.command(PowerCut())
         self._panel: Panel | None = None
         if settings.serves_resident:
@@ -101,7 +101,7 @@ class Node:
         self._neighbours = Neighbours(settings.home, self._link, care) if settings.home else None
         self._thumbnailer = Thumbnailer(settings.thumbnail_style)
         self._reporter = Reporter(
-            settings, self._pipeline, self._link, self._thumbnailer, self._program, memory
+            settings, self._pipeline, self._link, self._thumbnailer, self._program, saved
         )
         self._health = Health(folder, model, clock)
         self._service = ServiceManager()

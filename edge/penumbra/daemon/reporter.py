@@ -6,10 +6,10 @@ from typing import Any
 
 from penumbra.daemon import wall_clock
 from penumbra.daemon.alert_program import AlertProgram
-from penumbra.daemon.illustrator import Illustrator
-from penumbra.daemon.keeper import Keeper
-from penumbra.daemon.memory import Memory
-from penumbra.daemon.notice_board import NoticeBoard
+from penumbra.daemon.event_thumbnails import EventThumbnails
+from penumbra.daemon.retained_topics import RetainedTopics
+from penumbra.daemon.saved_state import SavedState
+from penumbra.daemon.state_saver import StateSaver
 from penumbra.events import Event
 from penumbra.faults import Fault
 from penumbra.link.outbox import Outgoing
@@ -31,15 +31,15 @@ class Reporter:
         link: Link,
         thumbnailer: Thumbnailer,
         program: AlertProgram,
-        memory: Memory,
+        saved: SavedState,
     ) -> None:
         self._settings = settings
         self._link = link
         self._program = program
-        program.tell(memory.untold)
-        self._illustrator = Illustrator(thumbnailer, actions=settings.thumbnail_actions)
-        self._keeper = Keeper(pipeline, memory)
-        self._board = NoticeBoard(settings, pipeline, memory)
+        program.tell(saved.untold)
+        self._thumbnails = EventThumbnails(thumbnailer, actions=settings.thumbnail_actions)
+        self._saver = StateSaver(pipeline, saved)
+        self._topics = RetainedTopics(settings, pipeline, saved)
         self._shown: tuple[object, ...] | None = None
 
     def report(
@@ -48,18 +48,21 @@ class Reporter:
         """Cheap when nothing has changed."""
         if not self._settings.publish_actions:
             events = [event for event in events if event.event_type != "action"]
-        board, entries = self._board, [self._outgoing(event) for event in events]
-        board.update(entries)
+        topics, entries = (
+            self._topics,
+            [self._outgoing(event) for event in events],
+        )
+        topics.update(entries)
         save = save or any("incident" in event.details for event in events)
         self._program.tell(entry.event for entry in entries)
         untold = self._program.owed
-        save = self._keeper.is_due(board.mode, untold) or save
-        shown = board.gist, tuple(faults)
+        save = self._saver.is_due(topics.mode, untold) or save
+        shown = topics.gist, tuple(faults)
         if not entries and not save and shown == self._shown:
             return
         self._shown = shown
-        state = self._keeper.document(board.notes, board.mode, untold) if save else None
-        retained = {self._topic(leaf): each for leaf, each in board.payloads(faults).items()}
+        state = self._saver.document(topics.notes, topics.mode, untold) if save else None
+        retained = {self._topic(leaf): each for leaf, each in topics.payloads(faults).items()}
         self._link.send(entries, retained, state)
 
     def retain(self, leaf: str, document: Mapping[str, Any]) -> None:
@@ -78,4 +81,4 @@ class Reporter:
             # A carer's words are theirs, and could forge a line.
             told = (each for key, each in event.details.items() if key not in ("by", "note"))
             _log.info("%s", " ".join(map(str, [event.event_type, *filter(None, told)])))
-        return Outgoing(event.to_json() | stamp, self._illustrator.draw(event))
+        return Outgoing(event.to_json() | stamp, self._thumbnails.draw(event))

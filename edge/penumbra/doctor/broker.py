@@ -22,7 +22,7 @@ _QUIET_S = 1.0
 
 
 @dataclass
-class Visit:
+class BrokerProbe:
     """What one connection saw. Topics are named by what follows the node's name."""
 
     mqtt5: bool
@@ -32,10 +32,10 @@ class Visit:
     refused: set[str] = field(default_factory=set)
 
 
-def visit_broker(broker: Broker, node: str, *, try_topics: bool) -> Visit:
+def visit_broker(broker: Broker, node: str, *, try_topics: bool) -> BrokerProbe:
     """Raises `BrokerError`. Has no will and an id of its own, so a running node is left alone."""
     connection = connect(broker, f"doctor{secrets.token_hex(6)}")
-    visit = Visit(connection.mqtt5)
+    visit = BrokerProbe(connection.mqtt5)
     try:
         leaves = (*_ALERT_LEAVES, *REQUESTS)
         connection.subscribe([topic(node, leaf) for leaf in (*leaves, "health")])
@@ -51,7 +51,7 @@ def visit_broker(broker: Broker, node: str, *, try_topics: bool) -> Visit:
     return visit
 
 
-def judge_topics(visit: Visit, node: str) -> Finding:
+def judge_topics(visit: BrokerProbe, node: str) -> Finding:
     def named(leaves: set[str]) -> str:
         return ", ".join(topic(node, leaf) for leaf in sorted(leaves))
 
@@ -79,7 +79,7 @@ def _probe(node: str, leaf: str) -> bytes:
     return encode(Event("test", 0.0).to_json() | stamp)
 
 
-def _listen(connection: Connection, node: str, visit: Visit, sent: dict[int, str]) -> None:
+def _listen(connection: Connection, node: str, visit: BrokerProbe, sent: dict[int, str]) -> None:
     """Until all that was sent is answered, and a little longer for the echoes."""
     until = time.monotonic() + (_ANSWER_WITHIN_S if sent else _QUIET_S)
     while time.monotonic() < until:

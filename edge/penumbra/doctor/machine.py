@@ -7,7 +7,7 @@ import numpy as np
 
 from penumbra.doctor.finding import Finding
 from penumbra.privacy.entropy import AVAILABLE_PATHS, weighted_entropy
-from penumbra.system.signs import Signs
+from penumbra.system.board_readings import BoardReadings
 
 _LEAST_FREE_MB = 50
 _WARM_C = 75
@@ -25,7 +25,7 @@ def check_kernel() -> Finding:
     return Finding("kernel", "ok", f"The {path} path gives the same bits as the portable one")
 
 
-def judge_signs(signs: Signs, state_folder: Path) -> Iterator[Finding]:
+def judge_signs(signs: BoardReadings, state_folder: Path) -> Iterator[Finding]:
     yield _throttling(signs)
     if signs["clock_synchronised"]:
         yield Finding("clock", "ok", "Synchronised")
@@ -40,7 +40,7 @@ def judge_signs(signs: Signs, state_folder: Path) -> Iterator[Finding]:
     yield _disk(signs, state_folder)
 
 
-def _throttling(signs: Signs) -> Finding:
+def _throttling(signs: BoardReadings) -> Finding:
     heat_c = signs["temperature_c"]
     heat = "" if heat_c is None else f" at {heat_c:.0f} C"
     cool_it = "Fit a heat sink, and keep the board out of the sun"
@@ -56,7 +56,7 @@ def _throttling(signs: Signs) -> Finding:
     return Finding("throttling", "ok", f"Full speed{heat}")
 
 
-def _disk(signs: Signs, folder: Path) -> Finding:
+def _disk(signs: BoardReadings, folder: Path) -> Finding:
     free_mb = signs["disk_free_mb"] or 0
     if not signs["disk_writable"]:
         observed = f"{folder} cannot be written, so alerts would not outlast a restart"

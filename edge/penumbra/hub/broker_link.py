@@ -21,7 +21,7 @@ from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.core import Hub
 from penumbra.hub.payloads import Event, Report
-from penumbra.link.connection import BrokerError, Connection, Intake, Message, connect
+from penumbra.link.connection import BrokerError, Connection, Message, ReceiveOptions, connect
 from penumbra.link.topics import encode, topic
 
 _log = logging.getLogger(__name__)
@@ -57,8 +57,12 @@ class BrokerLink:
         self._threads = [
             threading.Thread(target=self._stay_connected, args=arguments, daemon=True)
             for arguments in [
-                (_EVENTS, Intake(_LARGEST_BYTES, session_s=7 * DAY_S), self._receive_events),
-                (_STATE, Intake(_LARGEST_BYTES), self._receive_state),
+                (
+                    _EVENTS,
+                    ReceiveOptions(_LARGEST_BYTES, session_s=7 * DAY_S),
+                    self._receive_events,
+                ),
+                (_STATE, ReceiveOptions(_LARGEST_BYTES), self._receive_state),
             ]
         ]
         for thread in self._threads:
@@ -72,7 +76,7 @@ class BrokerLink:
         return all(thread.is_alive() for thread in self._threads)
 
     def _stay_connected(
-        self, name: str, intake: Intake, receive: Callable[[Connection], None]
+        self, name: str, intake: ReceiveOptions, receive: Callable[[Connection], None]
     ) -> None:
         had_mqtt5, failures = False, 0
         while not self._stopping.is_set():

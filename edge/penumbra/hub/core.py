@@ -11,7 +11,15 @@ from penumbra.hub.diary import SAMPLE_EVERY_S, Diary
 from penumbra.hub.incidents import Action, Answer, Incident, Incidents
 from penumbra.hub.node_commands import NodeCommands, Publish
 from penumbra.hub.outbox import Outbox
-from penumbra.hub.payloads import Availability, Event, Report, Result, Seen, Status, Thumbnail
+from penumbra.hub.payloads import (
+    Availability,
+    Event,
+    Report,
+    Result,
+    SeenMessage,
+    Status,
+    Thumbnail,
+)
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Rooms
 from penumbra.hub.routine import TEST, Routine
@@ -131,7 +139,7 @@ class Hub:
         if payload == Availability(None) and not self.incidents.open_in(node):
             self.rooms.forget(node)
             return
-        is_hearsay = isinstance(payload, Result | Seen) or payload == Thumbnail(b"")
+        is_hearsay = isinstance(payload, Result | SeenMessage) or payload == Thumbnail(b"")
         room = self.rooms.get(node) if is_hearsay else self.rooms.admit(node)
         if room is None:
             return

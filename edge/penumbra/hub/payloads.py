@@ -105,7 +105,7 @@ class Health(_Payload):
     model: _Word | None = None
 
 
-class Seen(_Payload):
+class SeenMessage(_Payload):
     home: _Word
 
 
@@ -126,12 +126,12 @@ class Thumbnail:
     event_id: str | None = None
 
 
-Payload = Event | Status | Health | Seen | Result | Availability | Thumbnail
-_MODELS: dict[str, type[Event | Status | Health | Seen | Result]] = {
+Payload = Event | Status | Health | SeenMessage | Result | Availability | Thumbnail
+_MODELS: dict[str, type[Event | Status | Health | SeenMessage | Result]] = {
     "event": Event,
     "status": Status,
     "health": Health,
-    "seen": Seen,
+    "seen": SeenMessage,
     "command/result": Result,
     "config/result": Result,
 }

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from penumbra.hub.clock import Clock
 from penumbra.hub.database import Database, Records
-from penumbra.hub.payloads import Availability, Health, Report, Seen, Status, Thumbnail
+from penumbra.hub.payloads import Availability, Health, Report, SeenMessage, Status, Thumbnail
 from penumbra.hub.settings import HubSettings
 
 _log = logging.getLogger(__name__)
@@ -88,7 +88,7 @@ class Rooms:
             case Thumbnail() as thumbnail:
                 room.thumbnail = thumbnail if thumbnail.png else None
                 room.thumbnail_is_replay = report.retained
-            case Seen(home=home) if self._known.get(room.node) != KnownNode(home=home):
+            case SeenMessage(home=home) if self._known.get(room.node) != KnownNode(home=home):
                 self._known[room.node] = KnownNode(home=home)
 
     def is_online(self, room: Room) -> bool:

@@ -13,7 +13,7 @@ from penumbra.learning.recent import RecentMotion, Scored
 from penumbra.recognition.hogs import Floats
 from penumbra.recognition.model import Answer, Model
 from penumbra.recognition.observation import FALL
-from penumbra.recognition.windows import Beat
+from penumbra.recognition.windows import WindowBatch
 
 
 class TeachingRefusedError(Exception):
@@ -26,13 +26,13 @@ class Learner:
         self._recent = RecentMotion()
         self._adopt(list(lessons))
 
-    def adjust_scores(self, beat: Beat, answer: Answer) -> Floats:
+    def adjust_scores(self, batch: WindowBatch, answer: Answer) -> Floats:
         """The answer's scores, with a fall's lowered where a counter-example is near."""
         if FALL not in self.model.labels:
             return answer.scores
         fall = self.model.labels.index(FALL)
-        for window, score in zip(beat.windows, answer.scores[:, fall].tolist(), strict=True):
-            self._recent.add(Scored(beat.moment, window.track, score, window.descriptor))
+        for window, score in zip(batch.windows, answer.scores[:, fall].tolist(), strict=True):
+            self._recent.add(Scored(batch.moment, window.track, score, window.descriptor))
         scores = np.array(answer.scores)
         scores[:, fall] *= self._examples.share_left(answer.embedding)
         return scores

@@ -43,7 +43,7 @@ class _NoMqtt5Error(BrokerError):
 
 
 @dataclass(frozen=True)
-class Abilities:
+class BrokerFeatures:
     """What the broker can do of all that a node wants."""
 
     retain: bool = True
@@ -53,7 +53,7 @@ class Abilities:
 class _UnfitWillError(BrokerError):
     """The broker turned the connection down for a will that asks too much of it."""
 
-    def __init__(self, abilities: Abilities) -> None:
+    def __init__(self, abilities: BrokerFeatures) -> None:
         self.abilities = abilities
 
 
@@ -72,7 +72,7 @@ class Receipt:
 
 
 @dataclass(frozen=True)
-class Intake:
+class ReceiveOptions:
     """How a client receives."""
 
     largest_bytes: int = _LARGEST_INCOMING_BYTES  #: an MQTT 5 broker withholds anything larger
@@ -81,7 +81,7 @@ class Intake:
     session_s: int = 0
 
 
-_USUAL_INTAKE = Intake()
+_USUAL_INTAKE = ReceiveOptions()
 
 
 def connect(
@@ -90,14 +90,14 @@ def connect(
     will: tuple[str, bytes] | None = None,
     *,
     expect_mqtt5: bool = False,
-    intake: Intake = _USUAL_INTAKE,
+    intake: ReceiveOptions = _USUAL_INTAKE,
 ) -> "Connection":
     """With MQTT 5, or else 3.1.1. Raises `BrokerError`.
 
     Some older brokers meet MQTT 5 with silence, so it gets little time unless it is expected.
     """
     patience_s = _ANSWER_WITHIN_S if expect_mqtt5 else _FIRST_ANSWER_WITHIN_S
-    abilities = Abilities()
+    abilities = BrokerFeatures()
     while True:
         try:
             return Connection(broker, client_id, will, patience_s, intake, abilities, mqtt5=True)
@@ -129,8 +129,8 @@ class Connection:
         client_id: str,
         will: tuple[str, bytes] | None,
         patience_s: float,
-        intake: Intake,
-        abilities: Abilities,
+        intake: ReceiveOptions,
+        abilities: BrokerFeatures,
         *,
         mqtt5: bool,
     ) -> None:
@@ -296,7 +296,7 @@ class Connection:
             return
         self.largest_packet = getattr(properties, "MaximumPacketSize", None)
         self.most_in_flight = getattr(properties, "ReceiveMaximum", self.most_in_flight)
-        self.abilities = Abilities(
+        self.abilities = BrokerFeatures(
             self.abilities.retain and bool(getattr(properties, "RetainAvailable", True)),
             min(self.abilities.qos, getattr(properties, "MaximumQoS", 1)),
         )

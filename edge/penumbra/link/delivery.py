@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from penumbra.link.connection import TOO_LARGE, BrokerError, Connection, Receipt
-from penumbra.link.obstacles import Obstacles
+from penumbra.link.delivery_problems import DeliveryProblems
 from penumbra.link.outbox import Outbox, Outgoing
 from penumbra.link.topics import encode, topic
 
@@ -40,7 +40,7 @@ class Delivery:
         connection: Connection,
         node: str,
         outbox: Outbox,
-        obstacles: Obstacles,
+        obstacles: DeliveryProblems,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._connection = connection

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from penumbra.link.connection import Message
-from penumbra.link.narration import UNREADABLE, fall_words, printable, status_words
+from penumbra.link.descriptions import UNREADABLE, fall_words, printable, status_words
 from penumbra.link.topics import ONLINE
 
 LEAVES = ("availability", "fall", "status", "health")

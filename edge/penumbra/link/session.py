@@ -15,7 +15,7 @@ from penumbra.faults import Fault
 from penumbra.link.broker import Broker
 from penumbra.link.connection import BrokerError, Connection, Message, Receipt, connect
 from penumbra.link.delivery import Delivery
-from penumbra.link.obstacles import Obstacles, connection_faults
+from penumbra.link.delivery_problems import DeliveryProblems, connection_faults
 from penumbra.link.outbox import Outbox, Outgoing
 from penumbra.link.requests import Inbox
 from penumbra.link.topics import OFFLINE, ONLINE, REQUESTS, SEEN, topic
@@ -53,7 +53,7 @@ class Link:
         self.inbox = Inbox()
         self.connected = False
         self.faults: list[Fault] = []  #: of the broker's making
-        self._obstacles = Obstacles(node)
+        self._obstacles = DeliveryProblems(node)
         self._replay_ends_with: int | None = None
         self._broker = broker
         self._node = node
@@ -113,10 +113,10 @@ class Link:
         with self._lock:
             return [entry.id for entry in self._outbox if not entry.routine]
 
-    def mention(self, sighting: bytes) -> None:
+    def mention(self, detection: bytes) -> None:
         """Tell the other nodes now or never: a late sighting would pass for a new one."""
         with self._lock:
-            self._sighting = sighting
+            self._sighting = detection
         os.eventfd_write(self._wake, 1)
 
     def overheard(self) -> list[bytes]:

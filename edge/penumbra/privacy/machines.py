@@ -18,7 +18,7 @@ _BUSY_ABOVE = 0.75  # reached in 11 s
 _AROUND = np.ones((3, 3), np.uint8)
 
 
-class Machines:
+class MachineFilter:
     """No person keeps up the same amount of motion, over the very same cells, for seconds."""
 
     def __init__(self) -> None:

@@ -30,7 +30,7 @@ def shifted(previous: MatLike, current: MatLike, shift: NDArray[np.float64]) -> 
     )
 
 
-class Steadier:
+class PanCompensator:
     """Holds maps where the view was before the pan. A tilt would make anyone seem to drop."""
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ from penumbra.privacy import _kernel, flicker, lighting, panning
 from penumbra.privacy.beams import Beams
 from penumbra.privacy.entropy import FASTEST
 from penumbra.privacy.grain import Grain
-from penumbra.privacy.machines import Machines
+from penumbra.privacy.machines import MachineFilter
 from penumbra.privacy.salience_map import GRID, RATE_HZ, SIZE, SalienceMap
 
 _PERIOD_S = 1 / RATE_HZ
@@ -105,8 +105,8 @@ class LiveSalience:
         self._scratch = bytearray(_kernel.SCRATCH_BYTES)
         self._grain = Grain()
         self._beams = Beams()
-        self._machines = Machines()
-        self._steadier = panning.Steadier()
+        self._machines = MachineFilter()
+        self._steadier = panning.PanCompensator()
         self._flickers = self._pans = self._too_grainy = False
 
     def push(self, frame: Frame, *, turning: bool = False) -> SalienceMap | None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from penumbra.capture.frame import Frame
 from penumbra.privacy.salience_map import RATE_HZ, SalienceMap
-from penumbra.privacy.thumbnail_person import SketchBook
+from penumbra.privacy.thumbnail_person import SketchWorker
 from penumbra.privacy.thumbnail_strip import (
     FAINTEST_MOTION,
     encode_png,
@@ -28,7 +28,7 @@ class Thumbnailer:
         self._recent: deque[SalienceMap] = deque(maxlen=_HISTORY_S * RATE_HZ)
         # Outlasts `_recent`, so that a reminder after long stillness still shows the fall.
         self._before_stillness: list[SalienceMap] = []
-        self._sketches: SketchBook | None = None
+        self._sketches: SketchWorker | None = None
 
     def push(self, salience_map: SalienceMap, frame: Frame | None = None) -> None:
         if self._style == "none":
@@ -37,7 +37,7 @@ class Thumbnailer:
             self._before_stillness = _within([*self._before_stillness, self._recent[0]], None)
         self._recent.append(salience_map)
         if self._style == "person" and frame is not None:
-            self._sketches = self._sketches or SketchBook()
+            self._sketches = self._sketches or SketchWorker()
             self._sketches.push(frame, salience_map)
 
     def png(self, event_id: str, span: tuple[float, float] | None = None) -> bytes | None:

@@ -100,7 +100,7 @@ class Sketcher:
         return person
 
 
-class SketchBook:
+class SketchWorker:
     """Sketches on a thread of its own, and skips frames while that is busy: nobody waits for it."""
 
     def __init__(self) -> None:

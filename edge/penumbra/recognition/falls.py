@@ -5,22 +5,22 @@ from dataclasses import dataclass, field
 
 from penumbra.recognition.descriptor import Window
 from penumbra.recognition.observation import Fall
-from penumbra.recognition.windows import BEAT_S
+from penumbra.recognition.windows import BATCH_EVERY_S
 
-_MEAN_OF_BEATS = 3
+_MEAN_OF_BATCHES = 3
 _ONSET_S = 0.5  # the score peaks about this long after the fall began
 
 
 @dataclass
 class _Course:
     scores: deque[float] = field(
-        default_factory=lambda: deque([0.0] * _MEAN_OF_BEATS, _MEAN_OF_BEATS)
+        default_factory=lambda: deque([0.0] * _MEAN_OF_BATCHES, _MEAN_OF_BATCHES)
     )
     pending: Fall | None = None
 
 
 class FallDecider:
-    """Reports one beat after the score crosses the threshold, or every fall's confidence would
+    """Reports one window after the score crosses the threshold, or every fall's confidence would
     be about the threshold. Waiting longer for the peak makes alarms late."""
 
     def __init__(self) -> None:
@@ -42,9 +42,9 @@ def _advance(
     course: _Course, moment: float, window: Window, score: float, threshold: float
 ) -> Fall | None:
     course.scores.append(score)
-    confidence = sum(course.scores) / _MEAN_OF_BEATS
+    confidence = sum(course.scores) / _MEAN_OF_BATCHES
     pending = course.pending
-    start = max(moment - BEAT_S - _ONSET_S, 0.0)
+    start = max(moment - BATCH_EVERY_S - _ONSET_S, 0.0)
     if pending is None:
         if confidence >= threshold and confidence > 0:
             course.pending = Fall(window.track, confidence, start, window.before, window.after)

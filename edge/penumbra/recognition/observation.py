@@ -11,8 +11,8 @@ DEFAULT_ACTION_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
-class Sighting:
-    """Something that moves. A motionless person has no salience, and so no sighting."""
+class Detection:
+    """Something that moves. A motionless person has no salience, and so no detection."""
 
     track: int
     box: Box
@@ -46,7 +46,7 @@ class Fall:
 @dataclass(frozen=True)
 class Observation:
     t: float
-    sightings: tuple[Sighting, ...] = ()
+    detections: tuple[Detection, ...] = ()
     actions: tuple[Action, ...] = ()
     falls: tuple[Fall, ...] = ()
     aspect: float = 4 / 3  #: the picture's width over its height

@@ -16,30 +16,32 @@ from penumbra.recognition.observation import (
     DEFAULT_FALL_THRESHOLD,
     FALL,
     Action,
+    Detection,
     Fall,
     Observation,
-    Sighting,
 )
-from penumbra.recognition.windows import Beat, WindowStream
+from penumbra.recognition.windows import WindowBatch, WindowStream
 
 UPRIGHT_CLASSES = ("walk", "stand")
 _WEAK_SHARE = 0.15 / DEFAULT_FALL_THRESHOLD  # of the threshold
 
 
 class Lessons(Protocol):
-    def adjust_scores(self, beat: Beat, answer: Answer) -> Floats:
+    def adjust_scores(self, batch: WindowBatch, answer: Answer) -> Floats:
         """The scores to use in place of the answer's."""
 
 
-def score(model: Model, beat: Beat, learner: Lessons | None = None) -> tuple[Floats, Floats]:
+def score(
+    model: Model, batch: WindowBatch, learner: Lessons | None = None
+) -> tuple[Floats, Floats]:
     """A row for each window: as the model gives them, and after the lessons."""
-    if not beat.windows:
+    if not batch.windows:
         return (np.zeros((0, len(model.classes)), np.float32),) * 2
-    answer = model.classify(np.stack([window.descriptor for window in beat.windows]))
-    return answer.scores, learner.adjust_scores(beat, answer) if learner else answer.scores
+    answer = model.classify(np.stack([window.descriptor for window in batch.windows]))
+    return answer.scores, learner.adjust_scores(batch, answer) if learner else answer.scores
 
 
-class Judge:
+class ScoreDecider:
     """Decides from scores alone, so that evaluation can replay them at other thresholds."""
 
     def __init__(self, labels: Sequence[str]) -> None:
@@ -47,11 +49,11 @@ class Judge:
         self._falls = FallDecider()
         self.actions = ActionDecider(labels)
 
-    def falls(self, beat: Beat, scores: Floats, threshold: float) -> list[Fall]:
+    def falls(self, batch: WindowBatch, scores: Floats, threshold: float) -> list[Fall]:
         if self._fall_index is None or threshold >= 1:
             return []
-        scored = zip(beat.windows, scores[:, self._fall_index].clip(0, 1).tolist(), strict=True)
-        return self._falls.step(beat.moment, list(scored), threshold)
+        scored = zip(batch.windows, scores[:, self._fall_index].clip(0, 1).tolist(), strict=True)
+        return self._falls.step(batch.moment, list(scored), threshold)
 
 
 class Recogniser:
@@ -62,42 +64,44 @@ class Recogniser:
         self._learner = learner
         self._upright_classes = [name in UPRIGHT_CLASSES for name in model.classes]
         self._windows = WindowStream()
-        self._judge, self._weak_judge = Judge(model.labels), Judge(model.labels)
+        self._decider, self._weak_decider = ScoreDecider(model.labels), ScoreDecider(model.labels)
         self._upright: dict[int, float] = {}
         self._t = 0.0
 
     def push(self, salience: SalienceMap) -> Observation:
         self._t = salience.t
         decided = self._decide(self._windows.push(salience))
-        sightings = tuple(
-            Sighting(
+        detections = tuple(
+            Detection(
                 track.number,
                 track.box,
                 track.origin,
-                self._judge.actions.label_of(track.number, self.action_threshold),
+                self._decider.actions.label_of(track.number, self.action_threshold),
                 self._upright.get(track.number, 0.0),
             )
             for track in self._windows.tracker.tracks
             if track.still_steps == 0 and not salience.disturbed
         )
-        return replace(decided, sightings=sightings)
+        return replace(decided, detections=detections)
 
     def finish(self) -> Observation:
         """Judge the last window and end the open actions. More maps may follow."""
-        return self._decide([*self._windows.finish(), Beat(self._t, ())])
+        return self._decide([*self._windows.finish(), WindowBatch(self._t, ())])
 
-    def _decide(self, beats: list[Beat]) -> Observation:
+    def _decide(self, batches: list[WindowBatch]) -> Observation:
         actions: list[Action] = []
         falls: list[Fall] = []
         weak: list[Fall] = []
         low = self.fall_threshold * _WEAK_SHARE if self.fall_threshold < 1 else 1.0
-        for beat in beats:
-            untaught, scores = score(self._model, beat, self._learner)
-            by_track = {window.track: row for window, row in zip(beat.windows, scores, strict=True)}
+        for batch in batches:
+            untaught, scores = score(self._model, batch, self._learner)
+            by_track = {
+                window.track: row for window, row in zip(batch.windows, scores, strict=True)
+            }
             self._upright = {
                 track: float(row[self._upright_classes].sum()) for track, row in by_track.items()
             }
-            actions += self._judge.actions.step(beat.moment, by_track, self.action_threshold)
-            falls += self._judge.falls(beat, scores, self.fall_threshold)
-            weak += self._weak_judge.falls(beat, untaught, low)
+            actions += self._decider.actions.step(batch.moment, by_track, self.action_threshold)
+            falls += self._decider.falls(batch, scores, self.fall_threshold)
+            weak += self._weak_decider.falls(batch, untaught, low)
         return Observation(self._t, (), tuple(actions), tuple(falls), weak_falls=tuple(weak))

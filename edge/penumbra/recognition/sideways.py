@@ -10,7 +10,7 @@ _ENOUGH = 0.5
 _MOST_DOUBT, _MOST_TRUST = 2.0, 6.0
 
 
-class Sideways:
+class SidewaysDetector:
     """A walker travels at a right angle to their length. Who crawls, or a pet, travels along it."""
 
     def __init__(self) -> None:
@@ -20,17 +20,17 @@ class Sideways:
 
     def observe(self, observation: Observation) -> None:
         aspect, starts = observation.aspect, {}
-        for sighting in observation.sightings:
-            box = sighting.box
+        for detection in observation.detections:
+            box = detection.box
             width, length = sorted((box.width * aspect, box.height))
             if max(box.width, box.height) < _SHORTEST or not (
                 _SLENDER[0] * width < length < _SLENDER[1] * width
             ):
-                if sighting.track in self._starts:
-                    starts[sighting.track] = self._starts[sighting.track]
+                if detection.track in self._starts:
+                    starts[detection.track] = self._starts[detection.track]
                 continue
             level = length > box.height
-            was_level, start = self._starts.get(sighting.track, (level, box))
+            was_level, start = self._starts.get(detection.track, (level, box))
             if was_level != level:
                 start = box
             left, top, right, bottom = (a - b for a, b in zip(box.edges, start.edges, strict=True))
@@ -39,7 +39,7 @@ class Sideways:
             if min(sides) > _STRIDE * length or max(sides) < -_STRIDE * length:
                 self._add(_STRIDE if level else -_STRIDE)
                 start = box
-            starts[sighting.track] = level, start
+            starts[detection.track] = level, start
         self._starts = starts
 
     def _add(self, travel: float) -> None:

@@ -1,4 +1,4 @@
-"""From salience maps at any rate to windows on a steady beat. Training and the node share it."""
+"""From salience maps at any rate to windows at a steady rate. Training and the node share it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from penumbra.privacy.salience_map import GRID, RATE_HZ, SalienceMap
 from penumbra.recognition.descriptor import LAG_STEPS, Window, describe
 from penumbra.recognition.tracks import Tracker
 
-BEAT_STEPS = 2
-BEAT_S = BEAT_STEPS / RATE_HZ
+STEPS_PER_BATCH = 2
+BATCH_EVERY_S = STEPS_PER_BATCH / RATE_HZ
 
 _LONGEST_HOLD_STEPS = 5  # a slow camera's map stands for this many steps at most
 _LONGEST_BLIND_HOLD_STEPS = 19
@@ -20,7 +20,7 @@ _BLANK = np.zeros((GRID, GRID), np.uint8)
 
 
 @dataclass(frozen=True)
-class Beat:
+class WindowBatch:
     moment: float  #: the stream time that its windows are about
     windows: tuple[Window, ...]
 
@@ -34,7 +34,7 @@ class WindowStream:
         self._aspect = 1.0
         self._held_steps = 0
 
-    def push(self, salience: SalienceMap) -> list[Beat]:
+    def push(self, salience: SalienceMap) -> list[WindowBatch]:
         self._aspect = salience.aspect
         if self._t is None:
             self._t = salience.t - 1 / RATE_HZ
@@ -49,20 +49,20 @@ class WindowStream:
         held = min(due, _LONGEST_HOLD_STEPS)
         return list(self._advance([_BLANK] * (due - held) + [self._grid] * held))
 
-    def finish(self) -> list[Beat]:
+    def finish(self) -> list[WindowBatch]:
         """Judge the last moments as if all had then kept still."""
         t = self._t
-        beats = [] if t is None else list(self._advance([_BLANK] * LAG_STEPS))
+        batches = [] if t is None else list(self._advance([_BLANK] * LAG_STEPS))
         self._t = t
-        return beats
+        return batches
 
-    def _advance(self, grids: list[NDArray[np.uint8]]) -> Iterator[Beat]:
+    def _advance(self, grids: list[NDArray[np.uint8]]) -> Iterator[WindowBatch]:
         for grid in grids:
             self.tracker.step(grid, self._aspect)
             self._steps += 1
             self._t = t = (self._t or 0.0) + 1 / RATE_HZ
-            if self._steps % BEAT_STEPS == 0:
+            if self._steps % STEPS_PER_BATCH == 0:
                 tracks = self.tracker.tracks
                 strongest = max((track.strength for track in tracks), default=0.0)
                 windows = (describe(track, self._aspect, strongest) for track in tracks)
-                yield Beat(t - LAG_STEPS / RATE_HZ, tuple(filter(None, windows)))
+                yield WindowBatch(t - LAG_STEPS / RATE_HZ, tuple(filter(None, windows)))

@@ -7,7 +7,7 @@ from penumbra.events import new_id
 from penumbra.learning.learner import TeachingRefusedError
 from penumbra.pipeline import Pipeline
 from penumbra.room.empty_room import EmptyRoom
-from penumbra.room.everyday import Everyday
+from penumbra.room.everyday import EverydayMotion
 from penumbra.room.finding import Finding, settings_for
 from penumbra.room.proposal import findings
 from penumbra.room.record import Applied, Change
@@ -29,7 +29,7 @@ class Calibration:
         self.applied: Applied | None = None  #: what `apply` changed, if anything
         self._pipeline = pipeline
         self._empty = EmptyRoom()
-        self._everyday = Everyday()
+        self._everyday = EverydayMotion()
         self._elapsed_s: float | None = None
         self._last_t: float | None = None
         self._seen = pipeline.observation

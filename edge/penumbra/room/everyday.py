@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from penumbra.care.person_size import PersonSize
 from penumbra.geometry import Box
 from penumbra.privacy.salience_map import GRID, RATE_HZ
-from penumbra.recognition.observation import Observation, Sighting
+from penumbra.recognition.observation import Detection, Observation
 from penumbra.room.empty_room import MOTION_BITS
 from penumbra.room.outlines import Cells
 
@@ -30,19 +30,19 @@ _LEAST_SECONDS_ALONE = 3
 _ALONE_SHARE = 0.3
 
 
-class Everyday:
+class EverydayMotion:
     def __init__(self) -> None:
         self.alarms = 0  #: how often it was taken for a fall
-        self._sightings: deque[Sighting] = deque(maxlen=_MOST_SIGHTINGS)
+        self._sightings: deque[Detection] = deque(maxlen=_MOST_SIGHTINGS)
         #: For each map in which somebody walked: their boxes, and the cells that stirred.
         self._walks: deque[tuple[list[Box], Cells]] = deque(maxlen=_MOST_SIGHTINGS // 5)
 
     def push(self, observation: Observation, excess_bits: NDArray[np.float32] | None) -> None:
-        walkers = [each.box for each in observation.sightings if each.label == _WALK]
+        walkers = [each.box for each in observation.detections if each.label == _WALK]
         if walkers and excess_bits is not None:
             self._walks.append((walkers, excess_bits > MOTION_BITS))
         self.alarms += len(observation.falls)
-        self._sightings.extend(each for each in observation.sightings if each.label)
+        self._sightings.extend(each for each in observation.detections if each.label)
 
     def person_size(self, apart_from: Cells) -> PersonSize | None:
         """None if too little walking was seen from head to foot."""

@@ -9,7 +9,7 @@ from penumbra.care.person_size import PersonSize
 from penumbra.care.zones import Zone, ignored_cells
 from penumbra.privacy.salience_map import GRID
 from penumbra.room.empty_room import SENSITIVITIES, EmptyRoom, quiet_sensitivity
-from penumbra.room.everyday import Everyday
+from penumbra.room.everyday import EverydayMotion
 from penumbra.room.finding import Finding
 from penumbra.room.outlines import Cells, outline
 from penumbra.settings import RemoteSettings
@@ -32,7 +32,7 @@ _CHANGING = Finding(
 
 
 def findings(
-    empty: EmptyRoom, everyday: Everyday, settings: RemoteSettings, *, teachable: bool
+    empty: EmptyRoom, everyday: EverydayMotion, settings: RemoteSettings, *, teachable: bool
 ) -> list[Finding]:
     patches = empty.restless_patches()
     restless = np.zeros((GRID, GRID), np.bool_)
@@ -98,7 +98,7 @@ def _size(size: PersonSize | None) -> Finding:
     return Finding("Remember a person's size", detail, settings={"person_size": size.model_dump()})
 
 
-def _lesson(everyday: Everyday) -> Finding:
+def _lesson(everyday: EverydayMotion) -> Finding:
     caution = None
     if everyday.alarms:
         count = "One of them" if everyday.alarms == 1 else f"{everyday.alarms} of them"
@@ -114,7 +114,7 @@ def _lesson(everyday: Everyday) -> Finding:
 
 def _ignore_zones(
     patches: list[Cells],
-    everyday: Everyday,
+    everyday: EverydayMotion,
     size: PersonSize | None,
     zones: Sequence[Zone],
     noisy: bool,

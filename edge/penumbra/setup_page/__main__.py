@@ -12,7 +12,7 @@ from aiohttp import web
 
 from penumbra.setup_page.channel import Channel
 from penumbra.setup_page.guard import Guard
-from penumbra.setup_page.mirror import Mirror
+from penumbra.setup_page.node_view import NodeView
 from penumbra.setup_page.routes import application
 
 _MOST_DESCRIPTORS = 512  # and so connections, and the memory that they can take
@@ -27,14 +27,14 @@ async def _serve(listener: socket.socket, channel: Channel) -> None:
     while not (greeting := channel.receive()):
         await readable.wait()
         readable.clear()
-    mirror, guard = Mirror(channel), Guard(greeting["token"], greeting["hosts"])
-    app = application(greeting, mirror, guard)
+    view, guard = NodeView(channel), Guard(greeting["token"], greeting["hosts"])
+    app = application(greeting, view, guard)
     runner = web.AppRunner(app, auto_decompress=False, keepalive_timeout=_IDLE_S)
     await runner.setup()
     assert runner.server
     await loop.create_server(guard.admitting(runner.server), sock=listener, backlog=_BACKLOG)
     while True:
-        mirror.listen()
+        view.listen()
         readable.clear()
         await readable.wait()
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from penumbra.care.sight import CAUSES
+from penumbra.care.blindness import CAUSES
 from penumbra.errors import InputError
 from penumbra.events import Event
 from penumbra.link.requests import Request

@@ -5,7 +5,7 @@ import base64
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.care.entry import RoomView
+from penumbra.care import RoomView
 from penumbra.care.state import FLOOR_CELLS
 from penumbra.privacy.featureless import featureless
 from penumbra.privacy.salience_map import GRID, SalienceMap
@@ -25,7 +25,7 @@ def motion(salience: SalienceMap, observation: Observation) -> Message:
                 "label": each.label,
                 "upright": round(each.upright, 2),
             }
-            for each in observation.sightings
+            for each in observation.detections
         ],
     }
 

@@ -12,7 +12,7 @@ from aiohttp.typedefs import Handler
 from penumbra.link.requests import LARGEST_BYTES, Inbox
 from penumbra.setup_page.channel import Message, TooLargeError
 from penumbra.setup_page.guard import Guard
-from penumbra.setup_page.mirror import LONGEST_TRACE_S, BusyError, Mirror
+from penumbra.setup_page.node_view import LONGEST_TRACE_S, BusyError, NodeView
 from penumbra.web_guard import add_headers
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -25,8 +25,8 @@ _REFUSAL_PAGE = (
 )
 
 
-def application(greeting: Message, mirror: Mirror, guard: Guard) -> web.Application:
-    routes = _Routes(greeting, mirror)
+def application(greeting: Message, view: NodeView, guard: Guard) -> web.Application:
+    routes = _Routes(greeting, view)
     middlewares = [_readable_refusals, guard.middleware()]
     app = web.Application(middlewares=middlewares, client_max_size=LARGEST_BYTES + 1)
     app.on_response_prepare.append(add_headers)
@@ -59,9 +59,9 @@ async def _readable_refusals(request: web.Request, handler: Handler) -> web.Stre
 
 
 class _Routes:
-    def __init__(self, greeting: Message, mirror: Mirror) -> None:
+    def __init__(self, greeting: Message, view: NodeView) -> None:
         self._greeting = greeting
-        self._mirror = mirror
+        self._view = view
         self._inbox = Inbox()
         # Read once: an upgrade may replace the files under a running node.
         self._files = {
@@ -84,25 +84,25 @@ class _Routes:
         return web.json_response({key: self._greeting[key] for key in ("node", "schema", "steps")})
 
     async def state(self, _: web.Request) -> web.Response:
-        await self._mirror.told.wait()
-        return web.json_response(self._mirror.state())
+        await self._view.told.wait()
+        return web.json_response(self._view.state())
 
     async def live(self, _: web.Request) -> web.Response:
-        return web.json_response(self._mirror.live())
+        return web.json_response(self._view.live())
 
     async def outline(self, request: web.Request) -> web.Response:
         seconds = int(request.match_info["seconds"])
         if seconds > LONGEST_TRACE_S:
             return _refusal(400, f"only the last {LONGEST_TRACE_S} seconds are kept")
-        return web.json_response({"polygon": self._mirror.outline(seconds)})
+        return web.json_response({"polygon": self._view.outline(seconds)})
 
     async def replay(self, request: web.Request) -> web.Response:
-        if grids := self._mirror.replays.get(request.match_info["incident"]):
+        if grids := self._view.replays.get(request.match_info["incident"]):
             return web.json_response({"grids": grids})
         return _refusal(404, "that motion is no longer kept")
 
     async def clear_coverage(self, _: web.Request) -> web.Response:
-        self._mirror.coverage.clear()
+        self._view.coverage.clear()
         return web.json_response({"ok": True})
 
     async def pass_on(self, request: web.Request) -> web.Response:
@@ -122,7 +122,7 @@ class _Routes:
                 body=refusal, status=429 if b"too frequent" in refusal else 400
             )
         try:
-            answer = await self._mirror.ask(replace(self._inbox.take()[0], leaf=leaf))
+            answer = await self._view.ask(replace(self._inbox.take()[0], leaf=leaf))
         except TooLargeError:
             return _refusal(413, _TOO_LARGE)
         except BusyError:

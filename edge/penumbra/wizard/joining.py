@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from penumbra.errors import InputError
 from penumbra.hub.settings import NODE_NAME, Name
-from penumbra.link.narration import printable
+from penumbra.link.descriptions import printable
 from penumbra.wizard.changes import Changes
 from penumbra.wizard.channel import Channel, WrongCodeError, code_from
 from penumbra.wizard.logins import Login, own_password

@@ -11,7 +11,7 @@ from penumbra.events import Event
 from penumbra.hub.settings import HubSettings
 from penumbra.link.broker import Broker
 from penumbra.link.connection import BrokerError, Connection, Message
-from penumbra.link.narration import printable
+from penumbra.link.descriptions import printable
 from penumbra.link.survey import connect_from_shell
 from penumbra.link.topics import TESTED, encode, topic
 from penumbra.system.clock import clock_is_synchronised

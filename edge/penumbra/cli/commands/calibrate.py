@@ -67,7 +67,7 @@ def _calibrate(settings: Settings, empty_s: int, *, ask: bool) -> None:
     from penumbra.capture.address import parse_source
     from penumbra.capture.sources import open_source
     from penumbra.daemon import state_folder, wall_clock
-    from penumbra.daemon.lesson_book import LessonBook
+    from penumbra.daemon.stored_lessons import StoredLessons
     from penumbra.pipeline import Pipeline
     from penumbra.recognition.model import Model
     from penumbra.room.calibration import Calibration
@@ -79,7 +79,7 @@ def _calibrate(settings: Settings, empty_s: int, *, ask: bool) -> None:
     folder, address, model = settings.state_folder, parse_source(settings), Model(settings.model)
     live = not isinstance(address, Path)
     changes = RemoteChanges(settings.remote, folder / state_folder.REMOTE_SETTINGS)
-    book = LessonBook(model, folder / state_folder.LESSONS)
+    book = StoredLessons(model, folder / state_folder.LESSONS)
     pipeline = Pipeline(changes.in_force, model, live=live, learner=book.learner)
     calibration = Calibration(pipeline, (guided_steps if live else recorded_steps)(empty_s))
     terminal = Terminal(calibration, ask=ask)

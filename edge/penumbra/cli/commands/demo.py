@@ -94,7 +94,7 @@ def _play(
 ) -> bytes | None:
     """Print what the node publishes, and return its last thumbnail."""
     from penumbra.link.connection import Message, connect
-    from penumbra.link.narration import Narrator
+    from penumbra.link.descriptions import EventDescriber
     from penumbra.link.topics import topic
 
     config = scratch / "demo.toml"
@@ -103,7 +103,7 @@ def _play(
     )
     subscriber = connect(broker, "subscriber")
     subscriber.subscribe([topic(name, "#")])
-    narrator, thumbnail = Narrator(), None
+    describer, thumbnail = EventDescriber(), None
     flags = ["--config", config, "--source", video.absolute(), "--broker", broker]
     arguments = [sys.executable, "-m", "penumbra", "run", *flags, "--state-dir", scratch / "state"]
     with (
@@ -118,7 +118,7 @@ def _play(
                     last_heard = time.monotonic()
                     if message.topic == topic(name, "thumbnail"):
                         thumbnail = message.payload or thumbnail
-                    elif line := narrator.line(message):
+                    elif line := describer.line(message):
                         click.echo(line)
         finally:
             node.terminate()

@@ -23,12 +23,12 @@ def command(config: Path | None, only: tuple[str, ...], **flags: str | Path | No
 
     Sends one `test` event, and says a test aloud if `voice` is set. Exits 1 if a check fails.
     """
-    from penumbra.doctor.examination import Examination
+    from penumbra.doctor.checks import Checks
 
     logging.disable()  # the findings say it all
     settings = stand_in_for_service(config, flags)
     failed = False
-    for finding in Examination(settings, only or CHECKS):
+    for finding in Checks(settings, only or CHECKS):
         click.echo(finding)
         failed |= finding.verdict == "FAIL"
     sys.exit(int(failed))

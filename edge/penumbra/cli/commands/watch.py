@@ -49,12 +49,12 @@ def command(broker: str | None, config: Path | None, health: bool) -> None:
 def _follow(connection: "Connection", address: str, health: bool) -> None:
     """Show one line for each node, the most urgent first, and then each change."""
     from penumbra.link.connection import Message
-    from penumbra.link.narration import Narrator
+    from penumbra.link.descriptions import EventDescriber
     from penumbra.link.overview import LEAVES, overview, tally
     from penumbra.link.survey import look
     from penumbra.link.topics import topic
 
-    narrator = Narrator(health=health)
+    describer = EventDescriber(health=health)
     connection.subscribe([topic("+", "event")])
     messages = look(connection, LEAVES)
     _log.info("Watching %s. Ctrl-C stops", address)
@@ -65,11 +65,11 @@ def _follow(connection: "Connection", address: str, health: bool) -> None:
             _show(f"{time.strftime('%H:%M:%S')}  {node.line()}")
     _show(f"{time.strftime('%H:%M:%S')}  {tally(nodes)}")
     for message in messages:
-        if (line := narrator.line(message)) and message.topic.endswith(("/event", "/health")):
+        if (line := describer.line(message)) and message.topic.endswith(("/event", "/health")):
             _show(line)
     while True:
         for arrival in connection.exchange(1.0):
-            if isinstance(arrival, Message) and (line := narrator.line(arrival)):
+            if isinstance(arrival, Message) and (line := describer.line(arrival)):
                 _show(line)
 
 

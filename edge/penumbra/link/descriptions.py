@@ -18,7 +18,7 @@ _RFC_3339 = TypeAdapter(datetime)
 _QUIET_EVENT_FIELDS = {"schema", "id", "event_type", "node", "time", "time_trusted", "t"}
 
 
-class Narrator:
+class EventDescriber:
     """Tells of each event once, and of state when it changes."""
 
     def __init__(self, *, health: bool = False) -> None:

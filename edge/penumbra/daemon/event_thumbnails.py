@@ -10,7 +10,7 @@ _log = logging.getLogger(__name__)
 _ILLUSTRATED = ("fall_suspected", "inactivity", "help", "test")
 
 
-class Illustrator:
+class EventThumbnails:
     def __init__(self, thumbnailer: Thumbnailer, *, actions: bool) -> None:
         self._thumbnailer = thumbnailer
         self._event_types = (*_ILLUSTRATED, "action") if actions else _ILLUSTRATED

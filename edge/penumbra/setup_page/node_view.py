@@ -29,7 +29,7 @@ class BusyError(Exception):
     """Too many requests wait for the node."""
 
 
-class Mirror:
+class NodeView:
     def __init__(self, channel: Channel) -> None:
         self.coverage = Coverage()
         self.replays: dict[str, list[str]] = {}  #: by incident, oldest first; in memory only

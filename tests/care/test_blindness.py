@@ -1,6 +1,6 @@
 import itertools
 
-from penumbra.care.sight import CAUSES, BlindnessMonitor
+from penumbra.care.blindness import CAUSES, BlindnessMonitor
 
 
 def told(*spells):

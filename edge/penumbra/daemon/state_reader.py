@@ -9,7 +9,7 @@ from typing import Any
 
 from penumbra.care.state import SavedIncident
 from penumbra.daemon import wall_clock
-from penumbra.daemon.memory import Memory, Notes
+from penumbra.daemon.saved_state import IncidentExtras, SavedState
 from penumbra.events import new_id
 from penumbra.stored import Reading
 from penumbra.stored.documents import parse_object, read_document, salvage, sealed
@@ -21,27 +21,27 @@ _INCIDENT = re.compile(
 )
 
 
-def recall(document: str | None, salvaged: Iterable[Mapping[str, Any]] = ()) -> Memory:
+def read_state(document: str | None, salvaged: Iterable[Mapping[str, Any]] = ()) -> SavedState:
     """`document` has been through `mend`. An incident that only its alerts tell of is reopened."""
-    memory = Memory.model_validate_json(document) if document else Memory()
+    saved = SavedState.model_validate_json(document) if document else SavedState()
     lost: dict[str, SavedIncident] = {}
     for alert in salvaged:
         name, event_type = alert.get("incident"), alert["event_type"]
-        if not isinstance(name, str) or any(each.id == name for each in memory.incidents):
+        if not isinstance(name, str) or any(each.id == name for each in saved.incidents):
             continue
         kind = alert.get("kind", event_type.partition("_")[0])
         if event_type in ("closed", "fall_cancelled"):
             lost.pop(name, None)
         elif kind in _KINDS:
             lost[name] = SavedIncident(id=name, kind=kind, confirmed=event_type != "fall_suspected")
-    memory.incidents += tuple(lost.values())
-    memory.notes |= {name: Notes(since=wall_clock.rfc_3339()) for name in lost}
-    return memory
+    saved.incidents += tuple(lost.values())
+    saved.notes |= {name: IncidentExtras(since=wall_clock.rfc_3339()) for name in lost}
+    return saved
 
 
 def mend(content: bytes) -> Reading[str]:
     """Judge a saved state, and give a valid one. What is in doubt is mended towards ringing."""
-    reading = read_document(content, Memory)
+    reading = read_document(content, SavedState)
     if reading.condition == "whole" and reading.value and _is_consistent(reading.value):
         return Reading(content.decode(), "whole")
     fields = parse_object(content) or _pieces(content.decode(errors="replace"))
@@ -49,24 +49,24 @@ def mend(content: bytes) -> Reading[str]:
     incidents = fields.get("incidents")
     listed = incidents if isinstance(incidents, list) else []
     fields["incidents"] = [_mend_incident(each) for each in listed if isinstance(each, dict)]
-    memory = salvage(fields, Memory)[0] or Memory()
+    saved = salvage(fields, SavedState)[0] or SavedState()
     if "place" not in fields.get("wait", {}):
-        memory.wait = memory.wait.model_copy(update={"expected": True})  # so that a deadline runs
-    memory.notes = {
+        saved.wait = saved.wait.model_copy(update={"expected": True})  # so that a deadline runs
+    saved.notes = {
         each.id: notes
-        if (notes := memory.notes.get(each.id)) and _is_a_time(notes.since)
-        else Notes(since=wall_clock.rfc_3339())
-        for each in memory.incidents
+        if (notes := saved.notes.get(each.id)) and _is_a_time(notes.since)
+        else IncidentExtras(since=wall_clock.rfc_3339())
+        for each in saved.incidents
     }
-    return Reading(sealed(memory).decode(), "newer" if reading.condition == "newer" else "damaged")
+    return Reading(sealed(saved).decode(), "newer" if reading.condition == "newer" else "damaged")
 
 
-def _is_consistent(memory: Memory) -> bool:
-    return {each.id for each in memory.incidents} == memory.notes.keys() and all(
-        _is_a_time(memory.notes[each.id].since)
+def _is_consistent(saved: SavedState) -> bool:
+    return {each.id for each in saved.incidents} == saved.notes.keys() and all(
+        _is_a_time(saved.notes[each.id].since)
         and min(each.age_s, each.quiet_s) >= 0
         and (each.confirmed or each.kind == "fall")
-        for each in memory.incidents
+        for each in saved.incidents
     )
 
 
@@ -100,7 +100,7 @@ def _pieces(text: str) -> dict[str, Any]:
     ]
     ids = [each["id"] for each in incidents if isinstance(each.get("id"), str)]
     notes = {name: _value_of(text, name) for name in ids}
-    others = {key: _value_of(text, key) for key in Memory.model_fields}
+    others = {key: _value_of(text, key) for key in SavedState.model_fields}
     fields = others | {"incidents": incidents, "notes": notes}
     return {key: value for key, value in fields.items() if value is not None}
 

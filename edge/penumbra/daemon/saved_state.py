@@ -12,7 +12,7 @@ from penumbra.care.modes import Mode, ModeName
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 
-class Notes(BaseModel):
+class IncidentExtras(BaseModel):
     """What the pipeline, which has no clock and draws nothing, does not know of an incident."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -35,10 +35,10 @@ class DatedMode(BaseModel):
         return Mode(self.name, left_s) if left_s > 0 else Mode()
 
 
-class Memory(CareState):
+class SavedState(CareState):
     """The snapshot of `Care`, with the dates and pictures that it does not know."""
 
-    notes: dict[str, Notes] = Field(default_factory=dict)
+    notes: dict[str, IncidentExtras] = Field(default_factory=dict)
     mode: DatedMode = DatedMode()
     boot_id: str | None = None  #: tells a power cut from a restart of the node alone
     untold: list[dict[str, Any]] = Field(default_factory=list)  #: owed to the alert program

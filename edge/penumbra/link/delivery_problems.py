@@ -22,7 +22,7 @@ _FIRST_REST_S, _LONGEST_REST_S = 30.0, 3600.0
 _STATE_LEAVES = ("availability", "fall", "status", "health")
 
 
-class Obstacles:
+class DeliveryProblems:
     """Outlasts connections. Times are those of a monotonic clock."""
 
     def __init__(self, node: str) -> None:

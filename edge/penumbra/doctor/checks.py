@@ -8,7 +8,7 @@ from penumbra.capture.address import CsiPort, UsbDevice, parse_source
 from penumbra.capture.sources import check_source
 from penumbra.daemon import state_folder
 from penumbra.doctor import camera, machine
-from penumbra.doctor.broker import Visit, judge_topics, visit_broker
+from penumbra.doctor.broker import BrokerProbe, judge_topics, visit_broker
 from penumbra.doctor.finding import CHECKS, Finding
 from penumbra.errors import InputError
 from penumbra.link.connection import BrokerError
@@ -16,20 +16,20 @@ from penumbra.privacy.still_body.encoder import Encoder
 from penumbra.readiness import model_faults, settings_faults
 from penumbra.recognition.model import Model
 from penumbra.settings import Settings
+from penumbra.system.board_readings import BoardMeter
 from penumbra.system.locks import is_locked
-from penumbra.system.signs import SignsMeter
 
 _NEED_THE_CAMERA = {"camera", "frame-rate", "light", "cpu"}
 
 
-class Examination:
+class Checks:
     def __init__(self, settings: Settings, wanted: Collection[str] = CHECKS) -> None:
         self._settings = settings
         self._wanted = set(wanted)
         if self._wanted == set(CHECKS):
             self._wanted -= self._not_fitted()
         self._model: Model | None = None
-        self._visit: Visit | None = None
+        self._visit: BrokerProbe | None = None
         self._sample: camera.Sample | None = None
 
     def __iter__(self) -> Iterator[Finding]:
@@ -55,7 +55,7 @@ class Examination:
         if self._model and "cpu" in self._wanted:
             yield camera.check_cpu(self._settings, self._model, self._sample)
         folder = self._settings.state_folder
-        yield from machine.judge_signs(SignsMeter(folder).read(), folder)
+        yield from machine.judge_signs(BoardMeter(folder).read(), folder)
         yield from self._check_resident()
 
     def _not_fitted(self) -> set[str]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from penumbra.care.state import SavedWait
-from penumbra.daemon.memory import DatedMode, Memory, Notes, this_boot
+from penumbra.daemon.saved_state import DatedMode, IncidentExtras, SavedState, this_boot
 from penumbra.pipeline import Pipeline
 from penumbra.stored.documents import sealed
 
@@ -13,12 +13,12 @@ _PLACE_STEADY_S = 2.0
 _COMPARE_EVERY_S = 1.0
 
 
-class Keeper:
+class StateSaver:
     """Waiting writes nothing, so after a crash a wait resumes from the last write."""
 
-    def __init__(self, pipeline: Pipeline, recalled: Memory) -> None:
+    def __init__(self, pipeline: Pipeline, saved: SavedState) -> None:
         self._pipeline = pipeline
-        self._kept = recalled
+        self._kept = saved
         self._kept_t = self._agreed_t = self._compared_t = 0.0
         self._boot_id = this_boot()
 
@@ -34,12 +34,12 @@ class Keeper:
         )
 
     def document(
-        self, notes: dict[str, Notes], mode: DatedMode, untold: list[dict[str, Any]]
+        self, notes: dict[str, IncidentExtras], mode: DatedMode, untold: list[dict[str, Any]]
     ) -> str:
         pipeline = self._pipeline
         self._kept_t = self._agreed_t = pipeline.now
         snapshot: dict[str, Any] = dict(pipeline.care.snapshot(), moved=pipeline.moved)
-        self._kept = Memory(
+        self._kept = SavedState(
             **snapshot, notes=notes, mode=mode, untold=untold, boot_id=self._boot_id
         )
         return sealed(self._kept).decode()

@@ -7,7 +7,7 @@ from penumbra.learning.store import lessons_file
 from penumbra.recognition.model import Model
 
 
-class LessonBook:
+class StoredLessons:
     def __init__(self, model: Model, path: Path) -> None:
         self.file = lessons_file(path)
         self.learner = Learner(model, self.file.load() or ())

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from penumbra.system import board, clock
+from penumbra.system.board_readings import BoardMeter
 from penumbra.system.secrecy import swap_is_safe, swap_on_disk
-from penumbra.system.signs import SignsMeter
 
 PI = {"class/hwmon/hwmon1/name": "rpi_volt", "class/hwmon/hwmon1/in0_lcrit_alarm": 0}
 ZONE = "class/thermal/thermal_zone"
@@ -90,7 +90,7 @@ def test_the_clock_is_trusted_once_the_kernel_knows_its_error(monkeypatch, error
 
 
 def test_signs_are_json_and_reading_them_writes_nothing(tmp_path):
-    signs = json.loads(json.dumps(SignsMeter(tmp_path / "not" / "yet").read(), allow_nan=False))
+    signs = json.loads(json.dumps(BoardMeter(tmp_path / "not" / "yet").read(), allow_nan=False))
     assert signs["disk_writable"]
     assert signs["disk_free_mb"] > 0
     assert signs["memory_mb"] > 10

@@ -13,7 +13,7 @@ from penumbra.system.kernel_files import own_memory_kb
 from penumbra.system.secrecy import swap_is_safe
 
 
-class Signs(TypedDict):
+class BoardReadings(TypedDict):
     cpu_percent: float  #: of one core, by this process, since the last reading
     memory_mb: float
     temperature_c: float | None
@@ -26,19 +26,19 @@ class Signs(TypedDict):
     kernel_path: str
 
 
-class SignsMeter:
+class BoardMeter:
     """Reads only: an idle node writes nothing to its card."""
 
     def __init__(self, state_dir: Path) -> None:
         self._state_dir = state_dir.absolute()
         self._last = time.monotonic(), time.process_time()
 
-    def read(self) -> Signs:
+    def read(self) -> BoardReadings:
         then, cpu_then = self._last
         now, cpu_now = self._last = time.monotonic(), time.process_time()
         # A state folder that is yet to be made is judged by where it will be.
         folder = next(filter(os.path.exists, (self._state_dir, *self._state_dir.parents)))
-        return Signs(
+        return BoardReadings(
             cpu_percent=round(100 * (cpu_now - cpu_then) / max(now - then, 0.01), 1),
             memory_mb=round(own_memory_kb("VmRSS") / 1024, 1),
             temperature_c=board.temperature_c(),

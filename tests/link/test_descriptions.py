@@ -3,7 +3,7 @@ import json
 import pytest
 
 from penumbra.link.connection import Message
-from penumbra.link.narration import Narrator
+from penumbra.link.descriptions import EventDescriber
 
 
 def event(**fields):
@@ -12,14 +12,14 @@ def event(**fields):
 
 
 def test_a_repeated_delivery_is_told_once_and_a_late_one_says_so():
-    narrator = Narrator()
-    assert "late" in narrator.line(event())
-    assert narrator.line(event()) is None
-    assert narrator.line(event(id="e-2"))
+    describer = EventDescriber()
+    assert "late" in describer.line(event())
+    assert describer.line(event()) is None
+    assert describer.line(event(id="e-2"))
 
 
 def test_text_cannot_steer_the_terminal():
-    assert Narrator().line(event(label="\x1b[2J\nfake")).isprintable()
+    assert EventDescriber().line(event(label="\x1b[2J\nfake")).isprintable()
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def test_text_cannot_steer_the_terminal():
 )
 @pytest.mark.parametrize("leaf", ["event", "fall", "status"])
 def test_rubbish_is_called_unreadable(leaf, payload):
-    assert "unreadable" in Narrator().line(Message(f"penumbra/flat/{leaf}", payload, False))
+    assert "unreadable" in EventDescriber().line(Message(f"penumbra/flat/{leaf}", payload, False))
 
 
 def test_a_newcomer_is_told_of_an_open_incident_the_mode_and_the_place():
@@ -38,11 +38,13 @@ def test_a_newcomer_is_told_of_an_open_incident_the_mode_and_the_place():
         "mode_until": "2020-01-01T00:00:00Z",
         "presence": {"state": "out_of_view", "zone": "bathroom"},
     }
-    line = Narrator().line(Message("penumbra/flat/status", json.dumps(status).encode(), True))
+    line = EventDescriber().line(Message("penumbra/flat/status", json.dumps(status).encode(), True))
     assert "INACTIVITY OPEN  incident i-1, PAUSED until" in line
     assert line.endswith("person out of view (bathroom)")
     assert "can see" not in line
 
 
 def test_the_residents_all_right_does_not_read_as_an_all_clear():
-    assert "still open" in Narrator().line(event(event_type="resident_all_right", incident="i-1"))
+    assert "still open" in EventDescriber().line(
+        event(event_type="resident_all_right", incident="i-1")
+    )

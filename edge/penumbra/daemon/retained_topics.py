@@ -7,7 +7,7 @@ from typing import Any
 
 from penumbra.care import OpenIncident
 from penumbra.daemon import wall_clock
-from penumbra.daemon.memory import DatedMode, Memory, Notes
+from penumbra.daemon.saved_state import DatedMode, IncidentExtras, SavedState
 from penumbra.faults import Fault, fault_fields
 from penumbra.link.outbox import Outgoing
 from penumbra.link.topics import encode
@@ -17,15 +17,15 @@ from penumbra.settings import Settings
 _log = logging.getLogger(__name__)
 
 
-class NoticeBoard:
-    def __init__(self, settings: Settings, pipeline: Pipeline, memory: Memory) -> None:
+class RetainedTopics:
+    def __init__(self, settings: Settings, pipeline: Pipeline, saved: SavedState) -> None:
         self._settings = settings
         self._pipeline = pipeline
         self._care = pipeline.care.status
         self._mode, self._place = self._care.mode, self._care.place
         self._place_since: str | None = None
-        self.notes = dict(memory.notes)  #: on each open incident
-        self.mode = memory.mode if memory.mode.name == self._mode.name else DatedMode()
+        self.notes = dict(saved.notes)  #: on each open incident
+        self.mode = saved.mode if saved.mode.name == self._mode.name else DatedMode()
 
     @property
     def gist(self) -> tuple[object, ...]:
@@ -42,7 +42,9 @@ class NoticeBoard:
         self._care = care = self._pipeline.care.status
         for entry in entries:
             if incident := entry.event.get("incident"):
-                opened = Notes(since=entry.event["time"], time_trusted=entry.event["time_trusted"])
+                opened = IncidentExtras(
+                    since=entry.event["time"], time_trusted=entry.event["time_trusted"]
+                )
                 notes = self.notes.setdefault(incident, opened)
                 notes.thumbnail = entry.thumbnail or notes.thumbnail
         if entries:
