@@ -11,10 +11,10 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from penumbra.capture.file import VideoFile
-from penumbra.privacy.deidentify.files import anonymize_file
 from penumbra.privacy.deidentify.methods import RECIPES, SALIENCE
-from penumbra.privacy.deidentify.output import VIDEO_FORMATS, writing
 from penumbra.privacy.deidentify.voxels import colour_of, resized
+from penumbra.privacy.file_tool.files import anonymize_file
+from penumbra.privacy.file_tool.output import VIDEO_FORMATS, writing
 
 _SIZE = (320, 240)
 _FRAMES = 300

@@ -9,7 +9,7 @@ import numpy as np
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Pixels
 from penumbra.geometry import Box
-from penumbra.privacy.deidentify.detect import find_faces
+from penumbra.privacy.file_tool.detectors import find_faces
 from penumbra_calibration.audit.styles import RAW, showings
 
 _SAME_FACE_IOU = 0.3

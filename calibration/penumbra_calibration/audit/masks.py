@@ -12,10 +12,10 @@ from sklearn.metrics import roc_auc_score
 
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Pixels
-from penumbra.privacy.deidentify.files import anonymize_file
 from penumbra.privacy.deidentify.methods import DEFAULT_METHOD, RECIPES
-from penumbra.privacy.deidentify.pipeline import find_cover
 from penumbra.privacy.deidentify.voxels import Mask, resized, stretched
+from penumbra.privacy.file_tool.files import anonymize_file
+from penumbra.privacy.file_tool.stages import find_cover
 from penumbra.privacy.salience import LiveSalience
 
 _FOREGROUND, _BACKGROUND = 255, 0  # other values are unknown or not scored
@@ -60,7 +60,7 @@ def score_output(video: Path, method: str = DEFAULT_METHOD) -> tuple[Coverage, f
 def score_parts(video: Path) -> tuple[Coverage, Coverage]:
     """The graph cut alone, and the safety mask alone."""
     cut, safety = Coverage(), Coverage()
-    for_each_frame = (plane for plane in find_cover(VideoFile(video)) for _ in plane.shots)
+    for_each_frame = (plane for plane in find_cover(VideoFile(video)) for _ in plane.frames)
     for plane, truth in zip(for_each_frame, _truths(video), strict=True):
         cut.add(stretched(plane.cut, truth.shape), truth)
         safety.add(stretched(plane.safety, truth.shape), truth)

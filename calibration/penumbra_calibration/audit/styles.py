@@ -7,8 +7,8 @@ import numpy as np
 
 from penumbra.capture.frame import Frame, Pixels
 from penumbra.privacy.deidentify.methods import RECIPES, SALIENCE
-from penumbra.privacy.deidentify.pipeline import deidentify, find_cover, salience_only
 from penumbra.privacy.deidentify.voxels import colour_of, resized
+from penumbra.privacy.file_tool.stages import deidentify, find_cover, salience_only
 from penumbra.privacy.salience import LiveSalience
 from penumbra.privacy.salience_map import SalienceMap
 from penumbra.privacy.thumbnail import Thumbnailer, ThumbnailStyle

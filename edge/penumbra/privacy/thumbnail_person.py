@@ -16,7 +16,7 @@ import numpy as np
 from penumbra.capture.frame import Frame, Pixels
 from penumbra.privacy.deidentify.difference import Reference
 from penumbra.privacy.deidentify.methods import DEFAULT_METHOD, RECIPES
-from penumbra.privacy.deidentify.obscure import Moment, obscure
+from penumbra.privacy.deidentify.obscure import BlurInput, obscure
 from penumbra.privacy.deidentify.shapes import solid
 from penumbra.privacy.deidentify.voxels import (
     SIDE,
@@ -67,8 +67,8 @@ class Sketcher:
         person = self._find_person(picture, salience_map)
         if person is None:
             return None
-        moment = Moment(picture, [picture], np.zeros(1))
-        drawn = obscure(_reduced(picture), moment, person, RECIPES[DEFAULT_METHOD], os.urandom)
+        source = BlurInput(picture, [picture], np.zeros(1))
+        drawn = obscure(_reduced(picture), source, person, RECIPES[DEFAULT_METHOD], os.urandom)
         outlines, _ = cv2.findContours(
             stretched(person, drawn.shape).view(np.uint8),
             cv2.RETR_EXTERNAL,

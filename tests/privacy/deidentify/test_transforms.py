@@ -8,7 +8,7 @@ import pytest
 
 from penumbra.privacy.deidentify import _kernels, transforms
 from penumbra.privacy.deidentify.methods import PAPER_PRESETS, Recipe
-from penumbra.privacy.deidentify.obscure import SILHOUETTE_COLOUR, Moment, obscure, strength
+from penumbra.privacy.deidentify.obscure import SILHOUETTE_COLOUR, BlurInput, obscure, strength
 from penumbra.privacy.deidentify.voxels import DEPTH, SIDE, stretched
 from penumbra_calibration.audit.masks import fine_band
 from tests.support.footage import texture
@@ -121,7 +121,7 @@ def block(rows, columns):
 
 
 def hidden(picture, mask, recipe):
-    moment = Moment(picture, [picture], np.zeros(1))
+    moment = BlurInput(picture, [picture], np.zeros(1))
     return obscure(picture, moment, mask, recipe, np.random.default_rng(0).bytes)
 
 
@@ -155,6 +155,6 @@ def test_features_three_times_as_large_fare_no_better_on_someone_three_times_as_
 
 def test_a_silhouette_holds_nothing_of_the_picture_at_any_size():
     small, large, mask = texture(0, (272, 480)), texture(1, (611, 1079)), block(40, 14)
-    moment = Moment(small, [small], np.zeros(1))
+    moment = BlurInput(small, [small], np.zeros(1))
     result = obscure(large, moment, mask, Recipe(solid=True), bytes)
     assert (result[stretched(mask, large.shape)] == SILHOUETTE_COLOUR).all()

@@ -41,7 +41,7 @@ def command(
     from tqdm import tqdm
 
     from penumbra.capture.file import VideoFile
-    from penumbra.privacy.deidentify.files import anonymize_file
+    from penumbra.privacy.file_tool.files import anonymize_file
 
     recipe = RECIPES.get(method)
     if compress_intensity:

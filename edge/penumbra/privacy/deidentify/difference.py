@@ -28,6 +28,8 @@ _FEWEST_OUTLINED_TILES = 8
 
 @dataclass(frozen=True, eq=False)
 class Difference:
+    """Where a picture differs from a `Reference`, faintly and clearly."""
+
     faint: Mask
     clear: Mask
     gain: float  #: of the light as a whole; taken out before comparing

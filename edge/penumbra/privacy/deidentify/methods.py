@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Recipe:
-    """In the paper's units, which suit a person up to 180 pixels tall. 0 leaves a step out."""
+    """The steps that hide a person, and their strengths. 0 leaves a step out.
+
+    The units are the paper's, which suit a person up to 180 pixels tall.
+    """
 
     line_length: int = 0  #: L in pixels, or vL in voxels where a blur follows
     blur_reach: int = 0  #: a, in voxels

@@ -20,7 +20,7 @@ _HEIGHT_IN_THICKNESSES = 2.5
 
 
 @dataclass(frozen=True)
-class Moment:
+class BlurInput:
     """A frame at the working size, and the planes that a blur in time draws on."""
 
     picture: Pixels
@@ -30,18 +30,18 @@ class Moment:
 
 def obscure(
     canvas: Pixels,
-    moment: Moment,
+    source: BlurInput,
     mask: Mask,
     recipe: Recipe,
     random_bytes: transforms.RandomBytes,
 ) -> Pixels:
     """`canvas`, which is the frame at any size, with all that is under `mask` replaced."""
-    hidden = np.empty_like(moment.picture)
+    hidden = np.empty_like(source.picture)
     # Flat wherever no shape writes, so that enlarging it cannot pull in a raw pixel.
     hidden[:] = np.full(hidden.shape[1:], SILHOUETTE_COLOUR, np.uint8)
     if not recipe.solid:
         shapes = list(blobs(mask))
-        patches = [_patch(moment, shape, recipe, random_bytes) for shape in shapes]
+        patches = [_patch(source, shape, recipe, random_bytes) for shape in shapes]
         for window, patch in patches:
             hidden[window] = patch
         # Where windows overlap, each shape must end up with its own strength.
@@ -62,7 +62,7 @@ def strength(shape: Mask) -> int:
 
 
 def _patch(
-    moment: Moment, shape: Mask, recipe: Recipe, random_bytes: transforms.RandomBytes
+    source: BlurInput, shape: Mask, recipe: Recipe, random_bytes: transforms.RandomBytes
 ) -> tuple[tuple[slice, slice], Pixels]:
     """A window round the shape, transformed at 1/strength of its size and enlarged again."""
     scale = strength(shape)
@@ -86,12 +86,12 @@ def _patch(
         return transforms.line_integral(cropped(picture, factor), box, recipe.line_length)
 
     if recipe.blur_reach:
-        voxels = np.array([smeared(plane, voxel) for plane in moment.planes])
-        small = transforms.exponential_blur(voxels, moment.frames_away, recipe.blur_reach)
+        voxels = np.array([smeared(plane, voxel) for plane in source.planes])
+        small = transforms.exponential_blur(voxels, source.frames_away, recipe.blur_reach)
     else:
-        small = smeared(moment.picture, scale)
+        small = smeared(source.picture, scale)
     if recipe.compress_intensity:
         small = transforms.compress_intensity(small)
     small = transforms.random_low_pass(small, random_bytes)
-    rows, columns = moment.picture[window].shape[:2]
+    rows, columns = source.picture[window].shape[:2]
     return window, resized(small, (small.shape[1] * scale, small.shape[0] * scale))[:rows, :columns]

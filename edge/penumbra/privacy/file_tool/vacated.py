@@ -12,13 +12,13 @@ from penumbra.privacy.deidentify.voxels import Mask, voxels_touching
 _SMALLEST_BODY_PIXELS = 50
 _OUTSIDE_PIXELS, _INSIDE_PIXELS = 1, 3
 _CLEAR_STEP = 12  # grey levels by which one picture's edge must beat the other's
-_GHOST_SHARE = 0.6  # of the outline that tells either way
+_VACATED_SHARE = 0.6  # of the outline that tells either way
 _TELLING_SHARE = 0.35  # of the whole outline
 
 
-def find_ghosts(plate: Pixels, samples: Sequence[Pixels], changes: Sequence[Mask]) -> Mask:
-    """Differences whose outline is in the plate: what the sample shows is the room behind."""
-    ghosts = np.zeros(plate.shape[:2], np.uint8)
+def find_vacated(median: Pixels, samples: Sequence[Pixels], changes: Sequence[Mask]) -> Mask:
+    """Differences whose outline is in the median: what the sample shows is the room behind."""
+    vacated = np.zeros(median.shape[:2], np.uint8)
     for index, (sample, change) in enumerate(zip(samples, changes, strict=True)):
         if 0 < index < len(samples) - 1:
             # Uncovered room holds still, unlike the person who is walking away from it.
@@ -31,25 +31,25 @@ def find_ghosts(plate: Pixels, samples: Sequence[Pixels], changes: Sequence[Mask
         for outline in outlines:
             if (
                 cv2.contourArea(outline) >= _SMALLEST_BODY_PIXELS
-                and _share_in_plate(outline[:, 0], plate, sample) > _GHOST_SHARE
+                and _share_in_median(outline[:, 0], median, sample) > _VACATED_SHARE
             ):
-                cv2.drawContours(ghosts, [outline], -1, 1, cv2.FILLED)
-    return voxels_touching(ghosts > 0)
+                cv2.drawContours(vacated, [outline], -1, 1, cv2.FILLED)
+    return voxels_touching(vacated > 0)
 
 
-def _share_in_plate(outline: cv2.typing.MatLike, plate: Pixels, sample: Pixels) -> float:
-    """How much of the step in colour across an outline of (x, y) points is the plate's."""
+def _share_in_median(outline: cv2.typing.MatLike, median: Pixels, sample: Pixels) -> float:
+    """How much of the step in colour across an outline of (x, y) points is the median's."""
     along = np.roll(outline, -3, axis=0) - np.roll(outline, 3, axis=0)
     across = along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1)[:, None]
-    last = (plate.shape[1] - 1, plate.shape[0] - 1)
+    last = (median.shape[1] - 1, median.shape[0] - 1)
     (x0, y0), (x1, y1) = (
         np.clip(np.rint(outline + reach * across), 0, last).astype(int).T
         for reach in (_OUTSIDE_PIXELS, -_INSIDE_PIXELS)
     )
-    in_plate, in_sample = (
+    in_median, in_sample = (
         np.abs(picture[y0, x0].astype(int) - picture[y1, x1]).max(axis=1)
-        for picture in (plate, sample)
+        for picture in (median, sample)
     )
-    lead = in_plate - in_sample
+    lead = in_median - in_sample
     telling = np.sum(abs(lead) > _CLEAR_STEP)
     return float(np.sum(lead > _CLEAR_STEP) / max(telling, _TELLING_SHARE * len(outline)))

@@ -17,6 +17,8 @@ from penumbra.errors import InputError
 
 @dataclass(frozen=True)
 class Format:
+    """A container, with its codec and the codec's options."""
+
     container: str
     codec: str
     options: dict[str, str] = field(default_factory=dict)
@@ -36,7 +38,7 @@ _BT601 = 6  # the matrix that PyAV converts with; untagged, players guess anothe
 
 
 class VideoWriter:
-    """Takes its size from the first picture: BGR, or grey for a mask."""
+    """Encodes pictures at the size of the first: BGR, or grey for a mask."""
 
     def __init__(self, container: OutputContainer, form: Format, rate_hz: float) -> None:
         self._container = container

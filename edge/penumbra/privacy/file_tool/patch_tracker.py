@@ -18,6 +18,8 @@ _WORST_VOTE = 1.2
 
 
 class PatchTracker:
+    """Follows one box from frame to frame."""
+
     def __init__(self, grey: Pixels, box: Box) -> None:
         self.box = box
         self._body = _resampled(grey, box, 0)

@@ -12,8 +12,8 @@ from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
 from penumbra.errors import InputError
 from penumbra.privacy.deidentify.methods import Recipe
-from penumbra.privacy.deidentify.output import MASK_FORMATS, VIDEO_FORMATS, format_for, writing
-from penumbra.privacy.deidentify.pipeline import deidentify, find_cover, salience_only
+from penumbra.privacy.file_tool.output import MASK_FORMATS, VIDEO_FORMATS, format_for, writing
+from penumbra.privacy.file_tool.stages import deidentify, find_cover, salience_only
 
 # Of the time that a run takes, the share of the first reading.
 _SURVEY_SHARE = 0.2

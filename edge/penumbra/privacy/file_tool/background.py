@@ -6,27 +6,27 @@ import numpy as np
 
 from penumbra.capture.frame import Pixels
 from penumbra.privacy.deidentify.difference import Reference
-from penumbra.privacy.deidentify.residents import find_residents
 from penumbra.privacy.deidentify.shapes import blobs, bounds, grown, solid
 from penumbra.privacy.deidentify.voxels import Mask, voxels_touching
+from penumbra.privacy.file_tool.still_people import find_still_people
 
 _GAP_VOXELS = 2
 _HEIGHT_TO_GAP = 10
 
 
 class Background:
-    """Learned from pictures spread over the whole time that a view lasts."""
+    """The median of pictures spread over a whole view, and where it may itself show people."""
 
     def __init__(self, samples: Sequence[Pixels]) -> None:
         middle = len(samples) // 2
-        self.plate: Pixels = np.sort(np.stack(samples, axis=-1), kind="stable")[..., middle].copy()
-        self._reference = Reference(self.plate)
+        self.median: Pixels = np.sort(np.stack(samples, axis=-1), kind="stable")[..., middle].copy()
+        self._reference = Reference(self.median)
         differences = [self._reference.compare(sample) for sample in samples]
-        #: Where the plate itself may show a person.
-        self.residents = find_residents(self.plate, samples, differences)
+        #: Where the median itself may show a person.
+        self.still_people = find_still_people(self.median, samples, differences)
 
     def changed(self, picture: Pixels) -> Mask | None:
-        """The voxels that differ from the plate; None if the plate no longer fits."""
+        """The voxels that differ from the median; None if the median no longer fits."""
         difference = self._reference.compare(picture)
         return None if difference.is_upheaval else voxels_touching(difference.pixels)
 
@@ -34,8 +34,8 @@ class Background:
         """Every voxel that is not known to be background."""
         changed = self.changed(picture)
         if changed is None:
-            return np.ones_like(self.residents)
-        return solid(whole_bodies(changed & ~self.residents) | self.residents, 1)
+            return np.ones_like(self.still_people)
+        return solid(whole_bodies(changed & ~self.still_people) | self.still_people, 1)
 
 
 def whole_bodies(changed: Mask) -> Mask:

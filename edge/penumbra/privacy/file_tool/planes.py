@@ -1,4 +1,4 @@
-"""The second reading of a file: planes of voxels, each with its safety mask."""
+"""Groups frames into planes of voxels, each with its safety mask: a file's second reading."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,8 +12,8 @@ import numpy as np
 
 from penumbra.capture.frame import Frame, Pixels
 from penumbra.privacy.deidentify.difference import Reference
-from penumbra.privacy.deidentify.scenes import Scene
 from penumbra.privacy.deidentify.voxels import DEPTH, SIDE, Mask
+from penumbra.privacy.file_tool.views import View
 
 _SETTLING_S = 0.5  # exposure and focus go on hunting after a jump
 _FLICKER = 1.06  # from one frame to the next
@@ -23,30 +23,32 @@ _Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
+class ScaledFrame:
+    """A frame, and its picture at the working size."""
+
     frame: Frame
-    picture: Pixels = field(repr=False)  #: at the working size
+    picture: Pixels = field(repr=False)
 
 
 @dataclass(eq=False)
 class Plane:
-    """DEPTH frames; the last plane of a video may have fewer."""
+    """One layer of voxels: DEPTH frames and their masks. A video's last may have fewer."""
 
-    shots: list[Shot]
+    frames: list[ScaledFrame]
     safety: Mask = field(repr=False)
     cut: Mask = field(repr=False)  #: what the graph cut takes for people
 
     @cached_property
     def mean(self) -> Pixels:
-        first, last = self.shots[0].picture, self.shots[-1].picture
+        first, last = self.frames[0].picture, self.frames[-1].picture
         return np.asarray(cv2.addWeighted(first, 0.5, last, 0.5, 0), np.uint8)
 
 
-def planes_of(shots: Iterable[Shot], scenes: Iterable[Scene]) -> Iterator[Plane]:
-    masked = _with_safety_masks(iter(shots), scenes)
+def planes_of(frames: Iterable[ScaledFrame], views: Iterable[View]) -> Iterator[Plane]:
+    masked = _with_safety_masks(iter(frames), views)
     while group := list(islice(masked, DEPTH)):
         safety = np.logical_or.reduce([mask for _, mask in group])
-        yield Plane([shot for shot, _ in group], safety, np.zeros_like(safety))
+        yield Plane([scaled for scaled, _ in group], safety, np.zeros_like(safety))
 
 
 def neighbourhoods(items: Iterable[_Item], reach: int) -> Iterator[list[_Item]]:
@@ -63,23 +65,23 @@ def neighbourhoods(items: Iterable[_Item], reach: int) -> Iterator[list[_Item]]:
 
 
 def _with_safety_masks(
-    shots: Iterator[Shot], scenes: Iterable[Scene]
-) -> Iterator[tuple[Shot, Mask]]:
+    frames: Iterator[ScaledFrame], views: Iterable[View]
+) -> Iterator[tuple[ScaledFrame, Mask]]:
     previous: Reference | None = None
     unsettled_until = -np.inf
-    for scene in scenes:
-        for index, shot in enumerate(islice(shots, scene.frame_count)):
-            rows, columns = shot.picture.shape[:2]
-            step = previous.compare(shot.picture) if previous else None
+    for view in views:
+        for index, scaled in enumerate(islice(frames, view.frame_count)):
+            rows, columns = scaled.picture.shape[:2]
+            step = previous.compare(scaled.picture) if previous else None
             if step and (
                 index == 0
                 or not 1 / _FLICKER < step.gain < _FLICKER
                 or step.clear.mean() > _FLASH_SHARE
             ):
-                unsettled_until = shot.frame.t + _SETTLING_S
-            if scene.background is None or shot.frame.t <= unsettled_until:
+                unsettled_until = scaled.frame.t + _SETTLING_S
+            if view.background is None or scaled.frame.t <= unsettled_until:
                 mask = np.ones((rows // SIDE, columns // SIDE), bool)
             else:
-                mask = scene.background.safety_mask(shot.picture)
-            previous = Reference(shot.picture)
-            yield shot, mask
+                mask = view.background.safety_mask(scaled.picture)
+            previous = Reference(scaled.picture)
+            yield scaled, mask

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from penumbra.geometry import Box
-from penumbra.privacy.deidentify import residents, tubes
-from penumbra.privacy.deidentify.detect import Detection
 from penumbra.privacy.deidentify.methods import RECIPES
-from penumbra.privacy.deidentify.pipeline import deidentify, find_cover
+from penumbra.privacy.file_tool import still_people, upright_people
+from penumbra.privacy.file_tool.detectors import DetectorHit
+from penumbra.privacy.file_tool.stages import deidentify, find_cover
 from penumbra_calibration.audit.masks import score_output, score_parts
 from tests.support.footage import RATE_HZ, filmed, nobody, stay, together, walk
 
@@ -16,7 +16,11 @@ CROSSING = walk(-20, 212, 3)
 
 @pytest.fixture
 def blind_detectors(monkeypatch):
-    for module, name in ((residents, "people"), (residents, "faces"), (tubes, "people")):
+    for module, name in (
+        (still_people, "people"),
+        (still_people, "faces"),
+        (upright_people, "people"),
+    ):
         monkeypatch.setattr(module, f"find_{name}", lambda picture: [])
 
 
@@ -71,16 +75,16 @@ def test_the_room_stays_clear(scene):
 @pytest.mark.usefixtures("blind_detectors")
 @pytest.mark.parametrize("detector", ["find_people", "find_faces"])
 def test_furniture_taken_for_a_person_does_not_uncover_someone_lying_still(monkeypatch, detector):
-    sofa = Detection(Box(0.8, 0.1, 0.9, 0.3), is_sure=True)
-    monkeypatch.setattr(residents, detector, lambda picture: [sofa])
+    sofa = DetectorHit(Box(0.8, 0.1, 0.9, 0.3), is_sure=True)
+    monkeypatch.setattr(still_people, detector, lambda picture: [sofa])
     footage = filmed(stay(60, 2, y=120, lying=True))
     assert frames_with_someone_showing(footage, covers(footage)) == []
 
 
 @pytest.mark.usefixtures("blind_detectors")
 def test_a_detected_person_who_stirs_on_the_spot_leaves_the_room_clear(monkeypatch):
-    person = Detection(Box(0.38, 0.25, 0.62, 0.87), is_sure=True)
-    monkeypatch.setattr(residents, "find_people", lambda picture: [person])
+    person = DetectorHit(Box(0.38, 0.25, 0.62, 0.87), is_sure=True)
+    monkeypatch.setattr(still_people, "find_people", lambda picture: [person])
     footage = filmed((stay(93, 0.3) + stay(99, 0.3)) * 4)
     covered = covers(footage)
     assert frames_with_someone_showing(footage, covered) == []

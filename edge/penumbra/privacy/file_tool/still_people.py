@@ -8,11 +8,11 @@ import numpy as np
 
 from penumbra.capture.frame import Pixels
 from penumbra.geometry import Box
-from penumbra.privacy.deidentify.detect import Detection, find_faces, find_people
 from penumbra.privacy.deidentify.difference import Difference
-from penumbra.privacy.deidentify.ghosts import find_ghosts
 from penumbra.privacy.deidentify.shapes import blobs, bounds, grown, hull, solid, thickness
 from penumbra.privacy.deidentify.voxels import Mask, slices, voxels_touching
+from penumbra.privacy.file_tool.detectors import DetectorHit, find_faces, find_people
+from penumbra.privacy.file_tool.vacated import find_vacated
 
 _UNSETTLED_SHARE = 0.5  # of the time; past it, the median is of nothing in particular
 _SMALLEST_PLACE_VOXELS = 6
@@ -27,21 +27,21 @@ _STIRRING_SHARE = 0.3  # of the time
 _FIDGETS = 4
 
 
-def find_residents(
-    plate: Pixels, samples: Sequence[Pixels], differences: Sequence[Difference]
+def find_still_people(
+    median: Pixels, samples: Sequence[Pixels], differences: Sequence[Difference]
 ) -> Mask:
-    """The voxels to cover throughout, given how each sample differs from the plate."""
+    """The voxels to cover throughout, given how each sample differs from the median."""
     changes = [difference.pixels for difference in differences]
     moving = np.array([voxels_touching(change) for change in changes])
-    residents: Mask = np.zeros_like(moving[0])
+    still_people: Mask = np.zeros_like(moving[0])
     unsettled = voxels_touching(np.mean(changes, axis=0) > _UNSETTLED_SHARE)
-    for blob in blobs(solid(find_ghosts(plate, samples, changes) | unsettled, 1)):
-        residents |= solid(blob, max(bounds(blob)[2:]) // 5)
+    for blob in blobs(solid(find_vacated(median, samples, changes) | unsettled, 1)):
+        still_people |= solid(blob, max(bounds(blob)[2:]) // 5)
 
     stirring = np.mean([voxels_touching(each.faint) for each in differences], axis=0)
-    people, faces = find_people(plate), find_faces(plate)
+    people, faces = find_people(median), find_faces(median)
     believed, suspected = _detected(people, faces, stirring > _STIRRING_SHARE)
-    residents |= believed
+    still_people |= believed
 
     anyone_passes = _anyone_passes(moving & ~believed)
     # Where a passer-by's path joins a fidget's place, only the coming and going tells them apart.
@@ -50,9 +50,9 @@ def find_residents(
         is_small = max(bounds(place)[2:]) <= _LIMB_SHARE * place.shape[0]
         if is_small and _often(np.max(moving & place, axis=(1, 2))):
             # It may be a head or a hand, with the rest of the body near.
-            residents |= grown(hull(place), _MARGIN_VOXELS)
+            still_people |= grown(hull(place), _MARGIN_VOXELS)
     if anyone_passes:
-        return residents
+        return still_people
 
     # Nobody was seen whole, so only a detector can tell the still parts of people from the room.
     # It is trusted once its find has moved: a sofa must not stand in for whoever lies beside it.
@@ -60,8 +60,8 @@ def find_residents(
     found_alive = any(each.is_sure and _is_alive(each.box, moved) for each in (*people, *faces))
     unexplained = moved & ~grown(suspected, _MARGIN_VOXELS)
     if found_alive and unexplained.sum() < _SMALLEST_PLACE_VOXELS:
-        return residents | suspected
-    return np.ones_like(residents)
+        return still_people | suspected
+    return np.ones_like(still_people)
 
 
 def _often(moments: Mask) -> Mask:
@@ -95,7 +95,7 @@ def _is_alive(box: Box, motion: Mask) -> bool:
 
 
 def _detected(
-    people: Sequence[Detection], faces: Sequence[Detection], stirring: Mask
+    people: Sequence[DetectorHit], faces: Sequence[DetectorHit], stirring: Mask
 ) -> tuple[Mask, Mask]:
     """Where people are believed to be, and where they are at least suspected."""
     believed, suspected = np.zeros_like(stirring), np.zeros_like(stirring)

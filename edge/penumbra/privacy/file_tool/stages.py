@@ -1,4 +1,4 @@
-"""From the frames of a file to frames that can be shown."""
+"""Joins the stages that turn the frames of a file into frames that can be shown."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -10,13 +10,13 @@ import numpy as np
 
 from penumbra.capture.frame import Frame, Pixels
 from penumbra.privacy.deidentify.methods import Recipe
-from penumbra.privacy.deidentify.obscure import Moment, obscure
-from penumbra.privacy.deidentify.planes import Plane, Shot, neighbourhoods, planes_of
-from penumbra.privacy.deidentify.scenes import survey
+from penumbra.privacy.deidentify.obscure import BlurInput, obscure
 from penumbra.privacy.deidentify.transforms import RandomBytes, frames_from_planes
-from penumbra.privacy.deidentify.tubes import with_people_cut_out
 from penumbra.privacy.deidentify.voxels import Mask, colour_of, resized, stretched, working_size
 from penumbra.privacy.featureless import featureless
+from penumbra.privacy.file_tool.planes import Plane, ScaledFrame, neighbourhoods, planes_of
+from penumbra.privacy.file_tool.upright_people import with_people_cut_out
+from penumbra.privacy.file_tool.views import survey
 from penumbra.privacy.salience import LiveSalience
 
 _PAPER_RATE_HZ = 25
@@ -24,7 +24,7 @@ _PAPER_RATE_HZ = 25
 
 @dataclass(frozen=True, eq=False)
 class Anonymised:
-    """At the size of the video's first frame."""
+    """A frame that can be shown, at the size of the video's first."""
 
     t: float
     picture: Pixels = field(repr=False)
@@ -33,9 +33,9 @@ class Anonymised:
 
 
 def find_cover(video: Iterable[Frame]) -> Iterator[Plane]:
-    """Reads `video` twice at once, one reading a scene or two ahead of the other."""
-    scenes = survey((shot.frame.t, shot.picture) for shot in _shots(video))
-    return with_people_cut_out(planes_of(_shots(video), scenes))
+    """Reads `video` twice at once, one reading a view or two ahead of the other."""
+    views = survey((scaled.frame.t, scaled.picture) for scaled in _scaled_frames(video))
+    return with_people_cut_out(planes_of(_scaled_frames(video), views))
 
 
 def deidentify(
@@ -51,13 +51,15 @@ def deidentify(
         # The planes on either side close any gap of a frame or two.
         mask = plane.safety | plane.cut | (before.safety & after.safety)
         means = [each.mean for each in near[reach - time_reach : reach + time_reach + 1]]
-        for index, shot in enumerate(plane.shots):
-            first = first or shot.frame
-            moment = Moment(shot.picture, means, slowness * frames_from_planes(index, time_reach))
-            canvas = resized(colour_of(shot.frame), _size(first))
-            picture = obscure(canvas, moment, mask, recipe, random_bytes)
+        for index, scaled in enumerate(plane.frames):
+            first = first or scaled.frame
+            source = BlurInput(
+                scaled.picture, means, slowness * frames_from_planes(index, time_reach)
+            )
+            canvas = resized(colour_of(scaled.frame), _size(first))
+            picture = obscure(canvas, source, mask, recipe, random_bytes)
             yield Anonymised(
-                shot.frame.t, picture, stretched(mask, picture.shape), first.pixel_aspect
+                scaled.frame.t, picture, stretched(mask, picture.shape), first.pixel_aspect
             )
 
 
@@ -79,10 +81,10 @@ def _size(frame: Frame) -> tuple[int, int]:
     return frame.luma.shape[1], frame.luma.shape[0]
 
 
-def _shots(video: Iterable[Frame]) -> Iterator[Shot]:
+def _scaled_frames(video: Iterable[Frame]) -> Iterator[ScaledFrame]:
     frames = iter(video)
     if (first := next(frames, None)) is None:
         return
     size = working_size(first)
     for frame in chain([first], frames):
-        yield Shot(frame, resized(colour_of(frame), size))
+        yield ScaledFrame(frame, resized(colour_of(frame), size))

@@ -1,4 +1,7 @@
-"""The paper's algorithm 1: detect, track, stack each person's boxes into a tube, and cut it."""
+"""Outlines upright people by the paper's algorithm 1: detect, track, and cut.
+
+A tube is one person's boxes, stacked in time.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -7,13 +10,13 @@ import numpy as np
 
 from penumbra.capture.frame import Pixels
 from penumbra.geometry import Box
-from penumbra.privacy.deidentify.colours import ColourModel
-from penumbra.privacy.deidentify.detect import find_people
-from penumbra.privacy.deidentify.graph_cut import segment
-from penumbra.privacy.deidentify.planes import Plane
 from penumbra.privacy.deidentify.shapes import bounds
-from penumbra.privacy.deidentify.track import PatchTracker
 from penumbra.privacy.deidentify.voxels import DEPTH, SIDE, Mask, grey, slices
+from penumbra.privacy.file_tool.colours import ColourModel
+from penumbra.privacy.file_tool.detectors import find_people
+from penumbra.privacy.file_tool.graph_cut import segment
+from penumbra.privacy.file_tool.patch_tracker import PatchTracker
+from penumbra.privacy.file_tool.planes import Plane
 
 _DETECT_EVERY = 40  # frames
 _BLOCK_PLANES = 4
@@ -23,6 +26,8 @@ _FRAMES_UNDETECTED = 2 * _DETECT_EVERY  # after which a track is dropped
 
 @dataclass(eq=False)
 class _Person:
+    """Someone who is being tracked."""
+
     tracker: PatchTracker
     colours: ColourModel
     detected_at: int
@@ -38,8 +43,8 @@ def with_people_cut_out(planes: Iterable[Plane]) -> Iterator[Plane]:
     people: list[_Person] = []
     block: list[Plane] = []
     for number, plane in enumerate(planes):
-        for index, shot in enumerate(plane.shots, start=number * DEPTH):
-            _update(people, shot.picture, index)
+        for index, scaled in enumerate(plane.frames, start=number * DEPTH):
+            _update(people, scaled.picture, index)
             for person in people:
                 if not person.is_lost:
                     boxes = person.tube.setdefault(plane, np.zeros_like(plane.cut))
@@ -88,7 +93,7 @@ def _cut(person: _Person) -> None:
     x, y, width, height = bounds(tube.max(axis=0))
     voxels = np.s_[..., y : y + height, x : x + width]
     pixels = np.s_[y * SIDE : (y + height) * SIDE, x * SIDE : (x + width) * SIDE]
-    pictures = np.array([plane.shots[end].picture[pixels] for plane in planes for end in (0, -1)])
+    pictures = np.array([plane.frames[end].picture[pixels] for plane in planes for end in (0, -1)])
     first = None if person.shared is None else person.shared[voxels]
     labels = np.zeros_like(tube)
     labels[voxels] = segment(pictures, tube[voxels], person.colours, first)

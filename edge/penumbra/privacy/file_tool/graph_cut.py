@@ -6,8 +6,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from penumbra.capture.frame import Pixels
-from penumbra.privacy.deidentify.colours import ColourModel
 from penumbra.privacy.deidentify.voxels import DEPTH, SIDE, Mask
+from penumbra.privacy.file_tool.colours import ColourModel
 
 Costs = NDArray[np.floating]
 

@@ -24,12 +24,14 @@ _FACE_VIEWS = (  # (cascade, mirrored)
 
 
 @dataclass(frozen=True)
-class Detection:
+class DetectorHit:
+    """A box in which a detector found a person or a face."""
+
     box: Box
     is_sure: bool  #: furniture often passes for a person, but seldom this well
 
 
-def find_people(picture: Pixels) -> list[Detection]:
+def find_people(picture: Pixels) -> list[DetectorHit]:
     """Upright people in full view, each with some room round them."""
     rows, columns = picture.shape[:2]
     zoom = (_SEARCH_PIXELS / (rows * columns)) ** 0.5
@@ -40,13 +42,13 @@ def find_people(picture: Pixels) -> list[Detection]:
         searched, winStride=(8, 8), padding=(16, 16), scale=1.08
     )
     return [
-        Detection(box_of(x, y, width, height, searched.shape), score > _SURE_PERSON_SCORE)
+        DetectorHit(box_of(x, y, width, height, searched.shape), score > _SURE_PERSON_SCORE)
         for (x, y, width, height), score in zip(rectangles, scores, strict=True)
         if score > _LEAST_PERSON_SCORE
     ]
 
 
-def find_faces(picture: Pixels, fewest_hits: int = _FEWEST_FACE_HITS) -> list[Detection]:
+def find_faces(picture: Pixels, fewest_hits: int = _FEWEST_FACE_HITS) -> list[DetectorHit]:
     """From the front or either side."""
     upright = grey(picture)
     faces = []
@@ -56,7 +58,7 @@ def find_faces(picture: Pixels, fewest_hits: int = _FEWEST_FACE_HITS) -> list[De
         for (x, y, width, height), hits in zip(*found, strict=True):
             left = view.shape[1] - x - width if mirrored else x
             box = box_of(left, y, width, height, view.shape)
-            faces.append(Detection(box, hits >= _SURE_FACE_HITS))
+            faces.append(DetectorHit(box, hits >= _SURE_FACE_HITS))
     return faces
 
 

@@ -1,4 +1,4 @@
-"""The first reading of a file: cuts it wherever the view or its light changes."""
+"""Splits a file into views wherever the camera or the light changes: its first reading."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from penumbra.capture.frame import Pixels
-from penumbra.privacy.deidentify.background import Background
-from penumbra.privacy.deidentify.continuity import share_residents
 from penumbra.privacy.deidentify.difference import Reference
+from penumbra.privacy.file_tool.across_cuts import share_still_people
+from penumbra.privacy.file_tool.background import Background
 
 _MOST_SAMPLES = 64
 _ANCHOR_S = 0.5  # frames are compared with one up to this old, which also catches a slow change
@@ -16,34 +16,36 @@ _SHORTEST_S, _FEWEST_FRAMES = 1.0, 5  # to learn a background from
 
 
 @dataclass(frozen=True)
-class Scene:
+class View:
+    """A run of frames in which the camera and the light hold still."""
+
     frame_count: int
     background: Background | None  #: None where the view never settles
 
 
-def survey(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[Scene]:
-    """Scenes that add up to all the (time, picture) pairs. At most two are held at once."""
-    previous: tuple[_Take, Background] | None = None
+def survey(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[View]:
+    """Views that add up to all the (time, picture) pairs. At most two are held at once."""
+    previous: tuple[_FrameRun, Background] | None = None
     unsettled = 0
-    for take in _takes(pictures):
-        if not take.is_settled:
-            unsettled += take.frame_count
+    for run in _runs(pictures):
+        if not run.is_settled:
+            unsettled += run.frame_count
             continue
-        background = Background(take.samples)
+        background = Background(run.samples)
         if previous:
-            earlier_take, earlier = previous
-            share_residents(earlier, earlier_take.samples[-1], background, take.samples[0])
-            yield Scene(earlier_take.frame_count, earlier)
+            earlier_run, earlier = previous
+            share_still_people(earlier, earlier_run.samples[-1], background, run.samples[0])
+            yield View(earlier_run.frame_count, earlier)
         if unsettled:
-            yield Scene(unsettled, None)
-        previous, unsettled = (take, background), 0
+            yield View(unsettled, None)
+        previous, unsettled = (run, background), 0
     if previous:
-        yield Scene(previous[0].frame_count, previous[1])
+        yield View(previous[0].frame_count, previous[1])
     if unsettled:
-        yield Scene(unsettled, None)
+        yield View(unsettled, None)
 
 
-class _Take:
+class _FrameRun:
     """Keeps a bounded, even sample of a run of frames, with its first and its last."""
 
     def __init__(self, t: float, picture: Pixels) -> None:
@@ -70,18 +72,18 @@ class _Take:
         return self.frame_count >= _FEWEST_FRAMES and self._end - self._start >= _SHORTEST_S
 
 
-def _takes(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[_Take]:
+def _runs(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[_FrameRun]:
     stream = iter(pictures)
     if (first := next(stream, None)) is None:
         return
-    take, anchor_t, anchor = _Take(*first), first[0], Reference(first[1])
+    run, anchor_t, anchor = _FrameRun(*first), first[0], Reference(first[1])
     for t, picture in stream:
         is_cut = anchor.compare(picture).is_upheaval
         if is_cut:
-            yield take
-            take = _Take(t, picture)
+            yield run
+            run = _FrameRun(t, picture)
         else:
-            take.add(t, picture)
+            run.add(t, picture)
         if is_cut or t - anchor_t >= _ANCHOR_S:
             anchor_t, anchor = t, Reference(picture)
-    yield take
+    yield run

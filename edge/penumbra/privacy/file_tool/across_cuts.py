@@ -4,37 +4,37 @@ import cv2
 import numpy as np
 
 from penumbra.capture.frame import Pixels
-from penumbra.privacy.deidentify.background import Background, whole_bodies
 from penumbra.privacy.deidentify.difference import Reference
 from penumbra.privacy.deidentify.shapes import blobs, grown
 from penumbra.privacy.deidentify.voxels import Mask, grey, stretched, voxels_touching
+from penumbra.privacy.file_tool.background import Background, whole_bodies
 
 _WEAKEST_ALIGNMENT = 0.1  # below it, the two are different views altogether
 _ALREADY_COVERED = 0.9
 _LIGHT_SIGMA = 12  # pixels; light varies more gently than this, and a person more sharply
 
 
-def share_residents(earlier: Background, last: Pixels, later: Background, first: Pixels) -> None:
+def share_still_people(earlier: Background, last: Pixels, later: Background, first: Pixels) -> None:
     """`last` and `first` are the pictures on either side of the cut."""
     (dx, dy), alignment = cv2.phaseCorrelate(
-        grey(earlier.plate).astype(np.float32),
-        grey(later.plate).astype(np.float32),
+        grey(earlier.median).astype(np.float32),
+        grey(later.median).astype(np.float32),
         cv2.createHanningWindow(last.shape[1::-1], cv2.CV_32F),
     )
     if alignment < _WEAKEST_ALIGNMENT:
         return
     before, after = earlier.safety_mask(last), later.safety_mask(first)
-    # Someone who came or went in the dark is in one plate and not in the other.
-    moved = _shifted(earlier.plate, dx, dy)
-    changed = Reference(_relit(moved, later.plate)).compare(later.plate).pixels
+    # Someone who came or went in the dark is in one median and not in the other.
+    moved = _shifted(earlier.median, dx, dy)
+    changed = Reference(_relit(moved, later.median)).compare(later.median).pixels
     came_or_went = whole_bodies(voxels_touching(changed))
 
     def carried(mask: Mask, direction: int) -> Mask:
         pixels = stretched(mask, last.shape).astype(np.uint8)
         return voxels_touching(_shifted(pixels, direction * dx, direction * dy) > 0)
 
-    later.residents |= came_or_went | _missed(carried(before, 1), after)
-    earlier.residents |= carried(came_or_went, -1) | _missed(carried(after, -1), before)
+    later.still_people |= came_or_went | _missed(carried(before, 1), after)
+    earlier.still_people |= carried(came_or_went, -1) | _missed(carried(after, -1), before)
 
 
 def _missed(people: Mask, covered: Mask) -> Mask:

@@ -22,6 +22,8 @@ _GRABCUT_ROUNDS = 2
 
 
 class Mixture:
+    """A Gaussian mixture of colours."""
+
     def __init__(self, colours: Pixels) -> None:
         """Fit to N x 3 colours."""
         points = colours.astype(np.float32)
@@ -54,6 +56,8 @@ class Mixture:
 
 @dataclass(frozen=True)
 class ColourModel:
+    """The colours of one person, and of what is round them."""
+
     person: Mixture
     surroundings: Mixture
 

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal, wasserstein_distance
 
-from penumbra.privacy.deidentify.colours import ColourModel, Mixture
-from penumbra.privacy.deidentify.detect import find_people
-from penumbra.privacy.deidentify.graph_cut import (
+from penumbra.privacy.deidentify.voxels import box_of, grey, slices, stretched
+from penumbra.privacy.file_tool.colours import ColourModel, Mixture
+from penumbra.privacy.file_tool.detectors import find_people
+from penumbra.privacy.file_tool.graph_cut import (
     link_strengths,
     minimum_cut,
     person_preference,
     segment,
 )
-from penumbra.privacy.deidentify.track import PatchTracker, patch_votes
-from penumbra.privacy.deidentify.voxels import box_of, grey, slices, stretched
+from penumbra.privacy.file_tool.patch_tracker import PatchTracker, patch_votes
 from tests.support.footage import HEIGHT, WIDTH, filmed, room, stay, texture, walk
 
 
