@@ -3,6 +3,7 @@
 It does no I/O and reads no clock: time comes with the frames, and with `tick` when there are none.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +26,7 @@ from penumbra.privacy.still_body.looker import Looker
 from penumbra.privacy.still_body.scene import Scene
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import Observation
-from penumbra.recognition.recogniser import Recogniser
+from penumbra.recognition.recogniser import Recogniser, Scores
 from penumbra.recognition.sideways import SidewaysDetector
 from penumbra.settings import RemoteSettings
 
@@ -41,6 +42,7 @@ class Pipeline:
         mode: Mode = WATCHING,
         learner: Learner | None = None,
         looker: Looker | None = None,
+        hear_scores: Callable[[Scores], None] | None = None,
     ) -> None:
         """`live` is for a camera, which unlike a recording should never repeat a picture.
 
@@ -55,6 +57,7 @@ class Pipeline:
         self.looker = looker
         self._bodies = StillBodies(looker)
         self._recogniser = Recogniser(model, self.learner)
+        self._recogniser.hear_scores = hear_scores
         self._picture = PictureHealth(live=live)
         self._picture.aim.moved = self._was_moved = bool(saved and saved.moved)
         self._aspect = 1.0

@@ -2,6 +2,15 @@
 
 from penumbra.care.entry import Care, RoomView, Status
 from penumbra.care.incidents import OpenIncident, UnknownIncidentError
+from penumbra.care.reasons import Reason
 from penumbra.care.state import CareState
 
-__all__ = ["Care", "CareState", "OpenIncident", "RoomView", "Status", "UnknownIncidentError"]
+__all__ = [
+    "Care",
+    "CareState",
+    "OpenIncident",
+    "Reason",
+    "RoomView",
+    "Status",
+    "UnknownIncidentError",
+]

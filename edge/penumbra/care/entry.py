@@ -1,7 +1,9 @@
 """Takes observations, ticks and commands, and gives events, a status and a snapshot."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Protocol
+from functools import wraps
+from typing import Concatenate, ParamSpec, Protocol
 
 from penumbra.care import commands
 from penumbra.care.activity import IDLE, Activity
@@ -16,6 +18,8 @@ from penumbra.care.movers import Movers
 from penumbra.care.person_size import PersonSize
 from penumbra.care.posture import Posture, posture_of
 from penumbra.care.presence import Place, Presence
+from penumbra.care.reasons import Reason
+from penumbra.care.recorder import Recorder, Thresholds
 from penumbra.care.resting_places import RestingPlaces
 from penumbra.care.sites import FloorLimits, Landing, Sites
 from penumbra.care.state import CareState
@@ -25,8 +29,10 @@ from penumbra.geometry import Box
 from penumbra.privacy.still_body.scene import Body, Question
 from penumbra.recognition.observation import Observation
 
+_Arguments = ParamSpec("_Arguments")
 
-class CareSettings(Timing, Limits, FloorLimits, Protocol):
+
+class CareSettings(Timing, Limits, FloorLimits, Thresholds, Protocol):
     """The part of the settings that matters here."""
 
     @property
@@ -66,6 +72,20 @@ class RoomView:
     floor_cells: list[tuple[int, int]]  #: column and row, of `state.FLOOR_CELLS` a side
 
 
+def _recorded(
+    step: Callable[Concatenate["Care", _Arguments], list[Event]],
+) -> Callable[Concatenate["Care", _Arguments], list[Event]]:
+    """Have the events that a method returns entered among the reasons."""
+
+    @wraps(step)
+    def record(care: "Care", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> list[Event]:
+        if events := step(care, *args, **kwargs):
+            care._recorder.follow(events, care._presence.wait.still_s)
+        return events
+
+    return record
+
+
 class Care:
     """A pure state machine: it reads no clock, and writes nothing but its log."""
 
@@ -78,7 +98,8 @@ class Care:
         self._presence = Presence(Deadlines(settings, None), saved.wait)
         self._inactivity = Inactivity(self._presence, self._incidents)
         self._floor = Floor(saved.floor)
-        self._sites = Sites(settings, self._incidents, self._floor, saved.sites)
+        self._recorder = Recorder(settings)
+        self._sites = Sites(settings, self._incidents, self._floor, saved.sites, self._recorder)
         self._resting_places = RestingPlaces(saved.resting_places)
         self._movers, self._follower = Movers(), Follower()
         self._sight, self._activity = BlindnessMonitor(), Activity()
@@ -117,11 +138,20 @@ class Care:
         """For each open fall, by incident."""
         return self._sites.landings
 
+    @property
+    def watched_cases(self) -> set[int]:
+        """Each `Reason.case` whose place is still watched."""
+        return self._recorder.watched
+
     def requests(self) -> tuple[tuple[Box, ...], list[Question]]:
         """The places to watch closely, and the looks that are wanted since the last call."""
         questions = [*self._sites.questions, *self._movers.questions]
         self._sites.questions, self._movers.questions = [], []
         return self._sites.boxes, questions
+
+    def take_reasons(self) -> list[Reason]:
+        """The looks, vetoes and decisions since the last call. Only the latest few are held."""
+        return self._recorder.take()
 
     def snapshot(self) -> CareState:
         return CareState(
@@ -135,17 +165,19 @@ class Care:
 
     def apply(self, settings: CareSettings) -> None:
         self._settings = self._incidents.timing = self._sites.limits = settings
+        self._recorder.settings = settings
         self._presence.deadlines = replace(self._presence.deadlines, limits=settings)
         self._presence.zones = self._sites.zones = () if self._moved else settings.zones
         self._floor.seed = None if self._moved else settings.person_size
         self._proposals = self._resting_places.proposals(settings.zones)
 
+    @_recorded
     def tick(self, t: float, sign: str | None = None) -> list[Event]:
         """Let time pass until `t`. `sign` is what is wrong with the picture, if anything.
 
         No mode silences an open incident.
         """
-        self._now = max(self._now, t)
+        self._now = self._recorder.now = max(self._now, t)
         self._activity.advance(self._now)
         events = self._sites.decide(self._now) + self._incidents.advance(t) + self._sites.advance(t)
         self._presence.advance(t)
@@ -161,6 +193,7 @@ class Care:
         self._sign = sign
         return events + self._sight.update(self._now, sign)
 
+    @_recorded
     def observe(self, observation: Observation) -> list[Event]:
         seen = observation if observation.trusted else replace(observation, detections=())
         upright = self._movers.see(seen, self._floor)
@@ -175,6 +208,7 @@ class Care:
             return events
         return events + self._activity.observe(self._now, observation, events)
 
+    @_recorded
     def command(self, command: commands.Command) -> list[Event]:
         """Raises `UnknownIncidentError`, having changed nothing."""
         match command:

@@ -1,6 +1,5 @@
 """Opens and ends the incidents of people who are down, from motion and looks together."""
 
-import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from penumbra.care.floor import Floor
 from penumbra.care.incidents import Incidents
 from penumbra.care.movers import Movers, Upright
 from penumbra.care.posture import Posture
+from penumbra.care.recorder import Recorder
 from penumbra.care.site import DOWN, Site
 from penumbra.care.state import SavedSite
 from penumbra.care.vetoes import Vetoes
@@ -18,8 +18,6 @@ from penumbra.events import Event
 from penumbra.geometry import Box
 from penumbra.privacy.still_body.scene import Body, Question
 from penumbra.recognition.observation import Fall, Observation
-
-_log = logging.getLogger(__name__)
 
 #: After `resolve`, someone still on the floor rings again after so many times `on_floor_after_s`.
 RINGS_AGAIN_AFTER = 5
@@ -47,12 +45,17 @@ class Landing:
 
 class Sites:
     def __init__(
-        self, limits: FloorLimits, incidents: Incidents, floor: Floor, saved: Sequence[SavedSite]
+        self,
+        limits: FloorLimits,
+        incidents: Incidents,
+        floor: Floor,
+        saved: Sequence[SavedSite],
+        recorder: Recorder,
     ) -> None:
         self.limits, self.floor = limits, floor
         self.zones: tuple[Zone, ...] = ()
         self.questions: list[Question] = []
-        self._incidents = incidents
+        self._incidents, self._recorder = incidents, recorder
         self._vetoes = Vetoes()
         self._waiting: dict[Site, Fall] = {}  # no alarm yet: it depends on what lies there
         self._now, self._aspect = 0.0, 1.0
@@ -77,10 +80,12 @@ class Sites:
 
     def forget(self) -> None:
         """The camera has turned: whoever stands up at an old place may be someone else."""
-        self._sites, self._waiting = [], {}
+        for site in list(self._sites):
+            self._drop(site, "interrupted")
 
     def interrupt(self) -> None:
-        self._sites = [site for site in self._sites if site.incident or site.dismissed]
+        for site in [each for each in self._sites if not (each.incident or each.dismissed)]:
+            self._drop(site, "interrupted")
         self._waiting = {}
         for site in self._sites:
             site.interrupt(self._now)
@@ -127,8 +132,11 @@ class Sites:
             self._add_people_down(observation.t, bodies)
             for site in list(self._sites):
                 site.see(observation, *_at(site.box, bodies), upright)
+                self._recorder.see_site(site, observation.scene)
                 self._ask_how_they_left(site, movers)
                 events += self._conclude(site, sees_bodies=observation.scene is not None)
+            if observation.scene:
+                self._recorder.see_others(bodies, observation.scene, self._sites)
         fallen = []
         weak = [(fall, False) for fall in observation.weak_falls]
         for fall, strong in [*((fall, True) for fall in observation.falls), *weak]:
@@ -139,6 +147,8 @@ class Sites:
                 fallen.append(fall)
             if veto is None:
                 events += self._add_fall(fall, observation, movers, strong=strong)
+            else:
+                self._recorder.vetoed(fall, veto, strong=strong)
         return events, fallen
 
     def _restored(self, saved: Sequence[SavedSite]) -> list[Site]:
@@ -163,6 +173,7 @@ class Sites:
             known = any(body.is_at(site.box) for site in self._sites)
             if not known and not rest_zone_at(self.zones, body.box.centre) and self._has_room():
                 self._sites.append(Site(t, body.box))
+                self._recorder.waits(self._sites[-1], "found_down", self.limits.on_floor_after_s)
 
     def _has_room(self) -> bool:
         return sum(site.incident is None for site in self._sites) < _MOST_WITHOUT_INCIDENT
@@ -177,16 +188,19 @@ class Sites:
                     self._waiting[old] = replace(self._waiting[old], confidence=fall.confidence)
                 if old in self._waiting or self._now - old.began_t > _WEAK_FALL_WAITS_S:
                     return []
-            self._drop(old)
+            self._drop(old, None)
         taught = any(place.overlap(fall.landing) > 0.5 for place in observation.taught_places)
         if not strong and not (observation.scene and self._has_room()):
+            self._recorder.vetoed(fall, "not_followed", strong=False)
             return []
         site = Site(self._now, fall.landing, fall)
         self._sites.append(site)
         self._ask_who_fell(site, fall, movers, strong=strong)
         if strong and not (taught and observation.scene):
-            return [self._suspect(site, fall)]
+            return [self._suspect(site, fall, "over_threshold")]
         self._waiting[site] = fall
+        why = ("near_taught", _TAUGHT_PLACE_WAITS_S) if strong else ("weak", _WEAK_FALL_WAITS_S)
+        self._recorder.waits(site, *why, fall)
         site.taught_places = observation.taught_places if strong else ()
         return []
 
@@ -209,13 +223,14 @@ class Sites:
             site.walked_out_below = movers.walked_out_below(site.fall.track)
             self.questions.append(site.parting)
 
-    def _suspect(self, site: Site, fall: Fall) -> Event:
+    def _suspect(self, site: Site, fall: Fall, why: str) -> Event:
         self._waiting.pop(site, None)
         event = self._incidents.suspect(fall)
         # At the limit the newest incident stands in, and is about this place from now on.
         self._sites = [s for s in self._sites if s.incident != event.details["incident"]]
         site.incident, site.fall = event.details["incident"], fall
         self._vetoes.raised(fall)
+        self._recorder.suspected(site, why, fall)
         return event
 
     def _stop_waiting(self, site: Site) -> list[Event]:
@@ -223,22 +238,21 @@ class Sites:
         if site.taught_places and waited_s >= _TAUGHT_PLACE_WAITS_S:
             place = _resting_place(site)
             if not place or all(place.iou(each) < 0.5 for each in site.taught_places):
-                return [self._suspect(site, fall)]
-            _log.info("No alarm for a fall score of %.2f: taught_place", fall.confidence)
-            self._drop(site)
+                return [self._suspect(site, fall, "not_as_taught")]
+            self._drop(site, "taught_place")
         elif waited_s >= _WEAK_FALL_WAITS_S:
-            self._drop(site)
+            self._drop(site, "nobody_down")
         return []
 
     def _conclude(self, site: Site, *, sees_bodies: bool) -> list[Event]:
         if site in self._waiting and site.is_down:
             if not rest_zone_at(self.zones, site.box.centre):
-                return [self._suspect(site, self._waiting[site])]
-            self._drop(site)
+                return [self._suspect(site, self._waiting[site], "seen_down")]
+            self._drop(site, "rest_zone")
             return []
         confirmed = site.incident is not None and self._incidents.is_confirmed(site.incident)
         if site.is_left_on_foot(self._now, sees_bodies=sees_bodies, confirmed=confirmed):
-            self._drop(site)
+            self._drop(site, "left_on_foot")
             if site.incident and site.fall and not confirmed and site.body and site.body.look:
                 # If it was a helper who rose, the one who fell is still there.
                 self._sites.append(again := Site(self._now + _CLEARING_S, site.box, site.fall))
@@ -247,12 +261,13 @@ class Sites:
         if site.incident is None and site not in self._waiting:
             nobody = bool(site.postures) and all(each.name == "nobody" for each in site.postures)
             if site.is_off_the_floor or (nobody and (site.dismissed or not site.has_vanished)):
-                self._drop(site)
+                self._drop(site, "off_the_floor")
         return []
 
     def _decide(self, site: Site, incident: str) -> list[Event]:
+        self._recorder.countdown_ended(site)
         if reason := site.reason_to_cancel(self._aspect):
-            self._drop(site)
+            self._drop(site, None)
             return [self._incidents.cancel(incident, reason)]
         self._incidents.note_evidence(incident, "on_floor" if site.down >= 0.5 else "cannot_tell")
         return []
@@ -265,7 +280,7 @@ class Sites:
         arrived = site.body is None or site.body.arrived
         down = site.down >= (_NO_FALL_DOWN if arrived else _UNSEEN_ARRIVAL_DOWN)
         if not (down or site.has_vanished) or rest_zone_at(self.zones, site.box.centre):
-            self._drop(site)
+            self._drop(site, "not_sure_down")
             return []
         evidence = "on_floor" if down else "cannot_tell"
         details = {"reason": "still", "zone": None, "evidence": evidence}
@@ -276,11 +291,13 @@ class Sites:
             return []
         event = self._incidents.declare("inactivity", details, span)
         site.incident = event.details["incident"]
+        self._recorder.down_too_long(site, evidence)
         return [event]
 
-    def _drop(self, site: Site) -> None:
+    def _drop(self, site: Site, why: str | None) -> None:
+        """`why` is a key of `reasons.WORDS`, or None if an event or a new site tells it."""
         self._sites.remove(site)
-        self._waiting.pop(site, None)
+        self._recorder.dropped(site, why, self._waiting.pop(site, None))
 
 
 def _at(

@@ -1,6 +1,5 @@
-"""The reasons for which a fall score raises no alarm. Each is logged."""
+"""The reasons for which a fall score raises no alarm."""
 
-import logging
 from collections.abc import Sequence
 from typing import Literal
 
@@ -8,8 +7,6 @@ from penumbra.care.floor import Floor
 from penumbra.care.site import Site
 from penumbra.care.zones import Zone, rest_zone_at
 from penumbra.recognition.observation import Fall
-
-_log = logging.getLogger(__name__)
 
 Veto = Literal["too_small", "rest_zone", "repeat"]
 
@@ -19,7 +16,6 @@ _SAME_FALL_S = 4.0
 class Vetoes:
     def __init__(self) -> None:
         self._raised: list[Fall] = []
-        self._logged: tuple[int, Veto, float] | None = None
 
     def raised(self, fall: Fall) -> None:
         recent = [each for each in self._raised if fall.start - each.start < _SAME_FALL_S]
@@ -37,20 +33,13 @@ class Vetoes:
     ) -> Veto | None:
         """Repeats come last: a drop onto the bed must not hide the fall off it that follows."""
         boxes = fall.before, fall.landing
-        veto: Veto
         if not floor.fits_person(
             max(box.length(aspect) for box in boxes), min(box.bottom for box in boxes)
         ):
-            veto = "too_small"
-        elif rest_zone_at(zones, fall.landing.centre):
-            veto = "rest_zone"
-        elif self._repeats(fall, sites, strong=strong):
-            veto = "repeat"
-        else:
-            return None
-        if strong:
-            self._log(fall, veto)
-        return veto
+            return "too_small"
+        if rest_zone_at(zones, fall.landing.centre):
+            return "rest_zone"
+        return "repeat" if self._repeats(fall, sites, strong=strong) else None
 
     def _repeats(self, fall: Fall, sites: Sequence[Site], *, strong: bool) -> bool:
         for other in self._raised:
@@ -64,9 +53,3 @@ class Vetoes:
             and (not strong or (site.was_down and site.anyone_up_t < site.began_t + _SAME_FALL_S))
             for site in sites
         )
-
-    def _log(self, fall: Fall, veto: Veto) -> None:
-        """Once for a run of them, since a score stays high for several windows."""
-        last, self._logged = self._logged, (fall.track, veto, fall.start)
-        if not last or last[:2] != (fall.track, veto) or fall.start - last[2] > _SAME_FALL_S:
-            _log.info("No alarm for a fall score of %.2f: %s", fall.confidence, veto)

@@ -26,6 +26,11 @@ class FallDecider:
     def __init__(self) -> None:
         self._courses: dict[int, _Course] = {}
 
+    @property
+    def confidences(self) -> dict[int, float]:
+        """By track: what the last step held against the threshold."""
+        return {track: sum(each.scores) / _MEAN_OF_BATCHES for track, each in self._courses.items()}
+
     def step(
         self, moment: float, scored: list[tuple[Window, float]], threshold: float
     ) -> list[Fall]:

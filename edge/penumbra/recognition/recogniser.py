@@ -1,7 +1,7 @@
 """Salience maps in, observations out."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -23,7 +23,16 @@ from penumbra.recognition.observation import (
 from penumbra.recognition.windows import WindowBatch, WindowStream
 
 UPRIGHT_CLASSES = ("walk", "stand")
-_WEAK_SHARE = 0.15 / DEFAULT_FALL_THRESHOLD  # of the threshold
+WEAK_SHARE = 0.15 / DEFAULT_FALL_THRESHOLD  # of the threshold
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The highest of all tracks, in one batch of windows."""
+
+    fall: float  #: as it is held against the threshold
+    untaught_fall: float  #: the same before any lesson, for the lower threshold
+    by_class: dict[str, float]  #: as the model gives them, after the lessons
 
 
 class Lessons(Protocol):
@@ -49,6 +58,10 @@ class ScoreDecider:
         self._falls = FallDecider()
         self.actions = ActionDecider(labels)
 
+    @property
+    def fall_confidence(self) -> float:
+        return max(self._falls.confidences.values(), default=0.0)
+
     def falls(self, batch: WindowBatch, scores: Floats, threshold: float) -> list[Fall]:
         if self._fall_index is None or threshold >= 1:
             return []
@@ -60,6 +73,7 @@ class Recogniser:
     def __init__(self, model: Model, learner: Lessons | None = None) -> None:
         self.fall_threshold = DEFAULT_FALL_THRESHOLD
         self.action_threshold = DEFAULT_ACTION_THRESHOLD
+        self.hear_scores: Callable[[Scores], None] | None = None
         self._model = model
         self._learner = learner
         self._upright_classes = [name in UPRIGHT_CLASSES for name in model.classes]
@@ -92,7 +106,7 @@ class Recogniser:
         actions: list[Action] = []
         falls: list[Fall] = []
         weak: list[Fall] = []
-        low = self.fall_threshold * _WEAK_SHARE if self.fall_threshold < 1 else 1.0
+        low = self.fall_threshold * WEAK_SHARE if self.fall_threshold < 1 else 1.0
         for batch in batches:
             untaught, scores = score(self._model, batch, self._learner)
             by_track = {
@@ -104,4 +118,12 @@ class Recogniser:
             actions += self._decider.actions.step(batch.moment, by_track, self.action_threshold)
             falls += self._decider.falls(batch, scores, self.fall_threshold)
             weak += self._weak_decider.falls(batch, untaught, low)
+            if self.hear_scores:
+                self.hear_scores(self._scores(scores))
         return Observation(self._t, (), tuple(actions), tuple(falls), weak_falls=tuple(weak))
+
+    def _scores(self, scores: Floats) -> Scores:
+        highest = zip(self._model.classes, scores.max(axis=0, initial=0).tolist(), strict=True)
+        return Scores(
+            self._decider.fall_confidence, self._weak_decider.fall_confidence, dict(highest)
+        )
