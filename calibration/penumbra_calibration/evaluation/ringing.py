@@ -10,6 +10,7 @@ from tqdm import tqdm
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame, Pixels
 from penumbra.care.commands import Close
+from penumbra.event_types import STARTS_RINGING
 from penumbra.pipeline import Pipeline
 from penumbra.privacy.still_body.encoder import Encoder, Tokens
 from penumbra.privacy.still_body.head import Head
@@ -22,7 +23,6 @@ from penumbra_calibration.evaluation.trials import Trial, held
 HOLD_S, LYING_S, SEATED_S = 25.0, 85.0, 120.0
 WITH, WITHOUT, LONG = "with the encoder", "without", "one long-running node"
 
-_RINGING = ("fall_confirmed", "inactivity")
 _ROWS = {
     "fall": "falls that end on the floor",
     "no_fall": "nobody ends on the floor",
@@ -121,7 +121,7 @@ class _Play:
     def show(self, frame: Frame) -> None:
         self._last = frame
         events = self._pipeline.push(replace(frame, t=self._start_s + frame.t))
-        self.rang = self.rang or any(event.event_type in _RINGING for event in events)
+        self.rang = self.rang or any(event.event_type in STARTS_RINGING for event in events)
 
     def hold(self, seconds: float, *, until_it_rings: bool) -> None:
         last = self._last

@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from penumbra.event_types import STARTS_RINGING
+
 _MOST_WAITING = 40  # more than the incidents that can be open
-_OPENING = ("fall_confirmed", "inactivity", "help")
 _ENDING = ("closed", "fall_cancelled")
 _FIRST_RETRY_S, _LONGEST_RETRY_S = 2.0, 60.0
 _MOST_TRIES = 3  # of an event that is not about an open incident
@@ -21,7 +22,7 @@ class Alert:
 
     @property
     def opens(self) -> bool:
-        return self.event["event_type"] in _OPENING
+        return self.event["event_type"] in STARTS_RINGING
 
 
 class AlertQueue:

@@ -6,6 +6,7 @@ Either of a node's two topics can open an incident, so the loss of one loses no 
 import logging
 from datetime import datetime
 
+from penumbra.event_types import RINGS
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.incidents import UNEXPLAINED, Action, Answer, Incident, Incidents
@@ -27,7 +28,6 @@ _KINDS = {
     "resident_all_right": None,
     "closed": None,
 }
-_ALARMING = ("fall_confirmed", "inactivity", "help", "reminder")
 _ENDINGS = {"resolve": "resolved", "false_alarm": "false_alarm"}
 _CLOSING_ACTIONS: dict[str, Action] = {"resolved": "resolve", "false_alarm": "false_alarm"}
 _SETTLE_S = 8.0  # for the event that explains a change of status
@@ -140,7 +140,7 @@ class Tracking:
 
     def _apply(self, incident: Incident, event: Event) -> None:
         at, _ = self._when(event.time, event.time_trusted)
-        if event.event_type in _ALARMING:
+        if event.event_type in RINGS:
             self._confirm(incident, event)
             # A reminder that crossed with an acknowledgement does not undo it.
             if event.event_type == "reminder" and incident.node_acknowledged:

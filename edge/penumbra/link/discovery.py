@@ -5,24 +5,9 @@ from importlib.metadata import version
 from typing import Any, get_args
 
 from penumbra.care.modes import ModeName
+from penumbra.event_types import EventType
 from penumbra.link.topics import encode, topic
 
-_EVENT_TYPES = [
-    "fall_suspected",
-    "fall_confirmed",
-    "fall_cancelled",
-    "inactivity",
-    "help",
-    "reminder",
-    "acknowledged",
-    "resident_all_right",
-    "closed",
-    "someone_seen",
-    "blind",
-    "sighted",
-    "test",
-    "action",
-]
 #: Longer than a few missed `health` messages. A bridge that is cut passes on no last will.
 _SILENT_AFTER_S = 60
 _CONFIRMED = "value_json.incidents | selectattr('confirmed') | list"
@@ -91,7 +76,7 @@ def _alerts(node: str) -> dict[str, dict[str, Any]]:
             "platform": "event",
             "name": "Event",
             "state_topic": topic(node, "event"),
-            "event_types": _EVENT_TYPES,
+            "event_types": [each.value for each in EventType],
         },
         "thumbnail": {
             "platform": "image",

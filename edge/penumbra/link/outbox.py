@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from penumbra.event_types import STARTS_RINGING
 from penumbra.link.outbox_file import Contents, OutboxFile
 from penumbra.stored import Reading
 
@@ -26,9 +27,7 @@ _WORTH = {
     "test": 2,
     "reminder": 2,
     "acknowledged": 2,
-    "fall_confirmed": 4,
-    "inactivity": 4,
-    "help": 4,
+    **dict.fromkeys(STARTS_RINGING, 4),
 }
 _WORTH_OF_OTHERS = 3
 _WORTH_STORING = 2  # blindness is found again after a restart

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from penumbra.care import OpenIncident
+from penumbra.event_types import STARTS_RINGING
 from penumbra.events import Event
 
 _ASK_AFTER_S = 2.0  # a suspicion that ends sooner is not worth waking anyone for
 _UNREACHABLE_AFTER_S = 10.0
 _SLOWER_AFTER_REPEATS, _SLOWER_BY = 30, 5
 _ASKING = ("ask", "ask_with_button")
-_CALLS = ("fall_confirmed", "help", "inactivity")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Announcer:
         if "resident_all_right" in kinds:
             self._told, self._told_t = now, t
             return self.after_all_right()
-        if now != before or kinds.intersection(_CALLS):
+        if now != before or kinds.intersection(STARTS_RINGING):
             self._told, self._told_t, self._repeats = now, t, 0
             return now
         slower = _SLOWER_BY if self._repeats >= _SLOWER_AFTER_REPEATS else 1

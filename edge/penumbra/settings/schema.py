@@ -5,13 +5,13 @@ import re
 import socket
 from datetime import time
 from pathlib import Path
-from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from penumbra.capture.settings import CameraSettings
 from penumbra.care.person_size import PersonSize
 from penumbra.care.zones import TimeOfDay, Zone
+from penumbra.event_types import EventType
 from penumbra.link.broker import BrokerSettings
 from penumbra.privacy.thumbnail import ThumbnailStyle
 from penumbra.recognition.observation import DEFAULT_ACTION_THRESHOLD, DEFAULT_FALL_THRESHOLD
@@ -21,16 +21,7 @@ from penumbra.settings.setup_page import SetupPageSettings
 
 _LONGEST_NAME = 64
 
-_Alarming = Literal["fall_confirmed", "inactivity", "help", "reminder", "test"]
-_Informing = Literal[
-    "fall_suspected",
-    "fall_cancelled",
-    "acknowledged",
-    "closed",
-    "blind",
-    "sighted",
-    "resident_all_right",
-]
+_TOLD_BY_DEFAULT = tuple(each for each in EventType if each.rings or each is EventType.TEST)
 
 
 class RemoteSettings(BaseModel):
@@ -165,7 +156,7 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
     publish_presence: bool = True
     home: str | None = Field(default=None, min_length=1, max_length=_LONGEST_NAME)
     alert_program: Program = Field(default=(), repr=False)  # it may hold a token
-    alert_program_events: tuple[Literal[_Alarming, _Informing], ...] = get_args(_Alarming)
+    alert_program_events: tuple[EventType, ...] = _TOLD_BY_DEFAULT
     alert_program_timeout_s: float = Field(default=30.0, strict=True, ge=1, le=600)
     discovery: bool = True
     discovery_prefix: str = Field(
@@ -181,6 +172,13 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
                 f"such as {safe_name(node)!r}"
             )
         return node
+
+    @field_validator("alert_program_events")
+    @classmethod
+    def _are_no_diary(cls, event_types: tuple[EventType, ...]) -> tuple[EventType, ...]:
+        if EventType.ACTION in event_types:
+            raise ValueError("cannot hold 'action': alerts would wait behind a day's actions")
+        return event_types
 
     @field_validator("home")
     @classmethod

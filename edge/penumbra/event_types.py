@@ -1,0 +1,38 @@
+"""The types of event, and which of them ring."""
+
+from enum import Enum
+
+
+class EventType(str, Enum):
+    """Each equals its word in the MQTT contract."""
+
+    FALL_SUSPECTED = "fall_suspected"
+    FALL_CONFIRMED = "fall_confirmed"
+    FALL_CANCELLED = "fall_cancelled"
+    INACTIVITY = "inactivity"
+    HELP = "help"
+    REMINDER = "reminder"
+    ACKNOWLEDGED = "acknowledged"
+    RESIDENT_ALL_RIGHT = "resident_all_right"
+    CLOSED = "closed"
+    SOMEONE_SEEN = "someone_seen"
+    BLIND = "blind"
+    SIGHTED = "sighted"
+    TEST = "test"
+    ACTION = "action"
+
+    def __str__(self) -> str:
+        return self.value
+
+    @property
+    def starts_ringing(self) -> bool:
+        return self in (EventType.FALL_CONFIRMED, EventType.INACTIVITY, EventType.HELP)
+
+    @property
+    def rings(self) -> bool:
+        return self.starts_ringing or self is EventType.REMINDER
+
+
+# For words from the wire or the disk, which may be a newer release's.
+STARTS_RINGING = frozenset(each.value for each in EventType if each.starts_ringing)
+RINGS = frozenset(each.value for each in EventType if each.rings)
