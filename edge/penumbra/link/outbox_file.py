@@ -18,6 +18,7 @@ from penumbra.stored.files import Condition, new_draft, put_in_place, read_if_th
 _log = logging.getLogger(__name__)
 
 _VERSION = 1
+_PAGE = 4096  # SQLite's default
 # The first release has no column `crc32`, and does not mind it.
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
@@ -142,7 +143,8 @@ class _Reader:
             found = filter(None, map(_event, _EVENT.findall(wreck)))
             alerts |= {event["id"]: event for event in found if event["id"] not in alerts}
             alerts = dict(sorted(alerts.items(), key=lambda item: str(item[1].get("time"))))
-            state = state or self._mend(wreck).value
+            joined = self._mend(_state_across_pages(wreck))
+            state = state or (joined if joined.condition == "whole" else self._mend(wreck)).value
         self.contents = Contents(alerts, state)
         return self
 
@@ -183,6 +185,22 @@ class _Reader:
         """What looks like damage may be a newer release's way."""
         if condition != "whole" and self.condition != "newer":
             self.condition = condition
+
+
+def _state_across_pages(wreck: bytes) -> bytes:
+    """Join the pieces of the saved state, without the file's header.
+
+    As its table's only row it ends its page, with the number of the page on which it goes on.
+    Each such page starts with the number of the next.
+    """
+    start = wreck.find(b'{"version":')
+    end = (start // _PAGE + 1) * _PAGE
+    pieces, link = [wreck[start : end - 4]], wreck[end - 4 : end]
+    while (page := int.from_bytes(link, "big")) > 0 and len(pieces) <= len(wreck) // _PAGE:
+        content = wreck[(page - 1) * _PAGE : page * _PAGE]
+        pieces.append(content[4:])
+        link = content[:4]
+    return b"".join(pieces).rstrip(b"\0")
 
 
 def _event(text: bytes) -> dict[str, Any] | None:
