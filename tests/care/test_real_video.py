@@ -32,7 +32,7 @@ def then_still(video, folder):
         ("home/le2i/077", "", ["fall_suspected", "fall_cancelled"]),
         ("home/le2i/067", "", ["inactivity"]),
         ("home/le2i/144", SETTINGS, []),
-        ("nuisance/waving-trees", "", []),
+        ("nuisance/waving-trees", "", ["blind", "sighted"]),  # it fills the view
     ],
     ids=["lying", "up again", "seated", "gone through a door", "trees"],
 )

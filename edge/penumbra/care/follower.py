@@ -18,7 +18,7 @@ _VOTE_LAG_S = 2.5  # what the model says of a track is about a moment up to this
 _BUSY_AFTER_S = 3.0
 _SURELY_A_PERSON = 0.85
 _WITHIN_REACH = 0.05
-_SMALLEST_VISITOR = 0.6
+_SMALLEST_VISITOR, _SMALLEST_AT_REST = 0.6, 0.5  # of the resident's height
 
 
 @dataclass(frozen=True)
@@ -97,10 +97,12 @@ class Follower:
         for body, posture in bodies:
             if posture is None or body.number in self._disowned:
                 continue
-            sure = posture.looked and posture.person >= _SURELY_A_PERSON
+            if posture.looked and posture.t < self._upright_t:
+                continue  # they have walked on since that look
             near = last is not None and body.box.shared_area(last.box.grown(_WITHIN_REACH)) > 0
             came_since = body.arrived and body.since > self._upright_t
-            if (near and posture.person >= 0.5) or (sure and (last is None or came_since)):
+            new = (last is None or came_since) and _is_surely_a_person(body, posture, last, aspect)
+            if new or (near and posture.person >= 0.5):
                 found.append((body.box.iou(last.box) if last else posture.person, body, posture))
         if not found:
             return None
@@ -111,6 +113,14 @@ class Follower:
         stature = last.stature if last else body.box.length(aspect)
         estimate = PersonEstimate(body.box, stance, stature, at_rest=True)
         return None if last and replace(last, certain=False) == estimate else estimate
+
+
+def _is_surely_a_person(
+    body: Body, posture: Posture, last: PersonEstimate | None, aspect: float
+) -> bool:
+    """With no walk that leads to it, one look is not enough, nor is something of a cat's size."""
+    large = last is None or body.box.length(aspect) >= _SMALLEST_AT_REST * last.stature
+    return large and posture.looked and body.looks >= 2 and posture.person >= _SURELY_A_PERSON
 
 
 def _drawn_to(body: Box, motion: Box) -> Box:

@@ -16,7 +16,7 @@ class SidewaysDetector:
     def __init__(self) -> None:
         self.found = False
         self._evidence = 0.0  # travel while level, less travel while upright
-        self._starts: dict[int, tuple[bool, Box]] = {}
+        self._starts: dict[int, tuple[bool, Box, bool | None]] = {}
 
     def observe(self, observation: Observation) -> None:
         aspect, starts = observation.aspect, {}
@@ -30,16 +30,17 @@ class SidewaysDetector:
                     starts[detection.track] = self._starts[detection.track]
                 continue
             level = length > box.height
-            was_level, start = self._starts.get(detection.track, (level, box))
+            was_level, start, went_on = self._starts.get(detection.track, (level, box, None))
             if was_level != level:
-                start = box
+                start, went_on = box, None
             left, top, right, bottom = (a - b for a, b in zip(box.edges, start.edges, strict=True))
             # Both sides must travel: a body that unfolds moves only one.
             sides = (top, bottom) if level else (left * aspect, right * aspect)
             if min(sides) > _STRIDE * length or max(sides) < -_STRIDE * length:
-                self._add(_STRIDE if level else -_STRIDE)
-                start = box
-            starts[detection.track] = level, start
+                if went_on == (sides[0] > 0):  # a walker keeps going, and a branch swings back
+                    self._add(_STRIDE if level else -_STRIDE)
+                start, went_on = box, sides[0] > 0
+            starts[detection.track] = level, start, went_on
         self._starts = starts
 
     def _add(self, travel: float) -> None:

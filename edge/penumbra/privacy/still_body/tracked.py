@@ -87,6 +87,7 @@ class TrackedBody:
     def fit(self, t: float, patch: Patch) -> None:
         if patch.box.iou(self.box) < _SAME_PLACE_IOU:
             self._since = t
+            self._looks.clear()  # they may be of someone who has walked on and left a blanket
         if not patch.box.shared_area(self.focus):
             self._look = None
         self.box, self.cells, self._silhouette = patch.box, patch.cells, None
