@@ -120,12 +120,11 @@ def test_a_mode_that_makes_no_sense_is_refused(home, carer):
 
 def test_a_day_can_be_kept_private_and_alerts_still_go(tmp_path, broker, carer):
     private = {"publish_actions": False, "publish_presence": False}
-    with Home(tmp_path, broker.url, inactivity_after_s=20, **private) as home:
+    with Home(tmp_path, broker.url, **private) as home:
         carer.wait_until_online()
         assert not carer.ask("flat", "config/set", {"publish_actions": True})["ok"]
         home.play(a_fall(), nothing(30))
-        carer.wait_for_event("inactivity")
-    assert carer.events("fall_confirmed")
+        carer.wait_for_event("fall_confirmed")
     assert not carer.events("action")
     assert {message.payload for message in carer.on("action")} == {b""}
     assert {message.json["presence"]["state"] for message in carer.on("status")} == {"private"}

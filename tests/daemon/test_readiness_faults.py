@@ -9,7 +9,8 @@ from tests.support.home import Home
 @pytest.mark.parametrize(("wanted", "faults"), [(True, ["encoder"]), (False, [])])
 def test_a_node_without_its_encoder_says_so(tmp_path, broker, carer, monkeypatch, wanted, faults):
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
-    with Home(tmp_path, broker.url, encoder=wanted):
+    with Home(tmp_path, broker.url, encoder=wanted) as home:
+        home.wait(15)
         health = carer.wait_for("health", lambda message: message.payload).json
     assert (health["encoder"], health["faults"]) == (False, faults)
 

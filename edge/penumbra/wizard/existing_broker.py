@@ -63,8 +63,8 @@ def _name_after_room(plan: Plan, room: str, known: set[str]) -> None:
 def _ask_for_login(dialogue: Dialogue, options: Options, present: Login | None) -> Login:
     """What is not given is taken from `present`, unless the address changes."""
     while True:
-        question, default = "The broker's address, as mqtt://HOST", present and present.url
-        given = options.broker or default
+        question = "The broker's address, as mqtt://HOST"
+        given = options.broker or (present.url if present else None)
         login = dialogue.ask(question, "--broker", given, _address)
         if present and login.url == present.url and not login.username:
             login = present.model_copy()
@@ -127,7 +127,7 @@ def _complete(login: Login, dialogue: Dialogue, options: Options, *, ask: bool) 
         login.password = dialogue.read("Its password", hidden=True) or None
     if login.password and not login.username:
         raise InputError("The broker has a password but no user", "Give --broker-username")
-    given = options.broker_ca_file and str(options.broker_ca_file)
+    given = str(options.broker_ca_file) if options.broker_ca_file else None
     if given or (ask and login.url.startswith("mqtts")):
         question = "The file of its authority's certificate (Enter if that is a public one)"
         login.ca = dialogue.ask(question, "--broker-ca-file", given, _certificate, "") or None

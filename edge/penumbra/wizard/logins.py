@@ -22,7 +22,7 @@ class Login(BaseModel):
     @classmethod
     def of(cls, settings: BrokerSettings) -> "Login":
         broker, ca_file = settings.resolve_broker(), settings.broker_ca_file
-        ca = ca_file and ca_file.read_text(errors="replace")
+        ca = ca_file.read_text(errors="replace") if ca_file else None
         return cls(url=str(broker), username=broker.username, password=broker.password, ca=ca)
 
     def store(self, file: TomlFile, changes: Changes) -> None:
