@@ -4,7 +4,7 @@ from enum import Enum
 
 
 class EventType(str, Enum):
-    """Each equals its word in the MQTT contract."""
+    """The type of an event. Each equals its word in the MQTT contract."""
 
     FALL_SUSPECTED = "fall_suspected"
     FALL_CONFIRMED = "fall_confirmed"

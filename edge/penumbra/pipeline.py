@@ -53,6 +53,7 @@ class Pipeline:
         self.observation = Observation(0.0)  #: what was last seen
         self.care = Care(settings, saved, mode)
         self.learner = learner or Learner(model)
+        self.learner.begin_stream()
         self._salience = LiveSalience(settings.motion_sensitivity)
         self.looker = looker
         self._bodies = StillBodies(looker)

@@ -17,7 +17,10 @@ _SHIFT_FITS_BETTER_BY = 0.2
 
 
 class AimMonitor:
-    """Compares the directions of edges, which a change of light or to infrared leaves alone."""
+    """Tells when the camera has been turned.
+
+    Compares the directions of edges, which a change of light or to infrared leaves alone.
+    """
 
     def __init__(self) -> None:
         self.moved = False

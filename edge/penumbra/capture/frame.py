@@ -11,7 +11,10 @@ Pixels = NDArray[np.uint8]
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Upright, whatever the source's rotation. Its repr shows no pixels, so no log can."""
+    """One grey picture with its time.
+
+    Upright, whatever the source's rotation. Its repr shows no pixels, so no log can.
+    """
 
     t: float  #: seconds of stream time; never runs backwards
     luma: Pixels = field(repr=False)  #: rows x columns

@@ -24,7 +24,10 @@ _INSIDE_CLOCKS = np.s_[12:-12, 12:-12]  # of the sketch
 
 
 class PictureHealth:
-    """Looks at two frames a second, and keeps only a coarse sketch of them, in memory."""
+    """Tells when the picture is dark, covered, frozen or turned.
+
+    Looks at two frames a second, and keeps only a coarse sketch of them, in memory.
+    """
 
     def __init__(self, *, live: bool) -> None:
         self.sign: str | None = None  #: `frozen`, `dark`, `covered` or None

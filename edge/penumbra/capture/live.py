@@ -46,7 +46,9 @@ _MOST_WAITING = 2
 
 
 class LiveSource:
-    """A thread connects, decodes and reconnects. Only the newest frame waits, except after a stall.
+    """Reads a live camera, and reconnects.
+
+    A thread connects, decodes and reconnects. Only the newest frame waits, except after a stall.
 
     A stall's backlog is handed over whole, as fast as it is read.
     """

@@ -16,7 +16,7 @@ from penumbra.capture.settings import CameraSettings
 
 
 class Source(Protocol):
-    """Read and closed by one thread."""
+    """A camera or file that gives frames. One thread reads and closes it."""
 
     @property
     def live(self) -> bool:

@@ -49,7 +49,7 @@ class Status:
     mode: Mode
     place: Place
     blind: str | None
-    blind_cause: str | None  #: a key of `sight.CAUSES`
+    blind_cause: str | None  #: a key of `blindness.CAUSES`
     activity: str  #: the latest action's label, while anything moves
     up_t: float | None  #: when this camera last saw someone up and moving
     needs_clock: bool  #: a rule waits for the local time, which is not known
@@ -87,7 +87,7 @@ def _recorded(
 
 
 class Care:
-    """A pure state machine: it reads no clock, and writes nothing but its log."""
+    """Decides what a carer must be told. It reads no clock, and writes nothing but its log."""
 
     def __init__(
         self, settings: CareSettings, saved: CareState | None = None, mode: Mode = WATCHING

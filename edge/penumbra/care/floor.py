@@ -15,7 +15,7 @@ _TRODDEN_STEPS, _FULL_CELL = 2, 255
 
 
 class Floor:
-    """Calibration seeds it, and walks refine it."""
+    """Learns the floor from walks, starting from what calibration measured."""
 
     def __init__(self, saved: SavedFloor | None = None) -> None:
         self.seed: PersonSize | None = None

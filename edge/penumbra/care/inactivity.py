@@ -12,7 +12,7 @@ _WITHIN_REACH = 0.08
 
 
 class Inactivity:
-    """Those of someone on the floor are not its to end."""
+    """Opens and ends the incidents of overdue waits, but not those of someone on the floor."""
 
     def __init__(self, presence: Presence, incidents: Incidents) -> None:
         self._presence, self._incidents = presence, incidents

@@ -11,7 +11,7 @@ _WALKED_ODDS = 2.0
 
 @dataclass(frozen=True)
 class Posture:
-    """Each from 0 to 1. The last three are given a person, and add up to at most 1."""
+    """The chances of a person, and of each posture given one. Those add up to at most 1."""
 
     t: float
     person: float

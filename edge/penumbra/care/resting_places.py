@@ -16,7 +16,10 @@ _MARGIN = 0.02
 
 
 class RestingPlaces:
-    """A proposal mutes nothing: only a carer can make it a zone."""
+    """Learns where someone often rests, and proposes those places as zones.
+
+    A proposal mutes nothing: only a carer can make it a zone.
+    """
 
     def __init__(self, saved: Sequence[SavedRestingPlace]) -> None:
         self.places = tuple(saved)

@@ -29,7 +29,10 @@ _LARGE = 0.3  # of the picture's height
 
 
 class Site:
-    """Motion alone never ends what happened here: the place must be seen to be left."""
+    """Holds the evidence about one place where somebody may be down.
+
+    Motion alone never ends what happened here: the place must be seen to be left.
+    """
 
     def __init__(self, t: float, box: Box, fall: Fall | None = None) -> None:
         self.box, self.fall = box, fall

@@ -22,7 +22,7 @@ _FINISH_WITHIN_S = 5.0
 
 
 class AlertProgram:
-    """Runs it from a thread, for one alert at a time: a modem cannot be shared."""
+    """Runs the alert program from a thread, for one alert at a time: a modem cannot be shared."""
 
     def __init__(self, settings: Settings) -> None:
         self.problem: str | None = None  #: what went wrong in its last run

@@ -50,7 +50,10 @@ class CameraHungError(RuntimeError):
 
 
 class Node:
-    """The caller holds the state folder's lock, and closes the camera."""
+    """Runs the pipeline between a camera and a broker.
+
+    The caller holds the state folder's lock, and closes the camera.
+    """
 
     def __init__(
         self,

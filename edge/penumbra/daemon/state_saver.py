@@ -14,7 +14,10 @@ _COMPARE_EVERY_S = 1.0
 
 
 class StateSaver:
-    """Waiting writes nothing, so after a crash a wait resumes from the last write."""
+    """Decides when to save the node's state, and gives the document.
+
+    Waiting writes nothing, so after a crash a wait resumes from the last write.
+    """
 
     def __init__(self, pipeline: Pipeline, saved: SavedState) -> None:
         self._pipeline = pipeline

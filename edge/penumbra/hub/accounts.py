@@ -30,7 +30,10 @@ class Account:
 
 
 class Accounts:
-    """Reads the database at each call, so a change from the shell counts at once."""
+    """Stores and checks the dashboard's logins.
+
+    Reads the database at each call, so a change from the shell counts at once.
+    """
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection

@@ -32,7 +32,10 @@ _STALE_ACKNOWLEDGEMENT_S = 900
 
 
 class Hub:
-    """Use it from one thread. Each method stores what it changed before it returns."""
+    """Turns what nodes publish and carers answer into notifications and history.
+
+    Use it from one thread. Each method stores what it changed before it returns.
+    """
 
     def __init__(
         self, settings: HubSettings, clock: Clock, database: Database, publish: Publish

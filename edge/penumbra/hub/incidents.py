@@ -31,7 +31,10 @@ class Rung(BaseModel):
 
 
 class Incident(BaseModel):
-    """Stored as JSON, so a renamed field needs a new version of the database. Times are Unix."""
+    """An incident as the hub knows it.
+
+    Stored as JSON, so a renamed field needs a new version of the database. Times are Unix.
+    """
 
     node: str
     id: str

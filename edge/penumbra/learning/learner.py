@@ -42,6 +42,10 @@ class Learner:
         """Where someone came to rest, off the floor, in the false alarms that it was taught."""
         return tuple(lesson.place for lesson in self.lessons if lesson.place)
 
+    def begin_stream(self) -> None:
+        """Keep what was taught and the alarms, for a stream whose time starts again."""
+        self._recent.begin_stream()
+
     def remember(self, incident: str, track: int) -> None:
         """Call it as the fall is reported, so that a carer can later call it a false alarm."""
         self._recent.keep_alarm(incident, track)

@@ -23,7 +23,7 @@ class Scored:
 
 @dataclass
 class MostLikeFalls:
-    """Only motion that comes near to an alarm has anything to teach."""
+    """Keeps the windows with the highest fall scores: only those have anything to teach."""
 
     limit: int
     windows: list[Scored] = field(default_factory=list)
@@ -52,10 +52,12 @@ class RecentMotion:
         self._latest: deque[Scored] = deque()
         self._unfinished: list[tuple[Scored, MostLikeFalls]] = []
 
+    def begin_stream(self) -> None:
+        """Drop the latest windows, since times and tracks start again."""
+        self._latest.clear()
+        self._unfinished.clear()
+
     def add(self, window: Scored) -> None:
-        if self._latest and window.moment < self._latest[-1].moment - _AROUND_ALARM_S:
-            self._latest.clear()  # another recording has begun
-            self._unfinished.clear()
         self._latest.append(window)
         since = window.moment - _AROUND_ALARM_S
         while self._latest[0].moment < since - _LATEST_ALARM_S:

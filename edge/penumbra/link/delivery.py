@@ -33,7 +33,10 @@ class _Message:
 
 
 class Delivery:
-    """Hands the connection only what it can send at once, so no queue forms before an alert."""
+    """Sends alerts and state to the broker, alerts first.
+
+    Hands the connection only what it can send at once, so no queue forms before an alert.
+    """
 
     def __init__(
         self,

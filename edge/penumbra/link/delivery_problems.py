@@ -23,7 +23,7 @@ _STATE_LEAVES = ("availability", "fall", "status", "health")
 
 
 class DeliveryProblems:
-    """Outlasts connections. Times are those of a monotonic clock."""
+    """Remembers, across connections, what the broker refuses. Times are monotonic."""
 
     def __init__(self, node: str) -> None:
         #: Send one message at a time, alerts first, to find the one that costs the connection.

@@ -56,7 +56,7 @@ def _as_it_is(state: bytes) -> Reading[str]:
 
 
 class Outbox:
-    """Not thread-safe: the link guards it."""
+    """Holds events until the broker accepts them. Not thread-safe: the link guards it."""
 
     def __init__(self, path: Path, mend: Callable[[bytes], Reading[str]] = _as_it_is) -> None:
         """`mend` judges the stored state, which may be any wreck that holds parts of one."""

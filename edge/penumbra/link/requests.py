@@ -29,7 +29,10 @@ class Request:
 
 
 class Inbox:
-    """Each topic has its own allowance, so a flood of settings holds up no acknowledgement."""
+    """Holds commands and settings until the node takes them.
+
+    Each topic has its own allowance, so a flood of settings holds up no acknowledgement.
+    """
 
     def __init__(self) -> None:
         self._waiting: deque[Request] = deque()

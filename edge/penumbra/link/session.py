@@ -32,7 +32,7 @@ _SUBSCRIBE_AGAIN_AFTER_S = 10.0
 
 
 class Link:
-    """No method waits for the network, except `drain` and `stop`."""
+    """Connects a node to its broker. No method waits for the network, except `drain` and `stop`."""
 
     def __init__(
         self,

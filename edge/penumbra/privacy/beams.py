@@ -18,7 +18,10 @@ _SHARP_FLOOR = 0.025
 
 
 class Beams:
-    """Light leaves the room's texture where it was. A body hides it."""
+    """Takes beams of light out of the motion.
+
+    Light leaves the room's texture where it was. A body hides it.
+    """
 
     def __init__(self) -> None:
         self._checked_t = self._seen_t = -math.inf

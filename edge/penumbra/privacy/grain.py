@@ -30,7 +30,10 @@ _LEAST_NEW_SHARE = 0.6  # of such a square
 
 
 class Grain:
-    """While the picture is clean, it only looks at a frame a second."""
+    """Measures and filters the grain of a dark picture.
+
+    While the picture is clean, it only looks at a frame a second.
+    """
 
     def __init__(self) -> None:
         self.level = 0.0  #: of the smoothed change where grain is, in grey levels; 0 if clean

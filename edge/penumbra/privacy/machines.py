@@ -19,7 +19,10 @@ _AROUND = np.ones((3, 3), np.uint8)
 
 
 class MachineFilter:
-    """No person keeps up the same amount of motion, over the very same cells, for seconds."""
+    """Takes fans and other machines out of the motion.
+
+    No person keeps up the same amount of motion, over the very same cells, for seconds.
+    """
 
     def __init__(self) -> None:
         self.busy_share = 0.0  #: of the view, in which something has moved each second for long

@@ -31,7 +31,7 @@ def shifted(previous: MatLike, current: MatLike, shift: NDArray[np.float64]) -> 
 
 
 class PanCompensator:
-    """Holds maps where the view was before the pan. A tilt would make anyone seem to drop."""
+    """Shifts maps back to where the view was before a pan, or anyone would seem to drop."""
 
     def __init__(self) -> None:
         self._offset = np.zeros(2)

@@ -46,7 +46,10 @@ class _Run:
 
 
 class ActionDecider:
-    """Falls are left to `FallDecider`, so that the action and the alert always agree."""
+    """Turns each track's scores into actions.
+
+    Falls are left to `FallDecider`, so that the action and the alert always agree.
+    """
 
     def __init__(self, labels: Sequence[str]) -> None:
         self._labels = labels

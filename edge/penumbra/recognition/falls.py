@@ -20,8 +20,11 @@ class _Course:
 
 
 class FallDecider:
-    """Reports one window after the score crosses the threshold, or every fall's confidence would
-    be about the threshold. Waiting longer for the peak makes alarms late."""
+    """Turns each track's scores into falls.
+
+    Reports one window after the score crosses the threshold, or every fall's confidence would be
+    about the threshold. Waiting longer for the peak makes alarms late.
+    """
 
     def __init__(self) -> None:
         self._courses: dict[int, _Course] = {}

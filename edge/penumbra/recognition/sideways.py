@@ -11,7 +11,10 @@ _MOST_DOUBT, _MOST_TRUST = 2.0, 6.0
 
 
 class SidewaysDetector:
-    """A walker travels at a right angle to their length. Who crawls, or a pet, travels along it."""
+    """Tells when the camera lies on its side.
+
+    A walker travels at a right angle to their length. Who crawls, or a pet, travels along it.
+    """
 
     def __init__(self) -> None:
         self.found = False

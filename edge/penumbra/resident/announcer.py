@@ -20,7 +20,10 @@ class Sentence:
 
 
 class Announcer:
-    """Speaks of the room as a whole, so that two incidents never contradict each other."""
+    """Chooses what is said to the resident, and when.
+
+    Speaks of the room as a whole, so that two incidents never contradict each other.
+    """
 
     def __init__(self, repeat_s: float, *, has_button: bool, paused: bool) -> None:
         self._repeat_s = repeat_s

@@ -14,7 +14,7 @@ _STUCK_AFTER_S = 60.0
 
 
 class Buttons:
-    """Any thread may call."""
+    """Collects presses of the resident's buttons, from any thread."""
 
     def __init__(
         self, settings: ResidentSettings, clock: Callable[[], float] = time.monotonic

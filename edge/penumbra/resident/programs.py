@@ -13,7 +13,10 @@ _DIE_WITHIN_S = 2.0
 
 
 class ProgramError(Exception):
-    """`str()` finishes "The program ...", and holds no path. `complaint` is its standard error."""
+    """A speech or sound program has failed.
+
+    `str()` finishes "The program ...", and holds no path. `complaint` is its standard error.
+    """
 
     def __init__(self, problem: str, complaint: str = "") -> None:
         super().__init__(problem)
@@ -21,7 +24,7 @@ class ProgramError(Exception):
 
 
 class Programs:
-    """One at a time. `close` may come from another thread."""
+    """Runs speech and sound programs, one at a time. `close` may come from another thread."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -42,7 +42,10 @@ def folder_stamp(folder: Path | None) -> object:
 
 
 class Sentences:
-    """A mistake in the folder costs only the sentence concerned, and is listed in `problems`."""
+    """Loads the sentences of one language, with the family's edits and recordings.
+
+    A mistake in the folder costs only the sentence concerned, and is listed in `problems`.
+    """
 
     def __init__(self, voice: str, folder: Path | None) -> None:
         self.problems: list[str] = []

@@ -13,7 +13,10 @@ _FINISH_WITHIN_S = 3.0
 
 
 class Speaker:
-    """Holds one waiting sentence for each subject: a newer one makes the older one untrue."""
+    """Speaks sentences from a thread of its own.
+
+    Holds one waiting sentence for each subject: a newer one makes the older one untrue.
+    """
 
     def __init__(self, voice: Voice) -> None:
         self._voice = voice

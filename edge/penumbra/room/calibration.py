@@ -20,7 +20,10 @@ _LONGEST_MAP_S = 0.5  # while no maps come, a step waits
 
 
 class Calibration:
-    """Until `apply` it only looks on, and the node watches and alerts as always."""
+    """Measures a room in steps, and proposes settings.
+
+    Until `apply` it only looks on, and the node watches and alerts as always.
+    """
 
     def __init__(self, pipeline: Pipeline, steps: Sequence[Step] = STEPS) -> None:
         self.steps = steps

@@ -27,7 +27,10 @@ _STEADY_SHARE = 0.7
 
 
 class EmptyRoom:
-    """Keeps each cell's peak for each second, since a curtain stirs in gusts."""
+    """Measures what moves in a room with nobody in it.
+
+    Keeps each cell's peak for each second, since a curtain stirs in gusts.
+    """
 
     def __init__(self) -> None:
         self.blind: str | None = None  #: why the camera last could not see

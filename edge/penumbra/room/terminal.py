@@ -13,7 +13,10 @@ _WIDTH = 78
 
 
 class Terminal:
-    """Unless it may `ask`, it runs each step and chooses what is advised."""
+    """Leads through a calibration in a terminal.
+
+    Unless it may `ask`, it runs each step and chooses what is advised.
+    """
 
     def __init__(self, calibration: Calibration, *, ask: bool) -> None:
         self._calibration = calibration

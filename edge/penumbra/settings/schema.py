@@ -140,7 +140,7 @@ def safe_name(name: str) -> str:
 
 
 class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings, ResidentSettings):
-    """All of them. Those not in `RemoteSettings` are set on the device only."""
+    """All of a node's settings. Those not in `RemoteSettings` are set on the device only."""
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True

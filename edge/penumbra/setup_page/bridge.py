@@ -42,7 +42,10 @@ Answer = Callable[[Request], bytes]
 
 
 class SetupPage:
-    """For the node's own thread. No method waits for the page, or raises."""
+    """Joins a running node to the process that serves its set-up page.
+
+    For the node's own thread. No method waits for the page, or raises.
+    """
 
     def __init__(self, server: ServerProcess, url: str, settings: Settings) -> None:
         self.url = url

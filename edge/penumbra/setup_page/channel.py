@@ -16,7 +16,7 @@ class TooLargeError(ValueError):
 
 
 class Channel:
-    """Raises `ConnectionError` once the other end has gone."""
+    """Carries messages between the node and its page. Raises `ConnectionError` at its end."""
 
     def __init__(self, end: socket.socket) -> None:
         end.setblocking(False)

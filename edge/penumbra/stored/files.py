@@ -24,7 +24,10 @@ class Reading(Generic[Value]):
 
 
 class StoredFile(Generic[Value]):
-    """No method raises for what is on the disk, or for what the disk refuses."""
+    """Loads and saves one file, and survives its damage.
+
+    No method raises for what is on the disk, or for what the disk refuses.
+    """
 
     def __init__(
         self,

@@ -27,7 +27,7 @@ class BoardReadings(TypedDict):
 
 
 class BoardMeter:
-    """Reads only: an idle node writes nothing to its card."""
+    """Reads the board's load, heat and disk. It writes nothing, to spare the card."""
 
     def __init__(self, state_dir: Path) -> None:
         self._state_dir = state_dir.absolute()

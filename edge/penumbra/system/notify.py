@@ -9,7 +9,7 @@ _FEEDS_PER_TIMEOUT = 4
 
 
 class ServiceManager:
-    """Does nothing unless systemd started this process."""
+    """Tells systemd that the process is ready and alive, if systemd started it."""
 
     def __init__(self) -> None:
         # Taken out of the environment, so that no child speaks for the node.

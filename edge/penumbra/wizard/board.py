@@ -15,7 +15,10 @@ BROKER_UNIT = "mosquitto"
 
 
 class Board:
-    """With a root other than /, only files below it are touched, and no service."""
+    """The files and services of the board that is set up.
+
+    With a root other than /, only files below it are touched, and no service.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()

@@ -24,7 +24,10 @@ class _File:
 
 
 class Changes:
-    """Files are written in the order given, so give each before the one that names it."""
+    """Collects the files to write, and writes them at the end.
+
+    Files are written in the order given, so give each before the one that names it.
+    """
 
     def __init__(self, board: Board) -> None:
         self._board = board

@@ -41,7 +41,10 @@ def code_from(text: str) -> str:
 
 
 class Channel:
-    """Raises `OSError` if the other side is gone, too slow, or speaks something else."""
+    """Carries encrypted messages between two boards.
+
+    Raises `OSError` if the other side is gone, too slow, or speaks something else.
+    """
 
     def __init__(self, link: socket.socket, code: str, within_s: float, *, joining: bool) -> None:
         self._link = link

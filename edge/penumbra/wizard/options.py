@@ -9,7 +9,7 @@ _MANNER = ("camera", "no_input", "wait_s")
 
 @dataclass(frozen=True)
 class Options:
-    """None, False and () mean that a flag was not given."""
+    """The flags of `setup`. None, False and () mean that one was not given."""
 
     camera: str
     no_input: bool

@@ -26,7 +26,10 @@ def has_buttons(hub: HubSettings) -> bool:
 
 
 class Trial:
-    """Uses the node's own login. Each step says how it went, and returns whether it went well."""
+    """Sends a test alert, and waits for its answer.
+
+    Uses the node's own login. Each step says how it went, and returns whether it went well.
+    """
 
     def __init__(self, dialogue: Dialogue, broker: Broker, node: str, unit: str) -> None:
         self._say = dialogue.say

@@ -15,7 +15,7 @@ _LARGEST_REPLY_BYTES = 64 * 1024
 
 
 class SendError(Exception):
-    """Says why, and never quotes an address, which may be a secret."""
+    """A notification was not accepted. The text never quotes an address, which may be a secret."""
 
     def __init__(self, cause: str, *, wait_s: float = 0, status: int = 0) -> None:
         super().__init__(cause)

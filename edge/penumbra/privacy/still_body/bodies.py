@@ -36,7 +36,10 @@ _SEARCH_EVERY_S, _SEARCH_AFTER_S, _LEAST_SEARCH_GAP_S = 300.0, 2.0, 20.0
 
 
 class StillBodies:
-    """Holds a few seconds of pictures and the remembered room, in memory only."""
+    """Finds what has come to rest, and has it looked at.
+
+    Holds a few seconds of pictures and the remembered room, in memory only.
+    """
 
     def __init__(self, looker: Looker | None = None) -> None:
         self.ignored: Mask | None = None  #: cells of the salience grid

@@ -26,7 +26,7 @@ _SURE = 0.8
 
 @dataclass(frozen=True, eq=False)
 class Head:
-    """The last row of each layer is its bias."""
+    """Reads people and postures from tokens. The last row of each layer is its bias."""
 
     person: Floats  #: from a patch's token to whether it shows a person
     posture: Floats  #: from `pooled` to floor, furniture, upright and nobody
