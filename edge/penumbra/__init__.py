@@ -1,6 +1,11 @@
-"""A camera node that reports falls and daily actions without keeping or sending video."""
+"""A camera node that reports falls and daily actions without keeping or sending video.
 
+The names in `__all__` are public; see docs/python.md. All else is internal.
+"""
+
+import importlib
 import os
+from typing import TYPE_CHECKING
 
 # The node's matrices are tiny. BLAS threads would only spin, at several times the cost of the
 # work, and this can be set only before NumPy loads.
@@ -8,6 +13,45 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # ONNX Runtime would store a device id and report to its maker. Its API turns that off too late.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-from penumbra.privacy.entropy import weighted_entropy
+if TYPE_CHECKING:
+    from penumbra.api.detector import Detector
+    from penumbra.api.event import Event
+    from penumbra.api.files import analyze
+    from penumbra.api.maps import Salience, salience
+    from penumbra.api.version import __version__
+    from penumbra.errors import InputError
+    from penumbra.privacy.entropy import weighted_entropy
 
-__all__ = ["weighted_entropy"]
+__all__ = [
+    "Detector",
+    "Event",
+    "InputError",
+    "Salience",
+    "__version__",
+    "analyze",
+    "salience",
+    "weighted_entropy",
+]
+
+# Each is loaded when it is first used, so that a running node holds none that it does not need.
+_MODULES = {
+    "Detector": "api.detector",
+    "Event": "api.event",
+    "InputError": "errors",
+    "Salience": "api.maps",
+    "__version__": "api.version",
+    "analyze": "api.files",
+    "salience": "api.maps",
+    "weighted_entropy": "privacy.entropy",
+}
+
+if not TYPE_CHECKING:  # or a type checker would take any misspelt name for one of them
+
+    def __getattr__(name):
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = importlib.import_module(f"{__name__}.{_MODULES[name]}")
+        return globals().setdefault(name, getattr(module, name))
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -21,10 +21,10 @@ _PLANAR = (
 #: Bytes from one pixel's luma to the next in the first plane. USB cameras send yuyv422.
 _LUMA_STEPS = dict.fromkeys(_PLANAR, 1) | {"yuyv422": 2}
 
-_LARGEST_PIXELS = 8192 * 4320
+LARGEST_PIXELS = 8192 * 4320
 TOO_LARGE = "larger than 8K (8192x4320)"
 #: Makes a decoder refuse a larger picture before it takes memory for it.
-DECODER_LIMITS = {"max_pixels": str(_LARGEST_PIXELS + 8192 * 64)}  # decoders pad their rows
+DECODER_LIMITS = {"max_pixels": str(LARGEST_PIXELS + 8192 * 64)}  # decoders pad their rows
 #: For `av.open`. Before version 19, which has no such argument, a title in Latin-1 raises.
 LENIENT_TITLES: dict[str, Any] = (
     {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
@@ -39,7 +39,7 @@ def prepare_decoder(stream: av.VideoStream) -> None:
 def is_too_large(stream: av.VideoStream, error: av.FFmpegError | None = None) -> bool:
     """By its header or, where the limit kept the size from being read, by the decoder's error."""
     pixels = stream.codec_context.width * stream.codec_context.height
-    return pixels > _LARGEST_PIXELS or (not pixels and isinstance(error, av.ArgumentError))
+    return pixels > LARGEST_PIXELS or (not pixels and isinstance(error, av.ArgumentError))
 
 
 def to_frame(picture: av.VideoFrame, t: float, pixel_aspect: float = 1.0) -> Frame:
