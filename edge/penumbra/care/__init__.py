@@ -3,9 +3,11 @@
 from penumbra.care.entry import Care, RoomView, Status
 from penumbra.care.incidents import OpenIncident, UnknownIncidentError
 from penumbra.care.reasons import Reason
+from penumbra.care.site import DOWN
 from penumbra.care.state import CareState
 
 __all__ = [
+    "DOWN",
     "Care",
     "CareState",
     "OpenIncident",

@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-#: `wait` leaves a question open, `veto` and `quiet` answer it with no alert, `ring` with one.
-Kind = Literal["look", "wait", "veto", "quiet", "ring", "note"]
+from penumbra.geometry import Box
+
+#: `wait` and `countdown` leave a question open for `facts["wait_s"]`. `veto` and `quiet` answer
+#: it with no alert, and `ring` with one.
+Kind = Literal["look", "wait", "countdown", "veto", "quiet", "ring", "note"]
 
 _SCORE = "A fall score of {score:.2f}"
 _NO_ALARM = "No alarm for a fall score of {score:.2f}: "
-_COUNTDOWN = "A fall is suspected, and a countdown of {countdown_s:g} s begins."
+_COUNTDOWN = "A fall is suspected, and a countdown of {wait_s:g} s begins."
 _SHARES = "person {person:.2f}; floor {floor:.2f}, furniture {furniture:.2f}, upright {upright:.2f}"
 _WAITED = "It rings: nobody has been up and moving for {still}"
 
@@ -42,9 +45,12 @@ WORDS: dict[str, tuple[Kind, str]] = {
     "off_the_floor": ("quiet", "No alarm: the looks find nobody on the floor there."),
     "not_sure_down": ("quiet", "No alarm: nobody is clearly on the floor outside a rest zone."),
     "interrupted": ("quiet", "No alarm: a pause or a turn of the camera ended the wait."),
-    "over_threshold": ("wait", _SCORE + " reaches the threshold of {threshold:.2f}. " + _COUNTDOWN),
-    "seen_down": ("wait", _SCORE + " is followed by someone on the floor. " + _COUNTDOWN),
-    "not_as_taught": ("wait", _SCORE + " did not end as the taught one did. " + _COUNTDOWN),
+    "over_threshold": (
+        "countdown",
+        _SCORE + " reaches the threshold of {threshold:.2f}. " + _COUNTDOWN,
+    ),
+    "seen_down": ("countdown", _SCORE + " is followed by someone on the floor. " + _COUNTDOWN),
+    "not_as_taught": ("countdown", _SCORE + " did not end as the taught one did. " + _COUNTDOWN),
     "countdown_ended": (
         "note",
         "The countdown ends. The latest evidence gives {person:.2f} for a person there, "
@@ -106,19 +112,19 @@ class Reason:
     #: The same for all reasons about one thing at one place. It starts again with the node.
     case: int | None = None
     incident: str | None = None
+    box: Box | None = None  #: the place that it is about
 
     @property
     def kind(self) -> Kind:
-        return self._entry[0]
+        return WORDS[self.code][0] if self.code in WORDS else "note"
 
     @property
     def words(self) -> str:
-        return self._entry[1].format_map(self.facts)
-
-    @property
-    def _entry(self) -> tuple[Kind, str]:
-        # A reason without words must not stop a node.
-        return WORDS.get(self.code, ("note", f"{self.code}."))
+        # A reason without its words or its facts must not stop a node.
+        try:
+            return WORDS[self.code][1].format_map(self.facts)
+        except KeyError:
+            return self.code
 
 
 def duration(seconds: float) -> str:

@@ -13,6 +13,7 @@ from penumbra.care.posture import Posture
 from penumbra.care.reasons import SEEN, Reason, duration
 from penumbra.care.site import Site
 from penumbra.events import Event
+from penumbra.geometry import Box
 from penumbra.privacy.still_body.scene import Body, Look, Scene
 from penumbra.recognition.observation import Fall
 
@@ -34,6 +35,7 @@ class Thresholds(Protocol):
 class _Case:
     number: int
     fall: Fall | None = None  #: the latest score that belongs to it
+    box: Box | None = None
     incident: str | None = None
     watched: bool = False  #: a site stands for it
     dropped_t: float | None = None
@@ -71,27 +73,20 @@ class Recorder:
         alike = self._cases_like(fall)
         case = next((each for each in alike if code == "repeat" or not each.incident), None)
         case = case or self._new_case(fall)
-        case.fall = fall
+        case.fall, case.box = fall, fall.landing
         if not case.vetoes & {(code, strong), (code, True)}:
             case.vetoes.add((code, strong))
-            reason = self._add(code, case, score=fall.confidence)
+            reason = self._add(code, case, **self._scored(fall))
             if strong:
                 _log_veto(reason)
 
     def waits(self, site: Site, code: str, wait_s: float, fall: Fall | None = None) -> None:
         """Record that an alarm depends on what is seen at a new site."""
-        facts = {"score": fall.confidence} if fall else {}
-        threshold = self.settings.fall_threshold
-        self._add(code, self._case(site, fall), wait_s=wait_s, threshold=threshold, **facts)
+        self._add(code, self._case(site, fall), wait_s=wait_s, **self._scored(fall))
 
     def suspected(self, site: Site, code: str, fall: Fall) -> None:
-        self._add(
-            code,
-            self._case(site, fall),
-            score=fall.confidence,
-            threshold=self.settings.fall_threshold,
-            countdown_s=self.settings.confirm_after_s,
-        )
+        wait_s = self.settings.confirm_after_s
+        self._add(code, self._case(site, fall), wait_s=wait_s, **self._scored(fall))
 
     def countdown_ended(self, site: Site) -> None:
         if not site.postures:
@@ -113,7 +108,7 @@ class Recorder:
             self._recent.append(case)  # a fall's site is about to take its place
         # Without a score, it only watched over a place whose incident had ended.
         if code and not case.incident and (case.fall or not site.fall):
-            reason = self._add(code, case, score=fall.confidence if fall else 0.0)
+            reason = self._add(code, case, **self._scored(fall))
             if code == "taught_place":
                 _log_veto(reason)
 
@@ -122,13 +117,13 @@ class Recorder:
         case = self._case(site)
         if site.postures and _is_news(latest := site.postures[-1], case.posture):
             case.posture = latest
-            self._add_posture(None, latest, case)
+            self._add_posture(None, latest, case, site.body.box if site.body else site.box)
             if site.body:
                 self._postures[site.body.number] = latest
         for question, look in scene.answers if scene else ():
             if question in (site.before, site.parting):
                 code = "look_before" if question == site.before else "look_parting"
-                self._add_posture(code, _as_posture(look), case)
+                self._add_posture(code, _as_posture(look), case, look.box)
 
     def see_others(
         self, bodies: Sequence[tuple[Body, Posture | None]], scene: Scene, sites: Sequence[Site]
@@ -139,10 +134,10 @@ class Recorder:
             if posture:
                 self._postures[body.number] = posture
                 if _is_news(posture, told.get(body.number)):
-                    self._add_posture(None, posture, None)
+                    self._add_posture(None, posture, None, body.box)
         for question, look in scene.answers:
             if not any(question in (site.before, site.parting) for site in sites):
-                self._add_posture("look_moving", _as_posture(look), None)
+                self._add_posture("look_moving", _as_posture(look), None, look.box)
 
     def follow(self, events: Sequence[Event], still_s: float) -> None:
         """Record the decisions that events tell of. `still_s` is the time since anyone was up."""
@@ -172,6 +167,7 @@ class Recorder:
         if fall and case not in self._recent:
             self._recent.append(case)
         case.watched, case.incident, case.fall = True, site.incident, fall or case.fall
+        case.box = site.box
         return case
 
     def _new_case(self, fall: Fall | None) -> _Case:
@@ -188,10 +184,13 @@ class Recorder:
             if (case.is_about(fall) if case.fall else case.dropped_t == self.now)
         ]
 
-    def _add_posture(self, code: str | None, posture: Posture, case: _Case | None) -> None:
+    def _add_posture(
+        self, code: str | None, posture: Posture, case: _Case | None, box: Box
+    ) -> None:
         self._add(
             code or ("look" if posture.looked else "silhouette"),
             case,
+            box,
             seen=SEEN[posture.name],
             person=posture.person,
             floor=posture.floor,
@@ -199,9 +198,15 @@ class Recorder:
             upright=posture.upright,
         )
 
-    def _add(self, code: str, case: _Case | None, /, **facts: float | str) -> Reason:
+    def _scored(self, fall: Fall | None) -> dict[str, float]:
+        return {"score": fall.confidence, "threshold": self.settings.fall_threshold} if fall else {}
+
+    def _add(
+        self, code: str, case: _Case | None, box: Box | None = None, /, **facts: float | str
+    ) -> Reason:
         number, incident = (case.number, case.incident) if case else (None, None)
-        self._reasons.append(reason := Reason(self.now, code, facts, number, incident))
+        box = box or (case.box if case else None)
+        self._reasons.append(reason := Reason(self.now, code, facts, number, incident, box))
         return reason
 
 

@@ -31,7 +31,6 @@ class Scores:
     """The highest of all tracks, in one batch of windows."""
 
     fall: float  #: as it is held against the threshold
-    untaught_fall: float  #: the same before any lesson, for the lower threshold
     by_class: dict[str, float]  #: as the model gives them, after the lessons
 
 
@@ -124,6 +123,4 @@ class Recogniser:
 
     def _scores(self, scores: Floats) -> Scores:
         highest = zip(self._model.classes, scores.max(axis=0, initial=0).tolist(), strict=True)
-        return Scores(
-            self._decider.fall_confidence, self._weak_decider.fall_confidence, dict(highest)
-        )
+        return Scores(self._decider.fall_confidence, dict(highest))

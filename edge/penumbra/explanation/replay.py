@@ -1,0 +1,81 @@
+"""Plays a video as `analyze` does, and keeps what the page needs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from penumbra.api.files import play
+from penumbra.api.options import Loaded
+from penumbra.capture.file import VideoFile
+from penumbra.capture.frame import Frame
+from penumbra.errors import InputError
+from penumbra.events import Event
+from penumbra.explanation.bounded import Peaks, Thinned
+from penumbra.explanation.moments import Moments
+from penumbra.explanation.story import Story, Verdict
+from penumbra.privacy.salience_map import RATE_HZ, SalienceMap
+from penumbra.recognition.observation import FALL
+from penumbra.recognition.recogniser import WEAK_SHARE, Scores
+from penumbra.recognition.windows import BATCH_EVERY_S
+
+_MOST_SCORES = 1500
+_MOST_ACTIONS = 300
+
+
+class Replay:
+    """Raises `InputError` only if nothing of the video can be read."""
+
+    def __init__(self, video: Path, loaded: Loaded, hold_s: float = 0.0) -> None:
+        self.video, self.loaded = video, loaded
+        self.story, self.moments = Story(), Moments()
+        self.scores = Peaks(_MOST_SCORES, BATCH_EVERY_S)  #: for a fall, and for the best action
+        self.actions = Thinned[Event](_MOST_ACTIONS)
+        self.aspect = 1.0
+        self.held_from: float | None = None
+        self.damage: InputError | None = None  #: why the video ended early
+        self._highest = 0.0, 0.0
+        self._shown: SalienceMap | None = None
+        self.pipeline = loaded.pipeline(hear_scores=self._hear)
+        try:
+            for events in play(str(video), self._frames(hold_s), self.pipeline, loaded.settings):
+                self._note(events)
+        except InputError as error:
+            if self._shown is None:
+                raise
+            self.damage = error
+
+    @property
+    def least_score(self) -> float:
+        """Below it, a fall score is not even weak."""
+        threshold = self.loaded.settings.fall_threshold
+        return threshold * WEAK_SHARE if threshold < 1 else 1.0
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.story.verdict(self.pipeline.now, self._highest, self.least_score)
+
+    def _frames(self, hold_s: float) -> Iterator[Frame]:
+        for frame in VideoFile(self.video):
+            yield frame
+        self.held_from = frame.t if hold_s else None
+        for step in range(1, round(hold_s * RATE_HZ) + 1):
+            yield replace(frame, t=frame.t + step / RATE_HZ)
+
+    def _hear(self, scores: Scores) -> None:
+        labels = self.loaded.model.labels
+        action = max((scores.by_class[each] for each in labels if each != FALL), default=0.0)
+        self.scores.add(self.pipeline.now, (scores.fall, action))
+        if scores.fall > self._highest[1]:
+            self._highest = self.pipeline.now, scores.fall
+
+    def _note(self, events: list[Event]) -> None:
+        pipeline, care = self.pipeline, self.pipeline.care
+        if pipeline.salience and pipeline.salience is not self._shown:
+            self._shown, self.aspect = pipeline.salience, pipeline.salience.aspect
+            self.moments.add(pipeline.salience, pipeline.observation, care.view)
+        reasons = care.take_reasons()
+        self.moments.note(reasons)
+        self.story.add(reasons, care.watched_cases)
+        for event in events:
+            if event.event_type == "action":
+                self.actions.add(event)
