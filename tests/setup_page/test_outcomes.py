@@ -73,7 +73,11 @@ def test_alerts_and_a_broken_off_calibration_are_told_after_a_restart(tmp_path, 
         visitor = visit(f"{home.page.url}#alerts")
         recent = visitor.page.locator("#ended-incidents")
         expect(recent).to_contain_text(re.compile("Fall, and not up again.*oday.*Closed by First"))
-        assert not recent.get_by_role("button").count()  # neither a replay nor a lesson is left
+        expect(recent.get_by_role("button")).to_have_text(["Why?"])  # no replay or lesson is left
+        visitor.press("Why?")
+        account = "threshold of 0.55.*countdown ends.*It rings.*Closed by a carer"
+        expect(visitor.page.get_by_role("dialog")).to_contain_text(re.compile(account))
+        visitor.press("Close")
         visitor.page.clock.set_system_time(time.time() + 86400)
         expect(recent).to_contain_text("esterday")
         visitor.press("What to do")

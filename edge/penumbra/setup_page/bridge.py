@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from penumbra.care import Care
 from penumbra.care.blindness import CAUSES
 from penumbra.errors import InputError
 from penumbra.events import Event
@@ -21,6 +22,7 @@ from penumbra.privacy.salience_map import SalienceMap
 from penumbra.settings import RemoteSettings, Settings
 from penumbra.settings.changes import RefusedError
 from penumbra.setup_page import pictures
+from penumbra.setup_page.accounts import Account
 from penumbra.setup_page.address import lasting_token, page_url
 from penumbra.setup_page.calibrator import Calibrator, describe_steps
 from penumbra.setup_page.channel import Channel, Message
@@ -51,7 +53,11 @@ class SetupPage:
         self.url = url
         self._topics = {leaf: topic(settings.node, leaf) for leaf in _DOCUMENTS}
         self.server = server
-        self.history = History(settings.state_folder)
+        # Near misses tell when someone sat down or went to bed, as actions and presence do.
+        diary = settings.publish_actions and settings.publish_presence
+        self.history = History(settings.state_folder, keeps_near_misses=diary)
+        self._care: Care | None = None
+        self._told_accounts: dict[str, Account] = {}
         self._channel: Channel | None = None
         self._calibrator = Calibrator(settings.state_folder)
         self._delivery = DeliveryWatch()
@@ -70,6 +76,7 @@ class SetupPage:
     def attend(self, pipeline: Pipeline, link: Link, answer: Answer) -> None:
         """Call it on each turn of the loop."""
         try:
+            self._care = pipeline.care
             self._calibrator.watch(pipeline)
             events = self.take_events()
             self.history.end_all_but([each.id for each in pipeline.care.status.incidents])
@@ -77,8 +84,9 @@ class SetupPage:
             if not (channel := self.server.channel()):
                 return
             if channel is not self._channel:
-                self._channel, self._told = channel, {}
+                self._channel, self._told, self._told_accounts = channel, {}, {}
             self._show(channel, pipeline, events)
+            self._tell_accounts(channel)
             self._tell(channel, self._state(pipeline, link))
             # The answer to a request follows the state that it led to, and so comes a turn later.
             if self._answered:
@@ -98,6 +106,8 @@ class SetupPage:
             self.history.note(event)
             if event.event_type == "test":
                 self._delivery.note_test(event.id)
+        if self._care:
+            self.history.note_reasons(self._care.take_reasons())
         return events
 
     def _show(self, channel: Channel, pipeline: Pipeline, events: Sequence[Event]) -> None:
@@ -125,6 +135,7 @@ class SetupPage:
             "calibration": self._calibrator.describe(),
             "floor": pictures.floor(pipeline.care.view),
             "history": history,
+            "near_misses": self.history.near_misses,
             "teaching": self._teaching.describe(pipeline.learner, ended),
             "zones_to_check": self._zones_to_check(pipeline),
         }
@@ -149,6 +160,16 @@ class SetupPage:
             }
             channel.send({"state": changed})
             self._told = state
+
+    def _tell_accounts(self, channel: Channel) -> None:
+        """Send each that has changed by itself, since together they might not fit a message."""
+        accounts, told = self.history.accounts, self._told_accounts
+        if accounts is told or channel.behind:
+            return
+        for key in accounts.keys() | told.keys():
+            if (lines := accounts.get(key, ())) != told.get(key):
+                channel.send({"account": key, "lines": [line.model_dump() for line in lines]})
+        self._told_accounts = accounts
 
     def _answer_one(self, channel: Channel, pipeline: Pipeline, answer: Answer) -> Message | None:
         """One for each turn, however many wait, so that frames come first."""
@@ -210,7 +231,7 @@ def open_setup_page(settings: Settings, *, required: bool) -> Iterator[SetupPage
         finally:
             server.stop()
             page.take_events()
-            page.history.save()
+            page.history.save(stopping=True)
 
 
 def _listen(settings: Settings, required: bool) -> socket.socket | None:

@@ -1,14 +1,17 @@
 """The latest incidents, kept in the state folder so that a restart does not erase the night."""
 
+import math
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import AwareDatetime, BaseModel
+from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
+from penumbra.care import Reason
 from penumbra.events import Event
+from penumbra.setup_page.accounts import Account, Accounts, NearMiss
 from penumbra.stored import json_file
 from penumbra.system.clock import clock_is_synchronised
 
@@ -18,7 +21,10 @@ MOST_KEPT = 20
 _OPENING = {"fall_suspected": "fall", "inactivity": "inactivity", "help": "help"}
 _OPENING_DETAILS = ("confidence", "reason", "zone", "evidence", "not_back_to")
 _MOST_ANSWERS = 2
+_TIME = TypeAdapter[datetime](AwareDatetime)
 _LONGEST_NOTE = 200
+#: Looks and near misses are stored with the next event, or this late, to spare the memory card.
+REASONS_WAIT_S = 3600.0
 
 
 class _Answer(BaseModel):
@@ -48,17 +54,25 @@ class _Entry(BaseModel):
 class _Stored(BaseModel):
     version: Literal[1] = 1
     entries: list[_Entry] = []  #: oldest first
+    near_misses: list[NearMiss] = []
+    accounts: dict[str, Account] = {}
 
 
 class History:
-    def __init__(self, state_folder: Path) -> None:
+    def __init__(self, state_folder: Path, *, keeps_near_misses: bool = True) -> None:
         self._file = json_file(state_folder / HISTORY_FILE, _Stored)
-        self._entries = {
-            entry.incident: entry for entry in (self._file.load() or _Stored()).entries
-        }
+        stored = self._file.load() or _Stored()
+        self._entries = {entry.incident: entry for entry in stored.entries}
+        self._accounts = Accounts(
+            stored.accounts, stored.near_misses, keeps_near_misses=keeps_near_misses
+        )
+        self._reasons_due_at = math.inf
         self._opened_at: dict[str, float] = {}  # monotonic, for those of this run
-        self._changed = False
+        self._changed = bool(stored.near_misses) and not keeps_near_misses
         self.described = self._describe()  #: newest first
+        self.near_misses: list[dict[str, Any]] = []  #: newest first
+        self.accounts: dict[str, Account] = {}  #: by incident or near miss; new at each change
+        self._describe_reasons()
 
     def note(self, event: Event) -> None:
         """Only `save` writes, so this holds up no alert."""
@@ -84,17 +98,27 @@ class History:
             answer = _Answer(event_type=event_type, by=details.get("by"), note=note)
             entry.answers = [*entry.answers, answer][-_MOST_ANSWERS:]
 
+    def note_reasons(self, reasons: Sequence[Reason]) -> None:
+        """Call it after `note` has had the events that came with them."""
+        if not reasons:
+            return
+        still_open = [key for key, entry in self._entries.items() if not entry.ended]
+        if self._accounts.add(reasons, still_open):
+            self._reasons_due_at = min(self._reasons_due_at, time.monotonic() + REASONS_WAIT_S)
+            self._describe_reasons()
+
     def end_all_but(self, open_incidents: Collection[str]) -> None:
         """An incident may have ended while the page was off, or just before a crash."""
         for entry in self._entries.values():
             if not entry.ended and entry.incident not in open_incidents:
                 entry.ended, self._changed = "unknown", True
 
-    def save(self) -> None:
-        """Store the entries if they have changed."""
-        if not self._changed:
+    def save(self, *, stopping: bool = False) -> None:
+        """Store the entries if they have changed, or if new reasons have waited long enough."""
+        waited = self._reasons_due_at <= time.monotonic() + stopping * REASONS_WAIT_S
+        if not (self._changed or waited):
             return
-        self._changed = False
+        self._changed, self._reasons_due_at = False, math.inf
         for rang in (True, False):
             alike = [
                 each for each in self._entries.values() if each.ended and each.confirmed == rang
@@ -103,7 +127,18 @@ class History:
                 del self._entries[entry.incident]
                 self._opened_at.pop(entry.incident, None)
         self.described = self._describe()
-        self._file.save(_Stored(entries=[*self._entries.values()]))
+        self._describe_reasons()
+        entries, near_misses = [*self._entries.values()], [*self._accounts.near_misses.values()]
+        self._file.save(_Stored(entries=entries, near_misses=near_misses, accounts=self.accounts))
+
+    def _describe_reasons(self) -> None:
+        accounts = self._accounts
+        accounts.keep_only(self._entries)
+        self.accounts = dict(accounts.lines)
+        self.near_misses = [
+            each.model_dump(mode="json") | {"opened_at": accounts.opened_at.get(key)}
+            for key, each in reversed(accounts.near_misses.items())
+        ]
 
     def _open(self, kind: str, event: Event) -> None:
         incident = event.details["incident"]
@@ -130,5 +165,5 @@ def with_age(described: dict[str, Any]) -> dict[str, Any]:
     entry = dict(described)
     if (opened_at := entry.pop("opened_at")) is not None:
         return entry | {"age_s": round(time.monotonic() - opened_at, 1), "restored": False}
-    age = datetime.now(timezone.utc) - _Entry(**entry).since
+    age = datetime.now(timezone.utc) - _TIME.validate_python(entry["since"])
     return entry | {"age_s": round(age.total_seconds(), 1), "restored": True}

@@ -33,6 +33,7 @@ class NodeView:
     def __init__(self, channel: Channel) -> None:
         self.coverage = Coverage()
         self.replays: dict[str, list[str]] = {}  #: by incident, oldest first; in memory only
+        self.accounts: dict[str, list[Message]] = {}  #: by incident or near miss
         self.told = asyncio.Event()  #: set once the node's state is known
         self._channel = channel
         self._state: dict[str, Any] = {}
@@ -52,6 +53,10 @@ class NodeView:
                 self._still = message["still"]
             elif "event" in message:
                 self._hear(message["event"])
+            elif "account" in message:
+                self.accounts[message["account"]] = message["lines"]
+                if not message["lines"]:
+                    del self.accounts[message["account"]]
             elif "pulse" in message:
                 self._pulse_at = message["pulse"]  # all processes share the monotonic clock
             elif "state" in message:
@@ -62,11 +67,14 @@ class NodeView:
 
     def state(self) -> dict[str, Any]:
         history = [
-            with_age(entry) | {"has_replay": entry["incident"] in self.replays}
+            with_age(entry)
+            | {"has_replay": entry["incident"] in self.replays}
+            | {"has_account": entry["incident"] in self.accounts}
             for entry in self._state["history"]
         ]
         silent_s = round(time.monotonic() - self._pulse_at, 1)
-        return self._state | {"history": history, "silent_s": silent_s}
+        near_misses = [with_age(each) for each in self._state["near_misses"]]
+        return self._state | {"history": history, "near_misses": near_misses, "silent_s": silent_s}
 
     def live(self) -> dict[str, Any]:
         fresh = time.monotonic() - self._view_at < _VIEW_STALE_AFTER_S

@@ -39,6 +39,7 @@ def application(greeting: Message, view: NodeView, guard: Guard) -> web.Applicat
             web.get("/api/live", routes.live),
             web.get(r"/api/outline/{seconds:[0-9]{1,3}}", routes.outline),
             web.get("/api/replay/{incident}", routes.replay),
+            web.get("/api/account/{incident}", routes.account),
             web.post("/api/coverage/clear", routes.clear_coverage),
             web.post("/api/{leaf:command|config/set|calibration|zone}", routes.pass_on),
         ]
@@ -100,6 +101,11 @@ class _Routes:
         if grids := self._view.replays.get(request.match_info["incident"]):
             return web.json_response({"grids": grids})
         return _refusal(404, "that motion is no longer kept")
+
+    async def account(self, request: web.Request) -> web.Response:
+        if lines := self._view.accounts.get(request.match_info["incident"]):
+            return web.json_response({"lines": lines})
+        return _refusal(404, "its reasons are no longer kept")
 
     async def clear_coverage(self, _: web.Request) -> web.Response:
         self._view.coverage.clear()

@@ -4,6 +4,7 @@ import { ask, showDialog } from "./dialog.js";
 import { button, byId, card, redraw, sleep, text, titled, toast } from "./dom.js";
 import { command, get } from "./node.js";
 import { GLOW, paint } from "./paint.js";
+import { whyButton } from "./reasons.js";
 import { byUrgency, ending, incidentTitle, moment, sentence, story } from "./words.js";
 
 const openedAt = new Map();
@@ -15,7 +16,7 @@ export function timeOf({ incident, age_s, restored = true, since, time_trusted }
   return `${time_trusted ? "" : "perhaps "}${moment(since)}`;
 }
 
-export function showIncidents({ status, history, lessons, teaching }) {
+export function showIncidents({ status, history, near_misses, lessons, teaching }) {
   const taught = new Set(lessons?.lessons.map(({ id }) => id));
   const facts = (each) => ({
     ...each,
@@ -33,7 +34,16 @@ export function showIncidents({ status, history, lessons, teaching }) {
   redraw(byId("ended-incidents"), ended, () =>
     card("Recent alerts", ended.length ? ended.map(endedItem) : text("p", "None is on record.")),
   );
+  const missed = near_misses.map((each) => ({ ...each, age_s: null, time: timeOf({ ...each, incident: each.id }) }));
+  redraw(byId("near-misses"), missed, () =>
+    missed.length && card("Near misses", text("small", "Motion that looked somewhat like a fall, and raised no alarm."), missed.map(nearMissItem)),
+  );
 }
+
+const nearMissItem = ({ id, time, words }) =>
+  text("div.item", text("div.row", titled(sentence(time).slice(0, -1), words), whyButton(id, `Near miss, ${time}`)));
+
+const reasonsButton = (facts) => facts.has_account && whyButton(facts.incident, `${incidentTitle(facts)}, ${facts.time}`);
 
 function heading(facts, standing) {
   const { time, confidence } = facts;
@@ -60,8 +70,8 @@ function openItem(facts) {
       coming,
       close("All is well now", "Is all well?", "resolve", "Closed."),
       close("False alarm", "Was it a false alarm?", "false_alarm", "Closed as a false alarm."),
-      replayButton(facts, "wide"),
     ),
+    text("div.buttons", replayButton(facts), reasonsButton(facts)),
     story(facts).map((words) => text("small", words)),
   );
 }
@@ -73,7 +83,7 @@ function endedItem(facts) {
     heading(facts, text("span.pill", taught ? "Taught" : ending(facts))),
     story(facts).map((words) => text("small", words)),
     teaching?.refusal && text("small", `It cannot be taught. ${sentence(teaching.refusal)}`),
-    text("div.buttons", replayButton(facts), teaching?.possible && button("Teach: not a fall", () => teach(incident))),
+    text("div.buttons", replayButton(facts), reasonsButton(facts), teaching?.possible && button("Teach: not a fall", () => teach(incident))),
   );
 }
 
@@ -84,7 +94,7 @@ async function teach(incident) {
   }
 }
 
-const replayButton = (facts, style) => facts.has_replay && button("Replay", () => replay(facts), style);
+const replayButton = (facts) => facts.has_replay && button("Replay", () => replay(facts));
 
 async function replay(facts) {
   let grids;
