@@ -1,9 +1,9 @@
-"""Prints the tables of docs/performance.md. Arguments: the video, and the peers' folder."""
+"""Prints the tables of docs/performance.md."""
 
+import argparse
 import compileall
 import os
 import platform
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,29 +11,35 @@ import cv2
 
 import penumbra
 from benchmarks import delays, growth, kernel, peers, stages
-from benchmarks.footage import falls, scenes_from
+from benchmarks.footage import SHORT, falls, scenes_from
 from benchmarks.processes import mosquitto, rtsp_camera
 
 
-def main(data: Path, peers_folder: Path, folder: Path) -> None:
+def main(data: Path, peers_folder: Path, folder: Path, *, only_motion: bool) -> None:
     scenes = scenes_from(data)
-    usual = scenes[len(scenes) // 2]
+    usual = next(scene for scene in scenes if scene.span == SHORT)
     print(
         f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, "
         f"load {os.getloadavg()[0]:.1f} at the start",
         flush=True,
     )
     compileall.compile_dir(penumbra.__path__[0], quiet=1)  # as an installation would have
-    videos = {scene.name: scene.encode(folder, peers.VIDEO_S) for scene in scenes}
     with mosquitto(folder) as broker:
-        peers.report(videos, peers_folder, broker, folder)
-        with rtsp_camera(videos[usual.name]) as url:
+        peers.report(scenes, peers_folder, broker, folder, with_pose=not only_motion)
+        if only_motion:
+            return
+        with rtsp_camera(usual.video(folder)) as url:
             delays.report(url, falls(data) if data.is_dir() else [], broker, folder)
-        stages.report(videos)
+        stages.report(scenes, folder)
         growth.report(usual, broker, folder)
     kernel.report(scenes)
 
 
-cv2.setNumThreads(1)  # as in the daemon
+parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+parser.add_argument("data", type=Path, help="the folder of data sets, or one video")
+parser.add_argument("peers", type=Path, help="the folder with Motion and MediaPipe")
+parser.add_argument("--only-motion", action="store_true", help="only compare with Motion")
+arguments = parser.parse_args()
+cv2.setNumThreads(0)  # as in the daemon
 with TemporaryDirectory() as scratch:
-    main(Path(sys.argv[1]), Path(sys.argv[2]), Path(scratch))
+    main(arguments.data, arguments.peers, Path(scratch), only_motion=arguments.only_motion)

@@ -2,11 +2,11 @@
 
 import json
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import paho.mqtt.client as mqtt
 
 from benchmarks.processes import PROGRAMS, Broker, Process
 from benchmarks.tables import print_table
@@ -22,11 +22,13 @@ def _start_s(url: str, broker: Broker, folder: Path) -> float:
         return daemon.heard("availability")[0][0] - daemon.started_at
 
 
-def _resolve(client: mqtt.Client, _data: object, message: mqtt.MQTTMessage) -> None:
+def _resolve_incidents(broker: Broker, resolved: set[str]) -> None:
     """A hundred incidents left open would not be like any home."""
-    if incident := json.loads(message.payload)["incident"]:
-        command = {"command": "resolve", "incident": incident}
-        client.publish("penumbra/stamped/command", json.dumps(command))
+    for _, payload in broker.under("stamped", "fall")[-1:]:
+        if (incident := json.loads(payload)["incident"]) and incident not in resolved:
+            resolved.add(incident)
+            command = {"command": "resolve", "incident": incident}
+            broker.subscriber.publish("penumbra/stamped/command", command, wait=False)
 
 
 def _alerts_s(
@@ -38,10 +40,12 @@ def _alerts_s(
         for path, impact_s in falls
         for each in (path, max(impact_s - _BEFORE_IMPACT_S, 0), impact_s + _AFTER_IMPACT_S)
     ]
-    broker.client.message_callback_add("penumbra/stamped/fall", _resolve)
+    resolved: set[str] = set()
     (state := folder / "stamped").mkdir()
     with Process(sys.executable, PROGRAMS / "stamped_node.py", broker.url, state, *clips) as node:
-        node.wait_until(lambda: not node.running, patience_s=900)
+        while node.running:
+            _resolve_incidents(broker, resolved)
+            time.sleep(0.05)
         node.require(node.succeeded, "failed")
         lines = (line.split() for line in node.output.splitlines())
         frames = np.array([words[1:] for words in lines if words[:1] == ["frame"]], float)
@@ -62,12 +66,12 @@ def _alerts_s(
 
 def report(url: str, falls: Sequence[tuple[Path, float]], broker: Broker, folder: Path) -> None:
     starts_s = [_start_s(url, broker, folder) for _ in range(_STARTS)]
-    rows = [["Start to `online`", *_spread(starts_s), "2000"]]
+    rows = [["Start to `online`", *_spread(starts_s)]]
     if falls:
         from_frame_s, from_impact_s = _alerts_s(falls, broker, folder)
-        rows.append(["Deciding frame to subscriber", *_spread(from_frame_s), "100"])
-        rows.append(["Impact to subscriber", *_spread(from_impact_s), "2000"])
-    header = ["Delay", "Samples", "Median, ms", "99th percentile, ms", "Target, ms"]
+        rows.append(["Deciding frame to subscriber", *_spread(from_frame_s)])
+        rows.append(["Impact to subscriber", *_spread(from_impact_s)])
+    header = ["Delay", "Samples", "Median, ms", "99th percentile, ms"]
     print_table("Delays", header, rows)
 
 

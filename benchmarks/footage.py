@@ -9,6 +9,7 @@ from pathlib import Path
 
 import av
 import cv2
+import numpy as np
 from cv2.typing import MatLike
 
 from penumbra.capture.file import VideoFile
@@ -16,6 +17,7 @@ from penumbra.errors import InputError
 
 RATE_HZ = 10
 VGA, FULL_HD = (640, 480), (1920, 1080)
+_SENSOR_NOISE = 2.0  # grey levels
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,52 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
+class HeldEnd:
+    """An excerpt, and then for ever its last picture under fresh sensor noise."""
+
+    excerpt: Excerpt
+
+    def pictures(self) -> Iterator[MatLike]:
+        for last in self.excerpt.pictures():
+            yield last
+        random = np.random.default_rng(0)
+        while True:
+            noise = _SENSOR_NOISE * random.standard_normal(last.shape[:2], np.float32)
+            yield cv2.add(last, cv2.merge([noise] * 3), dtype=cv2.CV_8U)
+
+
+@dataclass(frozen=True)
+class Span:
+    """The part of a scene that is measured."""
+
+    warm_up_s: int
+    measured_s: int
+
+    @property
+    def video_s(self) -> int:
+        return self.warm_up_s + self.measured_s + 3
+
+
+#: After 8 s each program has connected, and has caught up with the camera.
+SHORT = Span(8, 40)
+#: Once a fall has been confirmed, one whole period of the node's rarest task: its search.
+LONG = Span(30, 300)
+
+
+@dataclass(frozen=True)
 class Scene:
     name: str
-    excerpts: Sequence[Excerpt]
+    excerpts: Sequence[Excerpt | HeldEnd]
+    span: Span = SHORT
 
     def pictures(self) -> Iterator[MatLike]:
         """The excerpts in turn, over and over."""
         while True:
             for excerpt in self.excerpts:
                 yield from excerpt.pictures()
+
+    def video(self, folder: Path) -> Path:
+        return self.encode(folder, self.span.video_s)
 
     def encode(self, folder: Path, seconds: float, size: tuple[int, int] = VGA) -> Path:
         path = folder / f"{self.name}-{size[1]}-{seconds:.0f}.mp4".replace(" ", "-")
@@ -76,9 +115,11 @@ def scenes_from(data: Path) -> list[Scene]:
     walks += [("205", 52.5, 61.2), ("130", 1.75, 8)]
     close = ["s2-fall-12", "s2-adl-23", "s3-adl-20", "s3-adl-19", "s3-fall-20"]
     return [
-        Scene("idle room", [Excerpt(le2i / "205.mp4", 4, 15)]),
+        Scene("idle room", [Excerpt(le2i / "205.mp4", 4, 15)], LONG),
+        Scene("person at rest", [HeldEnd(Excerpt(le2i / "001.mp4"))], LONG),
         Scene("person in the room", [Excerpt(le2i / f"{n}.mp4", *span) for n, *span in walks]),
         Scene("person close by", [Excerpt(gmdcsa / f"{name}.mp4") for name in close]),
+        Scene("unseen room", [Excerpt(data / "other-rooms/bedroom/slow-descents.mp4", 35, 90)]),
     ]
 
 

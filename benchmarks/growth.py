@@ -8,21 +8,21 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from benchmarks.footage import FULL_HD, RATE_HZ, Scene
+from benchmarks.footage import FULL_HD, RATE_HZ, SHORT, Scene, Span
 from benchmarks.processes import Broker, rtsp_camera
 from benchmarks.tables import ms, print_table
-from benchmarks.watchers import WARM_UP_S, Cost, Daemon, costs, decoder
+from benchmarks.watchers import Cost, Daemon, costs, decoder
 from penumbra.recognition import model
 from penumbra.recognition.descriptor import LENGTH
 
-_SECONDS = 15
+_SPAN = Span(SHORT.warm_up_s, 20)
 _CAMERAS = 4
 _MORE_PROTOTYPES = 10
 _WINDOWS = 50
 
 
 def report(scene: Scene, broker: Broker, folder: Path) -> None:
-    length_s = WARM_UP_S + _SECONDS + 3
+    length_s = _SPAN.video_s
     with ExitStack() as stack:
         small = stack.enter_context(rtsp_camera(scene.encode(folder, length_s)))
         large = stack.enter_context(rtsp_camera(scene.encode(folder, length_s, FULL_HD)))
@@ -32,13 +32,13 @@ def report(scene: Scene, broker: Broker, folder: Path) -> None:
                 "1080p": full_hd,
                 "decoder": stack.enter_context(decoder(large)),
             }
-            alone = costs(watchers, _SECONDS)
+            alone = costs(watchers, _SPAN)
     with ExitStack() as stack:
         small = stack.enter_context(rtsp_camera(scene.encode(folder, length_s)))
         nodes = {
             str(i): stack.enter_context(Daemon(small, broker, folder)) for i in range(_CAMERAS)
         }
-        four = list(costs(nodes, _SECONDS).values())
+        four = list(costs(nodes, _SPAN).values())
 
     def row(name: str, *each: Cost) -> list[str]:
         frame_s = sum(cost.frame_s for cost in each)

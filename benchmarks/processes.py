@@ -1,20 +1,16 @@
 """Programs under measurement, and the loopback servers that they talk to."""
 
 import ctypes
-import getpass
-import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from queue import SimpleQueue
 from tempfile import TemporaryFile
 from typing import TypeVar
 
-import paho.mqtt.client as mqtt
-from paho.mqtt.enums import CallbackAPIVersion
+from tests.support.broker import Mosquitto, Subscriber
 
 PROGRAMS = Path(__file__).with_name("programs")
 PATIENCE_S = 60
@@ -92,42 +88,18 @@ class Process:
 class Broker:
     """A Mosquitto, and all that a subscriber hears from it."""
 
-    def __init__(self, port: int) -> None:
-        self.client = mqtt.Client(CallbackAPIVersion.VERSION2)
-        self.url = f"mqtt://127.0.0.1:{port}"
-        self.heard: list[tuple[float, str, bytes]] = []  #: monotonic time, topic, payload
+    def __init__(self, url: str, subscriber: Subscriber) -> None:
+        self.url, self.subscriber = url, subscriber
 
     def under(self, node: str, leaf: str) -> list[tuple[float, bytes]]:
-        wanted = f"penumbra/{node}/{leaf}"
-        return [(at, payload) for at, topic, payload in list(self.heard) if topic == wanted]
+        """Each message's monotonic time and payload."""
+        return [(each.at, each.payload) for each in self.subscriber.on(f"{node}/{leaf}")]
 
 
 @contextmanager
 def mosquitto(folder: Path) -> Iterator[Broker]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    config = folder / "mosquitto.conf"
-    config.write_text(
-        f"user {getpass.getuser()}\nlistener {port} 127.0.0.1\nallow_anonymous true\n"
-        "set_tcp_nodelay true\n"
-    )
-    broker, subscribed = Broker(port), SimpleQueue[bool]()
-    client = broker.client
-    client.on_subscribe = lambda *_: subscribed.put(True)
-    client.on_message = lambda _client, _data, message: broker.heard.append(
-        (time.monotonic(), message.topic, bytes(message.payload))
-    )
-    with Process("mosquitto", "-c", config) as server:
-        server.wait_until(lambda: " running" in server.output)
-        client.connect("127.0.0.1", port)
-        client.subscribe("penumbra/#", qos=1)
-        client.loop_start()
-        subscribed.get(timeout=PATIENCE_S)
-        try:
-            yield broker
-        finally:
-            client.disconnect()
-            client.loop_stop()
+    with Mosquitto(folder) as server:
+        yield Broker(server.url, server.subscribe("penumbra/#"))
 
 
 @contextmanager

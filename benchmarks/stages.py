@@ -5,23 +5,24 @@ Pace matters: between frames the caches grow cold, and a frame costs far more th
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 from unittest.mock import patch
 
-from benchmarks.footage import RATE_HZ
+from benchmarks.footage import RATE_HZ, Scene
 from benchmarks.tables import ms, print_table
-from benchmarks.watchers import WARM_UP_S
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
 from penumbra.pipeline import Pipeline
+from penumbra.privacy.still_body.encoder import Encoder
+from penumbra.privacy.still_body.looker import Looker
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
 
-_FRAMES = 120
+_FRAMES = 20 * RATE_HZ  # from one look at a person on the floor to the next
 
 DECODING = "Decoding"
 _TIMED = {
@@ -30,6 +31,8 @@ _TIMED = {
     "Tracks": "penumbra.recognition.tracks.Tracker.step",
     "HOG-S and shape": "penumbra.recognition.windows.describe",
     "Model": "penumbra.recognition.model.Model.classify",
+    "Still body": "penumbra.privacy.still_body.bodies.StillBodies.push",
+    "Looks": "penumbra.privacy.still_body.looker.Looker.ask",
     "Decisions and care": "penumbra.pipeline.Pipeline.push",
 }
 STAGES = (DECODING, *_TIMED)
@@ -43,9 +46,9 @@ class _Stopwatch:
         self._inner_s = 0.0
 
     def timed(self, stage: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        def wrapper(*arguments: object) -> Any:
+        def wrapper(*arguments: object, **options: object) -> Any:
             earlier_s, began_s = self._inner_s, time.thread_time()
-            result = function(*arguments)
+            result = function(*arguments, **options)
             whole_s = time.thread_time() - began_s
             self.spent_s[stage] += whole_s - (self._inner_s - earlier_s)
             self._inner_s = earlier_s + whole_s
@@ -56,7 +59,8 @@ class _Stopwatch:
 
 def stage_seconds(video: Path, skipped: int, count: int) -> dict[str, float]:
     """For each of `count` frames, after `skipped` at full speed."""
-    pipeline, watch = Pipeline(RemoteSettings(), Model(), live=True), _Stopwatch()
+    pipeline = Pipeline(RemoteSettings(), Model(), live=True, looker=Looker(Encoder()))
+    watch = _Stopwatch()
     frames: Iterator[Frame] = iter(VideoFile(video))
     for _ in range(skipped):
         pipeline.push(next(frames))
@@ -69,7 +73,9 @@ def stage_seconds(video: Path, skipped: int, count: int) -> dict[str, float]:
     return {stage: watch.spent_s[stage] / count for stage in STAGES}
 
 
-def report(videos: Mapping[str, Path]) -> None:
-    scenes = [stage_seconds(video, WARM_UP_S * RATE_HZ, _FRAMES) for video in videos.values()]
-    rows = ([stage, *(ms(each[stage]) for each in scenes)] for stage in STAGES)
-    print_table("Stages", ["CPU a frame, ms", *map(str.capitalize, videos)], rows)
+def report(scenes: Sequence[Scene], folder: Path) -> None:
+    spent = [
+        stage_seconds(each.video(folder), each.span.warm_up_s * RATE_HZ, _FRAMES) for each in scenes
+    ]
+    rows = ([stage, *(ms(each[stage]) for each in spent)] for stage in STAGES)
+    print_table("Stages", ["CPU a frame, ms", *(each.name.capitalize() for each in scenes)], rows)

@@ -3,7 +3,7 @@ ARM := build/arm
 BENCH_PACKAGES := mosquitto gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good python3-gi
 BENCH_PACKAGES += libgl1 libglib2.0-0 # for the OpenCV that MediaPipe brings
 
-.PHONY: bench bench-arm bench-kernel bench-packages
+.PHONY: bench bench-arm bench-kernel bench-motion bench-packages
 
 # Motion is unpacked, not installed: its package would start a service that records the camera.
 $(PEERS)/.motion:
@@ -23,6 +23,9 @@ bench-packages:
 
 bench: $(VENV)/.demo bench-packages $(PEERS)/.motion $(PEERS)/.pose ## Measure CPU, memory and delays; DATA may be one clip
 	@$(BIN)/python -m benchmarks $(DATA) $(PEERS)
+
+bench-motion: $(VENV)/.demo bench-packages $(PEERS)/.motion ## Only compare CPU and memory with Motion
+	@$(BIN)/python -m benchmarks --only-motion $(DATA) $(PEERS)
 
 bench-kernel: $(VENV)/.demo ## Time the entropy kernel against the literal FFT
 	@$(BIN)/python -m benchmarks.kernel $(DATA)

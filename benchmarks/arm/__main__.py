@@ -9,11 +9,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.footage import RATE_HZ, scenes_from
-from benchmarks.peers import VIDEO_S
+from benchmarks.footage import RATE_HZ, SHORT, scenes_from
 from benchmarks.processes import PROGRAMS
 from benchmarks.tables import print_table
-from benchmarks.watchers import WARM_UP_S
+from penumbra.privacy.still_body.encoder import FOLDER_VARIABLE, encoder_path
 
 _PROJECT = Path(__file__).parents[2]
 _FIRMWARE = _PROJECT / "firmware"
@@ -22,7 +21,7 @@ _KERNELS = {
     "privacy/deidentify/_kernels": _FIRMWARE / "deidentify",
     "recognition/_kernel": _FIRMWARE / "recognition",
 }
-_SKIPPED, _COUNTED = WARM_UP_S * RATE_HZ, 30 * RATE_HZ
+_SKIPPED, _COUNTED = SHORT.warm_up_s * RATE_HZ, 20 * RATE_HZ
 
 #: Instructions a second of one core: its clock, times an assumed number for each cycle.
 _BOARDS = {"Pi Zero 2 W": 1.0e9 * 0.4, "Pi 4": 1.5e9 * 0.7, "Pi 5": 2.4e9 * 1.2}
@@ -53,11 +52,15 @@ def main(data: Path, arm: Path, folder: Path) -> None:
     _cross_build(arm / "root", folder / "edge")
     emulator: list[object] = ["qemu-aarch64", "-cpu", "cortex-a72", "-L", arm / "root"]
     emulator += ["-plugin", arm / "count.so", arm / "root/usr/bin/python3"]
-    paths = f"{folder / 'edge'}:{arm / 'wheels'}"
+    variables = {
+        "PYTHONPATH": f"{folder / 'edge'}:{arm / 'wheels'}",
+        "OPENCV_FOR_THREADS_NUM": "1",
+        FOLDER_VARIABLE: str(encoder_path().parent),
+    }
     columns = {}
     for scene in scenes_from(data):
-        video = scene.encode(folder, VIDEO_S)
-        events, marks = _play(emulator, video, PYTHONPATH=paths, OPENCV_FOR_THREADS_NUM="1")
+        video = scene.encode(folder, SHORT.video_s)
+        events, marks = _play(emulator, video, **variables)
         here, _ = _play([sys.executable], video)
         decoding, analysis = np.diff(marks[1:]).reshape(-1, 2).mean(axis=0)
         shares = ((decoding + analysis) * RATE_HZ / speed for speed in _BOARDS.values())

@@ -6,11 +6,13 @@ from itertools import islice
 
 from penumbra.capture.file import VideoFile
 from penumbra.pipeline import Pipeline
+from penumbra.privacy.still_body.encoder import Encoder
+from penumbra.privacy.still_body.looker import Looker
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
 
 path, skipped, counted = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-pipeline = Pipeline(RemoteSettings(), Model(), live=True)
+pipeline = Pipeline(RemoteSettings(), Model(), live=True, looker=Looker(Encoder()))
 for index, frame in enumerate(islice(VideoFile(path), skipped + counted)):
     if index >= skipped - 1:
         os.getppid()

@@ -13,6 +13,8 @@ from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
 from penumbra.daemon.camera import Camera
 from penumbra.daemon.node import Node
+from penumbra.privacy.still_body.encoder import Encoder
+from penumbra.privacy.still_body.looker import Looker
 from penumbra.recognition.model import Model
 from penumbra.settings import load_settings
 
@@ -56,4 +58,5 @@ settings = load_settings(
     None, source=arguments[0], broker=url, node="stamped", state_dir=Path(folder)
 )
 camera = Camera(lambda _: StampedClips(arguments), live=False)
-Node(settings, Model(), camera, settings.resolve_broker()).run()
+looker = Looker(Encoder(), waits=False)
+Node(settings, Model(), camera, settings.resolve_broker(), looker=looker).run()
