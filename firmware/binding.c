@@ -1,12 +1,25 @@
 /* penumbra.privacy._kernel: hands Python's buffers to the kernels, without the GIL. */
 #include "buffers.h"
+#include "room.h"
 #include "salience.h"
 
 #define BITS_BYTES (PN_GRID_CELLS * sizeof(float))
+#define TABLE_BYTES (256 * sizeof(float)) /* a value for each grey level */
+#define LEVELS_BYTES (PN_ROOM_CELLS * sizeof(float))
 
 static int as_frame(PyObject *array, void *to) { return read_array(array, to, PN_FRAME_PIXELS); }
 static int as_coarse(PyObject *array, void *to) { return read_array(array, to, PN_COARSE_CELLS); }
 static int as_map(PyObject *array, void *to) { return read_array(array, to, PN_GRID_CELLS); }
+static int as_table(PyObject *array, void *to) { return read_array(array, to, TABLE_BYTES); }
+static int as_levels(PyObject *array, void *to) { return read_array(array, to, LEVELS_BYTES); }
+static int as_mask(PyObject *array, void *to) { return read_array(array, to, PN_ROOM_CELLS); }
+
+static int as_room(PyObject *array, void *to)
+{
+    if (!PyByteArray_Check(array)) return refuse("the room must be a bytearray");
+    *(float **)to = (float *)PyByteArray_AsString(array);
+    return is_sized(PyByteArray_Size(array), LEVELS_BYTES);
+}
 
 static int is_factor(float value)
 {
@@ -47,30 +60,38 @@ static PyObject *weighted_entropy(PyObject *Py_UNUSED(module), PyObject *args)
     return entropy;
 }
 
-static PyObject *resize(PyObject *Py_UNUSED(module), PyObject *args)
+/* Takes a picture to PN_SIZE a side, and judges its light. */
+static PyObject *sample(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    pn_resize_job job;
-    Py_ssize_t size;
+    pn_resize_job size;
+    pn_brightness_job light;
+    Py_ssize_t bytes;
     pn_path path;
-    if (!PyArg_ParseTuple(args, "y#(ii)O&", &job.luma, &size, &job.height, &job.width, as_path,
-                          &path) ||
-        !is_side(job.width) || !is_side(job.height) || !is_sized(size, job.width * job.height))
+    if (!PyArg_ParseTuple(args, "y#(ii)pO&", &size.luma, &bytes, &size.height, &size.width,
+                          &size.doubled, as_path, &path) ||
+        !is_side(size.width) || !is_side(size.height) ||
+        !is_sized(bytes, size.width * size.height * (size.doubled ? 4 : 1)))
         return NULL;
-    PyObject *frame = new_array(PN_FRAME_PIXELS, &job.frame);
-    if (!frame) return NULL;
-    WITHOUT_GIL(pn_resize(path, &job))
-    return frame;
+    PyObject *frame = new_array(PN_FRAME_PIXELS, &size.frame);
+    PyObject *coarse = frame ? new_array(PN_COARSE_CELLS, &light.coarse) : NULL;
+    if (!coarse) {
+        Py_XDECREF(frame);
+        return NULL;
+    }
+    light.frame = size.frame;
+    WITHOUT_GIL(pn_resize(path, &size); pn_brightness(path, &light))
+    return Py_BuildValue("NNid", frame, coarse, light.bright, light.contrast);
 }
 
-static PyObject *brightness(PyObject *Py_UNUSED(module), PyObject *args)
+static PyObject *strong_steps(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    pn_brightness_job job;
-    pn_path path;
-    if (!PyArg_ParseTuple(args, "O&O&", as_frame, &job.frame, as_path, &path)) return NULL;
-    PyObject *coarse = new_array(PN_COARSE_CELLS, &job.coarse);
-    if (!coarse) return NULL;
-    WITHOUT_GIL(pn_brightness(path, &job))
-    return Py_BuildValue("Ni", coarse, job.bright);
+    const uint8_t *previous, *current;
+    const float *logarithms;
+    float step;
+    if (!PyArg_ParseTuple(args, "O&O&O&f", as_coarse, &previous, as_coarse, &current, as_table,
+                          &logarithms, &step))
+        return NULL;
+    return PyLong_FromLong(pn_strong_steps(previous, current, logarithms, step));
 }
 
 static PyObject *light_changed(PyObject *Py_UNUSED(module), PyObject *args)
@@ -140,16 +161,71 @@ static PyObject *soften(PyObject *Py_UNUSED(module), PyObject *args)
     return shown;
 }
 
+static PyObject *room_compare(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    pn_room_compare_job job;
+    pn_path path;
+    if (!PyArg_ParseTuple(args, "O&O&O&dddO&", as_room, &job.room, as_levels, &job.levels, as_mask,
+                          &job.taken, &job.margin, &job.least, &job.most, as_path, &path))
+        return NULL;
+    PyObject *step = new_array(LEVELS_BYTES, &job.step);
+    PyObject *differs = step ? new_array(PN_ROOM_CELLS, &job.differs) : NULL;
+    if (!differs) {
+        Py_XDECREF(step);
+        return NULL;
+    }
+    WITHOUT_GIL(pn_room_compare(path, &job))
+    return Py_BuildValue("NNfdii", step, differs, job.gain, job.threshold, job.differing,
+                         job.differing_free);
+}
+
+static PyObject *room_learn(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    pn_room_learn_job job;
+    pn_path path;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&ffO&", as_room, &job.room, as_levels, &job.step, as_mask,
+                          &job.differs, as_mask, &job.held, &job.differing_rate, &job.rate, as_path,
+                          &path))
+        return NULL;
+    WITHOUT_GIL(pn_room_learn(path, &job))
+    Py_RETURN_NONE;
+}
+
+static PyObject *room_outline(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    pn_room_outline_job job;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&", as_mask, &job.cells, as_levels, &job.levels, as_levels,
+                          &job.room, as_levels, &job.step))
+        return NULL;
+    WITHOUT_GIL(pn_room_outline(&job))
+    return Py_BuildValue("dddd", job.in_levels, job.in_room, job.in_step, job.depth);
+}
+
+static PyObject *room_changed(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const float *levels, *earlier;
+    const uint8_t *cells;
+    float threshold;
+    if (!PyArg_ParseTuple(args, "O&O&O&f", as_levels, &levels, as_levels, &earlier, as_mask, &cells,
+                          &threshold))
+        return NULL;
+    return PyFloat_FromDouble(pn_room_changed(levels, earlier, cells, threshold));
+}
+
 static PyMethodDef methods[] = {
     {"path_available", path_available, METH_VARARGS, NULL},
     {"weighted_entropy", weighted_entropy, METH_VARARGS, NULL},
-    {"resize", resize, METH_VARARGS, NULL},
-    {"brightness", brightness, METH_VARARGS, NULL},
     {"light_changed", light_changed, METH_VARARGS, NULL},
     {"background", background, METH_VARARGS, NULL},
     {"motion", motion, METH_VARARGS, NULL},
     {"above_floor", above_floor, METH_VARARGS, NULL},
     {"soften", soften, METH_VARARGS, NULL},
+    {"sample", sample, METH_VARARGS, NULL},
+    {"strong_steps", strong_steps, METH_VARARGS, NULL},
+    {"room_compare", room_compare, METH_VARARGS, NULL},
+    {"room_learn", room_learn, METH_VARARGS, NULL},
+    {"room_outline", room_outline, METH_VARARGS, NULL},
+    {"room_changed", room_changed, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

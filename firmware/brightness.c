@@ -1,4 +1,6 @@
 /* A coarse picture of the light in the room. */
+#include <math.h>
+
 #include "pixels.h"
 
 enum {
@@ -26,6 +28,11 @@ PN_INLINE void brightness(pn_brightness_job *job)
     uint8_t *coarse = job->coarse;
     for (int i = 0; i < PN_COARSE_CELLS; i++) coarse[i] = (uint8_t)means[i];
     job->bright = ranked(means, PN_COARSE_CELLS, PN_COARSE_CELLS - BRIGHT_CELLS, 8);
+
+    int32_t sum = 0, squares = 0;
+    for (int i = 0; i < PN_COARSE_CELLS; i++) sum += means[i], squares += means[i] * means[i];
+    const double mean = (double)sum / PN_COARSE_CELLS;
+    job->contrast = sqrt((double)squares / PN_COARSE_CELLS - mean * mean);
 }
 PN_ON_EVERY_PATH(brightness)
 
@@ -38,4 +45,13 @@ int pn_light_changed(const uint8_t *previous_coarse, const uint8_t *current_coar
         darker += before > NOTICEABLE_RATIO * now;
     }
     return (brighter > darker ? brighter : darker) >= WIDESPREAD_SHARE * PN_COARSE_CELLS;
+}
+
+int pn_strong_steps(const uint8_t *previous_coarse, const uint8_t *current_coarse,
+                    const float *logarithms, float step)
+{
+    int count = 0;
+    for (int i = 0; i < PN_COARSE_CELLS; i++)
+        count += fabsf(logarithms[current_coarse[i]] - logarithms[previous_coarse[i]]) > step;
+    return count;
 }

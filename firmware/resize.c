@@ -92,15 +92,32 @@ typedef struct {
 } pn_stretch_and_blend_job;
 void pn_stretch_and_blend(pn_path path, pn_stretch_and_blend_job *job);
 
+/* Two neighbours are read as one number, in which form compilers vectorise their sum. */
+PN_INLINE uint16_t pair_sum(const uint8_t *pair)
+{
+    uint16_t both;
+    memcpy(&both, pair, sizeof both);
+    return (both & 255) + (both >> 8);
+}
+
+PN_INLINE void halve_row(const uint8_t *restrict upper, size_t width, uint8_t *restrict out)
+{
+    const uint8_t *lower = upper + 2 * width;
+    for (size_t x = 0; x < width; x++)
+        out[x] = (uint8_t)((uint16_t)(pair_sum(upper + 2 * x) + pair_sum(lower + 2 * x) + 2) >> 2);
+}
+
 /* Rows and columns beyond the edge repeat it. */
-static void load_row(const pn_stretch_and_blend_job *job, int y, const taps *across, int16_t *out)
+PN_INLINE void load_row(const pn_stretch_and_blend_job *job, int y, const taps *across,
+                        int16_t *out)
 {
     const int width = job->resize->width, last = job->resize->height - 1;
-    const uint8_t *row = job->resize->luma + (y < 0 ? 0 : y < last ? y : last) * width;
+    const int start = (y < 0 ? 0 : y < last ? y : last) * width;
     uint8_t padded[1 + PN_LARGEST_SIDE + WINDOW];
-    memcpy(padded + 1, row, width);
-    padded[0] = row[0];
-    memset(padded + 1 + width, row[width - 1], WINDOW);
+    if (job->resize->doubled) halve_row(job->resize->luma + 4 * start, width, padded + 1);
+    else memcpy(padded + 1, job->resize->luma + start, width);
+    padded[0] = padded[1];
+    memset(padded + 1 + width, padded[width], WINDOW);
     job->stretch(padded + 1, across, out);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     const uint8_t *luma; /* height rows of width pixels, no gaps */
     int width, height;   /* from 1 to PN_LARGEST_SIDE */
     uint8_t *frame;      /* out */
+    int doubled;         /* luma is twice as wide and high, and each 2x2 block is averaged first */
 } pn_resize_job;
 void pn_resize(pn_path path, const pn_resize_job *job);
 
@@ -34,11 +35,16 @@ typedef struct {
     const uint8_t *frame;
     uint8_t *coarse; /* out: the frame's local means */
     int bright;      /* out: the level of its bright parts */
+    double contrast; /* out: the standard deviation of the local means */
 } pn_brightness_job;
 void pn_brightness(pn_path path, pn_brightness_job *job);
 
 /* Whether much of the picture grew brighter, or much of it darker. */
 int pn_light_changed(const uint8_t *previous_coarse, const uint8_t *current_coarse);
+
+/* How many cells grew brighter or darker by more than `step`, on a scale of 256 logarithms. */
+int pn_strong_steps(const uint8_t *previous_coarse, const uint8_t *current_coarse,
+                    const float *logarithms, float step);
 
 /* A frame, and the range in which each of its pixels would lie had nothing moved. */
 typedef struct {

@@ -34,8 +34,8 @@ static void draw(const scene *s, uint8_t *current, uint8_t *lowest, uint8_t *hig
 
 static void run(pn_path path, pn_change change, float gain, float *floor)
 {
-    pn_brightness_job light = {change.current, littered(path, PN_COARSE_CELLS), 0};
-    pn_brightness_job earlier = {change.lowest, littered(path, PN_COARSE_CELLS), 0};
+    pn_brightness_job light = {change.current, littered(path, PN_COARSE_CELLS), 0, 0};
+    pn_brightness_job earlier = {change.lowest, littered(path, PN_COARSE_CELLS), 0, 0};
     pn_brightness(path, &light);
     pn_brightness(path, &earlier);
     pn_background_job back = {change, light.coarse, 0, 0};
@@ -49,8 +49,11 @@ static void run(pn_path path, pn_change change, float gain, float *floor)
     pn_soften_job soften = {above.fine, littered(path, PN_GRID_CELLS)};
     pn_soften(path, &soften);
 
+    float logarithms[256];
+    for (int i = 0; i < 256; i++) logarithms[i] = i / (i + 50.0f);
     const float figures[] = {light.bright, pn_light_changed(earlier.coarse, light.coarse),
-                             back.noise, back.shake};
+                             back.noise, back.shake, light.contrast,
+                             pn_strong_steps(earlier.coarse, light.coarse, logarithms, 0.01f)};
     digest(path, figures, sizeof figures);
     digest(path, light.coarse, PN_COARSE_CELLS);
     digest(path, above.excess, BITS_BYTES);
@@ -60,12 +63,13 @@ static void run(pn_path path, pn_change change, float gain, float *floor)
     free(above.excess), free(above.fine), free(soften.shown);
 }
 
-static void resize(int width, int height)
+static void resize(int width, int height, int doubled)
 {
-    uint8_t *luma = malloc(width * height);
-    for (int i = 0; i < width * height; i++) luma[i] = clamped(128 + spread(200));
+    const int bytes = width * height * (doubled ? 4 : 1);
+    uint8_t *luma = malloc(bytes);
+    for (int i = 0; i < bytes; i++) luma[i] = clamped(128 + spread(200));
     FOR_EACH_PATH(path) {
-        const pn_resize_job job = {luma, width, height, littered(path, PN_FRAME_PIXELS)};
+        const pn_resize_job job = {luma, width, height, littered(path, PN_FRAME_PIXELS), doubled};
         pn_resize(path, &job);
         digest(path, job.frame, PN_FRAME_PIXELS);
         free(job.frame);
@@ -83,7 +87,10 @@ int main(void)
         for (size_t g = 0; g < sizeof gains / sizeof *gains; g++)
             FOR_EACH_PATH(path) run(path, (pn_change){current, lowest, highest}, gains[g], floors[path]);
     }
-    resize(1, PN_LARGEST_SIDE), resize(PN_LARGEST_SIDE, 1), resize(320, 240), resize(255, 257);
+    for (int doubled = 0; doubled < 2; doubled++) {
+        resize(1, PN_LARGEST_SIDE, doubled), resize(PN_LARGEST_SIDE, 1, doubled);
+        resize(320, 240, doubled), resize(255, 257, doubled);
+    }
     print_digests();
     return 0;
 }

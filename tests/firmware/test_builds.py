@@ -9,7 +9,12 @@ import pytest
 from penumbra.privacy.entropy import AVAILABLE_PATHS
 
 FIRMWARE = Path(__file__).parents[2] / "firmware"
-HARNESSES = {"entropy": FIRMWARE, "salience": FIRMWARE, "recognition": FIRMWARE / "recognition"}
+HARNESSES = {
+    "entropy": FIRMWARE,
+    "salience": FIRMWARE,
+    "room": FIRMWARE,
+    "recognition": FIRMWARE / "recognition",
+}
 STRICT = [*(FIRMWARE / "compile_flags.txt").read_text().split(), "-Werror"]
 SANITIZED = ["-O1", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 AS_SHIPPED = []

@@ -133,9 +133,21 @@ def test_absurd_shapes_give_maps_too(shape):
 @pytest.mark.parametrize("shape", [(1, 447), (447, 1), (240, 320), (256, 256), (447, 447)], ids=str)
 def test_the_kernel_resizes_as_opencv_does(shape):
     luma = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
-    resized = np.reshape(_kernel.resize(luma, shape, FASTEST), (SIZE, SIZE))
+    resized = np.reshape(_kernel.sample(luma, shape, False, FASTEST)[0], (SIZE, SIZE))
     # OpenCV itself rounds differently on ARM.
     np.testing.assert_allclose(resized, cv2.resize(luma, (SIZE, SIZE)).astype(int), atol=1)
+
+
+@pytest.mark.parametrize("shape", [(1, 447), (240, 320), (225, 301)], ids=str)
+def test_the_kernel_halves_as_opencv_does(shape):
+    luma = np.random.default_rng(0).integers(0, 256, np.multiply(shape, 2), np.uint8)
+    half = cv2.resize(luma, shape[::-1])
+    assert _kernel.sample(luma, shape, True, FASTEST) == _kernel.sample(half, shape, False, FASTEST)
+
+
+def test_the_kernel_gives_the_contrast_of_the_coarse_picture():
+    _, coarse, _, contrast = _kernel.sample(with_walker(0), with_walker(0).shape, False, FASTEST)
+    assert contrast == pytest.approx(np.std(coarse))
 
 
 def test_padded_and_turned_views_give_the_map_of_their_copies():

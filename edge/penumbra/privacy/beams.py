@@ -7,6 +7,8 @@ import numpy as np
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
+from penumbra.privacy import _kernel
+
 _LOG = np.log(np.arange(256, dtype=np.float32) + 8)
 _STRONG_STEP = 0.18  # as a natural logarithm of the ratio of brightness
 _LEAST_CELLS = 20  # of the coarse picture
@@ -31,8 +33,8 @@ class Beams:
             return True
         if t - self._checked_t < _CHECK_EVERY_S:
             return False
-        step = cv2.absdiff(cv2.LUT(current_coarse, _LOG), cv2.LUT(previous_coarse, _LOG))
-        return bool(np.count_nonzero(step > 1.5 * _STRONG_STEP) >= _LEAST_CELLS)
+        strong = _kernel.strong_steps(previous_coarse, current_coarse, _LOG, 1.5 * _STRONG_STEP)
+        return strong >= _LEAST_CELLS
 
     def lit_pixels(self, t: float, previous: MatLike, current: MatLike) -> NDArray[np.bool_] | None:
         """Where nothing but the light changed, or None if there is no beam."""

@@ -1,6 +1,7 @@
 """Finds what moves without end in one place, such as a fan, and how much of the view is busy."""
 
 from collections import deque
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -41,18 +42,19 @@ class MachineFilter:
         return fine if self._kept is None else fine * self._kept
 
     def _review(self) -> None:
-        maps = np.array(self._maps)
-        self._reached.append(maps[-RATE_HZ:].max(axis=0) > _MOVING_ABOVE)
-        self._busy += _BUSY_RATE * (self._reached[-1] - self._busy)
-        self.busy_share = float(np.mean(self._busy > _BUSY_ABOVE))
+        latest = reduce(np.maximum, list(self._maps)[-RATE_HZ:]) > _MOVING_ABOVE
+        self._reached.append(latest)
+        self._busy += _BUSY_RATE * (latest - self._busy)
+        self.busy_share = int(np.count_nonzero(self._busy > _BUSY_ABOVE)) / GRID**2
         if len(self._reached) < _ROUNDS:
             return
-        ever, always = np.any(self._reached, axis=0), np.all(self._reached, axis=0)
-        self._cells &= self._reached[-1]
-        if always.any():
-            self._add_steady(maps, ever, always)
-        grown = cv2.dilate(self._cells.view(np.uint8), _AROUND)
-        self._kept = np.asarray(grown == 0) if self._cells.any() else None
+        self._cells &= latest
+        always = reduce(np.logical_and, self._reached)
+        if np.count_nonzero(always) >= _LEAST_CELLS:
+            self._add_steady(np.array(self._maps), reduce(np.logical_or, self._reached), always)
+        self._kept = None
+        if np.count_nonzero(self._cells):
+            self._kept = np.asarray(cv2.dilate(self._cells.view(np.uint8), _AROUND) == 0)
 
     def _add_steady(
         self, maps: NDArray[np.uint8], ever: NDArray[np.bool_], always: NDArray[np.bool_]

@@ -19,6 +19,7 @@ from penumbra.privacy.machines import MachineFilter
 from penumbra.privacy.salience_map import GRID, RATE_HZ, SIZE, SalienceMap
 
 _PERIOD_S = 1 / RATE_HZ
+_HALVED_FROM = 1.75 * SIZE
 
 _BRIGHT_LEVEL = 190  # dim pictures are amplified until their bright parts reach this
 _MOST_GAIN = 4.0
@@ -52,25 +53,25 @@ def fixed_floor_bits(sensitivity: float) -> float:
     return float(_FLOOR_BITS * 16 ** (0.5 - sensitivity))
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(slots=True, repr=False)
 class _Sample:
+    """A frame at SIZE x SIZE, and its light."""
+
     t: float
     pixels: MatLike
     coarse: MatLike
     bright: float  #: the level of the picture's bright parts
+    contrast: float
 
     @classmethod
-    def of(cls, t: float, pixels: MatLike) -> _Sample:
-        means, bright = _kernel.brightness(pixels, FASTEST)
+    def of(cls, t: float, luma: MatLike) -> _Sample:
+        frame, means, bright, contrast = _kernel.sample(*_halved(luma), FASTEST)
+        pixels = np.ndarray((SIZE, SIZE), np.uint8, frame)
         coarse = np.ndarray((lighting.COARSE, lighting.COARSE), np.uint8, means)
-        return cls(t, pixels, coarse, bright)
-
-    @property
-    def contrast(self) -> float:
-        return float(cv2.meanStdDev(self.coarse)[1].item())
+        return cls(t, pixels, coarse, bright, contrast)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(slots=True, repr=False)
 class _Change:
     """Between two frames, with the light taken out."""
 
@@ -120,7 +121,7 @@ class LiveSalience:
         if self._previous is None:
             self._due_t = frame.t + _PERIOD_S
 
-        previous, current = self._previous, _Sample.of(frame.t, _to_size(frame.luma))
+        previous, current = self._previous, _Sample.of(frame.t, frame.luma)
         self._previous = current
         if previous is None or current.t - previous.t > STOPPED_AFTER_S:
             self._before_lamp = None
@@ -228,12 +229,14 @@ def _smoothed(pixels: MatLike) -> MatLike:
     return cv2.GaussianBlur(pixels, (3, 3), 0)
 
 
-def _to_size(luma: MatLike) -> MatLike:
+def _halved(luma: MatLike) -> tuple[MatLike, tuple[int, ...], bool]:
+    """The picture, a shape that the kernel takes, and whether it must halve the picture to that."""
     # Exact halving averages all pixels at a fraction of the cost of a general area filter.
-    while max(luma.shape) >= 1.75 * SIZE:
-        down, across = (2 if length >= 1.75 * SIZE else 1 for length in luma.shape)
+    while max(luma.shape) >= _HALVED_FROM:
+        down, across = (2 if length >= _HALVED_FROM else 1 for length in luma.shape)
         rows, columns = luma.shape[0] // down, luma.shape[1] // across
         whole = luma[: down * rows, : across * columns]
+        if down == across and max(rows, columns) < _HALVED_FROM:
+            return np.ascontiguousarray(whole), (rows, columns), True
         luma = cv2.resize(whole, (columns, rows))
-    frame = _kernel.resize(np.ascontiguousarray(luma), luma.shape, FASTEST)
-    return np.ndarray((SIZE, SIZE), np.uint8, frame)
+    return np.ascontiguousarray(luma), luma.shape, False

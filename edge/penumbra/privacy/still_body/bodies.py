@@ -18,9 +18,9 @@ from penumbra.privacy.still_body.room import (
     Mask,
     Patch,
     RememberedRoom,
-    cells_of,
     levels_of,
     mask_of,
+    share_in,
 )
 from penumbra.privacy.still_body.scene import Look, Question, Scene
 from penumbra.privacy.still_body.tracked import TrackedBody
@@ -92,8 +92,7 @@ class StillBodies:
         while t - self._pictures[0][0] > PICTURES_KEPT_S:
             self._pictures.popleft()
 
-        room, moved = self._room, mask_of(box for _, box in self._motion)
-        occupied = moved.copy()
+        room, occupied = self._room, mask_of({box for _, box in self._motion})
         for body in self._bodies:
             occupied |= body.cells
         patches = room.compare(levels, occupied, min(elapsed_s, 1.0))
@@ -103,9 +102,7 @@ class StillBodies:
                 body.relight(levels)
             return
         self._solid = frozenset(
-            track
-            for track, box in movers.items()
-            if room.foreground[cells_of(box)].mean() >= _SOLID_SHARE
+            track for track, box in movers.items() if share_in(room.foreground, box) >= _SOLID_SHARE
         )
         self._settle(t, patches)
         self._merge()

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from penumbra.capture.frame import Pixels
 from penumbra.geometry import Box
+from penumbra.privacy import _kernel
+from penumbra.privacy.entropy import FASTEST
 
-COLUMNS, ROWS = 128, 96
+COLUMNS, ROWS = 128, 96  #: as in `firmware/room.h`
+_CELLS = COLUMNS * ROWS
 
 Mask = NDArray[np.bool_]
 #: Logarithms of brightness, in which a change of light is a sum.
@@ -27,7 +29,6 @@ _MOST_HIDDEN_SHARE = 0.6
 _LEAST_SHARPNESS = 0.3
 _GHOST_EDGES = 0.55
 _FOLLOWS_IN_S, _FORGETS_IN_S = 3.0, 0.8
-_SQUARE = np.ones((3, 3), np.uint8)
 _DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
 
@@ -40,9 +41,18 @@ class Patch:
 
 
 def cells_of(box: Box) -> tuple[slice, slice]:
-    left, top, right, bottom = np.clip(box.edges, 0, 1) * (COLUMNS, ROWS, COLUMNS, ROWS)
-    top, left = min(int(top), ROWS - 1), min(int(left), COLUMNS - 1)
-    return np.s_[top : max(round(bottom), top + 1), left : max(round(right), left + 1)]
+    return _span(box.top, box.bottom, ROWS), _span(box.left, box.right, COLUMNS)
+
+
+def _span(start: float, end: float, count: int) -> slice:
+    """At least one cell, inside the picture."""
+    first = min(max(int(start * count), 0), count - 1)
+    return slice(first, max(min(round(end * count), count), first + 1))
+
+
+def share_in(mask: Mask, box: Box) -> float:
+    within = mask[cells_of(box)]
+    return int(np.count_nonzero(within)) / within.size
 
 
 def mask_of(boxes: Iterable[Box]) -> Mask:
@@ -67,80 +77,69 @@ class RememberedRoom:
         self.relit = False  #: in the latest picture
         self.threshold = _LEAST_STEP  #: the least difference in level that is not noise
         self.foreground: Mask = np.zeros((ROWS, COLUMNS), np.bool_)
-        self._room = levels.copy()
+        self._memory = bytearray(levels.data)  # the kernels write only to a bytearray
+        self._room: Levels = np.ndarray((ROWS, COLUMNS), np.float32, self._memory)
 
     def compare(self, levels: Levels, occupied: Mask, elapsed_s: float) -> list[Patch]:
         """What differs from the room and touches `occupied`. The room learns all the rest."""
-        step = levels - self._room
         taken = occupied | self.foreground
-        sample = step[::3, ::3][~taken[::3, ::3]] if taken.mean() < 0.8 else step[::3, ::3]
-        gain = np.median(sample)
-        self._room += gain
-        step -= gain
-        noise = float(np.median(np.abs(sample - gain)))
-        self.threshold = max(_LEAST_STEP, min(_NOISE_MARGIN * noise, 2 * _LEAST_STEP))
-        differs = np.abs(step) > self.threshold
+        steps, marks, gain, self.threshold, differing, differing_free = _kernel.room_compare(
+            self._memory, levels, taken, _NOISE_MARGIN, _LEAST_STEP, 2 * _LEAST_STEP, FASTEST
+        )
+        step: Levels = np.ndarray((ROWS, COLUMNS), np.float32, steps)
+        differs: Mask = np.ndarray((ROWS, COLUMNS), np.bool_, marks)
 
-        self.relit = bool(
+        self.relit = (
             abs(gain) > 0.25
-            or np.mean(differs & ~taken) > _RELIT_SHARE
-            or differs.mean() > _MOST_HIDDEN_SHARE
+            or differing_free > _RELIT_SHARE * _CELLS
+            or differing > _MOST_HIDDEN_SHARE * _CELLS
         )
         if self.relit:
-            self._learn(step, taken if taken.mean() < 0.5 else np.zeros_like(taken), 1.0)
+            held = taken if taken.mean() < 0.5 else np.zeros_like(taken)
+            _kernel.room_learn(self._memory, step, differs, held, 1, 1, FASTEST)
             self.foreground &= np.abs(levels - self._room) > self.threshold
             return []
         patches = self._patches(levels, step, differs, occupied)
-        self.foreground = np.zeros_like(differs)
+        self.foreground = np.zeros((ROWS, COLUMNS), np.bool_)
         for patch in patches:
             self.foreground |= patch.cells
-        held = occupied | (cv2.dilate(self.foreground.view(np.uint8), _DISC) > 0)
-        rate = np.where(differs, elapsed_s / _FORGETS_IN_S, elapsed_s / _FOLLOWS_IN_S)
-        self._learn(step, held, np.minimum(rate, 1).astype(np.float32))
+        held = occupied | _grown(self.foreground) if patches else occupied
+        forgets, follows = min(elapsed_s / _FORGETS_IN_S, 1), min(elapsed_s / _FOLLOWS_IN_S, 1)
+        _kernel.room_learn(self._memory, step, differs, held, forgets, follows, FASTEST)
         return patches
 
     def adopt(self, levels: Levels, cells: Mask) -> None:
         """Take these cells as part of the room from now on."""
-        grown = cv2.dilate(cells.view(np.uint8), _DISC) > 0
+        grown = _grown(cells)
         self._room[grown] = levels[grown]
         self.foreground &= ~grown
-
-    def _learn(self, step: Levels, held: Mask, rate: Levels | float) -> None:
-        """What is hidden follows the change of light around it."""
-        change = step * rate
-        if held.any():
-            free = (~held).astype(np.float32)
-            around = _smooth(change * free) / (_smooth(free) + 1e-3)
-            change = np.where(held, around, change)
-        self._room += change
 
     def _patches(self, levels: Levels, step: Levels, differs: Mask, occupied: Mask) -> list[Patch]:
         if np.count_nonzero(differs & occupied) < _LEAST_CELLS // 2:
             return []
         marked = cv2.morphologyEx(cv2.medianBlur(differs.view(np.uint8), 3), cv2.MORPH_CLOSE, _DISC)
         # Clothes as grey as the floor part a body into pieces, which belong together.
-        _, parts = cv2.connectedComponents(cv2.dilate(marked, _DISC))
-        parts *= marked
-        sizes = np.bincount(parts.ravel())
-        edges, old_edges, step_edges = map(_edges, (levels, self._room, step))
+        count, parts = cv2.connectedComponents(cv2.dilate(marked, _DISC), ltype=cv2.CV_16U)
         patches = []
-        for part in np.unique(parts[occupied]):
-            if not part or sizes[part] < _LEAST_CELLS:
+        for part in range(1, count):
+            cells = (parts == part) & marked.view(np.bool_)
+            if np.count_nonzero(cells) < _LEAST_CELLS or not np.count_nonzero(cells & occupied):
                 continue
-            cells = parts == part
-            rim = cv2.morphologyEx(cells.view(np.uint8), cv2.MORPH_GRADIENT, _SQUARE)
-            if cv2.mean(edges, rim)[0] < _GHOST_EDGES * cv2.mean(old_edges, rim)[0]:
+            edges, old_edges, step_edges, depth = _kernel.room_outline(
+                cells, levels, self._room, step
+            )
+            if edges < _GHOST_EDGES * old_edges:
                 self.adopt(levels, cells)  # its outline is in the memory: something has left
                 step[cells] = 0
-            elif cv2.mean(step_edges, rim)[0] > _LEAST_SHARPNESS * np.abs(step[cells]).mean():
+            elif step_edges > _LEAST_SHARPNESS * depth:
                 patches.append(Patch(box_of(cells), cells))  # light and shade have soft edges
         return patches
 
 
-def _edges(levels: MatLike) -> MatLike:
-    return cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, _SQUARE)
+def changed_share(levels: Levels, earlier: Levels, cells: Mask, threshold: float) -> float:
+    """The share of the cells that differ between two pictures, beyond the change of light."""
+    return _kernel.room_changed(levels, earlier, cells, threshold)
 
 
-def _smooth(values: MatLike) -> MatLike:
-    coarse = cv2.resize(values, (COLUMNS // 8, ROWS // 8), interpolation=cv2.INTER_AREA)
-    return cv2.resize(cv2.GaussianBlur(coarse, (0, 0), 1.5), (COLUMNS, ROWS))
+def _grown(cells: Mask) -> Mask:
+    return cv2.dilate(cells.view(np.uint8), _DISC).view(np.bool_)

@@ -8,7 +8,7 @@ import numpy as np
 
 from penumbra.geometry import Box
 from penumbra.privacy.salience_map import GRID
-from penumbra.privacy.still_body.room import Levels, Mask, Patch, cells_of, mask_of
+from penumbra.privacy.still_body.room import Levels, Mask, Patch, changed_share, mask_of, share_in
 from penumbra.privacy.still_body.scene import Body, Look
 
 #: How much of the surroundings each look takes in. Several, since one cut may mislead.
@@ -93,10 +93,8 @@ class TrackedBody:
         self.box, self.cells, self._silhouette = patch.box, patch.cells, None
 
     def update(self, t: float, levels: Levels, foreground: Mask, threshold: float) -> None:
-        self.filled = float(foreground[cells_of(self.box)].mean())
-        step = levels - self._snapshot
-        step -= np.median(step[::4, ::4])
-        if np.mean(np.abs(step[self.cells]) > threshold) > _CHANGED_SHARE:
+        self.filled = share_in(foreground, self.box)
+        if changed_share(levels, self._snapshot, self.cells, threshold) > _CHANGED_SHARE:
             self._snapshot, self._unchanged_since = levels, t
             self._looks.clear()
             self._retakes, self._wider = 0, None
@@ -168,7 +166,9 @@ def _coarse(cells: Mask) -> Mask:
     """Without holes or narrow gaps, which could draw a face."""
     shares = cv2.resize(cells.astype(np.float32), (GRID, GRID), interpolation=cv2.INTER_AREA)
     margin = len(_HOLLOW)
-    closed = cv2.morphologyEx(np.pad(shares > 0.4, margin).view(np.uint8), cv2.MORPH_CLOSE, _HOLLOW)
+    filled = (shares > 0.4).view(np.uint8)
+    padded = cv2.copyMakeBorder(filled, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, _HOLLOW)
     outlines, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     cv2.drawContours(closed, outlines, -1, (1,), cv2.FILLED)
     return np.asarray(closed[margin:-margin, margin:-margin] > 0)
