@@ -61,6 +61,9 @@ class FrameGaps:
         self._last_t, since = t, t - _RECENT_S
         while self._gaps and self._gaps[0][1] < since:
             self._gaps.popleft()
+        if not self._gaps:
+            self.too_many = False
+            return
         lost_s = sum(end - max(start, since) for start, end in self._gaps)
         # One long gap is an outage, which is over once a second frame has followed.
         longest_s = max((end - max(start, since) for start, end in self._gaps), default=0.0)

@@ -135,9 +135,8 @@ class Pipeline:
             salience_map = salience_map.without(self._ignored)
         self.salience = salience_map
         observation = self._recogniser.push(salience_map)
-        if frame is not None:
-            observation = replace(observation, scene=self._see_bodies(frame, observation))
-        return events + self._judge(observation)
+        scene = None if frame is None else self._see_bodies(frame, observation)
+        return events + self._judge(observation, scene)
 
     def _see_bodies(self, frame: Frame, observation: Observation) -> Scene:
         sites, questions = self.care.requests()
@@ -157,7 +156,7 @@ class Pipeline:
         if not self._unjudged:
             return []
         self._unjudged = False
-        return self._judge(replace(self._recogniser.finish(), scene=self.observation.scene))
+        return self._judge(self._recogniser.finish(), self.observation.scene)
 
     @property
     def _frames_stopped(self) -> bool:
@@ -196,10 +195,13 @@ class Pipeline:
             return "slow"
         return self._hindrance or ("sideways" if self._sideways.found else None)
 
-    def _judge(self, observation: Observation) -> list[Event]:
-        trusted = self._picture.sign is None
+    def _judge(self, motion: Observation, scene: Scene | None) -> list[Event]:
         self.observation = replace(
-            observation, aspect=self._aspect, trusted=trusted, taught_places=self.learner.places
+            motion,
+            scene=scene,
+            aspect=self._aspect,
+            trusted=self._picture.sign is None,
+            taught_places=self.learner.places,
         )
         self._sideways.observe(self.observation)
         events = self.care.observe(self.observation)

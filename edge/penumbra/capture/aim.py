@@ -82,8 +82,10 @@ def _likeness(one: _Field, other: _Field) -> float:
 
 def _has_turned(edges: _Field, last: _Field) -> bool:
     """Both halves must have shifted: a person before a bare wall shifts only one."""
+    if _likeness(edges, last) >= _IN_PLACE_ABOVE:
+        return False
     halves = zip(np.array_split(edges, 2, axis=1), np.array_split(last, 2, axis=1), strict=True)
-    return _likeness(edges, last) < _IN_PLACE_ABOVE and all(_is_shifted(*each) for each in halves)
+    return all(_is_shifted(*each) for each in halves)
 
 
 def _is_shifted(edges: _Field, view: _Field) -> bool:

@@ -21,6 +21,9 @@ class Frame:
     colour: Callable[[], Pixels] | None = field(default=None, repr=False)  #: BGR, made on demand
     pixel_aspect: float = 1.0  #: a pixel's width over its height
 
+    def at(self, t: float) -> "Frame":
+        return Frame(t, self.luma, self.colour, self.pixel_aspect)
+
     @property
     def aspect(self) -> float:
         """The picture's width over its height, as displayed."""

@@ -51,10 +51,9 @@ class PictureHealth:
             self.aim.forget_view()
 
         step = max(min(self._shape) // 240, 1)
-        sample = np.ascontiguousarray(frame.luma[::step, ::step])
+        sample = frame.luma[::step, ::step].astype(np.float32, order="C")
         sketch = np.asarray(
-            cv2.resize(sample.astype(np.float32), _SKETCH_SIZE, interpolation=cv2.INTER_AREA),
-            np.float32,
+            cv2.resize(sample, _SKETCH_SIZE, interpolation=cv2.INTER_AREA), np.float32
         )
         edges = _edges_of(sketch)
         if after_gap:
@@ -75,7 +74,8 @@ class PictureHealth:
         same_for_s = t - self._changed_at
         # A recorder may go on drawing its clock, at an edge, over the last picture that it got.
         self._ticking |= sketch != self._sketch
-        if self._ticking.mean() <= _CLOCK_SHARE and not self._ticking[_INSIDE_CLOCKS].any():
+        share = np.count_nonzero(self._ticking) / sketch.size
+        if share <= _CLOCK_SHARE and not self._ticking[_INSIDE_CLOCKS].any():
             return same_for_s >= self._frozen_after_s
         # A thrifty encoder repeats a still room exactly until its next key frame, which shows
         # the same room. Having seen that, allow this camera as long.

@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from penumbra.capture.frame import Frame
 from penumbra.capture.timing import StreamClock, Timed
@@ -105,7 +105,7 @@ class LiveSource:
             self._replace_hung_reader()
             return None
         self._taken_at = self._origin + min(timed.t, timed.arrival_s)
-        return self._upright(replace(timed.item, t=timed.t))
+        return self._upright(timed.item.at(timed.t))
 
     def close(self) -> None:
         self.ended = True

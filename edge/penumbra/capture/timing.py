@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from penumbra.frame_limits import CATCH_UP_S, USEFUL_GAP_S
@@ -97,4 +97,4 @@ class StreamClock(Generic[Item]):
 
     def _at(self, arrived: Timed[Item], t: float, *, late: bool = False) -> Timed[Item]:
         self._t = max(t, self._t + _SMALLEST_STEP_S)
-        return replace(arrived, t=self._t, late=late)
+        return Timed(arrived.item, arrived.arrival_s, self._t, late)

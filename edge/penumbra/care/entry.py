@@ -22,7 +22,7 @@ from penumbra.care.reasons import Reason
 from penumbra.care.recorder import Recorder, Thresholds
 from penumbra.care.resting_places import RestingPlaces
 from penumbra.care.sites import FloorLimits, Landing, Sites
-from penumbra.care.state import CareState
+from penumbra.care.state import CareState, SavedWait
 from penumbra.care.zones import Zone
 from penumbra.events import Event
 from penumbra.geometry import Box
@@ -142,6 +142,11 @@ class Care:
     def watched_cases(self) -> set[int]:
         """Each `Reason.case` whose place is still watched."""
         return self._recorder.watched
+
+    @property
+    def saved_wait(self) -> SavedWait:
+        """That part of `snapshot`, at a fraction of its cost."""
+        return self._presence.saved()
 
     def requests(self) -> tuple[tuple[Box, ...], list[Question]]:
         """The places to watch closely, and the looks that are wanted since the last call."""

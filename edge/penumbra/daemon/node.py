@@ -171,8 +171,7 @@ class Node:
         if self._health.is_due:
             self._check_health()
         # An open incident's countdown matters more than a camera that a restart might cure.
-        counting = any(not incident.confirmed for incident in self._care.status.incidents)
-        if self._camera.hung and not counting:
+        if self._camera.hung and all(each.confirmed for each in self._care.status.incidents):
             raise CameraHungError
         self._service.feed_watchdog()
 

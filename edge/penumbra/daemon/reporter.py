@@ -34,6 +34,7 @@ class Reporter:
         saved: SavedState,
     ) -> None:
         self._settings = settings
+        self._care = pipeline.care
         self._link = link
         self._program = program
         program.tell(saved.untold)
@@ -48,15 +49,14 @@ class Reporter:
         """Cheap when nothing has changed."""
         if not self._settings.publish_actions:
             events = [event for event in events if event.event_type != "action"]
-        topics, entries = (
-            self._topics,
-            [self._outgoing(event) for event in events],
-        )
-        topics.update(entries)
-        save = save or any("incident" in event.details for event in events)
-        self._program.tell(entry.event for entry in entries)
+        topics, status = self._topics, self._care.status
+        entries = [self._outgoing(event) for event in events]
+        topics.update(entries, status)
+        if events:
+            save = save or any("incident" in event.details for event in events)
+            self._program.tell(entry.event for entry in entries)
         untold = self._program.owed
-        save = self._saver.is_due(topics.mode, untold) or save
+        save = self._saver.is_due(status, topics.mode, untold) or save
         shown = topics.gist, tuple(faults)
         if not entries and not save and shown == self._shown:
             return

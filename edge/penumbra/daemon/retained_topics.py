@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from penumbra.care import OpenIncident
+from penumbra.care import OpenIncident, Status
 from penumbra.daemon import wall_clock
 from penumbra.daemon.saved_state import DatedMode, IncidentExtras, SavedState
 from penumbra.faults import Fault, fault_fields
@@ -38,8 +38,8 @@ class RetainedTopics:
             self._care.proposed_zones,
         )
 
-    def update(self, entries: Sequence[Outgoing]) -> None:
-        self._care = care = self._pipeline.care.status
+    def update(self, entries: Sequence[Outgoing], care: Status) -> None:
+        self._care = care
         for entry in entries:
             if incident := entry.event.get("incident"):
                 opened = IncidentExtras(

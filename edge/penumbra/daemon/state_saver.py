@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from penumbra.care import Status
 from penumbra.care.state import SavedWait
 from penumbra.daemon.saved_state import DatedMode, IncidentExtras, SavedState, this_boot
 from penumbra.pipeline import Pipeline
@@ -25,7 +26,7 @@ class StateSaver:
         self._kept_t = self._agreed_t = self._compared_t = 0.0
         self._boot_id = this_boot()
 
-    def is_due(self, mode: DatedMode, untold: list[dict[str, Any]]) -> bool:
+    def is_due(self, status: Status, mode: DatedMode, untold: list[dict[str, Any]]) -> bool:
         pipeline, kept = self._pipeline, self._kept
         changed = (pipeline.moved, mode, untold) != (kept.moved, kept.mode, kept.untold)
         if changed or self._wait_is_stale():
@@ -33,7 +34,7 @@ class StateSaver:
         unsaved_s = pipeline.now - self._kept_t
         return any(
             unsaved_s >= (_REMINDERS_EVERY_S if incident.confirmed else _COUNTDOWN_EVERY_S)
-            for incident in pipeline.care.status.incidents
+            for incident in status.incidents
         )
 
     def document(
@@ -52,7 +53,7 @@ class StateSaver:
         if self._pipeline.now - self._compared_t < _COMPARE_EVERY_S:
             return False
         self._compared_t = self._pipeline.now
-        wait, kept = self._pipeline.care.snapshot().wait, self._kept.wait
+        wait, kept = self._pipeline.care.saved_wait, self._kept.wait
         same_place = _gist(wait) == _gist(kept)
         if same_place and kept.still_s <= wait.still_s + 10:
             self._agreed_t = self._pipeline.now

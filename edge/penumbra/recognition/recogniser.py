@@ -79,6 +79,7 @@ class Recogniser:
         self._windows = WindowStream()
         self._decider, self._weak_decider = ScoreDecider(model.labels), ScoreDecider(model.labels)
         self._upright: dict[int, float] = {}
+        self._had_windows = False
         self._t = 0.0
 
     def push(self, salience: SalienceMap) -> Observation:
@@ -95,7 +96,7 @@ class Recogniser:
             for track in self._windows.tracker.tracks
             if track.still_steps == 0 and not salience.disturbed
         )
-        return replace(decided, detections=detections)
+        return replace(decided, detections=detections) if detections else decided
 
     def finish(self) -> Observation:
         """Judge the last window and end the open actions. More maps may follow."""
@@ -107,6 +108,10 @@ class Recogniser:
         weak: list[Fall] = []
         low = self.fall_threshold * WEAK_SHARE if self.fall_threshold < 1 else 1.0
         for batch in batches:
+            # The first batch without windows ends all that was open, so a second changes nothing.
+            if not (batch.windows or self._had_windows or self.hear_scores):
+                continue
+            self._had_windows = bool(batch.windows)
             untaught, scores = score(self._model, batch, self._learner)
             by_track = {
                 window.track: row for window, row in zip(batch.windows, scores, strict=True)

@@ -94,6 +94,8 @@ class Tracker:
         """Advance by a tenth of a second."""
         self._trail = extend_trail(self._trail, grid)
         blobs = find_blobs(self._trail, aspect)
+        if not (blobs or self.tracks):
+            return
         owners = self._match(blobs)
         moved: dict[Track, Blob] = {}
         for blob in blobs:
