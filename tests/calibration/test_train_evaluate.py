@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 
@@ -5,6 +6,7 @@ import numpy as np
 import pytest
 
 from penumbra.capture.file import VideoFile
+from penumbra.errors import InputError
 from penumbra.privacy.salience_map import GRID
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
@@ -13,6 +15,7 @@ from penumbra_calibration.data.manifest import load_clips, read_manifest
 from penumbra_calibration.evaluation.playback import play, sweep
 from penumbra_calibration.evaluation.study import leave_rooms_out
 from penumbra_calibration.training import classifier
+from penumbra_calibration.training.class_folders import clips_by_class
 from penumbra_calibration.training.examples import collect
 from penumbra_calibration.training.export import export
 from penumbra_calibration.training.references import reference_falls
@@ -55,6 +58,39 @@ def test_a_model_trained_on_ones_own_labels_reports_them(footage, tmp_path):
     assert "pacing" in {event.details.get("label") for event in events}
 
 
+def test_a_folder_for_each_class_trains_a_model_that_finds_the_fall(footage, clips, tmp_path):
+    for name, folder in (("fall", "Fall"), ("walk", "Pacing about")):
+        (tmp_path / "own" / folder).mkdir(parents=True)
+        for video in footage.glob(f"{name}*.mp4"):
+            shutil.copy(video, tmp_path / "own" / folder)
+    result = penumbra("train", tmp_path / "own", "--out", tmp_path / "own.onnx", *QUICK)
+    assert result.returncode == 0, result.stderr
+
+    model = Model(tmp_path / "own.onnx")
+    assert model.labels == ("fall", "pacing_about")
+    for clip in clips:
+        falls = play(clip, model, RemoteSettings()).falls
+        assert (falls.missed, falls.false) == ((), ())
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (["hall/1.mp4", "den/1.mp4", "Segments.csv"], "has Segments.csv, but no segments.csv"),
+        (["walk/1.mp4", "walk/2.mp4"], "only one class"),
+        (["walk/1.mp4", "2.mp4"], "class of .*2.mp4 is unknown"),
+        (["walk/1.mp4", "a\x01b/1.mp4"], "control character"),
+        (["walk/1.mp4", "fall/1.mp4"], "1.mp4 is empty"),
+    ],
+)
+def test_folders_that_may_not_be_classes_are_refused(tmp_path, names, cause):
+    for name in names:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    with pytest.raises(InputError, match=cause):
+        clips_by_class(tmp_path, SalienceCache())
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -87,6 +123,19 @@ def test_the_report_stands_alone_and_keeps_names_as_text(footage, tmp_path):
     assert page.count("Missed: ") == 2
     sources = re.findall(r"""(?:src|href)=["']?(.{5})""", page)
     assert sources == ["data:"] * 3  # the curve, and a strip for each miss
+
+    results = json.loads(report.with_suffix(".json").read_text())
+    assert sum(len(clip["missed"]) for clip in results["clips"]) == 2
+    rows = [row for table in results["tables"] for row in table["rows"]]
+    caught = next(row[1] for row in rows if row[0] == "Falls caught")
+    assert caught == {
+        "count": 0,
+        "total": 2,
+        "value": 0,
+        "low": 0,
+        "high": pytest.approx(0.66, 0.01),
+    }
+    assert not [cell for row in rows for cell in row[1:] if isinstance(cell, str)]
 
 
 def test_no_room_is_played_through_a_model_that_saw_it(clips):

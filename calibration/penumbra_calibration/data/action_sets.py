@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from penumbra.capture.file import VideoFile
+from penumbra.capture.folders import videos_in
 from penumbra.capture.frame import Frame
 from penumbra.errors import InputError
-from penumbra_calibration.data.manifest import CLIPS_FILE
+from penumbra_calibration.data.manifest import CLIPS_FILE, SEGMENTS_FILE
 from penumbra_calibration.data.spreadsheet import as_name, read_rows
 
-_VIDEO_SUFFIXES = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv"}
 _WEIZMANN_ACTIONS = "bend|jack|pjump|jump|run|side|skip|walk|wave1|wave2"
 _NAMINGS = {
     "Weizmann": rf"(?P<group>[a-z]+)_(?P<label>{_WEIZMANN_ACTIONS})\d?",
@@ -52,17 +52,6 @@ class ActionSet:
     takes: list[Take]
 
 
-def videos_in(folder: Path) -> list[Path]:
-    videos = sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in _VIDEO_SUFFIXES and not path.name.startswith(".")
-    )
-    if not videos:
-        raise InputError(f"There is no video in {folder}", "Give a folder of videos, or a manifest")
-    return videos
-
-
 def read_action_set(folder: Path) -> ActionSet:
     videos = videos_in(folder)
     name, naming = folder.resolve().name, None
@@ -101,7 +90,8 @@ def _from_path(folder: Path, video: Path, naming: str | None) -> Take:
     parts = video.relative_to(folder).parts
     if "label" not in named and len(parts) < 2:
         raise InputError(
-            f"The class of {video} is unknown", "Put each class's videos in a folder of its own"
+            f"The class of {video} is unknown",
+            f"Put each class's videos in a folder of its own, or add a {SEGMENTS_FILE}",
         )
     label = named.get("label", parts[0])
     # Videos that share a folder within a class are views of one take.

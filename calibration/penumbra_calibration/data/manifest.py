@@ -64,6 +64,15 @@ def load_clips(entries: list[Entry], cache: SalienceCache) -> list[Clip]:
     ]
 
 
+def label_problem(label: str) -> tuple[str, str] | None:
+    """The cause and the remedy, if a model cannot carry this label."""
+    if not 0 < len(label) <= _LONGEST_LABEL:
+        return f"the label is empty or over {_LONGEST_LABEL} characters", "Name the action briefly"
+    if any(unicodedata.category(each) in ("Cc", "Cs") for each in label):
+        return "the label holds a control character, or is not UTF-8", "Type it anew"
+    return None
+
+
 def _name(row: Row) -> str:
     return row["file"].replace("\\", "/")
 
@@ -91,12 +100,8 @@ def _entry(video: Path, rows: list[Row], listed_room: str) -> Entry:
 
 def _segment(row: Row, duration_s: float | None) -> Segment:
     segment = Segment(row.seconds("start_s"), row.seconds("end_s"), as_name(row["label"]))
-    if not 0 < len(segment.label) <= _LONGEST_LABEL:
-        raise row.refuse(
-            f"the label is empty or over {_LONGEST_LABEL} characters", "Name the action briefly"
-        )
-    if any(unicodedata.category(each) == "Cc" for each in segment.label):
-        raise row.refuse("the label holds a control character", "Type it anew")
+    if problem := label_problem(segment.label):
+        raise row.refuse(*problem)
     if segment.end <= segment.start:
         raise row.refuse("the segment does not end after it starts", "Correct its times")
     if duration_s and (segment.start >= duration_s or segment.end > duration_s + _END_SLACK_S):

@@ -7,30 +7,53 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import binomtest, chi2
+from scipy.stats import binom, binomtest, chi2
 
 from penumbra_calibration.data.clip import Clip
 from penumbra_calibration.evaluation.scoring import FallScore, Pair
+from penumbra_calibration.evaluation.table import Cell, number
+
+_Floats = NDArray[np.float64]
 
 _RESAMPLES = 1000
+_NONE = "none to count"
 
 
-def share(count: int, total: int) -> str:
+def share(count: int, total: int) -> Cell:
+    numbers = {"count": count, "total": total}
     if not total:
-        return "none to count"
-    low, high = binomtest(count, total).proportion_ci(method="wilson")
-    return f"{count} of {total} ({count / total:.0%}, {low:.0%} to {high:.0%})"
+        return Cell(_NONE, numbers | dict.fromkeys(("value", "low", "high")))
+    low, high = _wilson(count, total)
+    text = f"{count} of {total} ({count / total:.0%}, {low:.0%} to {high:.0%})"
+    return Cell(text, numbers | {"value": count / total, "low": low, "high": high})
 
 
-def per_hour(count: int, hours: float) -> str:
+def per_hour(count: int, hours: float) -> Cell:
     low = chi2.ppf(0.025, 2 * count) / 2 if count else 0.0
     high = chi2.ppf(0.975, 2 * count + 2) / 2
-    return f"{count / hours:.1f} ({low / hours:.1f} to {high / hours:.1f})"
+    return _with_interval(count / hours, low / hours, high / hours, digits=1)
 
 
-def with_interval(value: float, resampled: NDArray[np.float64]) -> str:
-    low, high = np.quantile(resampled, (0.025, 0.975))
-    return f"{value:.2f} ({low:.2f} to {high:.2f})"
+def median(values: Sequence[float]) -> Cell:
+    """Give it the interval between two of the values, which needs at least six of them."""
+    if not values:
+        return Cell("none to time")
+    ordered, middle = sorted(values), float(np.median(values))
+    rank = int(binom.ppf(0.025, len(values), 0.5))
+    if not rank:
+        text = f"{middle:.2f} (too few for an interval)"
+        return Cell(text, {"value": middle, "low": None, "high": None})
+    return _with_interval(middle, ordered[rank - 1], ordered[-rank])
+
+
+def _with_interval(value: float, low: float, high: float, digits: int = 2) -> Cell:
+    text = f"{value:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
+    return Cell(text, {"value": float(value), "low": float(low), "high": float(high)})
+
+
+def _wilson(count: int, total: int) -> tuple[float, float]:
+    low, high = binomtest(count, total).proportion_ci(method="wilson")
+    return float(low), float(high)
 
 
 def _resamples(count: int) -> NDArray[np.int64]:
@@ -63,16 +86,16 @@ class FallTotals:
         )
 
     @property
-    def median_delay(self) -> str:
-        delays = np.array(self.delays_s)
-        if not delays.size:
-            return "none to time"
-        medians = np.median(delays[_resamples(delays.size)], axis=1)
-        return with_interval(float(np.median(delays)), medians)
+    def median_delay(self) -> Cell:
+        return median(self.delays_s)
 
 
 class ActionTotals:
-    """Intervals come from resampling whole clips, whose events are not independent."""
+    """Gives precision, recall and F1 for each label.
+
+    Intervals come from resampling whole clips, whose events are not independent. Resampling finds
+    no doubt where every clip agrees, as in 8 of 8, so none is narrower than Wilson's.
+    """
 
     def __init__(self, pairs_by_clip: Sequence[Sequence[Pair]], labels: Sequence[str]) -> None:
         self._labels = list(labels)
@@ -87,17 +110,43 @@ class ActionTotals:
                     )
         # The first draw is the data as it is.
         draws = np.vstack([np.arange(len(counts)), _resamples(len(counts))])
-        right, reported_count, self._true = np.moveaxis(counts[draws].sum(axis=1), -1, 0)
-        self._precision = right / np.maximum(reported_count, 1)
-        self._recall = right / np.maximum(self._true, 1)
-        self._f1 = 2 * right / np.maximum(reported_count + self._true, 1)
+        self._right, self._reported, self._true = np.moveaxis(counts[draws].sum(axis=1), -1, 0)
+        self._f1 = _ratio(2 * self._right, self._reported + self._true)
 
-    def row(self, label: str) -> list[str]:
+    def row(self, label: str) -> list[Cell]:
         """Segments, precision, recall and F1."""
         index = self._labels.index(label)
-        measures = (each[:, index] for each in (self._precision, self._recall, self._f1))
-        return [f"{self._true[0, index]:.0f}", *(with_interval(m[0], m[1:]) for m in measures)]
+        right, cells = self._right[:, index], [number(int(self._true[0, index]))]
+        for total in (self._reported[:, index], self._true[:, index]):
+            least = _wilson(int(right[0]), int(total[0])) if total[0] else None
+            cells.append(_resampled(_ratio(right, total), *least) if least else Cell(_NONE))
+        return [*cells, self.macro_f1([label])]
 
-    def macro_f1(self, labels: Sequence[str]) -> str:
-        means = self._f1[:, [self._labels.index(label) for label in labels]].mean(axis=1)
-        return with_interval(means[0], means[1:])
+    def macro_f1(self, labels: Sequence[str]) -> Cell:
+        """The mean over those of the labels that have a segment or an event."""
+        indices = [i for i in map(self._labels.index, labels) if not np.isnan(self._f1[0, i])]
+        if not indices:
+            return Cell(_NONE)
+        f1 = self._f1[:, indices]
+        means = _ratio(np.nansum(f1, axis=1), np.isfinite(f1).sum(axis=1))
+        # Each label's doubt is its own, so they add up in squares.
+        reaches = np.array([self._f1_interval(index) for index in indices]) - f1[0, :, None]
+        below, above = np.linalg.norm(reaches, axis=0) / len(indices)
+        return _resampled(means, max(means[0] - below, 0), min(means[0] + above, 1))
+
+    def _f1_interval(self, index: int) -> list[float]:
+        """F1 is 2J / (1 + J), where J is the share of right ones among all that occur."""
+        right = int(self._right[0, index])
+        occurring = int(self._reported[0, index] + self._true[0, index]) - right
+        return [2 * each / (1 + each) for each in _wilson(right, occurring)]
+
+
+def _ratio(counts: _Floats, totals: _Floats) -> _Floats:
+    """NaN in a draw that has nothing to count."""
+    return counts / np.where(totals > 0, totals, np.nan)
+
+
+def _resampled(draws: _Floats, low: float, high: float) -> Cell:
+    """The first draw, with the interval of all, widened to reach `low` and `high`."""
+    lowest, highest = np.nanquantile(draws, (0.025, 0.975))
+    return _with_interval(draws[0], min(lowest, low), max(highest, high))

@@ -2,7 +2,6 @@
 
 import base64
 import io
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +9,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 from jinja2 import Environment, PackageLoader
-from matplotlib.figure import Figure
 
 from penumbra.recognition.observation import FALL
 from penumbra_calibration.data.clip import Clip
 from penumbra_calibration.evaluation import summary
+from penumbra_calibration.evaluation.charts import trade_off
 from penumbra_calibration.evaluation.study import Study
 from penumbra_calibration.evaluation.table import Table
 
@@ -35,10 +34,10 @@ def write_report(path: Path, tables: Sequence[Table], study: Study | None = None
     page = templates.get_template("report.html").render(
         tables=tables,
         curve=_curve(study) if study and has_falls else None,
-        confusion=_confusion(study) if study else None,
+        confusion=summary.confusion(study) if study else None,
         mistakes=list(_mistakes(study)) if study else [],
     )
-    path.write_text(page, encoding="utf-8")
+    path.write_text(page, encoding="utf-8", errors="replace")
 
 
 def _data_url(png: bytes) -> str:
@@ -46,37 +45,10 @@ def _data_url(png: bytes) -> str:
 
 
 def _curve(study: Study) -> str:
-    points = summary.curve(study)
-    figure = Figure((6.4, 4), layout="constrained")
-    axes = figure.subplots()
-    axes.plot(
-        *zip(*((each.false_alarms, each.caught) for each in points.values()), strict=True), ".-"
-    )
-    for threshold, each in list(points.items())[1::2]:
-        place = (each.false_alarms, each.caught)
-        axes.annotate(f"{threshold:g}", place, xytext=(4, -11), textcoords="offset points")
-    chosen = summary.totals(study.playbacks)
-    axes.plot(chosen.false_alarms, chosen.caught, "o", label="the threshold in use")
-    axes.set(xlabel="False alarms in all clips", ylabel=f"Falls caught of {chosen.falls}")
-    axes.grid(alpha=0.3)
-    axes.legend(loc="lower right")
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=110, metadata={"Software": None})
+    chosen, png = summary.totals(study.playbacks), io.BytesIO()
+    figure = trade_off(summary.curve(study), study.settings.fall_threshold, chosen)
+    figure.savefig(png, format="png", metadata={"Software": None})
     return _data_url(png.getvalue())
-
-
-def _confusion(study: Study) -> Table:
-    by_clip = summary.action_pairs(study.playbacks, study.labels)
-    counts = Counter(pair for pairs in by_clip for pair in pairs)
-    names = [*sorted({*study.labels, *(name for _, name in counts if name)}), None]
-    rows = [
-        [true or "no segment", *(str(counts[true, reported] or "") for reported in names)]
-        for true in names
-    ]
-    header = ["", *(name or "no event" for name in names)]
-    return Table(
-        "Confusion matrix", header, rows, "Rows are labelled segments; columns are events."
-    )
 
 
 def _mistakes(study: Study) -> Iterator[_Mistake]:

@@ -17,7 +17,7 @@ from penumbra.privacy.still_body.head import Head
 from penumbra.privacy.still_body.looker import Looker
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
-from penumbra_calibration.evaluation.table import Table
+from penumbra_calibration.evaluation.table import Table, count_of
 from penumbra_calibration.evaluation.trials import Trial, held
 
 HOLD_S, LYING_S, SEATED_S = 25.0, 85.0, 120.0
@@ -97,7 +97,7 @@ class Ringing:
                 cells = [self.results.get((source, row, column), {}) for column in columns]
                 if not cells[0]:
                     continue
-                counts = (f"{sum(each.values())} of {len(each)}" if each else "" for each in cells)
+                counts = (count_of(sum(each.values()), len(each)) if each else "" for each in cells)
                 rows.append([f"{source}: {title}", *counts])
                 due = row in ("fall", "lying")
                 if odd := [name for name, rang in cells[0].items() if rang != due]:

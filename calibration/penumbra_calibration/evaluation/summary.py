@@ -1,6 +1,6 @@
 """A study's results as tables."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from penumbra.recognition.observation import FALL
@@ -10,7 +10,7 @@ from penumbra_calibration.evaluation.figures import ActionTotals, FallTotals, pe
 from penumbra_calibration.evaluation.playback import Playback
 from penumbra_calibration.evaluation.scoring import FallScore, Pair, match_actions, score_falls
 from penumbra_calibration.evaluation.study import THRESHOLDS, Study, by_room
-from penumbra_calibration.evaluation.table import Table
+from penumbra_calibration.evaluation.table import Cell, Table, count_of, number
 
 _ALLOWED_FIRING_SHARE = 0.05
 _CONFIDENCE_BANDS = ((0.0, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.0))
@@ -43,6 +43,19 @@ def curve(study: Study) -> dict[float, FallTotals]:
 
 def action_pairs(playbacks: Iterable[Playback], labels: Sequence[str]) -> list[list[Pair]]:
     return [match_actions(each.clip.segments, each.actions, labels) for each in playbacks]
+
+
+def confusion(study: Study) -> Table:
+    by_clip = action_pairs(study.playbacks, study.labels)
+    counts = Counter(pair for pairs in by_clip for pair in pairs)
+    names = [*sorted({*study.labels, *(name for _, name in counts if name)}), None]
+    rows = []
+    for true in names:
+        found = (counts[true, reported] for reported in names)
+        rows.append([true or "no segment", *(Cell(str(each or ""), each) for each in found)])
+    header = ["", *(name or "no event" for name in names)]
+    note = "Rows are labelled segments; columns are events."
+    return Table("Confusion matrix", header, rows, note)
 
 
 def _at(study: Study, clips: Iterable[Clip], threshold: float) -> list[tuple[Clip, FallScore]]:
@@ -80,19 +93,20 @@ def _falls(study: Study) -> Table:
             "Other clips firing",
             *(share(each.other_clips_firing, each.other_clips) for each in found),
         ],
-        ["False alarms in all clips", *(str(each.false_alarms) for each in found)],
+        ["False alarms in all clips", *(number(each.false_alarms) for each in found)],
         ["False alarms an hour", *(per_hour(each.false_alarms, each.hours) for each in found)],
         ["Median delay after the fall ends, s", *(each.median_delay for each in found)],
     ]
     hours = totals(study.playbacks).hours
+    facts = {"clips": len(study.playbacks), "hours": hours}
     note = f"{len(study.playbacks)} clips, {hours * 60:.0f} minutes. Brackets hold 95% intervals."
-    return Table(f"Falls, {study.method}", ["", *columns], rows, note)
+    return Table(f"Falls, {study.method}", ["", *columns], rows, note, facts)
 
 
 def _counts(found: FallTotals) -> list[str]:
     return [
-        f"{found.caught} of {found.falls}",
-        f"{found.other_clips_firing} of {found.other_clips}",
+        count_of(found.caught, found.falls),
+        count_of(found.other_clips_firing, found.other_clips),
     ]
 
 
@@ -106,7 +120,7 @@ def _rooms(study: Study) -> Table:
 
 def _curve(study: Study) -> Table:
     rows = [
-        [f"{threshold:g}", *_counts(found), str(found.false_alarms)]
+        [number(threshold), *_counts(found), number(found.false_alarms)]
         for threshold, found in list(curve(study).items())[1::2]
     ]
     header = ["fall_threshold", "Caught", "Other clips firing", "All false alarms"]
@@ -131,7 +145,8 @@ def _confidence(study: Study) -> Table:
         bands = (
             [right for value, right in kind if low < value <= high] for kind in (alarms, actions)
         )
-        rows.append([f"{low:g} to {high:g}", *(share(sum(band), len(band)) for band in bands)])
+        span = Cell(f"{low:g} to {high:g}", {"low": low, "high": high})
+        rows.append([span, *(share(sum(band), len(band)) for band in bands)])
     header = ["Confidence", f"Alarms right, at threshold {threshold:g}", "Actions right"]
     return Table("What confidence means", header, rows)
 
@@ -145,8 +160,11 @@ def _teaching(study: Study) -> Table:
     rows = [
         [
             name,
-            f"{each.refused} of {each.presses}",
-            f"{each.false_before} to {each.false_after}",
+            count_of(each.refused, each.presses),
+            Cell(
+                f"{each.false_before} to {each.false_after}",
+                {"before": each.false_before, "after": each.false_after},
+            ),
             share(each.lost, each.caught_before),
         ]
         for name, each in outcomes.items()
@@ -166,11 +184,12 @@ def _actions(study: Study) -> Table:
         within = ActionTotals(action_pairs(playbacks, study.labels), study.labels)
         rows.append([f"{label}, clips left out", *within.row(label)])
     common = [label for label in study.labels if label not in study.clips_left_out]
-    note = f"Macro F1 of {', '.join(common)}: {found.macro_f1(common)}." if common else ""
+    macro_f1 = found.macro_f1(common)
+    note = f"Macro F1 of {', '.join(common)}: {macro_f1}." if common else ""
     if study.clips_left_out:
         note += " 'Clips left out' is for labels that nearly only one room has; that room was seen."
     header = ["Label", "Segments", "Precision", "Recall", "F1"]
-    return Table(f"Actions, {study.method}", header, rows, note.strip())
+    return Table(f"Actions, {study.method}", header, rows, note.strip(), {"macro_f1": macro_f1})
 
 
 def _unlabelled(study: Study) -> Table:
@@ -178,7 +197,7 @@ def _unlabelled(study: Study) -> Table:
     for each in study.unlabelled:
         groups[each.clip.room, FALL in each.clip.name.casefold()].append(bool(each.alarms))
     rows = [
-        [folder, "yes" if named else "no", f"{sum(fired)} of {len(fired)}"]
+        [folder, Cell("yes" if named else "no", named), count_of(sum(fired), len(fired))]
         for (folder, named), fired in sorted(groups.items())
     ]
     return Table("Video without times", ["Folder", "'fall' in the name", "Clips firing"], rows)

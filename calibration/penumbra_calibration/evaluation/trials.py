@@ -8,9 +8,9 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from penumbra.capture.folders import videos_in
 from penumbra.capture.frame import Frame
 from penumbra.recognition.observation import FALL
-from penumbra_calibration.data.action_sets import videos_in
 from penumbra_calibration.data.manifest import CLIPS_FILE, Entry
 from penumbra_calibration.data.spreadsheet import as_name, read_rows
 from penumbra_calibration.looks.fitting import ON_FURNITURE

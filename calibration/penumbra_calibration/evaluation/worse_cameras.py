@@ -20,7 +20,7 @@ from penumbra_calibration.data.clip import Segment
 from penumbra_calibration.data.manifest import Entry
 from penumbra_calibration.evaluation.figures import share
 from penumbra_calibration.evaluation.scoring import GRACE_S
-from penumbra_calibration.evaluation.table import Table
+from penumbra_calibration.evaluation.table import Table, count_of, number
 
 _RATE_HZ = 10
 _LEAD_IN_S = 8.0
@@ -100,7 +100,12 @@ class WorseCameras:
 
     def table(self) -> Table:
         rows = [
-            [name, f"{t.caught} of {self.falls}", share(t.lost, self.caught), str(t.lost_unwarned)]
+            [
+                name,
+                count_of(t.caught, self.falls),
+                share(t.lost, self.caught),
+                number(t.lost_unwarned),
+            ]
             for name, t in self.tallies.items()
         ]
         header = ["Condition", "Caught", "Lost of those caught", "Lost without a warning"]
@@ -108,7 +113,8 @@ class WorseCameras:
             f"In {self.empty_s / 60:.0f} minutes of still rooms at night, at 128 kbit/s: "
             f"{self.empty_alarms} alarms, and blind {self.empty_blind} times."
         )
-        return Table("Falls on a worse camera", header, rows, note)
+        facts = {name: getattr(self, name) for name in ("empty_s", "empty_alarms", "empty_blind")}
+        return Table("Falls on a worse camera", header, rows, note, facts)
 
     def _events(self, frames: Iterable[Frame], model: Model) -> list[Event]:
         pipeline = Pipeline(self._settings, model)

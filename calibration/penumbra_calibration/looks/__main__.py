@@ -6,9 +6,9 @@ FOLDER holds unlabelled video of other places.
 import sys
 from pathlib import Path
 
+from penumbra.capture.folders import videos_in
 from penumbra.privacy.still_body.encoder import Encoder
 from penumbra.privacy.still_body.head import SHIPPED
-from penumbra_calibration.data.action_sets import videos_in
 from penumbra_calibration.data.manifest import read_manifest
 from penumbra_calibration.looks.fitting import HeadTrainer
 

@@ -19,7 +19,7 @@ from penumbra_calibration.data.action_sets import ActionSet, Take
 from penumbra_calibration.data.cache import SalienceCache, salience_of
 from penumbra_calibration.data.clip import Clip, Segment
 from penumbra_calibration.evaluation.figures import share
-from penumbra_calibration.evaluation.table import Table
+from penumbra_calibration.evaluation.table import Cell, Table
 from penumbra_calibration.paper.hogs import clip_hogs
 from penumbra_calibration.training.examples import beats_of
 from penumbra_calibration.training.recipe import Recipe, Trainer
@@ -59,17 +59,24 @@ def compare(action_set: ActionSet, cache: SalienceCache, recipe: Recipe, most_fr
     shuffled, apart = (_published(descriptors, truth[owner], folds) for folds in (mixed, by_frame))
 
     key = "".join(filter(str.isalnum, action_set.name.casefold()))
-    figure = next((f"{value}%" for name, value in _PUBLISHED.items() if key.startswith(name)), "")
+    figure = next(
+        (
+            Cell(f"{value}%", value / 100)
+            for name, value in _PUBLISHED.items()
+            if key.startswith(name)
+        ),
+        "",
+    )
     rows = []
     for name, guesses in apart.items():
         votes = [Counter(guesses[owner == index]).most_common(1) for index in range(len(takes))]
-        right = sum(bool(v) and v[0][0] == label for v, label in zip(votes, truth, strict=True))
-        per_frame = (f"{np.mean(each == truth[owner]):.1%}" for each in (shuffled[name], guesses))
+        right = sum(bool(v and v[0][0] == label) for v, label in zip(votes, truth, strict=True))
+        per_frame = (float(np.mean(each == truth[owner])) for each in (shuffled[name], guesses))
         rows.append(
             [
                 f"HOG-S as published, {name}",
-                figure * (name == "KNN"),
-                *per_frame,
+                figure if name == "KNN" else "",
+                *(Cell(f"{each:.1%}", each) for each in per_frame),
                 share(right, len(takes)),
             ]
         )
@@ -83,7 +90,7 @@ def compare(action_set: ActionSet, cache: SalienceCache, recipe: Recipe, most_fr
         f"in {len(splits)} folds; at most {most_frames} frames a clip for the paper's method. "
         "Shuffled frames put near copies of each test frame in the training set."
     )
-    return Table(action_set.name, header, rows, note)
+    return Table(action_set.name, header, rows, note, {"clips": len(takes), "folds": len(splits)})
 
 
 def _splits_apart(takes: Sequence[Take]) -> Iterator[tuple[Rows, Rows]]:

@@ -17,6 +17,12 @@ from penumbra.recognition.observation import DEFAULT_FALL_THRESHOLD
     help="The report to write.",
 )
 @click.option(
+    "--json",
+    "results",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The same figures for programs.  [default: the report's name, with .json]",
+)
+@click.option(
     "--model",
     type=click.Path(path_type=Path),
     help="Test this model as it is, instead of training one without each room.",
@@ -63,6 +69,7 @@ from penumbra.recognition.observation import DEFAULT_FALL_THRESHOLD
 def command(
     data: Path,
     report: Path,
+    results: Path | None,
     model: Path | None,
     fall_threshold: float,
     as_one_room: tuple[str, ...],
@@ -89,10 +96,13 @@ def command(
     from penumbra_calibration.data.manifest import SEGMENTS_FILE, read_manifest
     from penumbra_calibration.evaluation import homes, summary
     from penumbra_calibration.evaluation.report import write_report
+    from penumbra_calibration.evaluation.results import write_results
     from penumbra_calibration.paper.comparison import compare
     from penumbra_calibration.training.recipe import Recipe
 
     training_options.require_writable(report, ".html")
+    results = results or report.with_suffix(".json")
+    training_options.require_writable(results, ".json")
     if not 0 <= fall_threshold <= 1:  # NaN passes click's range
         raise InputError("--fall-threshold is not a number", "Give one from 0 to 1")
     cache, recipe, study = SalienceCache(cache_dir), Recipe(copies, scenes, mocap), None
@@ -115,5 +125,6 @@ def command(
         )
         tables = summary.tables(study)
     click.echo("\n\n".join(map(str, tables)))
+    write_results(results, tables, study)
     write_report(report, tables, study)
-    click.echo(f"\nReport: {report}")
+    click.echo(f"\nFigures: {results}\nReport: {report}")

@@ -4,10 +4,11 @@ import click
 
 from penumbra.cli import training_options
 from penumbra.errors import InputError
+from penumbra.recognition.observation import FALL
 
 
 @click.command("train")
-@click.argument("manifest", type=click.Path(path_type=Path))
+@click.argument("manifest", metavar="DATA", type=click.Path(path_type=Path))
 @click.option(
     "--out",
     "-o",
@@ -32,23 +33,33 @@ def command(
 ) -> None:
     """Train a model on labelled video.
 
-    MANIFEST is a CSV file with the columns file, start_s, end_s and label, or a folder with such
-    a segments.csv.
+    DATA is a manifest: a CSV file with the columns file, start_s, end_s and label, or a folder
+    with such a segments.csv. Or it is a folder that has a folder of videos for each class.
     """
     from penumbra.readiness import model_faults
     from penumbra_calibration.data.cache import SalienceCache
-    from penumbra_calibration.data.manifest import load_clips, read_manifest
+    from penumbra_calibration.data.manifest import SEGMENTS_FILE, load_clips, read_manifest
+    from penumbra_calibration.training.class_folders import clips_by_class
     from penumbra_calibration.training.recipe import Recipe, Trainer
 
     training_options.require_writable(out, ".onnx")
-    entries = read_manifest(manifest)
+    by_class = manifest.is_dir() and not (manifest / SEGMENTS_FILE).is_file()
+    if by_class and leave_out:
+        raise InputError(f"{manifest} has no {SEGMENTS_FILE}", "--leave-out needs a manifest")
+    entries = [] if by_class else read_manifest(manifest)
     rooms, left_out = {entry.room for entry in entries}, set(map(str.casefold, leave_out))
     if unknown := left_out - rooms:
         known = ", ".join(sorted(filter(None, rooms))) or "none; add a 'room' column"
         raise InputError(f"The manifest has no room '{min(unknown)}'", f"Its rooms are: {known}")
 
     cache = SalienceCache(cache_dir)
-    clips = load_clips([entry for entry in entries if entry.room not in left_out], cache)
+    if by_class:
+        clips = clips_by_class(manifest, cache)
+    else:
+        clips = load_clips([entry for entry in entries if entry.room not in left_out], cache)
+    if by_class and any(clip.labelled(FALL) for clip in clips):
+        advice = "the shipped model has guessed when each fall happens. A manifest is surer."
+        click.echo(f"penumbra: {advice}", err=True)
     trainer = Trainer(clips, cache, Recipe(copies, scenes, mocap))
     model = trainer.write(out)
     for label in sorted(set(trainer.labels) - set(model.labels)):
