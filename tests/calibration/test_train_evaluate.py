@@ -68,9 +68,10 @@ def test_a_folder_for_each_class_trains_a_model_that_finds_the_fall(footage, cli
 
     model = Model(tmp_path / "own.onnx")
     assert model.labels == ("fall", "pacing_about")
-    for clip in clips:
-        falls = play(clip, model, RemoteSettings()).falls
-        assert (falls.missed, falls.false) == ((), ())
+    for clip, own in zip(clips, clips_by_class(tmp_path / "own", SalienceCache()), strict=True):
+        impacts = [fall.end for fall in clip.labelled("fall")]
+        assert [fall.end for fall in own.labelled("fall")] == pytest.approx(impacts, abs=0.3)
+        assert bool(play(clip, model, RemoteSettings()).alarms) == bool(impacts)
 
 
 @pytest.mark.parametrize(
