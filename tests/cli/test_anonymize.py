@@ -149,6 +149,70 @@ def test_bad_input_gets_one_line_and_changes_no_file(anonymize, short, tmp_path,
     assert files_in(tmp_path) == before
 
 
+def tree(folder):
+    return sorted(str(each.relative_to(folder)) for each in folder.rglob("[!.]*.*"))
+
+
+@pytest.fixture
+def visits(short, tmp_path):
+    (tmp_path / "visits" / "day 2").mkdir(parents=True)
+    for name in ("a.mp4", "day 2/a.MP4", "day 2/b.m4v", "day 2/._a.mp4", "notes.txt"):
+        (tmp_path / "visits" / name).write_bytes(short.read_bytes())
+    return tmp_path / "visits"
+
+
+def test_a_folders_tree_is_mirrored_with_its_videos_alone(anonymize, visits, tmp_path):
+    assert anonymize(visits, "new/out", "--mask-out", "masks")[0] == 0
+    assert tree(tmp_path / "new" / "out") == ["a.mp4", "day 2/a.MP4", "day 2/b.m4v.mp4"]
+    assert tree(tmp_path / "masks")[:2] == ["a.mp4.mask.mkv", "day 2/a.MP4.mask.mkv"]
+    assert len(list(VideoFile("new/out/day 2/b.m4v.mp4"))) == 5
+
+
+def test_one_bad_video_loses_no_other_and_shows_in_the_exit_status(anonymize, visits, tmp_path):
+    (visits / "b.mp4").write_text("no video")
+    (visits / "c.mp4").symlink_to("gone.mp4")
+    status, words = anonymize(visits, "out")
+    assert (status, words.count("No copy of"), "b.mp4" in words) == (2, 2, True)
+    assert tree(tmp_path / "out") == ["a.mp4", "day 2/a.MP4", "day 2/b.m4v.mp4"]
+
+
+def test_copies_inside_the_folder_are_never_taken_for_originals(anonymize, visits):
+    for name in ("out", "out", "other"):
+        assert anonymize(visits, visits / name, "--method", "salience")[0] == 0
+        assert tree(visits / name) == ["a.mp4", "day 2/a.MP4", "day 2/b.m4v.mp4"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["visits", "visits/../visits"], "the input itself"),
+        (["visits", "out", "--mask-out", "visits"], "the input itself"),
+        (["visits", "visits/day 2"], "may hold originals"),
+        (["visits", "."], "among the originals"),
+        (["linked", "visits"], "among the originals"),
+        (["twins", "out"], "would both be"),
+        (["visits", "in.mp4"], "is not"),
+        (["nothing", "out"], "no video"),
+    ],
+)
+def test_a_folder_is_refused_before_any_file_changes(anonymize, visits, tmp_path, arguments, cause):
+    for name in ("visits/visits", "linked", "twins", "nothing"):
+        (tmp_path / name).mkdir()
+    for name in ("visits/visits/a.mp4", "linked/a.mp4", "twins/a.ts", "twins/a.ts.mp4"):
+        (tmp_path / name).symlink_to(visits / "a.mp4")
+    before = {path: path.lstat().st_mtime_ns for path in tmp_path.rglob("*")}
+    status, words = anonymize(*arguments)
+    assert (status, words.count("\n"), cause in words) == (2, 1, True)
+    assert {path: path.lstat().st_mtime_ns for path in tmp_path.rglob("*")} == before
+
+
+def test_without_the_encoder_it_says_once_whom_it_may_miss(anonymize, visits, monkeypatch):
+    monkeypatch.setenv("PENUMBRA_ENCODER_DIR", "nowhere")
+    for source, target in ((visits, "out"), (visits / "a.mp4", "out.mp4")):
+        status, words = anonymize(source, target)
+        assert (status, words.count("never moves"), "fetch-encoder" in words) == (0, 1, True)
+
+
 def test_running_out_of_room_leaves_no_output(short, tmp_path):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))

@@ -69,7 +69,7 @@ def stills_of(entry: Entry, lying_on_furniture: Collection[int] = ()) -> Iterato
         )
         return [picture for t, picture in frames if start <= t <= end]
 
-    room = _empty_room([(segment.label, within(segment)) for segment in entry.segments])
+    room = empty_room([(segment.label, within(segment)) for segment in entry.segments])
     rooms = frozenset([entry.room])
     walked_s = sum(
         each.end - each.start for each in entry.segments if each.label in (NOBODY, "walk")
@@ -83,7 +83,7 @@ def stills_of(entry: Entry, lying_on_furniture: Collection[int] = ()) -> Iterato
         pictures = within(segment, first, last)
         count = min(int(len(pictures) / (4 * every_s)) + 1, _MOST_OF_A_SEGMENT)
         for picture in _spread(pictures[::-1], count):
-            if found := _mask(picture, room):
+            if found := person_mask(picture, room):
                 held = FURNITURE if number in lying_on_furniture else posture
                 person = Person(found[0], held, segment.label, found[1])
                 yield Still(picture, (person,), rooms, entry.name)
@@ -107,7 +107,7 @@ def _spread(pictures: list[Pixels], count: int) -> list[Pixels]:
     return [pictures[index * len(pictures) // count] for index in range(count if pictures else 0)]
 
 
-def _empty_room(segments: list[tuple[str, list[Pixels]]]) -> Pixels:
+def empty_room(segments: list[tuple[str, list[Pixels]]]) -> Pixels:
     """The median of pictures in which the person is away or somewhere else each time."""
     counts = {NOBODY: 14, "walk": 7, "fall": 4}
     chosen = [
@@ -118,7 +118,7 @@ def _empty_room(segments: list[tuple[str, list[Pixels]]]) -> Pixels:
     return np.asarray(np.median(_spread(chosen, min(len(chosen), 31)), axis=0), np.uint8)
 
 
-def _mask(picture: Pixels, room: Pixels) -> tuple[NDArray[np.bool_], bool] | None:
+def person_mask(picture: Pixels, room: Pixels) -> tuple[NDArray[np.bool_], bool] | None:
     now, before = (np.log(cv2.blur(each, (3, 3)) + np.float32(20)) for each in (picture, room))
     step = now - before
     change = np.abs(step - np.median(step[::4, ::4]))

@@ -43,6 +43,14 @@ SCENES = {
     "there in the last, odd frame": CROSSING + stay(90, 0.1),
     "still from the first frame, then leaving": stay(60, 5) + walk(60, 212, 2),
     "falling and lying to the end": walk(-20, 120, 2) + stay(120, 5, y=120, lying=True),
+    "falling beside where they stood, while another passes later": together(
+        stay(60, 0.2) + stay(85, 7.8, y=110, lying=True),
+        nobody(2) + walk(-20, 212, 3, y=30, height=40) + nobody(3),
+    ),
+    "lying until the last moment, while another passes": together(
+        stay(85, 7.8, y=110, lying=True) + stay(60, 0.2),
+        nobody(2) + walk(-20, 212, 3, y=30, height=40) + nobody(3),
+    ),
     "never moving": stay(96, 2),
     "swaying on the spot": (stay(95, 0.3) + stay(97, 0.3)) * 4,
     "a video of one frame": stay(96, 0.1),

@@ -1,6 +1,7 @@
 """Where two pictures of one view differ, and whether they still are of one view."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -36,7 +37,7 @@ class Difference:
     #: The light has jumped, the camera has moved, or something fills the view.
     is_upheaval: bool
 
-    @property
+    @cached_property
     def pixels(self) -> Mask:
         """Clear differences that are more than a flickering line, and faint ones joining them."""
         thick = cv2.erode(self.faint.astype(np.uint8), np.ones((4, 4), np.uint8)) > 0

@@ -8,6 +8,7 @@ from penumbra.capture.frame import Pixels
 from penumbra.privacy.deidentify.difference import Reference
 from penumbra.privacy.deidentify.shapes import blobs, bounds, grown, solid
 from penumbra.privacy.deidentify.voxels import Mask, voxels_touching
+from penumbra.privacy.file_tool.person_finder import PersonFinder
 from penumbra.privacy.file_tool.still_people import find_still_people
 
 _GAP_VOXELS = 2
@@ -17,13 +18,23 @@ _HEIGHT_TO_GAP = 10
 class Background:
     """The median of pictures spread over a whole view, and where it may itself show people."""
 
-    def __init__(self, samples: Sequence[Pixels]) -> None:
+    def __init__(
+        self,
+        samples: Sequence[Pixels],
+        near_ends: tuple[Pixels, Pixels],
+        finder: PersonFinder | None,
+    ) -> None:
+        """`near_ends` are from a moment after the first sample, and a moment before the last."""
         middle = len(samples) // 2
         self.median: Pixels = np.sort(np.stack(samples, axis=-1), kind="stable")[..., middle].copy()
         self._reference = Reference(self.median)
         differences = [self._reference.compare(sample) for sample in samples]
+        # A view in which nothing moves is covered whole, so a search would be wasted.
+        has_motion = any(each.pixels.any() for each in differences)
+        nobody = voxels_touching(np.zeros(self.median.shape[:2], bool))
+        found = finder.find(self.median) if finder and has_motion else nobody
         #: Where the median itself may show a person.
-        self.still_people = find_still_people(self.median, samples, differences)
+        self.still_people = find_still_people(self.median, samples, differences, near_ends, found)
 
     def changed(self, picture: Pixels) -> Mask | None:
         """The voxels that differ from the median; None if the median no longer fits."""

@@ -13,7 +13,9 @@ from penumbra.capture.frame import Frame
 from penumbra.errors import InputError
 from penumbra.privacy.deidentify.methods import Recipe
 from penumbra.privacy.file_tool.output import MASK_FORMATS, VIDEO_FORMATS, format_for, writing
+from penumbra.privacy.file_tool.person_finder import PersonFinder
 from penumbra.privacy.file_tool.stages import deidentify, find_cover, salience_only
+from penumbra.privacy.still_body.encoder import Encoder
 
 # Of the time that a run takes, the share of the first reading.
 _SURVEY_SHARE = 0.2
@@ -21,8 +23,11 @@ _SURVEY_SHARE = 0.2
 
 @dataclass(frozen=True)
 class Summary:
+    """What was written."""
+
     frames: int
     frames_covered_whole: int
+    warning: str | None = None  #: whom this run could not find, and what to do about it
 
 
 def anonymize_file(
@@ -35,9 +40,11 @@ def anonymize_file(
     """With no recipe, only salience is shown. Progress comes in parts of a frame's work."""
     _check_targets(video.path, [target, mask_target] if mask_target else [target])
     form = format_for(target, VIDEO_FORMATS)
+    warning = None
     if recipe:
+        finder, warning = _load_finder()
         readings, read_share = _Reporting(video, on_progress), _SURVEY_SHARE * 2
-        results = deidentify(find_cover(readings), recipe, video.rate_hz)
+        results = deidentify(find_cover(readings, finder), recipe, video.rate_hz)
     else:
         results, read_share = salience_only(video), 0
     frames = frames_covered_whole = 0
@@ -57,7 +64,17 @@ def anonymize_file(
         pictures.finish()
         if masks:
             masks.finish()
-    return Summary(frames, frames_covered_whole)
+    return Summary(frames, frames_covered_whole, warning)
+
+
+def _load_finder() -> tuple[PersonFinder | None, str | None]:
+    try:
+        return PersonFinder(Encoder()), None
+    except InputError as error:
+        return None, (
+            f"{error.cause}, so someone who never moves while another person does may be left "
+            f"uncovered. {error.remedy}, or use the method salience."
+        )
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from penumbra.privacy.deidentify.obscure import BlurInput, obscure
 from penumbra.privacy.deidentify.transforms import RandomBytes, frames_from_planes
 from penumbra.privacy.deidentify.voxels import Mask, colour_of, resized, stretched, working_size
 from penumbra.privacy.featureless import featureless
+from penumbra.privacy.file_tool.person_finder import PersonFinder
 from penumbra.privacy.file_tool.planes import Plane, ScaledFrame, neighbourhoods, planes_of
 from penumbra.privacy.file_tool.upright_people import with_people_cut_out
 from penumbra.privacy.file_tool.views import survey
@@ -32,9 +33,10 @@ class Anonymised:
     pixel_aspect: float
 
 
-def find_cover(video: Iterable[Frame]) -> Iterator[Plane]:
+def find_cover(video: Iterable[Frame], finder: PersonFinder | None = None) -> Iterator[Plane]:
     """Reads `video` twice at once, one reading a view or two ahead of the other."""
-    views = survey((scaled.frame.t, scaled.picture) for scaled in _scaled_frames(video))
+    pictures = ((scaled.frame.t, scaled.picture) for scaled in _scaled_frames(video))
+    views = survey(pictures, finder)
     return with_people_cut_out(planes_of(_scaled_frames(video), views))
 
 

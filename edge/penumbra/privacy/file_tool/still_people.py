@@ -12,11 +12,11 @@ from penumbra.privacy.deidentify.difference import Difference
 from penumbra.privacy.deidentify.shapes import blobs, bounds, grown, hull, solid, thickness
 from penumbra.privacy.deidentify.voxels import Mask, slices, voxels_touching
 from penumbra.privacy.file_tool.detectors import DetectorHit, find_faces, find_people
-from penumbra.privacy.file_tool.vacated import find_vacated
+from penumbra.privacy.file_tool.vacated import find_come_to_rest, find_vacated
 
 _UNSETTLED_SHARE = 0.5  # of the time; past it, the median is of nothing in particular
 _SMALLEST_PLACE_VOXELS = 6
-_MARGIN_VOXELS = 3
+_MARGIN_VOXELS, _RESTING_MARGIN_VOXELS = 3, 1
 _LIMB_SHARE = 0.45  # of the picture's height
 _PATH_SHARE = 0.45  # likewise; further than from the head to the feet of someone who turns over
 # Someone close by, or who comes towards the lens, sweeps much of the picture in a short way.
@@ -25,18 +25,33 @@ _THIN_BODY_VOXELS, _THICK_BODY_VOXELS = 3, 6
 _LIVING_SHARE = 0.1  # of a detection, that must stir
 _STIRRING_SHARE = 0.3  # of the time
 _FIDGETS = 4
+_ARRIVED_SHARE = 0.5  # of a person, with the margin round them
 
 
 def find_still_people(
-    median: Pixels, samples: Sequence[Pixels], differences: Sequence[Difference]
+    median: Pixels,
+    samples: Sequence[Pixels],
+    differences: Sequence[Difference],
+    near_ends: tuple[Pixels, Pixels],
+    found: Mask,
 ) -> Mask:
-    """The voxels to cover throughout, given how each sample differs from the median."""
+    """The voxels to cover throughout, given how each sample differs from the median.
+
+    `found` is where the encoder sees people in the median.
+    """
     changes = [difference.pixels for difference in differences]
     moving = np.array([voxels_touching(change) for change in changes])
     still_people: Mask = np.zeros_like(moving[0])
     unsettled = voxels_touching(np.mean(changes, axis=0) > _UNSETTLED_SHARE)
     for blob in blobs(solid(find_vacated(median, samples, changes) | unsettled, 1)):
         still_people |= solid(blob, max(bounds(blob)[2:]) // 5)
+
+    for end, near_end in zip((samples[0], samples[-1]), near_ends, strict=True):
+        for blob in blobs(find_come_to_rest(median, end, near_end, found)):
+            still_people |= grown(solid(blob, max(bounds(blob)[2:]) // 8), _RESTING_MARGIN_VOXELS)
+    # Someone who was seen to arrive, and looks like a person, has been seen whole.
+    anyone_arrives = any(still_people[each].mean() > _ARRIVED_SHARE for each in blobs(found))
+    still_people |= found
 
     stirring = np.mean([voxels_touching(each.faint) for each in differences], axis=0)
     people, faces = find_people(median), find_faces(median)
@@ -51,7 +66,7 @@ def find_still_people(
         if is_small and _often(np.max(moving & place, axis=(1, 2))):
             # It may be a head or a hand, with the rest of the body near.
             still_people |= grown(hull(place), _MARGIN_VOXELS)
-    if anyone_passes:
+    if anyone_passes or anyone_arrives:
         return still_people
 
     # Nobody was seen whole, so only a detector can tell the still parts of people from the room.

@@ -9,9 +9,11 @@ from penumbra.capture.frame import Pixels
 from penumbra.privacy.deidentify.difference import Reference
 from penumbra.privacy.file_tool.across_cuts import share_still_people
 from penumbra.privacy.file_tool.background import Background
+from penumbra.privacy.file_tool.person_finder import PersonFinder
 
 _MOST_SAMPLES = 64
 _ANCHOR_S = 0.5  # frames are compared with one up to this old, which also catches a slow change
+_MOMENT_S = 0.5  # in which a walker leaves their own outline
 _SHORTEST_S, _FEWEST_FRAMES = 1.0, 5  # to learn a background from
 
 
@@ -23,7 +25,7 @@ class View:
     background: Background | None  #: None where the view never settles
 
 
-def survey(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[View]:
+def survey(pictures: Iterable[tuple[float, Pixels]], finder: PersonFinder | None) -> Iterator[View]:
     """Views that add up to all the (time, picture) pairs. At most two are held at once."""
     previous: tuple[_FrameRun, Background] | None = None
     unsettled = 0
@@ -31,7 +33,7 @@ def survey(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[View]:
         if not run.is_settled:
             unsettled += run.frame_count
             continue
-        background = Background(run.samples)
+        background = Background(run.samples, run.near_ends, finder)
         if previous:
             earlier_run, earlier = previous
             share_still_people(earlier, earlier_run.samples[-1], background, run.samples[0])
@@ -54,18 +56,28 @@ class _FrameRun:
         self._kept = [picture]
         self._last = picture
         self._stride = 1
+        self._after_first = self._before_last = self._marked = picture
+        self._marked_t = t
 
     def add(self, t: float, picture: Pixels) -> None:
         if self.frame_count % self._stride == 0:
             self._kept.append(picture)
         if len(self._kept) > _MOST_SAMPLES:
             self._kept, self._stride = self._kept[::2], self._stride * 2
+        if t - self._marked_t >= _MOMENT_S:
+            if self._marked_t == self._start:
+                self._after_first = picture
+            self._before_last, self._marked, self._marked_t = self._marked, picture, t
         self.frame_count += 1
         self._end, self._last = t, picture
 
     @property
     def samples(self) -> list[Pixels]:
         return self._kept if self._kept[-1] is self._last else [*self._kept, self._last]
+
+    @property
+    def near_ends(self) -> tuple[Pixels, Pixels]:
+        return self._after_first, self._before_last
 
     @property
     def is_settled(self) -> bool:
