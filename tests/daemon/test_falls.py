@@ -34,6 +34,19 @@ def test_a_fall_is_confirmed_on_time_whatever_the_camera_does(home, carer, after
     assert carer.on("fall")[-1].json["state"] == "confirmed"
 
 
+def test_a_pictogram_goes_with_the_suspicion_and_again_with_the_confirmation(
+    tmp_path, broker, carer
+):
+    with Home(tmp_path, broker.url, thumbnail_style="pictogram") as home:
+        carer.wait_until_online()
+        home.play(a_fall(), nothing(20))
+        confirmed = carer.wait_for_event("fall_confirmed")
+        carer.wait_for("thumbnail", lambda message: confirmed["id"].encode() in message.payload)
+    pngs = [message.payload for message in carer.on("thumbnail") if message.payload]
+    assert carer.events("fall_suspected")[0]["id"].encode() in pngs[0]
+    assert all(b"style\0pictogram" in png for png in pngs)
+
+
 def test_reminders_rest_after_an_acknowledgement_and_then_resume(home, carer, broker):
     home.play(a_fall(), nothing(15 + 250))
     wait_until(lambda: len(carer.events("reminder")) == 2)

@@ -218,6 +218,20 @@ def test_an_old_retained_status_ends_nothing(core):
     assert core.rings("Second")
 
 
+@pytest.mark.parametrize(("style", "kept"), [("pictogram", "e-2"), (None, "e-1")])
+def test_a_confirmed_falls_pictogram_replaces_that_of_the_suspicion(tmp_path, style, kept):
+    core = Core(tmp_path, contacts(First="pictures = true"))
+    for name, event_type in (("e-1", "fall_suspected"), ("e-2", "fall_confirmed")):
+        core.say("event", event(event_type, "i-1") | {"id": name})
+        core.say("thumbnail", thumbnail(name, style))
+        core.wait(1)
+    sent = len(core.sent)
+    core.say("thumbnail", thumbnail("e-2", style))
+    core.wait(1)
+    assert core.hub.incidents.thumbnail("bedroom", "i-1") == thumbnail(kept, style)
+    assert len(core.sent) == sent
+
+
 def test_a_picture_follows_the_ring_and_only_where_it_is_switched_on(tmp_path):
     core = Core(tmp_path, "escalate_after_s = 0\n" + contacts(First="pictures = true", Second=""))
     confirmed = core.fall()

@@ -1,5 +1,7 @@
 import pytest
+from click.testing import CliRunner
 
+from penumbra.cli.commands.hub import command
 from penumbra.errors import InputError
 from penumbra.hub.running import check_hub
 from penumbra.hub.settings import load_hub_settings
@@ -65,3 +67,14 @@ def test_a_mistake_is_one_line_that_names_its_cause_and_no_secret(tmp_path, text
     assert cause in str(refusal.value)
     assert "sesame" not in str(refusal.value)
     assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("pictures", ["true", "false"])
+def test_check_recommends_the_pictogram_where_pictures_are_sent(tmp_path, pictures):
+    config = tmp_path / "hub.toml"
+    config.write_text(
+        f'broker = "mqtt://127.0.0.1"\nstate_dir = "{tmp_path}"\n[[contacts]]\nname = "Ann"\n'
+        f'ntfy = "http://127.0.0.1:1/a-long-topic-for-ann-1234"\npictures = {pictures}\n'
+    )
+    result = CliRunner().invoke(command, ["check", "--config", str(config)])
+    assert (result.exit_code, "pictogram" in result.output) == (0, pictures == "true")

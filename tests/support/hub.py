@@ -53,8 +53,8 @@ def health(**fields):
     return usual | {"outbox_depth": 0, "blind": None, "faults": []} | fields
 
 
-def thumbnail(event_id):
-    return encode_png(Image.new("RGB", (384, 96), "navy"), event_id)
+def thumbnail(event_id, style=None):
+    return encode_png(Image.new("RGB", (384, 96), "navy"), event_id, style)
 
 
 class HubProcess:

@@ -148,6 +148,16 @@ class Care:
         """That part of `snapshot`, at a fraction of its cost."""
         return self._presence.saved()
 
+    @property
+    def last_seen(self) -> Box | None:
+        """Where the resident was last seen."""
+        last = self._presence.wait.last
+        return last.box if last else None
+
+    def place_of(self, incident: str) -> Box | None:
+        """Where the person of a fall, or of a stay on the floor, is or went down."""
+        return self._sites.place_of(incident)
+
     def requests(self) -> tuple[tuple[Box, ...], list[Question]]:
         """The places to watch closely, and the looks that are wanted since the last call."""
         questions = [*self._sites.questions, *self._movers.questions]

@@ -74,6 +74,9 @@ class Sites:
             if site.incident and site.postures
         }
 
+    def place_of(self, incident: str) -> Box | None:
+        return next((site.box for site in self._sites if site.incident == incident), None)
+
     def saved(self) -> tuple[SavedSite, ...]:
         kept = (site for site in self._sites if site.incident or site.was_down)
         return tuple(map(SavedSite.model_validate, kept))

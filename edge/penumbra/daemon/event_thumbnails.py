@@ -2,8 +2,13 @@
 
 import logging
 
+from penumbra.daemon.event_pictograms import pictogram_of
 from penumbra.events import Event
+from penumbra.pipeline import Pipeline
 from penumbra.privacy.thumbnail import Thumbnailer
+from penumbra.privacy.thumbnail_pictogram import draw_pictogram
+from penumbra.privacy.thumbnail_strip import encode_png
+from penumbra.settings import Settings
 
 _log = logging.getLogger(__name__)
 
@@ -11,9 +16,17 @@ _ILLUSTRATED = ("fall_suspected", "inactivity", "help", "test")
 
 
 class EventThumbnails:
-    def __init__(self, thumbnailer: Thumbnailer, *, actions: bool) -> None:
-        self._thumbnailer = thumbnailer
-        self._event_types = (*_ILLUSTRATED, "action") if actions else _ILLUSTRATED
+    """Draws the PNG of each event that gets one, in the style that is set."""
+
+    def __init__(self, settings: Settings, thumbnailer: Thumbnailer, pipeline: Pipeline) -> None:
+        self._style, self._thumbnailer, self._pipeline = (
+            settings.thumbnail_style,
+            thumbnailer,
+            pipeline,
+        )
+        self._event_types = (
+            (*_ILLUSTRATED, "action") if settings.thumbnail_actions else _ILLUSTRATED
+        )
         self._fall_spans: dict[str, tuple[float, float] | None] = {}
 
     def draw(self, event: Event) -> bytes | None:
@@ -23,12 +36,17 @@ class EventThumbnails:
             self._fall_spans[incident] = span
         elif event.event_type in ("fall_cancelled", "closed"):
             self._fall_spans.pop(incident, None)
-        # After a restart a fall's maps are gone, and its stored thumbnail has to serve.
-        if event.event_type == "fall_confirmed" and incident in self._fall_spans:
-            span = self._fall_spans.pop(incident)
+        if event.event_type == "fall_confirmed":
+            # After a restart a fall's maps are gone, and its stored thumbnail has to serve.
+            if incident not in self._fall_spans and self._style != "pictogram":
+                return None
+            span = self._fall_spans.pop(incident, None)
         elif event.event_type not in self._event_types:
             return None
         try:
+            if self._style == "pictogram":
+                picture = draw_pictogram(pictogram_of(event, self._pipeline))
+                return encode_png(picture, event.id, self._style)
             return self._thumbnailer.png(event.id, span)
         except Exception as error:
             _log.error("No thumbnail could be drawn (%s); sending the event", type(error).__name__)

@@ -38,7 +38,7 @@ class Reporter:
         self._link = link
         self._program = program
         program.tell(saved.untold)
-        self._thumbnails = EventThumbnails(thumbnailer, actions=settings.thumbnail_actions)
+        self._thumbnails = EventThumbnails(settings, thumbnailer, pipeline)
         self._saver = StateSaver(pipeline, saved)
         self._topics = RetainedTopics(settings, pipeline, saved)
         self._shown: tuple[object, ...] | None = None

@@ -124,6 +124,7 @@ class Availability:
 class Thumbnail:
     png: bytes  #: empty once it is taken down
     event_id: str | None = None
+    is_pictogram: bool = False
 
 
 Payload = Event | Status | Health | SeenMessage | Result | Availability | Thumbnail
@@ -168,4 +169,4 @@ def _payload(leaf: str, content: bytes) -> Payload:
     image = PngImagePlugin.PngImageFile(io.BytesIO(content))  # reads the header alone
     if image.width * image.height > _LARGEST_THUMBNAIL_PIXELS:
         raise ValueError("too large")
-    return Thumbnail(content, image.info.get("event_id"))
+    return Thumbnail(content, image.info.get("event_id"), image.info.get("style") == "pictogram")

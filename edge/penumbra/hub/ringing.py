@@ -120,7 +120,7 @@ class Ringing:
                 picture = Notification(
                     subject=f"{incident.key} picture",
                     title=self._words.title(incident),
-                    text="The motion that raised the alert.",
+                    text="What the node saw.",
                     urgency=Urgency.QUIET,
                     node=incident.node,
                     picture_of=incident.key,

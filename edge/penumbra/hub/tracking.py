@@ -11,7 +11,7 @@ from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.incidents import UNEXPLAINED, Action, Answer, Incident, Incidents
 from penumbra.hub.node_commands import NodeCommands
-from penumbra.hub.payloads import MOST_OPEN, Event, IncidentDetails, Result
+from penumbra.hub.payloads import MOST_OPEN, Event, IncidentDetails, Result, Thumbnail
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Room, Rooms
 
@@ -115,7 +115,7 @@ class Tracking:
 
     def attach_thumbnail(self, room: Room, incident: Incident) -> None:
         thumbnail = room.thumbnail
-        if not thumbnail or incident.has_thumbnail:
+        if not thumbnail or (incident.has_thumbnail and not self._is_newer(thumbnail, incident)):
             return
         # The events of an incident that was found in the status are not known.
         unnamed = room.thumbnail_is_replay or not thumbnail.event_id
@@ -124,6 +124,14 @@ class Tracking:
             self._incidents.save_thumbnail(incident, thumbnail.png)
             self._ringing.send_picture(incident)
             room.thumbnail = None
+
+    def _is_newer(self, thumbnail: Thumbnail, incident: Incident) -> bool:
+        """Whether it replaces the stored one: a confirmed fall's pictogram says more."""
+        return (
+            thumbnail.is_pictogram
+            and thumbnail.event_id in incident.events
+            and thumbnail.png != self._incidents.thumbnail(incident.node, incident.id)
+        )
 
     def tick(self) -> None:
         for incident in list(self._incidents.open.values()):

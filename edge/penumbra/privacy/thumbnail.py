@@ -14,7 +14,7 @@ from penumbra.privacy.thumbnail_strip import (
     salience_strip,
 )
 
-ThumbnailStyle = Literal["none", "salience", "person"]
+ThumbnailStyle = Literal["none", "pictogram", "salience", "person"]
 
 _HISTORY_S = 30
 _LATEST_MOTION_S = 2.4
@@ -31,7 +31,7 @@ class Thumbnailer:
         self._sketches: SketchWorker | None = None
 
     def push(self, salience_map: SalienceMap, frame: Frame | None = None) -> None:
-        if self._style == "none":
+        if self._style in ("none", "pictogram"):
             return
         if len(self._recent) == self._recent.maxlen and _moves(self._recent[0]):
             self._before_stillness = _within([*self._before_stillness, self._recent[0]], None)
@@ -43,7 +43,7 @@ class Thumbnailer:
     def png(self, event_id: str, span: tuple[float, float] | None = None) -> bytes | None:
         """Show the stream seconds (start, end), or else the latest motion. Never waits.
 
-        None for the style `none`, and before the first map.
+        None for the styles that show no motion, and before the first map.
         """
         if not self._recent:
             return None

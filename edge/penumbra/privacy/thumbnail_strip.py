@@ -57,9 +57,11 @@ def fitted_size(aspect: float, long_side: int) -> tuple[int, int]:
     return (long_side, short_side) if aspect >= 1 else (short_side, long_side)
 
 
-def encode_png(image: Image.Image, event_id: str) -> bytes:
+def encode_png(image: Image.Image, event_id: str, style: str | None = None) -> bytes:
     text = PngImagePlugin.PngInfo()
     text.add_text(ID_KEYWORD, event_id)
+    if style:
+        text.add_text("style", style)
     png = io.BytesIO()
     image.save(png, "PNG", pnginfo=text)
     return png.getvalue()

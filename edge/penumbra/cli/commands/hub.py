@@ -82,6 +82,11 @@ def check() -> None:
     check_hub(settings := _settings())
     names = ", then ".join(contact.name for contact in settings.contacts) or "nobody"
     click.echo(f"The settings are in order. An alert rings {names}.")
+    if pictured := ", ".join(contact.name for contact in settings.contacts if contact.pictures):
+        click.echo(
+            f"Pictures for {pictured} pass through a push service. Set thumbnail_style = "
+            '"pictogram" on each node: the other styles show a person\'s build.'
+        )
     if not settings.dead_mans_switch:
         click.echo("There is no [dead_mans_switch], so nobody is told if the hub itself stops.")
 

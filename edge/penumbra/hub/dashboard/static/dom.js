@@ -30,7 +30,7 @@ export const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 
 export function thumbnail({ node, id }) {
   const image = make("img", "thumbnail");
-  image.alt = "The motion that raised the alert";
+  image.alt = "What the node saw";
   image.loading = "lazy";
   image.src = `/api/thumbnail?${new URLSearchParams({ node, incident: id })}`;
   return image;
