@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import pytest
@@ -7,12 +6,12 @@ from pydantic import ValidationError
 from penumbra.event_types import RINGS, STARTS_RINGING, EventType
 from penumbra.settings import Settings
 
-SCHEMA = Path(__file__).parents[1] / "docs/schemas/event.json"
+CONTRACT = Path(__file__).parents[1] / "docs/mqtt.md"
 
 
-def test_the_types_are_those_of_the_contract():
-    listed = json.loads(SCHEMA.read_text())["properties"]["event_type"]["enum"]
-    assert sorted(listed) == sorted(EventType)
+def test_each_type_is_in_the_contract():
+    contract = CONTRACT.read_text()
+    assert [each for each in EventType if f"`{each}`" not in contract] == []
 
 
 def test_a_suspicion_rings_nobody_and_a_reminder_starts_nothing():

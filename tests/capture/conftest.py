@@ -16,7 +16,7 @@ def opened(monkeypatch):
     with ExitStack() as stack:
 
         def open_hasty(source, timeouts=None, **settings):
-            monkeypatch.setattr(live, "Patience", partial(real, **hasty | (timeouts or {})))
+            monkeypatch.setattr(live, "Timeouts", partial(real, **hasty | (timeouts or {})))
             settings = CameraSettings(source=str(source), **settings)
             return stack.enter_context(closing(open_source(settings)))
 

@@ -74,7 +74,7 @@ def test_a_clean_picture_starts_no_filter(monkeypatch):
         "beams.Beams.is_due": lambda *_: False,
         "flicker.has_bands": lambda _: None,
         "panning.shift_between": lambda *_: None,
-        "machines.Machines.removed_from": lambda _, fine: fine,
+        "machines.MachineFilter.removed_from": lambda _, fine: fine,
     }.items():
         monkeypatch.setattr(f"penumbra.privacy.{name}", idle)
     for filtered, plain in zip(usual, maps_of(frames_of(pictures)), strict=True):

@@ -21,7 +21,7 @@ _REMEMBERED_SIGHTINGS = 1000
 
 class SeenMessage(BaseModel):
     home: str
-    detection: str = Field(max_length=40)  #: the same in each repeat
+    sighting: str = Field(max_length=40)  #: the same in each repeat
     age_s: float = Field(ge=0, allow_inf_nan=False)
     gone_out: bool = False  #: they have since left by this node's front door
 
@@ -52,13 +52,13 @@ class Neighbours:
             if _folded(seen.home) != _folded(self._home):
                 continue
             # A repeat that the network held up would pass for a later sighting.
-            if seen.detection not in self._heard:
+            if seen.sighting not in self._heard:
                 events += self._care.command(PeerSighting(seen.age_s, seen.gone_out))
-                self._heard.append(seen.detection)
+                self._heard.append(seen.sighting)
             else:
                 self._care.command(PeerSighting(seen.age_s, seen.gone_out, repeat=True))
-                self._heard.remove(seen.detection)
-                self._heard.append(seen.detection)
+                self._heard.remove(seen.sighting)
+                self._heard.append(seen.sighting)
         return events
 
     def _tell(self, now: float) -> None:
@@ -72,7 +72,7 @@ class Neighbours:
                 self._sighting = new_id("s")
             seen = SeenMessage(
                 home=self._home,
-                detection=self._sighting,
+                sighting=self._sighting,
                 age_s=round(now - up_t, 1),
                 gone_out=self._care.status.gone_out,
             )

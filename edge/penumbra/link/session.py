@@ -113,10 +113,10 @@ class Link:
         with self._lock:
             return [entry.id for entry in self._outbox if not entry.routine]
 
-    def mention(self, detection: bytes) -> None:
+    def mention(self, sighting: bytes) -> None:
         """Tell the other nodes now or never: a late sighting would pass for a new one."""
         with self._lock:
-            self._sighting = detection
+            self._sighting = sighting
         os.eventfd_write(self._wake, 1)
 
     def overheard(self) -> list[bytes]:
