@@ -7,8 +7,9 @@ import pytest
 from penumbra.care.commands import CallForHelp, Close, SetMode
 from penumbra.care.modes import Mode
 from penumbra.care.reasons import WORDS
+from penumbra.recognition.observation import Fall
 from penumbra.settings import RemoteSettings
-from tests.care.room import Room, a_walk, lying
+from tests.care.room import Room, a_walk, lying, standing
 from tests.care.test_falls import BED, HERE, fallen, gets_up
 
 
@@ -82,6 +83,12 @@ def test_a_weak_score_and_the_strong_one_after_it_are_one_case():
     assert [each.code for each in reasons] == ["weak", "over_threshold", "repeat"]
     assert {each.case for each in reasons} == room.care.watched_cases
     assert [each.incident for each in reasons] == [None, *[room.open[0].id] * 2]
+
+
+def test_a_high_score_that_a_lesson_lowers_is_not_called_too_low():
+    room = Room()
+    room._step(0.1, weak_falls=(Fall(1, 0.8, 0, standing(HERE), lying(HERE)),))
+    assert "0.80, before any lesson" in room.care.take_reasons()[0].words
 
 
 def test_two_people_who_fall_are_two_cases():

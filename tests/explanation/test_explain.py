@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import penumbra
 from penumbra.api.options import Loaded
+from penumbra.cli.commands import explain
 from penumbra.explanation.page import page_of
 from penumbra.explanation.replay import Replay
 from tests.care.room import strip
@@ -102,9 +103,12 @@ def test_the_command_explains_what_it_can_read_of_a_damaged_file(video, tmp_path
     ("arguments", "cause"),
     [(["missing.mp4"], "no video file"), (["a.mp4", "--out", "a.mp4"], "does not end in .html")],
 )
-def test_bad_input_writes_no_page(tmp_path, arguments, cause):
-    result = command("explain", *arguments, cwd=tmp_path)
-    assert (result.returncode, cause in result.stderr, [*tmp_path.iterdir()]) == (2, True, [])
+def test_bad_input_writes_no_page(tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(explain, "log_to_stderr", lambda level: None)
+    with pytest.raises(penumbra.InputError, match=cause):
+        explain.command(arguments, standalone_mode=False)
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_finger_and_a_keyboard_scrub_it_on_a_phone(page, ringing, tmp_path):

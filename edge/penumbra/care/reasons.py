@@ -31,6 +31,11 @@ WORDS: dict[str, tuple[Kind, str]] = {
         _SCORE + " is not enough by itself (threshold {threshold:.2f}). "
         "It counts if someone is seen on the floor there within {wait_s:g} s.",
     ),
+    "early": (
+        "wait",
+        "A first fall score of {score:.2f}, before any lesson, raises no alarm yet. "
+        "It counts if someone is seen on the floor there within {wait_s:g} s.",
+    ),
     "near_taught": (
         "wait",
         _SCORE + " ends where a false alarm was taught. It waits up to {wait_s:g} s for a look.",
@@ -39,7 +44,7 @@ WORDS: dict[str, tuple[Kind, str]] = {
         "wait",
         "Someone seems to be on the floor, with no fall seen. It rings after {wait_s:g} s there.",
     ),
-    "not_followed": ("quiet", _NO_ALARM + "it is weak, and its place cannot be watched."),
+    "not_followed": ("quiet", _NO_ALARM + "it needs a look, and its place cannot be watched."),
     "nobody_down": ("quiet", _NO_ALARM + "nobody was seen on the floor there in time."),
     "left_on_foot": ("quiet", "No alarm: whoever was there is on their feet and has left."),
     "off_the_floor": ("quiet", "No alarm: the looks find nobody on the floor there."),

@@ -82,6 +82,9 @@ class Recorder:
 
     def waits(self, site: Site, code: str, wait_s: float, fall: Fall | None = None) -> None:
         """Record that an alarm depends on what is seen at a new site."""
+        # The lower threshold knows no lessons, and reports a quickly rising score a step sooner.
+        if code == "weak" and fall and fall.confidence >= self.settings.fall_threshold:
+            code = "early"
         self._add(code, self._case(site, fall), wait_s=wait_s, **self._scored(fall))
 
     def suspected(self, site: Site, code: str, fall: Fall) -> None:

@@ -40,7 +40,7 @@ def page_of(replay: Replay) -> bytes:
         verdict=verdict,
         cautions=list(_cautions(replay)),
         reasons=reasons,
-        places={case: number for number, case in enumerate(cases, 1)} if len(cases) > 1 else {},
+        cases={case: number for number, case in enumerate(cases, 1)} if len(cases) > 1 else {},
         end_t=end_t,
         ticks=_ticks(end_t),
         fall_curve=_curve(replay.scores, 0, end_t),
@@ -62,10 +62,10 @@ def _cautions(replay: Replay) -> Iterator[str]:
         yield "There were no looks, as the encoder is off or missing: only motion and silhouettes."
     for fault in [*model_faults(loaded.model), *settings_faults(loaded.settings)]:
         yield f"{fault.reason} {fault.remedy}"
-    if replay.moments.left_out or replay.story.left_out or replay.actions.left_out:
+    parts = (replay.moments, "pictures"), (replay.story, "lines"), (replay.actions, "actions")
+    if left_out := [f"{part.left_out} {name}" for part, name in parts if part.left_out]:
         yield (
-            f"To keep the page small, it leaves out {replay.moments.left_out} pictures, "
-            f"{replay.story.left_out} lines and {replay.actions.left_out} actions. "
+            f"To stay small, the page leaves out {' and '.join(left_out)}. "
             "The answer above rests on all of the video."
         )
 
