@@ -17,30 +17,35 @@ if TYPE_CHECKING:
     from penumbra.api.detector import Detector
     from penumbra.api.event import Event
     from penumbra.api.files import analyze
+    from penumbra.api.hiding import Anonymized, anonymize
     from penumbra.api.maps import Salience, salience
     from penumbra.api.version import __version__
     from penumbra.errors import InputError
     from penumbra.privacy.entropy import weighted_entropy
 
 __all__ = [
+    "Anonymized",
     "Detector",
     "Event",
     "InputError",
     "Salience",
     "__version__",
     "analyze",
+    "anonymize",
     "salience",
     "weighted_entropy",
 ]
 
 # Each is loaded when it is first used, so that a running node holds none that it does not need.
 _MODULES = {
+    "Anonymized": "api.hiding",
     "Detector": "api.detector",
     "Event": "api.event",
     "InputError": "errors",
     "Salience": "api.maps",
     "__version__": "api.version",
     "analyze": "api.files",
+    "anonymize": "api.hiding",
     "salience": "api.maps",
     "weighted_entropy": "privacy.entropy",
 }

@@ -2,13 +2,12 @@
 
 import signal
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from penumbra.errors import InputError
-from penumbra.privacy.deidentify.methods import DEFAULT_METHOD, METHODS, RECIPES, Recipe
+from penumbra.privacy.deidentify.methods import DEFAULT_METHOD, METHODS, Recipe, recipe_for
 
 
 @click.command()
@@ -40,13 +39,7 @@ def command(
     A copy has the same size and timing, no sound and none of the source's metadata. A folder's
     tree is mirrored in OUT. A video that fails stops no other, and the exit status is then 2.
     """
-    recipe = RECIPES.get(method)
-    if compress_intensity:
-        if recipe is None or recipe.solid:
-            raise InputError(
-                f"The method {method} keeps no colours to fade", "Leave out --compress-intensity"
-            )
-        recipe = replace(recipe, compress_intensity=True)
+    recipe = recipe_for(method, compress_intensity=compress_intensity)
     # Unwind as for Ctrl-C, which removes the unfinished files.
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is not signal.SIG_IGN:

@@ -1,6 +1,8 @@
 """The ways to hide a person, by name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from penumbra.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -31,3 +33,17 @@ RECIPES = {
 SALIENCE = "salience"  #: replaces the whole picture, so it has no recipe
 DEFAULT_METHOD = "lic-blur"
 METHODS = (SALIENCE, *RECIPES)
+
+
+def recipe_for(method: str, *, compress_intensity: bool = False) -> Recipe | None:
+    """Look a method up by its name. None stands for `salience`."""
+    if method.lower() not in METHODS:
+        raise InputError(f"There is no method {method!r}", f"Choose from {', '.join(METHODS)}")
+    recipe = RECIPES.get(method.lower())
+    if not compress_intensity:
+        return recipe
+    if recipe is None or recipe.solid:
+        raise InputError(
+            f"The method {method} keeps no colours to fade", "Leave out --compress-intensity"
+        )
+    return replace(recipe, compress_intensity=True)
