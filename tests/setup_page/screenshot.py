@@ -38,7 +38,7 @@ def take(folder):
         page = browser.new_page(viewport={"width": 1100, "height": 652})
         page.goto(home.page.url)
         PageClient(home.page.url).post("config/set", zones=ZONES)
-        home.play(living_room.filmed(living_room.empty(3), list(living_room.a_tour())[:104]))
+        home.play(living_room.filmed(living_room.empty(3), list(living_room.a_tour())[:92]))
         page.get_by_text("walking", exact=True).wait_for()
         page.get_by_text("Frames a second").wait_for()
         return Image.open(io.BytesIO(page.screenshot()))
