@@ -1,8 +1,9 @@
-"""Who is it, and what are they doing? Asked of classifiers trained on each style's own output."""
+"""Names people and their actions, with classifiers trained on each style's own output."""
 
 import csv
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -16,6 +17,8 @@ from sklearn.preprocessing import StandardScaler
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Pixels
 from penumbra.privacy.deidentify.voxels import Mask, grey, resized
+from penumbra.privacy.still_body.encoder import SIDE
+from penumbra_calibration.audit.resting import PICTOGRAM, painted_over, posed, shared_encoder
 from penumbra_calibration.audit.styles import RAW, Showing, showings
 
 Features = NDArray[np.float32]
@@ -25,40 +28,75 @@ _MASK_RATE_HZ = 25
 _CROP = (48, 96)  # pixels of the source, so that height and build stay in it
 _HOG = cv2.HOGDescriptor(_CROP, (16, 16), (8, 8), (8, 8), 9)
 _PENALTY = 3000
+_LOOKS = 4  # pictures of a clip that the encoder is shown, and poses that a node is shown
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
 class Recognised:
-    """Shares of clips."""
+    """The shares of clips in which each attacker names the person, and one names the action."""
 
-    people: float
+    clips: int  #: in which the style shows anybody
+    by_gradients: float
+    by_encoder: float
     actions: float
 
 
-def recognise(weizmann: Path) -> dict[str, Recognised]:
-    """People are tested on an action, and actions on a person, that training has not seen."""
+@dataclass(frozen=True, eq=False)
+class _Described:
+    """One clip in one style: a row of each attacker's features for each picture."""
+
+    person: str
+    action: str
+    gradients: Features
+    tokens: Features
+
+
+def recognise(weizmann: Path) -> tuple[dict[str, Recognised], float]:
+    """Each style's results, and the share of people that a guess gets right.
+
+    People are tested on an action, and actions on a person, that training has not seen.
+    """
     with (weizmann / "clips.csv").open() as table:
         clips = list(csv.DictReader(table))
     masks = loadmat(weizmann / "original_masks.mat", simplify_cells=True)["original_masks"]
-    looks: dict[str, list[Features]] = {}
+    described: dict[str, list[_Described]] = {}
     for clip in clips:
         video = VideoFile(weizmann / clip["file"])
-        shown = showings(list(video), video.rate_hz)
-        for style, showing in shown.items():
-            crops = _crops(showing, masks[Path(clip["file"]).stem] > 0)
-            looks.setdefault(style, []).append(np.array([_describe(crop) for crop in crops]))
-        # Each person was filmed in one go, so light and framing alone may give them away.
-        walls = [resized(grey(picture)[:24], _CROP) for _, picture in shown[RAW]]
-        looks.setdefault(CONTROL, []).append(np.array([_describe(wall) for wall in walls]))
+        for style, crops in _crops_of(video, masks[Path(clip["file"]).stem] > 0).items():
+            if crops:
+                gradients = np.array([_gradients(crop) for crop in crops])
+                tokens = np.array([_tokens(crop) for crop in _spread(crops, _LOOKS)])
+                each = _Described(clip["subject"], clip["label"], gradients, tokens)
+                described.setdefault(style, []).append(each)
+    chance = 1 / len({clip["subject"] for clip in clips})
+    return {style: _attack(each) for style, each in described.items()}, chance
 
-    people, actions = (np.array([clip[key] for clip in clips]) for key in ("subject", "label"))
-    return {
-        style: Recognised(
-            people=accuracy(frames, people, held_out=actions),
-            actions=accuracy([_movement(each) for each in frames], actions, held_out=people),
-        )
-        for style, frames in looks.items()
-    }
+
+def _attack(clips: list[_Described]) -> Recognised:
+    people, actions = np.array([(clip.person, clip.action) for clip in clips]).T
+    return Recognised(
+        len(clips),
+        by_gradients=accuracy([clip.gradients for clip in clips], people, held_out=actions),
+        by_encoder=accuracy([clip.tokens for clip in clips], people, held_out=actions),
+        actions=accuracy([_movement(clip.gradients) for clip in clips], actions, held_out=people),
+    )
+
+
+def _crops_of(video: VideoFile, true_masks: Mask) -> dict[str, list[Pixels]]:
+    frames = list(video)
+    shown = showings(frames, video.rate_hz)
+    for pose in _spread(frames, _LOOKS):
+        room = painted_over(pose.luma, _mask_at(pose.t, true_masks).astype(np.uint8))
+        for style, t, picture in posed(room, [pose]):
+            shown.setdefault(style, []).append((t, picture))
+    crops = {style: _crops(showing, true_masks) for style, showing in shown.items()}
+    # Its figure is not where the person is, so a true crop would show only the help itself.
+    crops[PICTOGRAM] = [resized(grey(each), _CROP) for _, each in shown.get(PICTOGRAM, [])]
+    # Each person was filmed in one go, so light and framing alone may give them away.
+    crops[CONTROL] = [resized(grey(picture)[:24], _CROP) for _, picture in shown[RAW]]
+    return crops
 
 
 def accuracy(clips: list[Features], labels: NDArray[np.str_], held_out: NDArray[np.str_]) -> float:
@@ -80,7 +118,7 @@ def _crops(showing: Showing, true_masks: Mask) -> list[Pixels]:
     """Centred by the true silhouettes: help that no real attacker would have."""
     crops = []
     for t, picture in showing:
-        mask = true_masks[..., min(round(t * _MASK_RATE_HZ), true_masks.shape[-1] - 1)]
+        mask = _mask_at(t, true_masks)
         rows, columns = np.nonzero(mask)
         if len(rows):
             centre = float(np.median(columns)), float(rows.max() - 0.42 * _CROP[1])
@@ -88,7 +126,24 @@ def _crops(showing: Showing, true_masks: Mask) -> list[Pixels]:
     return crops
 
 
-def _describe(crop: Pixels) -> Features:
+def _mask_at(t: float, true_masks: Mask) -> Mask:
+    return true_masks[..., min(round(t * _MASK_RATE_HZ), true_masks.shape[-1] - 1)]
+
+
+def _spread(items: list[_Item], count: int) -> list[_Item]:
+    """At most so many, each from the middle of its part."""
+    count = min(count, len(items))
+    return [items[(2 * index + 1) * len(items) // (2 * count)] for index in range(count)]
+
+
+def _tokens(crop: Pixels) -> Features:
+    """The encoder's class token, and its patches averaged over head, trunk and legs."""
+    tokens = shared_encoder().tokens(resized(crop, (SIDE, SIDE)))
+    bands = tokens[1:].reshape(3, -1, tokens.shape[1]).mean(axis=1)
+    return np.concatenate([tokens[0], bands], axis=None, dtype=np.float32)
+
+
+def _gradients(crop: Pixels) -> Features:
     shades = resized(crop, (_CROP[0] // 3, _CROP[1] // 3))
     return np.concatenate([_HOG.compute(crop), shades], axis=None, dtype=np.float32)
 

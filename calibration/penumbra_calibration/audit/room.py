@@ -15,6 +15,7 @@ from penumbra.capture.frame import Frame, Pixels
 from penumbra.privacy.deidentify.voxels import colour_of, grey
 from penumbra.privacy.salience_map import RATE_HZ
 from penumbra_calibration.audit.masks import fine_band
+from penumbra_calibration.audit.resting import shown_by, watching_node
 from penumbra_calibration.audit.styles import RAW, baselines, thumbnail_panels
 
 _THUMBNAIL_S = 2.4
@@ -39,9 +40,12 @@ def room_leaks(clips: Sequence[Path], duration_s: float = 3600) -> dict[str, Roo
         sums[style] = sums.get(style, np.zeros(1)) + grey(picture)
 
     def noted(frames: Iterator[Frame]) -> Iterator[Frame]:
+        node = watching_node()
         for index, frame in enumerate(frames):
+            node.push(frame)
             if index % round(_THUMBNAIL_S * RATE_HZ) == 0:
-                for style, picture in baselines(colour_of(frame)).items():
+                shown = shown_by(node, (frame.luma.shape[1], frame.luma.shape[0]))
+                for style, picture in (baselines(colour_of(frame)) | shown).items():
                     add(style, picture)
             yield frame
 

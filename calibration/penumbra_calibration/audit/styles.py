@@ -8,15 +8,18 @@ import numpy as np
 from penumbra.capture.frame import Frame, Pixels
 from penumbra.privacy.deidentify.methods import RECIPES, SALIENCE
 from penumbra.privacy.deidentify.voxels import colour_of, resized
+from penumbra.privacy.file_tool.person_finder import PersonFinder
 from penumbra.privacy.file_tool.stages import deidentify, find_cover, salience_only
 from penumbra.privacy.salience import LiveSalience
 from penumbra.privacy.salience_map import SalienceMap
 from penumbra.privacy.thumbnail import Thumbnailer, ThumbnailStyle
 from penumbra.privacy.thumbnail_strip import moments_of, panels_of
+from penumbra_calibration.audit.resting import shared_encoder
 
 Showing = list[tuple[float, Pixels]]
 
 RAW = "raw video"
+BASELINES = (RAW, "Gaussian blur", "pixelation")  #: for comparison; the product has none of them
 MAIN_RECIPES = ("blur", "lic", "lic-blur", "silhouette")
 _THUMBNAIL_STYLES: tuple[ThumbnailStyle, ...] = ("salience", "person")
 _BLOCKS_HIGH = 32  # of the pixelation; the Gaussian's sigma is half a block
@@ -32,7 +35,7 @@ def showings(
     for name, t, panel in thumbnail_panels(frames, span_s=0.8):
         shown.setdefault(name, []).append((t, panel))
     shown[f"method {SALIENCE}"] = [(each.t, each.picture) for each in salience_only(frames)]
-    planes = list(find_cover(frames))
+    planes = list(find_cover(frames, PersonFinder(shared_encoder())))
     for name in recipes:
         results = deidentify(planes, RECIPES[name], rate_hz)
         shown[f"method {name}"] = [(each.t, each.picture) for each in results]
@@ -44,11 +47,8 @@ def baselines(picture: Pixels) -> dict[str, Pixels]:
     blocks = resized(picture, (round(_BLOCKS_HIGH * columns / rows), _BLOCKS_HIGH))
     blurred = cv2.GaussianBlur(picture, (0, 0), rows / _BLOCKS_HIGH / 2)
     pixelated = cv2.resize(blocks, (columns, rows), interpolation=cv2.INTER_NEAREST)
-    return {
-        RAW: picture,
-        "Gaussian blur": np.asarray(blurred, np.uint8),
-        "pixelation": np.asarray(pixelated, np.uint8),
-    }
+    pictures = (np.asarray(each, np.uint8) for each in (picture, blurred, pixelated))
+    return dict(zip(BASELINES, pictures, strict=True))
 
 
 def thumbnail_panels(frames: Iterable[Frame], span_s: float) -> Iterator[tuple[str, float, Pixels]]:

@@ -5,13 +5,23 @@ from penumbra.geometry import Box
 from penumbra.pipeline import Pipeline
 from penumbra.privacy.thumbnail_pictogram import Finding, Outline, Pictogram, cell_at
 
-_POSTURES: tuple[Finding, ...] = ("on_floor", "on_furniture", "upright")
+#: The postures of `RoomView` that have a figure.
+POSTURES: dict[str | None, Finding] = {
+    "on_floor": "on_floor",
+    "on_furniture": "on_furniture",
+    "upright": "upright",
+}
 _JUST_NOW_S = 0.5
 
 
 def pictogram_of(event: Event, pipeline: Pipeline) -> Pictogram:
-    """It never says more than the event does, and names no posture that is not seen now."""
+    """Never more than the event says, and no posture that is not seen now."""
     finding, box = _about_a_place(event, pipeline) or _about_the_resident(pipeline)
+    return pictogram_at(finding, box, pipeline)
+
+
+def pictogram_at(finding: Finding, box: Box | None, pipeline: Pipeline) -> Pictogram:
+    """Reduce a box to one cell, and add the zones."""
     aspect = pipeline.observation.aspect
     if pipeline.moved:  # neither the zones nor an earlier place fit the picture
         return Pictogram(finding, None, (), aspect)
@@ -48,6 +58,6 @@ def _about_the_resident(pipeline: Pipeline) -> tuple[Finding, Box | None]:
         return "upright", box
     for body, posture in care.view.bodies:
         # A look is out of date once the body has changed.
-        if body.is_at(box) and posture in _POSTURES and (body.looks or not body.look):
-            return _POSTURES[_POSTURES.index(posture)], body.box
+        if body.is_at(box) and posture in POSTURES and (body.looks or not body.look):
+            return POSTURES[posture], body.box
     return "cannot_tell", box

@@ -1,0 +1,151 @@
+"""The audit's tables, each with the reasons for which it fails."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from penumbra.privacy.deidentify.methods import RECIPES
+from penumbra.privacy.file_tool.person_finder import PersonFinder
+from penumbra.privacy.still_body.head import Head
+from penumbra_calibration.audit import lying, masks
+from penumbra_calibration.audit.faces import count_faces
+from penumbra_calibration.audit.recognition import recognise
+from penumbra_calibration.audit.resting import PICTOGRAM, shared_encoder
+from penumbra_calibration.audit.room import room_leaks
+from penumbra_calibration.audit.styles import BASELINES, MAIN_RECIPES, RAW
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A promise that a measurement has broken."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Where the video is, and where heads are that were trained without a room."""
+
+    data: Path
+    heads: Path | None = None
+
+
+Results = Iterator[list[str] | Failure]
+
+_LEAST_COVERED, _MOST_BACKGROUND, _MOST_DETAIL = 0.99, 0.15, 0.15
+_MOST_ABOVE_CHANCE = 0.05
+_LEAST_SHOWN = 0.5  # of the clips; a style that shows nobody would pass without being tested
+_MOST_ROOM_DETAIL = 0.02
+_ONE_VIEW = range(210, 221)  # Le2i clips between which the camera was not moved
+#: The folder, whether the fall is shown, whether the encoder is used, and the most clips.
+_LYING_CASES = (
+    ("home", True, True, None),
+    ("home", True, False, 30),
+    ("home", False, True, 40),
+    ("other-rooms", True, True, 20),
+    ("other-rooms", False, True, 20),
+)
+
+
+def check_masks(inputs: Inputs) -> Results:
+    yield ["Video", "People covered", "Background covered", "Fine detail left", "Salience ROC AUC"]
+    for video in _videos(inputs.data / "people-masks"):
+        cover, detail = masks.score_output(video)
+        shares = f"{cover.foreground:.2%}", f"{cover.background:.1%}"
+        yield [video.stem, *shares, f"{detail:.3f}", f"{masks.salience_auc(video):.2f}"]
+        if cover.foreground < _LEAST_COVERED or detail > _MOST_DETAIL:
+            yield Failure(f"anonymize leaves people showing in {video.name}")
+        if cover.background > _MOST_BACKGROUND:
+            yield Failure(f"anonymize covers too much of the room in {video.name}")
+
+
+def check_lying(inputs: Inputs) -> Results:
+    yield [
+        *("Rooms", "The person", "Encoder", "Clips"),
+        *("Body covered: mean", "Clips from 99%", "Worst clip", "Covered whole", "Rest covered"),
+    ]
+    for folder, is_shown, looks, most in _LYING_CASES:
+        entries = lying.falls_in(inputs.data / folder)
+        covers = []
+        for index in sorted(np.random.default_rng(0).permutation(len(entries))[:most]):
+            if (fall := lying.fallen(entries[index])).body is not None:
+                finder = _finder(fall.entry.room, inputs.heads) if looks else None
+                covers.append(
+                    lying.cover_of(fall, fall.held() if is_shown else fall.visited(), finder)
+                )
+        mean, worst = fmean(each.body for each in covers), min(covers, key=lambda each: each.body)
+        rests = [each.rest for each in covers if each.rest < 1]
+        yield [
+            f"`{folder}`",
+            "falls, then lies" if is_shown else "never moves",
+            "yes" if looks else "no",
+            f"{len(covers)} of {len(entries)}",
+            f"{mean:.1%}",
+            str(sum(each.body >= _LEAST_COVERED for each in covers)),
+            f"{worst.body:.0%} ({worst.clip})",
+            str(len(covers) - len(rests)),
+            f"{fmean(rests):.0%}" if rests else "",
+        ]
+        if folder == "home" and is_shown and mean < _LEAST_COVERED:
+            yield Failure("anonymize uncovers people who fall and lie still")
+
+
+def check_faces(inputs: Inputs) -> Results:
+    yield ["Style", "Faces found again", "Found on faceless heads"]
+    aliased = [RECIPES[name] for name in MAIN_RECIPES]
+    names = [*MAIN_RECIPES, *(name for name, recipe in RECIPES.items() if recipe not in aliased)]
+    counts = count_faces(_videos(inputs.data / "faces"), names)
+    for style, count in counts.items():
+        found = f"{count.found} of {count.present}"
+        yield [style, found, f"{count.found_faceless} of {count.faceless}"]
+        if style not in BASELINES and count.leaks:
+            yield Failure(f"faces show in {style}")
+    if not counts[RAW].leaks:
+        yield Failure("the detector finds no faces even in raw video, so it proves nothing")
+
+
+def check_recognition(inputs: Inputs) -> Results:
+    yield ["Style", "Clips", "People: by gradients", "People: by the encoder", "Actions"]
+    results, chance = recognise(inputs.data / "weizmann")
+    for style, each in results.items():
+        shares = each.by_gradients, each.by_encoder, each.actions
+        yield [style, str(each.clips), *(f"{share:.0%}" for share in shares)]
+    raw, drawn = results[RAW], results.get(PICTOGRAM)
+    if min(raw.by_gradients, raw.by_encoder) <= chance + _MOST_ABOVE_CHANCE:
+        yield Failure("an attacker identifies nobody even in raw video, so it proves nothing")
+    if drawn is None or drawn.clips < _LEAST_SHOWN * raw.clips:
+        yield Failure("too few pictograms show anybody to judge them")
+    elif max(drawn.by_gradients, drawn.by_encoder) > chance + _MOST_ABOVE_CHANCE:
+        yield Failure("pictograms identify people")
+
+
+def check_room(inputs: Inputs) -> Results:
+    yield ["Style", "Layout of the room", "Detail of the room"]
+    clips = [inputs.data / "home" / "le2i" / f"{number}.mp4" for number in _ONE_VIEW]
+    for style, leak in room_leaks(clips).items():
+        yield [style, f"{leak.layout:.0%}", f"{leak.detail:.1%}"]
+        if style not in BASELINES and leak.detail > _MOST_ROOM_DETAIL:
+            yield Failure(f"the room's detail comes back from {style}")
+
+
+CHECKS: dict[str, Callable[[Inputs], Results]] = {
+    "masks": check_masks,
+    "lying": check_lying,
+    "faces": check_faces,
+    "recognition": check_recognition,
+    "room": check_room,
+}
+
+
+def _finder(room: str, heads: Path | None) -> PersonFinder:
+    unseen = [path for path in heads.glob("*.npz") if room.startswith(path.stem)] if heads else []
+    return PersonFinder(shared_encoder(), Head.load(*unseen[:1]))
+
+
+def _videos(folder: Path) -> list[Path]:
+    if not (videos := sorted(folder.glob("*.mp4"))):
+        raise FileNotFoundError(f"There is no video in {folder}")
+    return videos

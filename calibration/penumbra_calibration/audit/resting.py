@@ -1,0 +1,71 @@
+"""What a node shows of someone at rest: the pictogram, and the set-up page's silhouette."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import cv2
+import numpy as np
+
+from penumbra.capture.frame import Frame, Pixels
+from penumbra.daemon.event_pictograms import POSTURES, pictogram_at
+from penumbra.pipeline import Pipeline
+from penumbra.privacy.deidentify.voxels import resized
+from penumbra.privacy.salience_map import GRID
+from penumbra.privacy.still_body.encoder import Encoder
+from penumbra.privacy.still_body.looker import Looker
+from penumbra.privacy.thumbnail_pictogram import draw_pictogram
+from penumbra.recognition.model import Model
+from penumbra.settings import RemoteSettings
+
+PICTOGRAM, SILHOUETTE = "thumbnail pictogram", "set-up page silhouette"
+
+_RATE_HZ = 10
+_EMPTY_S, _POSE_S = 1.0, 3.0
+_NOISE_SIGMA, _NOISY_COPIES = 1.5, 5
+
+shared_encoder = cache(Encoder)
+_model = cache(Model)
+
+
+def watching_node() -> Pipeline:
+    return Pipeline(RemoteSettings(), _model(), looker=Looker(shared_encoder()))
+
+
+def shown_by(node: Pipeline, size: tuple[int, int]) -> dict[str, Pixels]:
+    """At (width, height). A style that shows nobody just now is left out."""
+    shown = {}
+    bodies = [(body, name) for body, name in node.care.view.bodies if name != "nobody"]
+    if bodies:
+        # As if an alert were about the largest, whether or not the node takes it for the resident.
+        body, name = max(bodies, key=lambda each: each[0].box.area)
+        pictogram = pictogram_at(POSTURES.get(name, "cannot_tell"), body.box, node)
+        shown[PICTOGRAM] = resized(np.asarray(draw_pictogram(pictogram))[..., ::-1], size)
+    masks = [body.silhouette for body, _ in bodies]
+    cells = np.any([np.zeros((GRID, GRID)), *(each for each in masks if each is not None)], axis=0)
+    if cells.any():
+        shown[SILHOUETTE] = resized(np.dstack([cells * np.uint8(255)] * 3), size)
+    return shown
+
+
+def posed(room: Pixels, poses: Iterable[Frame]) -> Iterator[tuple[str, float, Pixels]]:
+    """(style, the pose's time, picture) from a node that sees `room`, then one pose held still.
+
+    Short clips hold nobody at rest, so they would pass by showing nothing.
+    """
+    noise = np.random.default_rng(0).normal(0, _NOISE_SIGMA, (_NOISY_COPIES, *room.shape))
+    grain = np.rint(noise).astype(np.int8)
+    for pose in poses:
+        node = watching_node()
+        for index in range(round((_EMPTY_S + _POSE_S) * _RATE_HZ)):
+            t = index / _RATE_HZ
+            luma = room if t < _EMPTY_S else pose.luma
+            noisy = cv2.add(luma, grain[index % _NOISY_COPIES], dtype=cv2.CV_8U)
+            node.push(Frame(t, np.asarray(noisy, np.uint8)))
+        for style, picture in shown_by(node, (room.shape[1], room.shape[0])).items():
+            yield style, pose.t, picture
+
+
+def painted_over(luma: Pixels, people: Pixels) -> Pixels:
+    """An empty room, made by filling in where `people` is not 0."""
+    wider = cv2.dilate(people, np.ones((7, 7), np.uint8))
+    return np.asarray(cv2.inpaint(luma, wider, 3, cv2.INPAINT_TELEA), np.uint8)
