@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.footage import RATE_HZ, SHORT, scenes_from
+from benchmarks.footage import RATE_HZ, scenes_from
 from benchmarks.processes import PROGRAMS
 from benchmarks.tables import print_table
 from penumbra.privacy.still_body.encoder import FOLDER_VARIABLE, encoder_path
@@ -21,7 +21,7 @@ _KERNELS = {
     "privacy/deidentify/_kernels": _FIRMWARE / "deidentify",
     "recognition/_kernel": _FIRMWARE / "recognition",
 }
-_SKIPPED, _COUNTED = SHORT.warm_up_s * RATE_HZ, 20 * RATE_HZ
+_COUNTED_S = 20
 
 #: Instructions a second of one core: its clock, times an assumed number for each cycle.
 _BOARDS = {"Pi Zero 2 W": 1.0e9 * 0.4, "Pi 4": 1.5e9 * 0.7, "Pi 5": 2.4e9 * 1.2}
@@ -38,9 +38,9 @@ def _cross_build(root: Path, target: Path) -> None:
         subprocess.run(list(map(str, command)), check=True)
 
 
-def _play(python: list[object], video: Path, **variables: str) -> tuple[list[str], list[int]]:
-    """The events, and the counts before and after the analysis of each frame."""
-    command = list(map(str, [*python, PROGRAMS / "counted.py", video, _SKIPPED, _COUNTED]))
+def _play(*arguments: object, **variables: str) -> tuple[list[str], list[int]]:
+    """What a program prints, and the emulator's counts."""
+    command = list(map(str, arguments))
     run = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
     if run.returncode:
         sys.exit(run.stderr[-2000:])
@@ -57,26 +57,39 @@ def main(data: Path, arm: Path, folder: Path) -> None:
         "OPENCV_FOR_THREADS_NUM": "1",
         FOLDER_VARIABLE: str(encoder_path().parent),
     }
+    # A look takes the emulator many seconds, so it counts one, and this machine how many there are.
+    _, (before, after) = _play(*emulator, PROGRAMS / "counted_look.py", **variables)
     columns = {}
     for scene in scenes_from(data):
-        video = scene.encode(folder, SHORT.video_s)
-        events, marks = _play(emulator, video, **variables)
-        here, _ = _play([sys.executable], video)
+        video = scene.encode(folder, scene.span.warm_up_s + _COUNTED_S)
+        program = (
+            PROGRAMS / "counted.py",
+            video,
+            scene.span.warm_up_s * RATE_HZ,
+            _COUNTED_S * RATE_HZ,
+        )
+        events, marks = _play(*emulator, *program, **variables)
+        here, _ = _play(sys.executable, *program)
+        looks, _ = _play(sys.executable, *program, "looks")
+        looking = (after - before) * len(looks) / (_COUNTED_S * RATE_HZ)
         decoding, analysis = np.diff(marks[1:]).reshape(-1, 2).mean(axis=0)
-        shares = ((decoding + analysis) * RATE_HZ / speed for speed in _BOARDS.values())
+        shares = ((decoding + analysis + looking) * RATE_HZ / speed for speed in _BOARDS.values())
         columns[scene.name.capitalize()] = [
             f"{decoding / 1e6:.1f}",
             f"{analysis / 1e6:.1f}",
+            f"{looking / 1e6:.1f}",
             f"{len(set(events) & set(here))} of {len({*events, *here})}",
             *(f"{share:.0%}" for share in shares),
         ]
     names = [
         "Decoding, million instructions a frame",
         "Analysis, million instructions a frame",
+        "Looks, million instructions a frame",
         "Events the same as without the emulator",
         *(f"Estimated share of one core, {board}" for board in _BOARDS),
     ]
     print_table("64-bit ARM", ["", *columns], zip(names, *columns.values(), strict=True))
+    print(f"\nOne look: {(after - before) / 1e6:.0f} million instructions")
 
 
 with TemporaryDirectory() as scratch:
