@@ -80,7 +80,7 @@ class Learner:
         if alarm.on_floor:
             raise TeachingRefusedError(
                 "The node saw somebody on the floor there, and no lesson may silence that. "
-                "If it is a bed or a sofa, draw a rest zone round it"
+                "Draw a rest zone round a bed or a sofa, and an ignore zone round a screen"
             )
         lesson = Lesson.of("false_alarm", time, alarm.descriptors, incident)
         if alarm.place is None and self._examples.is_clear_fall(lesson.descriptors):
