@@ -55,8 +55,9 @@ evaluate: $(VENV)/.demo ## Measure the model card's figures; takes about two hou
 	$(BIN)/penumbra fetch-encoder
 	mkdir -p build
 	$(BIN)/penumbra evaluate $(DATA)/home --mocap $(DATA)/mocap --as-one-room gmdcsa24 \
-		--worse-cameras --learning --train-looks $(DATA)/hmdb51 --also $(DATA)/other-rooms \
-		--also $(DATA)/several-people --also $(DATA)/nuisance --report build/home.html
+		--worse-cameras --learning --train-looks $(DATA)/hmdb51 --report build/home.html
+	$(BIN)/penumbra evaluate $(DATA)/other-rooms --also $(DATA)/several-people \
+		--also $(DATA)/nuisance --model edge/penumbra/recognition/home.onnx --report build/other.html
 	$(BIN)/penumbra evaluate $(DATA)/weizmann --report build/weizmann.html
 	$(BIN)/penumbra evaluate $(DATA)/hmdb51 --copies 2 --report build/hmdb51.html
 

@@ -108,6 +108,22 @@ def test_bad_options_get_one_line(footage, arguments, cause):
     assert cause in result.stderr
 
 
+def test_a_model_is_tried_on_a_plain_folder_of_video(footage, tmp_path):
+    folder, report = tmp_path / "mine", tmp_path / "report.html"
+    folder.mkdir()
+    for name in ("fall0.mp4", "walk0.mp4"):
+        shutil.copy(footage / name, folder)
+    (folder / "clips.csv").write_text("file,label\nfall0.mp4,fall\nwalk0.mp4,no_fall\n")
+    result = penumbra("evaluate", folder, "--model", shipped_model().path, "--report", report)
+    assert result.returncode == 0, result.stderr
+
+    (table,) = json.loads(report.with_suffix(".json").read_text())["tables"]
+    assert {row[0]: (row[1]["count"], row[1]["total"]) for row in table["rows"]} == {
+        "mine: falls that end on the floor": (1, 1),
+        "mine: nobody ends on the floor": (0, 1),
+    }
+
+
 def test_the_report_stands_alone_and_keeps_names_as_text(footage, tmp_path):
     report = tmp_path / "report.html"
     result = penumbra(

@@ -1,5 +1,6 @@
 """The whole of `penumbra evaluate` for a manifest."""
 
+import functools
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ from penumbra_calibration.data.manifest import Entry, load_clips
 from penumbra_calibration.evaluation.playback import play
 from penumbra_calibration.evaluation.ringing import RememberingEncoder, Ringing
 from penumbra_calibration.evaluation.study import Study, leave_rooms_out, require_rooms
+from penumbra_calibration.evaluation.table import Table
 from penumbra_calibration.evaluation.teaching import Teaching
 from penumbra_calibration.evaluation.trials import trial_of, trials_in
 from penumbra_calibration.evaluation.worse_cameras import WorseCameras
@@ -54,7 +56,7 @@ def evaluate_homes(
         for video in videos_in(folder)
     ]
     clips = load_clips(entries, cache)
-    worse = WorseCameras(entries, settings) if worse_cameras else None
+    worse = WorseCameras(entries, settings, ringing) if worse_cameras else None
 
     teaching = Teaching() if learning else None
     if isinstance(source, Model):
@@ -84,6 +86,15 @@ def evaluate_homes(
     return study
 
 
+def ring_folders(folders: Sequence[Path], model: Model, settings: RemoteSettings) -> Table:
+    """For video without a manifest: only which clips ring."""
+    trials = {folder: trials_in(folder) for folder in folders}
+    ringing = ringing_for([], settings, None)
+    for folder, each in trials.items():
+        ringing.add(folder.resolve().name, each, model)
+    return ringing.table()
+
+
 def ringing_for(entries: list[Entry], settings: RemoteSettings, others: Path | None) -> Ringing:
     """With `others`, a folder of unlabelled video, the look's head is trained without each room."""
     try:
@@ -96,4 +107,4 @@ def ringing_for(entries: list[Entry], settings: RemoteSettings, others: Path | N
     if others is None:
         return Ringing(settings, encoder)
     trainer = HeadTrainer.of(entries, videos_in(others), Encoder())
-    return Ringing(settings, encoder, lambda room: trainer.head([room]))
+    return Ringing(settings, encoder, functools.cache(lambda room: trainer.head([room])))

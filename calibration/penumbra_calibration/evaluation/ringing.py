@@ -23,6 +23,7 @@ from penumbra_calibration.evaluation.trials import Trial, held
 HOLD_S, LYING_S, SEATED_S = 25.0, 85.0, 120.0
 WITH, WITHOUT, LONG = "with the encoder", "without", "one long-running node"
 
+_MOST_REMEMBERED = 500  # crops, of 126 KB each
 _ROWS = {
     "fall": "falls that end on the floor",
     "no_fall": "nobody ends on the floor",
@@ -37,14 +38,16 @@ class RememberingEncoder(Encoder):
     """Nodes that are shown one video side by side mostly cut the same crops."""
 
     def __init__(self) -> None:
-        self.seen: dict[int, Tokens] = {}
+        self._seen: dict[int, Tokens] = {}
         super().__init__()
 
     def tokens(self, crop: Pixels) -> Tokens:
         key = zlib.crc32(crop.tobytes())
-        if key not in self.seen:
-            self.seen[key] = super().tokens(crop)
-        return self.seen[key]
+        if key not in self._seen:
+            if len(self._seen) >= _MOST_REMEMBERED:
+                del self._seen[next(iter(self._seen))]
+            self._seen[key] = super().tokens(crop)
+        return self._seen[key]
 
 
 @dataclass
@@ -58,13 +61,18 @@ class Ringing:
         default_factory=lambda: defaultdict(dict)
     )
 
+    def looker(self, room: str) -> Looker | None:
+        """For a new node in this room."""
+        if self.encoder is None:
+            return None
+        return Looker(self.encoder, self.head_without(room) if self.head_without else Head.load())
+
     def add(self, source: str, trials: Sequence[Trial], model: Model, room: str = "") -> None:
         """The videos of a `room` are also played one after another, through one node."""
-        head = self.head_without(room) if self.head_without else Head.load()
 
         def node(*, looks: bool = True, threshold: float | None = None) -> Pipeline:
             changed = {"fall_threshold": threshold} if threshold else {}
-            looker = Looker(self.encoder, head) if self.encoder and looks else None
+            looker = self.looker(room) if looks else None
             return Pipeline(self.settings.model_copy(update=changed), model, looker=looker)
 
         lasting = node() if room else None
@@ -86,8 +94,6 @@ class Ringing:
                     self.results[source, "seated", column][trial.name] = play.rang
             if lasting:
                 _attend(lasting)
-            if self.encoder:
-                self.encoder.seen.clear()
 
     def table(self) -> Table:
         columns = [c for c in (WITH, WITHOUT, LONG) if any(c == key[2] for key in self.results)]

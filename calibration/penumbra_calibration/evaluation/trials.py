@@ -56,10 +56,10 @@ def trials_in(folder: Path) -> list[Trial]:
     return [Trial(n, video, _LISTED.get(labels.get(n, ""), "unlabelled")) for n, video in named]
 
 
-def held(last: Frame, seconds: float) -> Iterator[Frame]:
+def held(last: Frame, seconds: float, rate_hz: int = _HELD_HZ) -> Iterator[Frame]:
     """What a camera would go on sending if nothing moved after this frame."""
     noise = np.random.default_rng(0).normal(0, _SENSOR_NOISE, (7, *last.luma.shape))
     noisy = [cv2.add(last.luma, each, dtype=cv2.CV_8U) for each in noise.round().astype(np.int8)]
-    for step in range(1, round(seconds * _HELD_HZ) + 1):
+    for step in range(1, round(seconds * rate_hz) + 1):
         luma = np.asarray(noisy[step % len(noisy)], np.uint8)
-        yield Frame(last.t + step / _HELD_HZ, luma, pixel_aspect=last.pixel_aspect)
+        yield Frame(last.t + step / rate_hz, luma, pixel_aspect=last.pixel_aspect)

@@ -19,8 +19,10 @@ from penumbra_calibration.data import conditions, troubles
 from penumbra_calibration.data.clip import Segment
 from penumbra_calibration.data.manifest import Entry
 from penumbra_calibration.evaluation.figures import share
+from penumbra_calibration.evaluation.ringing import Ringing
 from penumbra_calibration.evaluation.scoring import GRACE_S
 from penumbra_calibration.evaluation.table import Table, count_of, number
+from penumbra_calibration.evaluation.trials import held
 
 _RATE_HZ = 10
 _LEAD_IN_S = 8.0
@@ -50,9 +52,13 @@ class Tally:
 
 
 class WorseCameras:
-    def __init__(self, entries: Sequence[Entry], settings: RemoteSettings) -> None:
+    """Counts the falls that each condition loses. `ringing` gives the nodes their encoder."""
+
+    def __init__(
+        self, entries: Sequence[Entry], settings: RemoteSettings, ringing: Ringing | None = None
+    ) -> None:
         self._entries = {entry.name: entry for entry in entries}
-        self._settings = settings
+        self._settings, self._ringing = settings, ringing
         self.falls = self.caught = 0
         self.tallies: dict[str, Tally] = defaultdict(Tally)
         self.empty_s = self.empty_alarms = self.empty_blind = 0
@@ -66,24 +72,25 @@ class WorseCameras:
         self.add_empty_night(entries[0], _EMPTY_S_FOR_A_VIDEO * len(entries), model)
 
     def add_fall(self, entry: Entry, fall: Segment, model: Model) -> None:
-        start = max(fall.start - _LEAD_IN_S, 0)
+        start = fall.start - _LEAD_IN_S
         whole = takewhile(lambda frame: frame.t <= fall.end + GRACE_S, VideoFile(entry.path))
         frames = [
             replace(frame, t=frame.t - start)
             for frame in conditions.at_rate(whole, _RATE_HZ)
             if frame.t >= start
         ]
+        # A fan or a night does not begin with the fall, so an early one gets its lead-in too.
+        first = frames[0]
+        frames[:0] = held(replace(first, t=-1 / _RATE_HZ), first.t, _RATE_HZ)
 
         def catches(events: list[Event]) -> bool:
-            return any(
-                e.event_type == "fall_suspected" and e.t >= fall.start - start for e in events
-            )
+            return any(e.event_type == "fall_suspected" and e.t >= _LEAD_IN_S for e in events)
 
-        as_it_was = catches(self._events(frames, model))
+        as_it_was = catches(self._events(frames, model, entry.room))
         self.falls += 1
         self.caught += as_it_was
-        for name, spoil in cameras(fall.start - start).items():
-            events, tally = self._events(spoil(frames), model), self.tallies[name]
+        for name, spoil in cameras(_LEAD_IN_S).items():
+            events, tally = self._events(spoil(frames), model, entry.room), self.tallies[name]
             tally.caught += catches(events)
             if as_it_was and not catches(events):
                 tally.lost += 1
@@ -92,10 +99,10 @@ class WorseCameras:
     def add_empty_night(self, entry: Entry, seconds: int, model: Model) -> None:
         """A video's first frame, held: whoever is in it keeps as still as the furniture."""
         first = next(iter(VideoFile(entry.path)))
-        held = (replace(first, t=index / _RATE_HZ) for index in range(seconds * _RATE_HZ))
-        events = self._events(troubles.Night()(held), model)
+        still = (replace(first, t=index / _RATE_HZ) for index in range(seconds * _RATE_HZ))
+        events = self._events(troubles.Night()(still), model, entry.room)
         self.empty_s += seconds
-        self.empty_alarms += _count(events, "fall_suspected")
+        self.empty_alarms += _count(events, "fall_suspected") + _count(events, "inactivity")
         self.empty_blind += _count(events, "blind")
 
     def table(self) -> Table:
@@ -116,8 +123,9 @@ class WorseCameras:
         facts = {name: getattr(self, name) for name in ("empty_s", "empty_alarms", "empty_blind")}
         return Table("Falls on a worse camera", header, rows, note, facts)
 
-    def _events(self, frames: Iterable[Frame], model: Model) -> list[Event]:
-        pipeline = Pipeline(self._settings, model)
+    def _events(self, frames: Iterable[Frame], model: Model, room: str) -> list[Event]:
+        looker = self._ringing.looker(room) if self._ringing else None
+        pipeline = Pipeline(self._settings, model, looker=looker)
         return [event for frame in frames for event in pipeline.push(frame)] + pipeline.finish()
 
 

@@ -87,7 +87,8 @@ def command(
 
     DATA is a manifest as for 'train', with a room for each video. Or it is the folder of a set
     with one action to a clip (Weizmann, KTH, HMDB51, or a folder for each class), on which the
-    paper's method is compared with the node's.
+    paper's method is compared with the node's. With --model, any other folder of video is played
+    to count the clips that ring.
     """
     from penumbra.recognition.model import Model
     from penumbra.settings import RemoteSettings
@@ -106,13 +107,16 @@ def command(
     if not 0 <= fall_threshold <= 1:  # NaN passes click's range
         raise InputError("--fall-threshold is not a number", "Give one from 0 to 1")
     cache, recipe, study = SalienceCache(cache_dir), Recipe(copies, scenes, mocap), None
+    settings = RemoteSettings(fall_threshold=fall_threshold)
     if data.is_dir() and not (data / SEGMENTS_FILE).is_file():
-        if model or as_one_room or worse_cameras or learning or also or train_looks:
+        if as_one_room or worse_cameras or learning or train_looks or (also and not model):
             raise InputError(f"{data} has no {SEGMENTS_FILE}", "These options need a manifest")
-        tables = [compare(read_action_set(data), cache, recipe, frames_per_clip)]
+        if model:
+            tables = [homes.ring_folders([data, *also], Model(model), settings)]
+        else:
+            tables = [compare(read_action_set(data), cache, recipe, frames_per_clip)]
     else:
         entries = homes.with_rooms_joined(read_manifest(data), as_one_room)
-        settings = RemoteSettings(fall_threshold=fall_threshold)
         study = homes.evaluate_homes(
             entries,
             cache,
