@@ -43,9 +43,9 @@ def _comes_in() -> Actor:
     return actor
 
 
-def a_shadow_falls(rest_s: float) -> Iterator[Frame]:
-    """A tall shadow crosses the empty room, tips over and fades."""
-    room = _room()
+def a_shadow_falls(rest_s: float, room: Pixels | None = None) -> Iterator[Frame]:
+    """A tall shadow crosses an empty room of 320x240, tips over and fades."""
+    room = _room() if room is None else room
     for t in np.arange(0, 4 + rest_s, 1 / RATE_HZ):
         x, tilt = 55 * min(t, 3) - 30, 1.5 * np.clip((t - 3) / 0.7, 0, 1) ** 2
         tip = int(x + 100 * np.sin(tilt)), int(175 - 100 * np.cos(tilt))
