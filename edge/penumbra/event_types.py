@@ -1,4 +1,4 @@
-"""The types of event, and which of them ring."""
+"""The types of event, which of them ring, and how many incidents a node may have open."""
 
 from enum import Enum
 
@@ -36,3 +36,7 @@ class EventType(str, Enum):
 # For words from the wire or the disk, which may be a newer release's.
 STARTS_RINGING = frozenset(each.value for each in EventType if each.starts_ringing)
 RINGS = frozenset(each.value for each in EventType if each.rings)
+
+#: Of each kind, so that no number of calls for help leaves no room for a fall.
+MOST_OPEN = {"fall": 32, "help": 4, "inactivity": 8}
+MOST_OPEN_IN_ALL = sum(MOST_OPEN.values())

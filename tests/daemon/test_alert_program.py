@@ -68,10 +68,10 @@ def test_a_backlog_costs_reminders_and_never_a_new_alert(tmp_path):
     for event_type in ["reminder", "reminder", "help", *["reminder"] * 100, "fall_confirmed"]:
         program.tell([{"event_type": event_type}])
     gate.touch()
-    wait_until(lambda: told.exists() and told.read_text().count("\n") >= 40)
+    wait_until(lambda: told.exists() and told.read_text().count("\n") >= 48)
     program.close()
     event_types = [each["event_type"] for each in lines_of(told)]
-    assert len(event_types) <= 41
+    assert len(event_types) <= 49
     assert {"help", "fall_confirmed"} <= set(event_types[:3])
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from penumbra.event_types import MOST_OPEN
 from penumbra.hub.accounts import Account
 from penumbra.hub.dashboard import views
 from penumbra.hub.outbox import Urgency
@@ -330,3 +331,22 @@ def test_all_right_is_passed_on_once_and_the_ringing_goes_on(core):
     assert "I am all right" in core.rings("Second")[0].text
     core.press(news, "resolve")
     assert not core.hub.incidents.open
+
+
+@pytest.mark.parametrize(("where", "place"), [("here", "the room"), ("elsewhere", "another room")])
+def test_a_possible_visitor_is_passed_on_once_and_the_ringing_goes_on(core, where, place):
+    core.event("inactivity", reason="still")
+    core.event("someone_seen", kind="inactivity", where=where)
+    core.event("someone_seen", kind="inactivity", where=where)
+    ring, news = core.sent
+    assert (news.to, news.title) == ("First", "Somebody seen: Mum, bedroom")
+    assert f"Somebody was seen in {place} at 03:14, but it may be a visitor." in news.text
+    assert news.subject != ring.subject
+    core.wait(600, 10)
+    assert "may be a visitor" in core.rings("Second")[0].text
+
+
+def test_the_status_of_a_node_that_is_full_of_incidents_is_taken_whole(core):
+    kinds = [kind for kind, most in MOST_OPEN.items() for _ in range(most)]
+    core.say("status", status(*(listing(f"i{n}", kind=kind) for n, kind in enumerate(kinds))))
+    assert len(core.hub.incidents.open) == len(kinds)

@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from penumbra.care.state import SavedIncident
+from penumbra.event_types import MOST_OPEN
 from penumbra.events import Event, new_id
 from penumbra.recognition.observation import Fall
-
-#: Of each kind, so that no number of calls for help leaves no room for a fall.
-MOST_OPEN = {"fall": 32, "help": 4, "inactivity": 8}
 
 
 class Timing(Protocol):

@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from penumbra.event_types import STARTS_RINGING
+from penumbra.event_types import MOST_OPEN_IN_ALL, STARTS_RINGING
 
-_MOST_WAITING = 40  # more than the incidents that can be open
+_MOST_WAITING = MOST_OPEN_IN_ALL + 4
 _ENDING = ("closed", "fall_cancelled")
 _FIRST_RETRY_S, _LONGEST_RETRY_S = 2.0, 60.0
 _MOST_TRIES = 3  # of an event that is not about an open incident

@@ -30,6 +30,13 @@ class Rung(BaseModel):
     last_at: float = 0.0
 
 
+class Sighting(BaseModel):
+    """Somebody walked while an incident was open. It may have been a visitor."""
+
+    at: float
+    is_here: bool  #: or else in another room
+
+
 class Incident(BaseModel):
     """An incident as the hub knows it.
 
@@ -50,6 +57,7 @@ class Incident(BaseModel):
     node_acknowledged: bool = False  #: whether the node has it too
     answers: list[Answer] = []
     all_right_at: float | None = None  #: when the resident last pressed "I am all right"
+    someone_seen: Sighting | None = None
     closed_at: float | None = None
     ending: str | None = None
     has_thumbnail: bool = False

@@ -8,6 +8,7 @@ from typing import Annotated
 from PIL import PngImagePlugin
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
+from penumbra.event_types import MOST_OPEN_IN_ALL
 from penumbra.hub.settings import NODE_NAME
 from penumbra.link.connection import Message
 from penumbra.link.topics import OFFLINE, ONLINE, ROOT
@@ -15,7 +16,7 @@ from penumbra.link.topics import OFFLINE, ONLINE, ROOT
 LARGEST_JSON_BYTES = 64 * 1024
 LARGEST_THUMBNAIL_BYTES = 512 * 1024
 LONGEST_NOTE = 1000
-MOST_OPEN = 40  #: in one room; a node holds at most 37
+MOST_OPEN = MOST_OPEN_IN_ALL + 4  #: in one room, with some whose end the hub has yet to hear of
 _LARGEST_THUMBNAIL_PIXELS = 4_000_000
 
 
@@ -58,6 +59,7 @@ class Event(IncidentDetails):
     incident: _Id | None = None
     by: _Word | None = None
     note: _Text | None = None
+    where: _Word | None = None
 
 
 class ListedIncident(IncidentDetails):

@@ -89,13 +89,13 @@ class Ringing:
         title = self._words.on_the_way(incident)
         self._tell(incident, title.rstrip("."), f"{title} {self._words.situation(incident)}")
 
-    def tell_all_right(self, incident: Incident) -> None:
+    def tell_news(self, incident: Incident, title: str) -> None:
         """Send it in a message of its own, so that it replaces no ring and stops none."""
         for contact in self._settings.contacts:
             if contact.name in incident.rung:
                 news = Notification(
-                    subject=f"{incident.key} all right",
-                    title=f"Says all right: {self._words.label(incident.node)}",
+                    subject=f"{incident.key} {title}",
+                    title=f"{title}: {self._words.label(incident.node)}",
                     text=self._words.situation(incident),
                     urgency=Urgency.NORMAL,
                     node=incident.node,

@@ -9,7 +9,7 @@ from datetime import datetime
 from penumbra.event_types import RINGS
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S, Clock
-from penumbra.hub.incidents import UNEXPLAINED, Action, Answer, Incident, Incidents
+from penumbra.hub.incidents import UNEXPLAINED, Action, Answer, Incident, Incidents, Sighting
 from penumbra.hub.node_commands import NodeCommands
 from penumbra.hub.payloads import MOST_OPEN, Event, IncidentDetails, Result, Thumbnail
 from penumbra.hub.ringing import Ringing
@@ -26,6 +26,7 @@ _KINDS = {
     "reminder": None,
     "acknowledged": None,
     "resident_all_right": None,
+    "someone_seen": None,
     "closed": None,
 }
 _ENDINGS = {"resolve": "resolved", "false_alarm": "false_alarm"}
@@ -164,7 +165,12 @@ class Tracking:
         elif event.event_type == "resident_all_right":
             is_news, incident.all_right_at = incident.all_right_at is None, at
             if is_news:
-                self._ringing.tell_all_right(incident)
+                self._ringing.tell_news(incident, "Says all right")
+        elif event.event_type == "someone_seen":
+            is_news = incident.someone_seen is None
+            incident.someone_seen = Sighting(at=at, is_here=event.where == "here")
+            if is_news:
+                self._ringing.tell_news(incident, "Somebody seen")
         elif event.event_type in ("closed", "fall_cancelled"):
             ending = event.reason or ("got_up" if event.event_type != "closed" else "ended")
             if action := _CLOSING_ACTIONS.get(ending):

@@ -161,6 +161,10 @@ class Words:
         if incident.all_right_at is not None:
             when = self._clock.words(incident.all_right_at)
             text += f' {who} pressed "I am all right" at {when}. Please check before you close it.'
+        if seen := incident.someone_seen:
+            place = "the room" if seen.is_here else "another room"
+            when = self._clock.words(seen.at)
+            text += f" Somebody was seen in {place} at {when}, but it may be a visitor."
         return text
 
     def on_the_way(self, incident: Incident) -> str:
