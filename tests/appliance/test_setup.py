@@ -22,6 +22,9 @@ echo 127.0.0.1 localhost board board.local > /etc/hosts
 echo vivid > /etc/modules-load.d/camera.conf
 echo 'options vivid n_devs=2 node_types=0x1,0x1 num_inputs=1,1 input_types=0,0' \
     > /etc/modprobe.d/camera.conf
+# Both are on one platform device, and so would share one link.
+echo 'ATTR{name}=="vivid-001-vid-cap", SYMLINK="v4l/by-path/platform-vivid.1-video-index0"' \
+    > /etc/udev/rules.d/99-camera.rules
 camera=/dev/v4l/by-path/platform-vivid.0-video-index0
 sed -i "s|^#source = .*|source = '$camera'|" /etc/penumbra/main.toml
 sed -i "s|^node = .*|node = 'board'|" /etc/penumbra/main.toml

@@ -65,6 +65,15 @@ def test_the_only_free_camera_is_taken_and_two_need_a_choice(board):
     assert board.values(board.config / "hall.toml")["source"] == "/dev/v4l/by-id/one-video-index0"
 
 
+def test_a_camera_in_use_under_another_name_is_not_offered(board):
+    plug_in(board, 0, "One", "by-id/one", "by-path/port-1")
+    plug_in(board, 2, "Two", "by-id/two")
+    board.setup(f"{board.as_first} {FIRST}")
+    (board.config / "bath.toml").write_text('source = "/dev/video0"')
+    board.setup("--camera hall --room Hall")
+    assert board.values(board.config / "hall.toml")["source"] == "/dev/v4l/by-id/two-video-index0"
+
+
 ANSWERS = [
     *("x", "1"),
     *("ftp://camera", "rtsp://127.0.0.1:9/room", "viewer", "s3cret"),

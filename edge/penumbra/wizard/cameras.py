@@ -42,8 +42,9 @@ def find_cameras(board: Board) -> dict[str, str]:
 def choose_camera(board: Board, dialogue: Dialogue, config: Path, given: str | None) -> str:
     """Return a `source`. Those that the board's other settings files use are not offered."""
     if given is None:
-        taken = {values.get("source") for values in other_cameras(config)}
-        free = {source: what for source, what in find_cameras(board).items() if source not in taken}
+        taken = {_device(board, str(values.get("source"))) for values in other_cameras(config)}
+        found = find_cameras(board).items()
+        free = {source: what for source, what in found if _device(board, source) not in taken}
         if len(free) == 1 and not dialogue.interactive:
             return next(iter(free))
         if len(free) == 1:
@@ -84,6 +85,13 @@ def _checked(source: str) -> str:
     check_source(settings)
     address = parse_source(settings)
     return str(address.absolute()) if isinstance(address, Path) else source
+
+
+def _device(board: Board, source: str) -> str:
+    """The same for each of a camera's names."""
+    return (
+        str(board.path(source).resolve()) if source.startswith("/") else source.removesuffix(":0")
+    )
 
 
 def _name(device: Path) -> str:
