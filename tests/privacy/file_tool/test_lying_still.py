@@ -32,5 +32,13 @@ def test_the_encoder_covers_someone_who_never_moves_behind_a_visitor(fall, finde
     assert cover_of(fall, fall.visited(), None).body < 0.5
 
 
+def test_someone_who_falls_onto_a_mattress_at_the_picture_s_edge_stays_covered(data, finder):
+    entries = falls_in(data / "other-rooms")
+    fall = fallen(next(each for each in entries if each.name == "up-fall/S1_A02_T3_cam1.mp4"))
+    cover = cover_of(fall, fall.held(), finder)
+    assert cover.body >= 0.99
+    assert cover.rest < 0.3
+
+
 def test_a_picture_too_dark_to_search_is_covered(finder):
     assert finder.find(np.asarray(room() // 8)).all()

@@ -29,12 +29,9 @@ class Background:
         self.median: Pixels = np.sort(np.stack(samples, axis=-1), kind="stable")[..., middle].copy()
         self._reference = Reference(self.median)
         differences = [self._reference.compare(sample) for sample in samples]
-        # A view in which nothing moves is covered whole, so a search would be wasted.
-        has_motion = any(each.pixels.any() for each in differences)
-        nobody = voxels_touching(np.zeros(self.median.shape[:2], bool))
-        found = finder.find(self.median) if finder and has_motion else nobody
+        find = finder.find if finder else None
         #: Where the median itself may show a person.
-        self.still_people = find_still_people(self.median, samples, differences, near_ends, found)
+        self.still_people = find_still_people(self.median, samples, differences, near_ends, find)
 
     def changed(self, picture: Pixels) -> Mask | None:
         """The voxels that differ from the median; None if the median no longer fits."""

@@ -12,7 +12,7 @@ from penumbra.privacy.deidentify.difference import Difference
 from penumbra.privacy.deidentify.shapes import blobs, bounds, grown, hull, solid, thickness
 from penumbra.privacy.deidentify.voxels import Mask, slices, voxels_touching
 from penumbra.privacy.file_tool.detectors import DetectorHit, find_faces, find_people
-from penumbra.privacy.file_tool.vacated import find_come_to_rest, find_vacated
+from penumbra.privacy.file_tool.vacated import FindPeople, find_come_to_rest, find_vacated
 
 _UNSETTLED_SHARE = 0.5  # of the time; past it, the median is of nothing in particular
 _SMALLEST_PLACE_VOXELS = 6
@@ -33,21 +33,20 @@ def find_still_people(
     samples: Sequence[Pixels],
     differences: Sequence[Difference],
     near_ends: tuple[Pixels, Pixels],
-    found: Mask,
+    find: FindPeople | None,
 ) -> Mask:
-    """The voxels to cover throughout, given how each sample differs from the median.
-
-    `found` is where the encoder sees people in the median.
-    """
+    """The voxels to cover throughout, given how each sample differs from the median."""
     changes = [difference.pixels for difference in differences]
     moving = np.array([voxels_touching(change) for change in changes])
     still_people: Mask = np.zeros_like(moving[0])
+    # A view in which nothing moves is covered whole, so a search would be wasted.
+    found = find(median) if find and moving.any() else still_people.copy()
     unsettled = voxels_touching(np.mean(changes, axis=0) > _UNSETTLED_SHARE)
     for blob in blobs(solid(find_vacated(median, samples, changes) | unsettled, 1)):
         still_people |= solid(blob, max(bounds(blob)[2:]) // 5)
 
     for end, near_end in zip((samples[0], samples[-1]), near_ends, strict=True):
-        for blob in blobs(find_come_to_rest(median, end, near_end, found)):
+        for blob in blobs(find_come_to_rest(median, end, near_end, found, find)):
             still_people |= grown(solid(blob, max(bounds(blob)[2:]) // 8), _RESTING_MARGIN_VOXELS)
     # Someone who was seen to arrive, and looks like a person, has been seen whole.
     anyone_arrives = any(still_people[each].mean() > _ARRIVED_SHARE for each in blobs(found))

@@ -1,6 +1,7 @@
 """Finds what is in the median picture but not in the room: someone seen to come or go."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 import cv2
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from penumbra.capture.frame import Pixels
 from penumbra.privacy.deidentify.difference import Reference
 from penumbra.privacy.deidentify.voxels import Mask, voxels_touching
+
+FindPeople = Callable[[Pixels], Mask]
 
 _SMALLEST_BODY_PIXELS = 50
 _OUTSIDE_PIXELS, _INSIDE_PIXELS = 1, 3
@@ -19,6 +22,7 @@ _TELLING_SHARE = 0.35  # of the whole outline
 _LEAST_IN_PICTURE, _MOST_IN_MEDIAN_RATIO, _MOST_IN_MEDIAN_LENGTH = 0.3, 0.55, 0.5
 _PASSING_SHARE, _STILL_SEEN_SHARE = 0.8, 0.6
 _SURELY_MEDIAN_RATIO = 1.5  # outweighs even the sight of someone passing
+_LEAST_PERSON_SHARE = 0.67  # of a difference that is a person in the picture and nothing else
 
 
 def find_vacated(median: Pixels, samples: Sequence[Pixels], changes: Sequence[Mask]) -> Mask:
@@ -37,13 +41,16 @@ def find_vacated(median: Pixels, samples: Sequence[Pixels], changes: Sequence[Ma
     return voxels_touching(vacated > 0)
 
 
-def find_come_to_rest(median: Pixels, end: Pixels, near_end: Pixels, found: Mask) -> Mask:
+def find_come_to_rest(
+    median: Pixels, end: Pixels, near_end: Pixels, found: Mask, find: FindPeople | None
+) -> Mask:
     """Where the median differs from a view's first or last picture, and may hold the person.
 
     Whoever arrives and stays differs from the first picture, however long they stay. They may be
     in that picture too, close by, so a mixed or faint outline counts. So does one that takes in
     part of a person `found` in the median. `near_end` is a moment away, and shows who only passes.
     """
+    people_in_end = cache(lambda: find(end) if find else np.ones_like(found))
     resting = np.zeros_like(found)
     moves = Reference(end).compare(near_end).faint
     compare = Reference(median).compare
@@ -54,6 +61,7 @@ def find_come_to_rest(median: Pixels, end: Pixels, near_end: Pixels, found: Mask
         inside = (
             cv2.drawContours(np.zeros(change.shape, np.uint8), [outline], -1, 1, cv2.FILLED) > 0
         )
+        place = voxels_touching(inside)
         in_median, in_end = _outline_shares(outline[:, 0], median, end)
         if goes_on and moves[inside & change].mean() > _PASSING_SHARE:
             may_rest = in_median > _SURELY_MEDIAN_RATIO * in_end
@@ -62,8 +70,9 @@ def find_come_to_rest(median: Pixels, end: Pixels, near_end: Pixels, found: Mask
                 in_end < _LEAST_IN_PICTURE
                 or in_median > _MOST_IN_MEDIAN_RATIO * in_end
                 or in_median * len(outline) > _MOST_IN_MEDIAN_LENGTH * min(change.shape)
+                # A body that hides a rug or a mattress leaves their outline, and not its own.
+                or people_in_end()[place].mean() < _LEAST_PERSON_SHARE
             )
-        place = voxels_touching(inside)
         if may_rest or (place & found).any():
             resting |= place
     return resting
