@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from penumbra.capture.file import VideoFile
-from penumbra.capture.frame import Pixels
+from penumbra.capture.frame import Frame, Pixels
 from penumbra.privacy.deidentify.voxels import Mask, grey, resized
 from penumbra.privacy.still_body.encoder import SIDE
 from penumbra_calibration.audit.resting import PICTOGRAM, painted_over, posed, shared_encoder
@@ -24,7 +24,9 @@ from penumbra_calibration.audit.styles import RAW, Showing, showings
 Features = NDArray[np.float32]
 
 CONTROL = "control: the wall above the person"
+ALIKE = f"{PICTOGRAM}, upright at a random place"
 _MASK_RATE_HZ = 25
+_FEET_FROM, _FEET_TO = (0.25, 0.625), (0.75, 1.0)  # of the picture; all of a person stays in view
 _CROP = (48, 96)  # pixels of the source, so that height and build stay in it
 _HOG = cv2.HOGDescriptor(_CROP, (16, 16), (8, 8), (8, 8), 9)
 _PENALTY = 3000
@@ -62,9 +64,13 @@ def recognise(weizmann: Path) -> tuple[dict[str, Recognised], float]:
         clips = list(csv.DictReader(table))
     masks = loadmat(weizmann / "original_masks.mat", simplify_cells=True)["original_masks"]
     described: dict[str, list[_Described]] = {}
+    random = np.random.default_rng(0)
     for clip in clips:
         video = VideoFile(weizmann / clip["file"])
-        for style, crops in _crops_of(video, masks[Path(clip["file"]).stem] > 0).items():
+        true_masks = masks[Path(clip["file"]).stem] > 0
+        styles = _crops_of(video, true_masks)
+        styles[ALIKE] = _pictograms_alike(video, true_masks, random)
+        for style, crops in styles.items():
             if crops:
                 gradients = np.array([_gradients(crop) for crop in crops])
                 tokens = np.array([_tokens(crop) for crop in _spread(crops, _LOOKS)])
@@ -97,6 +103,31 @@ def _crops_of(video: VideoFile, true_masks: Mask) -> dict[str, list[Pixels]]:
     # Each person was filmed in one go, so light and framing alone may give them away.
     crops[CONTROL] = [resized(grey(picture)[:24], _CROP) for _, picture in shown[RAW]]
     return crops
+
+
+def _pictograms_alike(
+    video: VideoFile, true_masks: Mask, random: np.random.Generator
+) -> list[Pixels]:
+    """What is left without the two things that a pictogram is meant to tell.
+
+    Each person was filmed at a spot of their own, and some are misread more often than others.
+    """
+    drawn = []
+    for pose in _spread(list(video), _LOOKS):
+        mask = _mask_at(pose.t, true_masks)
+        rows, columns = np.nonzero(mask)
+        if not len(rows):
+            continue
+        size = mask.shape[::-1]
+        shift = random.uniform(_FEET_FROM, _FEET_TO) * size - (np.median(columns), rows.max())
+        warp = np.column_stack([np.eye(2), shift.round()])
+        room, luma = (
+            np.asarray(cv2.warpAffine(each, warp, size, borderMode=cv2.BORDER_REPLICATE), np.uint8)
+            for each in (painted_over(pose.luma, mask.astype(np.uint8)), pose.luma)
+        )
+        shown = posed(room, [Frame(pose.t, luma)], only="upright")
+        drawn += [resized(grey(each), _CROP) for style, _, each in shown if style == PICTOGRAM]
+    return drawn
 
 
 def accuracy(clips: list[Features], labels: NDArray[np.str_], held_out: NDArray[np.str_]) -> float:

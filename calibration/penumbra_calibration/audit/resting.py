@@ -47,10 +47,13 @@ def shown_by(node: Pipeline, size: tuple[int, int]) -> dict[str, Pixels]:
     return shown
 
 
-def posed(room: Pixels, poses: Iterable[Frame]) -> Iterator[tuple[str, float, Pixels]]:
+def posed(
+    room: Pixels, poses: Iterable[Frame], only: str | None = None
+) -> Iterator[tuple[str, float, Pixels]]:
     """(style, the pose's time, picture) from a node that sees `room`, then one pose held still.
 
-    Short clips hold nobody at rest, so they would pass by showing nothing.
+    Short clips hold nobody at rest, so they would pass by showing nothing. With `only`, a pose
+    is left out unless the node reads it as that posture.
     """
     noise = np.random.default_rng(0).normal(0, _NOISE_SIGMA, (_NOISY_COPIES, *room.shape))
     grain = np.rint(noise).astype(np.int8)
@@ -61,6 +64,8 @@ def posed(room: Pixels, poses: Iterable[Frame]) -> Iterator[tuple[str, float, Pi
             luma = room if t < _EMPTY_S else pose.luma
             noisy = cv2.add(luma, grain[index % _NOISY_COPIES], dtype=cv2.CV_8U)
             node.push(Frame(t, np.asarray(noisy, np.uint8)))
+        if only and {name for _, name in node.care.view.bodies} - {"nobody"} != {only}:
+            continue
         for style, picture in shown_by(node, (room.shape[1], room.shape[0])).items():
             yield style, pose.t, picture
 
