@@ -45,10 +45,10 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text", "Save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path} is not valid TOML: {error}",
-            'Write one key = value a line, with text in "straight quotes" and numbers like 0.5',
-        ) from None
+        remedy = 'Write one key = value a line, with text in "straight quotes" and numbers like 0.5'
+        if "\N{NO-BREAK SPACE}".encode() in content:  # it cannot be seen in an editor
+            remedy += ". Retype the no-break spaces, which come with text copied from a web page"
+        raise InputError(f"{path} is not valid TOML: {error}", remedy) from None
 
 
 def describe_problems(

@@ -41,6 +41,7 @@ def test_flags_override_the_file_whose_paths_are_relative_to_it(load, tmp_path):
         ("fall_threshold = 60", "fall_threshold: should be less than or equal to 1"),
         ("fall_threshold = nan", "fall_threshold: should be a finite number"),
         ("fall_threshold = 0,6", "line 1"),
+        ("fall_threshold =\N{NO-BREAK SPACE}0.6", "no-break spaces"),
         ('[[zones]]\nname = "bed"\nkind = "rest"\npoligon = []', "did you mean 'polygon'"),
         ('[[zones]]\nname = "bed"\nconfirm_after_s = 3', "above the first [[zones]]"),
         ("node = 'a'".encode("utf-16"), "not UTF-8"),
