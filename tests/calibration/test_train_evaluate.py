@@ -193,3 +193,18 @@ def test_the_cache_holds_only_salience_and_survives_damage(footage, tmp_path):
         assert not arrays["grids"][-1, : GRID // 4].any()  # the still wall
     kept.write_bytes(kept.read_bytes()[:200])
     assert np.array_equal(cache.of_video(footage / "fall0.mp4").grids, first.grids)
+
+
+def test_an_action_set_is_compared_with_the_published_method(footage, tmp_path):
+    folder, rows = tmp_path / "actions", ["file,label,subject"]
+    folder.mkdir()
+    for number, video in enumerate(sorted(footage.glob("*.mp4"))):
+        shutil.copy(video, folder)
+        rows.append(f"{video.name},{video.stem.rstrip('0123456789')},{number % 2}")
+    (folder / "clips.csv").write_text("\n".join(rows))
+    result = penumbra("evaluate", folder, "--report", tmp_path / "report.html", *QUICK)
+    assert result.returncode == 0, result.stderr
+    (table,) = json.loads((tmp_path / "report.json").read_text())["tables"]
+    ours = table["rows"][-1][-1]
+    assert ours["total"] == len(rows) - 1
+    assert ours["value"] > 0.5

@@ -140,5 +140,6 @@ def _verdict(clip: Clip, model: Model) -> str | None:
     votes = np.zeros(len(model.classes))
     for batch in beats_of(clip.maps):
         if batch.moment >= 0:
-            votes += np.array([window.mass for window in batch.windows]) @ score(model, batch)
+            scores, _ = score(model, batch)
+            votes += np.array([window.mass for window in batch.windows]) @ scores
     return model.labels[int(votes[: len(model.labels)].argmax())] if votes.any() else None
