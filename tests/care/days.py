@@ -84,7 +84,13 @@ class Resident(Actor):
 
     def to_the_chair(self):
         self._walk(MIDDLE, CHAIR)
-        routines.sit_down(self)
+        # The encoder sees whether there is a seat under her, so she turns her back to it first.
+        # She leans no further than its upright back allows.
+        turn = (self.between(-110, -80) - np.degrees(self.heading)) % 360
+        pace, leaning = self.between(0.7, 2.2), body.SEATED._replace(pitch=self.between(-12, 10))
+        self.move(body.STANDING, 1.5, turn=turn - 360, loose=3)
+        self.move(body.PERCHING, 0.55 * pace, ahead=-0.2)
+        self.move(leaning, 0.45 * pace, ahead=-0.2, seat=routines.CHAIR_M, loose=5)
 
     def from_the_chair(self):
         routines.stand_up(self)
