@@ -31,7 +31,8 @@ def test_a_real_fall_rings_and_is_answered_and_closed_from_the_phone(tmp_path, b
             "False alarm",
         ]
         assert "attachment" not in ring
-        assert fetch(first.wait_for("motion")["attachment"]["url"]).startswith(b"\x89PNG")
+        picture = first.wait_for("What the node saw")
+        assert fetch(picture["attachment"]["url"]).startswith(b"\x89PNG")
         first.press(ring)
         assert carer.wait_for_event("acknowledged")["by"] == "Zoë"
         first.press(first.wait_for("Zoë is on the way"), "All is well")
