@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame, Pixels
-from penumbra.privacy.deidentify.voxels import Mask, grey, resized
+from penumbra.privacy.deidentify.voxels import Mask, grey, resized, shifted
 from penumbra.privacy.still_body.encoder import SIDE
 from penumbra_calibration.audit.resting import PICTOGRAM, painted_over, posed, shared_encoder
 from penumbra_calibration.audit.styles import RAW, Showing, showings
@@ -67,9 +67,9 @@ def recognise(weizmann: Path) -> tuple[dict[str, Recognised], float]:
     random = np.random.default_rng(0)
     for clip in clips:
         video = VideoFile(weizmann / clip["file"])
-        true_masks = masks[Path(clip["file"]).stem] > 0
-        styles = _crops_of(video, true_masks)
-        styles[ALIKE] = _pictograms_alike(video, true_masks, random)
+        frames, true_masks = list(video), masks[Path(clip["file"]).stem] > 0
+        styles = _crops_of(frames, video.rate_hz, true_masks)
+        styles[ALIKE] = _pictograms_alike(frames, true_masks, random)
         for style, crops in styles.items():
             if crops:
                 gradients = np.array([_gradients(crop) for crop in crops])
@@ -90,9 +90,8 @@ def _attack(clips: list[_Described]) -> Recognised:
     )
 
 
-def _crops_of(video: VideoFile, true_masks: Mask) -> dict[str, list[Pixels]]:
-    frames = list(video)
-    shown = showings(frames, video.rate_hz)
+def _crops_of(frames: list[Frame], rate_hz: float, true_masks: Mask) -> dict[str, list[Pixels]]:
+    shown = showings(frames, rate_hz)
     for pose in _spread(frames, _LOOKS):
         room = painted_over(pose.luma, _mask_at(pose.t, true_masks).astype(np.uint8))
         for style, t, picture in posed(room, [pose]):
@@ -106,26 +105,22 @@ def _crops_of(video: VideoFile, true_masks: Mask) -> dict[str, list[Pixels]]:
 
 
 def _pictograms_alike(
-    video: VideoFile, true_masks: Mask, random: np.random.Generator
+    frames: list[Frame], true_masks: Mask, random: np.random.Generator
 ) -> list[Pixels]:
     """What is left without the two things that a pictogram is meant to tell.
 
     Each person was filmed at a spot of their own, and some are misread more often than others.
     """
     drawn = []
-    for pose in _spread(list(video), _LOOKS):
+    for pose in _spread(frames, _LOOKS):
         mask = _mask_at(pose.t, true_masks)
         rows, columns = np.nonzero(mask)
         if not len(rows):
             continue
-        size = mask.shape[::-1]
-        shift = random.uniform(_FEET_FROM, _FEET_TO) * size - (np.median(columns), rows.max())
-        warp = np.column_stack([np.eye(2), shift.round()])
-        room, luma = (
-            np.asarray(cv2.warpAffine(each, warp, size, borderMode=cv2.BORDER_REPLICATE), np.uint8)
-            for each in (painted_over(pose.luma, mask.astype(np.uint8)), pose.luma)
-        )
-        shown = posed(room, [Frame(pose.t, luma)], only="upright")
+        feet = random.uniform(_FEET_FROM, _FEET_TO) * mask.shape[::-1]
+        dx, dy = (feet - (np.median(columns), rows.max())).round()
+        room = shifted(painted_over(pose.luma, mask.astype(np.uint8)), dx, dy)
+        shown = posed(room, [Frame(pose.t, shifted(pose.luma, dx, dy))], only="upright")
         drawn += [resized(grey(each), _CROP) for style, _, each in shown if style == PICTOGRAM]
     return drawn
 

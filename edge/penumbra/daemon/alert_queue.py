@@ -6,7 +6,7 @@ from typing import Any
 
 from penumbra.event_types import MOST_OPEN_IN_ALL, STARTS_RINGING
 
-_MOST_WAITING = MOST_OPEN_IN_ALL + 4
+_MOST_WAITING = MOST_OPEN_IN_ALL + 4  # so that no open incident is ever dropped
 _ENDING = ("closed", "fall_cancelled")
 _FIRST_RETRY_S, _LONGEST_RETRY_S = 2.0, 60.0
 _MOST_TRIES = 3  # of an event that is not about an open incident

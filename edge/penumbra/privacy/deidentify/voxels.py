@@ -50,6 +50,12 @@ def voxels_touching(pixels: Mask) -> Mask:
     return shrunk(pixels.astype(np.uint8) * 255, SIDE) > 0
 
 
+def shifted(picture: Pixels, dx: float, dy: float) -> Pixels:
+    shift = np.array([[1, 0, dx], [0, 1, dy]])
+    moved = cv2.warpAffine(picture, shift, picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(moved, np.uint8)
+
+
 def stretched(mask: Mask, shape: tuple[int, ...]) -> Mask:
     """A mask at the size of a picture."""
     size = (shape[1], shape[0])

@@ -6,7 +6,7 @@ import numpy as np
 from penumbra.capture.frame import Pixels
 from penumbra.privacy.deidentify.difference import Reference
 from penumbra.privacy.deidentify.shapes import blobs, grown
-from penumbra.privacy.deidentify.voxels import Mask, grey, stretched, voxels_touching
+from penumbra.privacy.deidentify.voxels import Mask, grey, shifted, stretched, voxels_touching
 from penumbra.privacy.file_tool.background import Background, whole_bodies
 
 _WEAKEST_ALIGNMENT = 0.1  # below it, the two are different views altogether
@@ -25,13 +25,13 @@ def share_still_people(earlier: Background, last: Pixels, later: Background, fir
         return
     before, after = earlier.safety_mask(last), later.safety_mask(first)
     # Someone who came or went in the dark is in one median and not in the other.
-    moved = _shifted(earlier.median, dx, dy)
+    moved = shifted(earlier.median, dx, dy)
     changed = Reference(_relit(moved, later.median)).compare(later.median).pixels
     came_or_went = whole_bodies(voxels_touching(changed))
 
     def carried(mask: Mask, direction: int) -> Mask:
         pixels = stretched(mask, last.shape).astype(np.uint8)
-        return voxels_touching(_shifted(pixels, direction * dx, direction * dy) > 0)
+        return voxels_touching(shifted(pixels, direction * dx, direction * dy) > 0)
 
     later.still_people |= came_or_went | _missed(carried(before, 1), after)
     earlier.still_people |= carried(came_or_went, -1) | _missed(carried(after, -1), before)
@@ -44,12 +44,6 @@ def _missed(people: Mask, covered: Mask) -> Mask:
         if grown(covered, 1)[person].mean() < _ALREADY_COVERED:
             missed |= person
     return missed
-
-
-def _shifted(picture: Pixels, dx: float, dy: float) -> Pixels:
-    shift = np.array([[1, 0, dx], [0, 1, dy]])
-    moved = cv2.warpAffine(picture, shift, picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(moved, np.uint8)
 
 
 def _relit(picture: Pixels, like: Pixels) -> Pixels:
