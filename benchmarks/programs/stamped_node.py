@@ -24,6 +24,7 @@ _BETWEEN_CLIPS_S = 10
 
 class StampedClips:
     live, alive, ended, lag_s, problem = False, True, False, 0.0, None
+    has_more = False
 
     def __init__(self, clips: list[str]) -> None:
         self._frames = self._play(clips)

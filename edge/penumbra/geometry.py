@@ -26,7 +26,7 @@ class Box:
 
     @property
     def area(self) -> float:
-        return self.width * self.height
+        return (self.right - self.left) * (self.bottom - self.top)
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -45,9 +45,14 @@ class Box:
         )
 
     def shared_area(self, other: Box) -> float:
-        width = min(self.right, other.right) - max(self.left, other.left)
-        height = min(self.bottom, other.bottom) - max(self.top, other.top)
-        return max(width, 0.0) * max(height, 0.0)
+        # Called dozens of times a frame, and `min` and `max` would cost three times as much.
+        left = self.left if self.left > other.left else other.left
+        right = self.right if self.right < other.right else other.right
+        if right <= left:
+            return 0.0
+        top = self.top if self.top > other.top else other.top
+        bottom = self.bottom if self.bottom < other.bottom else other.bottom
+        return (right - left) * (bottom - top) if bottom > top else 0.0
 
     def iou(self, other: Box) -> float:
         shared = self.shared_area(other)

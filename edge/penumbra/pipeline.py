@@ -4,7 +4,6 @@ It does no I/O and reads no clock: time comes with the frames, and with `tick` w
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +50,7 @@ class Pipeline:
         self.now = 0.0  #: seconds of stream time
         self.salience: SalienceMap | None = None  #: what the last frame gave, if it was analysed
         self.observation = Observation(0.0)  #: what was last seen
+        self.motion_t = 0.0  #: when anything was last seen to move
         self.care = Care(settings, saved, mode)
         self.learner = learner or Learner(model)
         self.learner.begin_stream()
@@ -77,6 +77,11 @@ class Pipeline:
     def excess_bits(self) -> NDArray[np.float32] | None:
         """For calibration: the last map's entropy above the tracked floor."""
         return self._salience.excess_bits
+
+    @property
+    def fall_score(self) -> float:
+        """The highest of the latest few windows, before any lesson."""
+        return self._recogniser.fall_score
 
     @property
     def blind(self) -> str | None:
@@ -113,7 +118,7 @@ class Pipeline:
         # the countdowns wait for it.
         self._frames_behind_s = max(self._frames_behind_s, self.now - frame.t)
         if self._frames_behind_s:
-            frame = replace(frame, t=frame.t + self._frames_behind_s)
+            frame = frame.at(frame.t + self._frames_behind_s)
         if self.paused:
             return self._advance(frame.t)
         self._picture.push(frame)
@@ -135,6 +140,8 @@ class Pipeline:
             salience_map = salience_map.without(self._ignored)
         self.salience = salience_map
         observation = self._recogniser.push(salience_map)
+        if observation.detections:
+            self.motion_t = self.now
         scene = None if frame is None else self._see_bodies(frame, observation)
         return events + self._judge(observation, scene)
 
@@ -196,11 +203,15 @@ class Pipeline:
         return self._hindrance or ("sideways" if self._sideways.found else None)
 
     def _judge(self, motion: Observation, scene: Scene | None) -> list[Event]:
-        self.observation = replace(
-            motion,
-            scene=scene,
+        self.observation = Observation(
+            motion.t,
+            motion.detections,
+            motion.actions,
+            motion.falls,
             aspect=self._aspect,
             trusted=self._picture.sign is None,
+            weak_falls=motion.weak_falls,
+            scene=scene,
             taught_places=self.learner.places,
         )
         self._sideways.observe(self.observation)

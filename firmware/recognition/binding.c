@@ -54,14 +54,9 @@ static PyObject *cut_out(PyObject *Py_UNUSED(module), PyObject *args)
 
 static int as_history(PyObject *history, void *to)
 {
-    if (!PyTuple_Check(history) || PyTuple_Size(history) != PN_HISTORY_STEPS)
-        return refuse("a history must be a tuple of all its steps");
-    pn_shape *s = to;
-    for (int i = 0; i < PN_HISTORY_STEPS; i++, s++)
-        if (!PyArg_ParseTuple(PyTuple_GetItem(history, i), "ddddddddddd", &s->mass, &s->box.left,
-                              &s->box.top, &s->box.right, &s->box.bottom, &s->x, &s->y,
-                              &s->spread_x, &s->spread_y, &s->lean, &s->strength))
-            return 0;
+    const char *shapes;
+    if (!read_array(history, &shapes, PN_HISTORY_STEPS * sizeof(pn_shape))) return 0;
+    memcpy(to, shapes, PN_HISTORY_STEPS * sizeof(pn_shape));
     return 1;
 }
 

@@ -13,6 +13,7 @@ static const float sines[PN_BINS] = {0, DIAGONAL, 1, DIAGONAL, 0, -DIAGONAL, -1,
 
 /* Plain loops would keep their running sums in memory. */
 typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
+enum { FOURS = PN_BINS / 4 }; /* in the votes of one pixel */
 
 /* Triangular filters from one line of samples to another. */
 typedef struct {
@@ -54,14 +55,17 @@ PN_INLINE void resample(const float *from, int inputs, const resampler *down,
                 sums[i] += down->weights[in][y] * ((const four *)(from + in * inputs))[i];
         for (int i = 0; i < inputs / 4; i++) ((four *)lines[y])[i] = sums[i];
     }
-    for (int x = 0; x < outputs; x++)
-        for (int y = 0; y < outputs; y += 4) {
-            four sums = {0};
-            for (int in = across->first[x]; in < across->end[x]; in++)
-                sums += across->weights[in][x] *
-                        (four){lines[y][in], lines[y + 1][in], lines[y + 2][in], lines[y + 3][in]};
-            for (int i = 0; i < 4; i++) to[(y + i) * outputs + x] = sums[i];
-        }
+    float columns[PN_GRID][PN_CROP];
+    for (int in = across->first[0]; in < across->end[outputs - 1]; in++)
+        for (int y = 0; y < outputs; y++) columns[in][y] = lines[y][in];
+    for (int x = 0; x < outputs; x++) {
+        four sums[PN_CROP / 4];
+        for (int i = 0; i < outputs / 4; i++) sums[i] = (four){0};
+        for (int in = across->first[x]; in < across->end[x]; in++)
+            for (int i = 0; i < outputs / 4; i++)
+                sums[i] += across->weights[in][x] * ((const four *)columns[in])[i];
+        for (int y = 0; y < outputs; y++) to[y * outputs + x] = sums[y / 4][y % 4];
+    }
 }
 
 /* Fills cells `first` to `end` of the slice, and tells whether anything moves there. */
@@ -75,29 +79,45 @@ PN_INLINE int average(const uint8_t *const *maps, int count, int first, int end,
     return any != 0;
 }
 
-/* Each direction takes what of the gradient lies within one bin of it. */
+/* Each direction takes what of the gradient lies within one bin of it. A pixel's votes lie side by
+ * side, so that all directions are pooled at once. */
 PN_INLINE void vote(const float *crop, const resampler *pool, float *histograms, int bin_stride)
 {
     float padded[PN_CROP + 2][PN_CROP + 2] = {{0}};
-    float dx[PN_CROP * PN_CROP], dy[PN_CROP * PN_CROP], least[PN_CROP * PN_CROP];
     for (int y = 0; y < PN_CROP; y++)
         memcpy(&padded[y + 1][1], crop + y * PN_CROP, PN_CROP * sizeof *crop);
-    for (int y = 0; y < PN_CROP; y++)
-        for (int x = 0; x < PN_CROP; x++) {
-            dx[y * PN_CROP + x] = padded[y + 1][x + 2] - padded[y + 1][x];
-            dy[y * PN_CROP + x] = padded[y + 2][x + 1] - padded[y][x + 1];
-        }
-    for (int i = 0; i < PN_CROP * PN_CROP; i++)
-        least[i] = DIAGONAL * sqrtf(dx[i] * dx[i] + dy[i] * dy[i]);
 
-    for (int bin = 0; bin < PN_BINS; bin++) {
-        float votes[PN_CROP * PN_CROP];
-        for (int i = 0; i < PN_CROP * PN_CROP; i++) {
-            const float share = cosines[bin] * dx[i] + sines[bin] * dy[i] - least[i];
-            votes[i] = share > 0 ? share : 0;
+    float lines[PN_CELLS][PN_CROP * PN_BINS] = {{0}};
+    for (int y = 0; y < PN_CROP; y++) {
+        float dx[PN_CROP], dy[PN_CROP], least[PN_CROP], votes[PN_CROP * PN_BINS];
+        int any = 0;
+        for (int x = 0; x < PN_CROP; x++) {
+            dx[x] = padded[y + 1][x + 2] - padded[y + 1][x];
+            dy[x] = padded[y + 2][x + 1] - padded[y][x + 1];
+            least[x] = DIAGONAL * sqrtf(dx[x] * dx[x] + dy[x] * dy[x]);
+            any |= least[x] > 0;
         }
-        resample(votes, PN_CROP, pool, pool, PN_CELLS, histograms + bin * bin_stride);
+        if (!any) continue;
+        for (int x = 0; x < PN_CROP; x++)
+            for (int i = 0; i < FOURS; i++)
+                ((four *)votes)[x * FOURS + i] = ((const four *)cosines)[i] * dx[x] +
+                                                 ((const four *)sines)[i] * dy[x] - least[x];
+        for (int cell = 0; cell < PN_CELLS; cell++) {
+            const float weight = pool->weights[y][cell];
+            if (!weight) continue;
+            for (int i = 0; i < PN_CROP * PN_BINS; i++)
+                lines[cell][i] += weight * (votes[i] > 0 ? votes[i] : 0);
+        }
     }
+    for (int y = 0; y < PN_CELLS; y++)
+        for (int x = 0; x < PN_CELLS; x++) {
+            four sums[FOURS] = {{0}};
+            for (int in = pool->first[x]; in < pool->end[x]; in++)
+                for (int i = 0; i < FOURS; i++)
+                    sums[i] += pool->weights[in][x] * ((const four *)lines[y])[in * FOURS + i];
+            for (int bin = 0; bin < PN_BINS; bin++)
+                histograms[bin * bin_stride + y * PN_CELLS + x] = sums[bin / 4][bin % 4];
+        }
 }
 
 /* Scales to sum 1 and takes the square root, so that overall contrast does not count. */

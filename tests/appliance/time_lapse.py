@@ -74,6 +74,7 @@ class TimeLapse:
     """A source and its clock. `script` gives a JPEG for each step, or None for a dead camera."""
 
     live = True
+    has_more = False
     lag_s = 0.0
 
     def __init__(self, script):

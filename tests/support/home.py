@@ -77,7 +77,7 @@ class ScriptedCamera:
     """Time stands still between scripts."""
 
     live = alive = True
-    ended = False
+    ended = has_more = False
     lag_s = 0.0
     problem = None
 

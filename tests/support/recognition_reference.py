@@ -157,7 +157,7 @@ def describe(track: Track, aspect: float) -> Window | None:
     """None if too little moves to be worth a look."""
     if track.still_steps >= WINDOW_STEPS - 6:
         return None
-    shapes = np.array(track.shapes)
+    shapes = np.frombuffer(track.shapes).reshape(-1, len(NO_SHAPE))
     mass = float(shapes[:, 0] @ _FOCUS / _FOCUS.sum())
     if mass < _LEAST_MASS:
         return None

@@ -4,6 +4,7 @@ import math
 import re
 import shutil
 import threading
+import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -13,8 +14,10 @@ import av
 import numpy as np
 
 from penumbra.capture.address import CsiPort
+from penumbra.capture.batches import in_batches
 from penumbra.capture.child import OWN_DESCRIPTOR, Child
 from penumbra.capture.frame import Frame, Pixels
+from penumbra.capture.hold import Hold
 from penumbra.capture.live import Arrival, CameraError, Connect, Timeouts
 from penumbra.capture.settings import CameraSettings
 from penumbra.errors import InputError
@@ -36,7 +39,7 @@ class SensorMode:
     view_pixels: int  #: the part of the sensor that it sees
 
 
-def connector(port: CsiPort, settings: CameraSettings) -> Connect:
+def connector(port: CsiPort, settings: CameraSettings, hold: Hold) -> Connect:
     on_pi = port.board == "picam"
     program, package = (
         (_PI_PROGRAM, "rpicam-apps-lite") if on_pi else (_JETSON_PROGRAM, "gstreamer1.0-tools")
@@ -46,7 +49,19 @@ def connector(port: CsiPort, settings: CameraSettings) -> Connect:
     if settings.camera_mode and (":" in settings.camera_mode) != on_pi:
         form = 'a size, such as "1640:1232"' if on_pi else 'a number, such as "2"'
         raise InputError(f"camera_mode does not suit {port.board}", f"Give {form}")
-    return partial(_pi_frames if on_pi else _jetson_frames, port.number, settings)
+    frames = partial(_pi_frames if on_pi else _jetson_frames, port.number, settings)
+    return partial(_batched, frames, hold)
+
+
+def _batched(
+    frames: Connect, hold: Hold, timeouts: Timeouts, stop: threading.Event
+) -> Generator[Arrival, None, None]:
+    with (
+        closing(frames(timeouts, stop)) as arrivals,
+        closing(in_batches(arrivals, lambda each: each.frame.luma.size * 3 // 2, hold)) as batched,
+    ):
+        for arrival, held in batched:
+            yield Arrival(arrival.frame, time.monotonic() - held.arrived_at, held.first, held.last)
 
 
 def frame_size(settings: CameraSettings, sensor_aspect: float) -> tuple[int, int]:

@@ -50,11 +50,7 @@ class PictureHealth:
             self._shape = frame.luma.shape
             self.aim.forget_view()
 
-        step = max(min(self._shape) // 240, 1)
-        sample = frame.luma[::step, ::step].astype(np.float32, order="C")
-        sketch = np.asarray(
-            cv2.resize(sample, _SKETCH_SIZE, interpolation=cv2.INTER_AREA), np.float32
-        )
+        sketch = _sketch_of(frame.luma)
         edges = _edges_of(sketch)
         if after_gap:
             self._sketch, self._edges, self._changed_at = sketch, edges, frame.t
@@ -86,6 +82,17 @@ class PictureHealth:
             self._frozen_after_s = 1.5 * same_for_s
         self._ticking[:], self._changed_at = False, t
         return False
+
+
+def _sketch_of(luma: MatLike) -> NDArray[np.float32]:
+    """Means of a sample of the pixels, in floats, so that the faintest noise still shows."""
+    rows, columns = luma.shape
+    if (step := round(min(rows, columns) / 240)) > 1:
+        luma = cv2.resize(luma, (columns // step, rows // step), interpolation=cv2.INTER_NEAREST)
+    sample: MatLike = luma.astype(np.float32)
+    while len(sample) >= 2 * _SKETCH_SIZE[1] and sample.shape[1] >= 2 * _SKETCH_SIZE[0]:
+        sample = cv2.resize(sample, None, fx=0.5, fy=0.5)  # far cheaper than a general area filter
+    return np.asarray(cv2.resize(sample, _SKETCH_SIZE, interpolation=cv2.INTER_AREA), np.float32)
 
 
 def _edges_of(sketch: MatLike) -> MatLike:

@@ -35,6 +35,9 @@ class Timeouts:
 class Arrival:
     frame: Frame  #: its `t` is the camera's own stamp, or NaN
     backlog_s: float = 0.0  #: how long it queued before it was decoded
+    #: Of the frames that were held back together.
+    first: bool = True
+    last: bool = True
 
 
 #: One connection: yields until the event is set, or raises `CameraError`.
@@ -42,13 +45,14 @@ Connect = Callable[[Timeouts, threading.Event], Generator[Arrival, None, None]]
 
 _MOST_HUNG_READERS = 3
 _CLOSE_WAIT_S = 1.5
-_MOST_WAITING = 2
+#: Frames that wait: two, or as many small ones as a batch has.
+_FEWEST_WAITING, _MOST_WAITING, _WAITING_PIXELS = 2, 12, 12 * 640 * 480
 
 
 class LiveSource:
     """Reads a live camera, and reconnects.
 
-    A thread connects, decodes and reconnects. Only the newest frame waits, except after a stall.
+    A thread connects, decodes and reconnects. Only the newest batch waits, except after a stall.
 
     A stall's backlog is handed over whole, as fast as it is read.
     """
@@ -73,7 +77,7 @@ class LiveSource:
         self._origin = time.monotonic() - start_s
         self._clock: StreamClock[Frame] = StreamClock()
         self._arrived = threading.Condition()
-        self._waiting: deque[Timed[Frame]] = deque(maxlen=_MOST_WAITING)
+        self._waiting: deque[Timed[Frame]] = deque()
         self._arrived_at = -math.inf
         self._taken_at: float | None = None
         self._hung: list[threading.Thread] = []
@@ -90,6 +94,10 @@ class LiveSource:
         if self._taken_at is None or self.problem:
             return 0.0
         return time.monotonic() - self._taken_at
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self._waiting)
 
     @property
     def may_catch_up(self) -> bool:
@@ -170,16 +178,24 @@ class LiveSource:
             self._progress_at = self._arrived_at = time.monotonic()
             self.problem = None
             taken_s = self._progress_at - arrival.backlog_s - self._origin
-            for timed in self._clock.push(arrival.frame, arrival.frame.t, taken_s):
-                if self._waiting and not self._waiting[-1].late:
+            if arrival.first:
+                while self._waiting and not self._waiting[-1].late:
                     self._waiting.pop()
-                # While this waits, the rest of a backlog stays in the socket, still compressed.
-                self._arrived.wait_for(
-                    lambda: len(self._waiting) < _MOST_WAITING or stop.is_set(), STOPPED_AFTER_S
-                )
+            fit = _WAITING_PIXELS // arrival.frame.luma.size
+            most = min(max(fit, _FEWEST_WAITING), _MOST_WAITING)
+            for timed in self._clock.push(arrival.frame, arrival.frame.t, taken_s):
+                if len(self._waiting) >= most:
+                    # While this waits, the rest of a backlog stays compressed.
+                    self._arrived.notify_all()
+                    self._arrived.wait_for(
+                        lambda: len(self._waiting) < most or stop.is_set(), STOPPED_AFTER_S
+                    )
                 if stop.is_set():
                     return
                 self._waiting.append(timed)
+                if len(self._waiting) > most:
+                    self._waiting.popleft()
+            if arrival.last:
                 self._arrived.notify_all()
         if self._owes_good_news:
             self._owes_good_news = False

@@ -13,6 +13,7 @@ import av
 
 from penumbra.capture import streams
 from penumbra.capture.address import NetworkAddress, parse_source
+from penumbra.capture.hold import Hold
 from penumbra.capture.live import Arrival, CameraError, Timeouts
 from penumbra.capture.settings import CameraSettings
 from penumbra.errors import InputError
@@ -24,10 +25,11 @@ _KNOWS_SHA_256 = int(av.__version__.split(".")[0]) >= 19
 
 
 class NetworkCamera:
-    def __init__(self, address: NetworkAddress, settings: CameraSettings) -> None:
+    def __init__(self, address: NetworkAddress, settings: CameraSettings, hold: Hold) -> None:
         """Raises `InputError` if the settings for TLS cannot be used."""
         self._address = address
         self._settings = settings
+        self._hold = hold
         self._verify = settings.camera_verify_tls or settings.camera_ca_file is not None
         self._tls = self._tls_context() if address.scheme in ("rtsps", "https") else None
         if self._verify and not self._tls:
@@ -46,7 +48,9 @@ class NetworkCamera:
             raise CameraError(self._refusal)
         if self._verify:
             self._check_certificate(timeouts)
-        arrivals = streams.network_frames(self._address, self._tls_options(), timeouts, stop)
+        arrivals = streams.network_frames(
+            self._address, self._tls_options(), self._hold, timeouts, stop
+        )
         try:
             with closing(arrivals):
                 for arrival in arrivals:

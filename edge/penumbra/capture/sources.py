@@ -8,6 +8,7 @@ from penumbra.capture import csi, streams
 from penumbra.capture.address import CsiPort, NetworkAddress, UsbDevice, parse_source
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
+from penumbra.capture.hold import Hold
 from penumbra.capture.live import Connect, LiveSource
 from penumbra.capture.network import NetworkCamera
 from penumbra.capture.orientation import orient
@@ -35,26 +36,32 @@ class Source(Protocol):
         """How long ago the frame last read was taken. Ask after analysing it."""
 
     @property
+    def has_more(self) -> bool:
+        """The next frame can be read at once."""
+
+    @property
     def problem(self) -> str | None:
         """Why no frames come, if that is known. Never holds a password."""
 
     def read(self, timeout_s: float) -> Frame | None:
-        """The next frame of a file or a backlog, or else the newest; None if none comes in time."""
+        """The next frame of a file, a backlog or the newest batch; None if none comes in time."""
 
     def close(self) -> None:
         """Let go of the camera. May be called twice."""
 
 
-def open_source(settings: CameraSettings, *, start_s: float = 0.0) -> Source:
+def open_source(
+    settings: CameraSettings, *, start_s: float = 0.0, hold: Hold | None = None
+) -> Source:
     """Return at once, whether or not the camera answers. Stream time counts from `start_s`.
 
     Raises `InputError` for what waiting cannot cure, such as a missing file or a bad URL.
     """
     address = parse_source(settings)
-    upright = partial(orient, settings=settings)
+    upright, hold = partial(orient, settings=settings), hold or Hold()
     if isinstance(address, Path):
-        return Playback(VideoFile(address), upright, start_s=start_s)
-    return LiveSource(str(address), _connector(address, settings), upright, start_s=start_s)
+        return Playback(VideoFile(address), upright, hold, start_s=start_s)
+    return LiveSource(str(address), _connector(address, settings, hold), upright, start_s=start_s)
 
 
 def check_source(settings: CameraSettings) -> str:
@@ -63,13 +70,15 @@ def check_source(settings: CameraSettings) -> str:
     if isinstance(address, Path):
         VideoFile(address)
     else:
-        _connector(address, settings)
+        _connector(address, settings, Hold())
     return str(address)
 
 
-def _connector(address: NetworkAddress | UsbDevice | CsiPort, settings: CameraSettings) -> Connect:
+def _connector(
+    address: NetworkAddress | UsbDevice | CsiPort, settings: CameraSettings, hold: Hold
+) -> Connect:
     if isinstance(address, NetworkAddress):
-        return NetworkCamera(address, settings).frames
+        return NetworkCamera(address, settings, hold).frames
     if isinstance(address, UsbDevice):
-        return partial(streams.usb_frames, address, settings)
-    return csi.connector(address, settings)
+        return partial(streams.usb_frames, address, settings, hold)
+    return csi.connector(address, settings, hold)

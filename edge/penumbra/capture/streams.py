@@ -5,13 +5,16 @@ import math
 import threading
 import time
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import av
 from av.container import InputContainer
 
 from penumbra.capture.address import NetworkAddress, UsbDevice
+from penumbra.capture.batches import Held, in_batches
 from penumbra.capture.decoding import (
     DECODER_LIMITS,
     LENIENT_TITLES,
@@ -20,6 +23,7 @@ from penumbra.capture.decoding import (
     prepare_decoder,
     to_frame,
 )
+from penumbra.capture.hold import Hold
 from penumbra.capture.live import Arrival, CameraError, Timeouts
 from penumbra.capture.settings import CameraSettings
 
@@ -54,16 +58,24 @@ _LONGEST_BACKLOG_S = 2.0
 
 
 def network_frames(
-    address: NetworkAddress, tls_options: dict[str, str], timeouts: Timeouts, stop: threading.Event
+    address: NetworkAddress,
+    tls_options: dict[str, str],
+    hold: Hold,
+    timeouts: Timeouts,
+    stop: threading.Event,
 ) -> Generator[Arrival, None, None]:
     is_rtsp = address.scheme.startswith("rtsp")
     options = (_RTSP if is_rtsp else _HTTP) | tls_options
     with _connection(address.secret_url(), None, options, timeouts) as container:
-        yield from _arrivals(container, timeouts, stop)
+        yield from _arrivals(container, hold, timeouts, stop)
 
 
 def usb_frames(
-    device: UsbDevice, settings: CameraSettings, timeouts: Timeouts, stop: threading.Event
+    device: UsbDevice,
+    settings: CameraSettings,
+    hold: Hold,
+    timeouts: Timeouts,
+    stop: threading.Event,
 ) -> Generator[Arrival, None, None]:
     if not device.path.exists():
         raise CameraError("it is not plugged in")
@@ -76,7 +88,7 @@ def usb_frames(
         "fflags": f"+{_NON_BLOCKING}",
     }
     with _connection(str(device.path.absolute()), "v4l2", options, timeouts) as container:
-        yield from _arrivals(container, timeouts, stop)
+        yield from _arrivals(container, hold, timeouts, stop)
 
 
 @contextmanager
@@ -106,7 +118,7 @@ def _connection(
 
 
 def _arrivals(
-    container: InputContainer, timeouts: Timeouts, stop: threading.Event
+    container: InputContainer, hold: Hold, timeouts: Timeouts, stop: threading.Event
 ) -> Iterator[Arrival]:
     if not container.streams.video:
         raise CameraError("it sends no video")
@@ -116,18 +128,33 @@ def _arrivals(
     if is_too_large(stream):
         raise CameraError(f"its pictures are {TOO_LARGE}")
     prepare_decoder(stream)
-    pixel_aspect = float(stream.sample_aspect_ratio or 1)
     # FFmpeg numbers bare JPEGs as if they came at 25 a second.
     stamped = "jpeg" not in container.format.name
+    # A USB camera has too few buffers for frames to wait in.
+    tick_s = float(stream.time_base or math.nan) if "rtsp" in container.format.name else math.nan
+    packets = in_batches(
+        _packets(container, timeouts, stop), attrgetter("size"), hold, partial(_stamp_of, tick_s)
+    )
+    with closing(packets):
+        yield from _decoded(stream, packets, timeouts, stamped=stamped)
+
+
+def _decoded(
+    stream: av.VideoStream,
+    packets: Iterator[tuple[Any, Held]],
+    timeouts: Timeouts,
+    *,
+    stamped: bool,
+) -> Iterator[Arrival]:
+    pixel_aspect = float(stream.sample_aspect_ratio or 1)
     tick_s = float(stream.time_base or math.nan)
     backlog = Backlog()
     pictured_at = time.monotonic()
-    for packet in _packets(container, timeouts, stop):
+    for packet, held in packets:
         began_at = time.monotonic()
         if began_at - pictured_at > timeouts.picture_s:
             raise CameraError("nothing that it sends can be decoded")
-        stamp = math.nan if packet.dts is None else packet.dts * tick_s
-        if not backlog.admits(stamp, is_key=packet.is_keyframe):
+        if not backlog.admits(_stamp_of(tick_s, packet), is_key=packet.is_keyframe):
             continue
         try:
             pictures = stream.decode(packet)
@@ -139,7 +166,12 @@ def _arrivals(
         for picture in pictures:
             pictured_at = time.monotonic()
             t = picture.time if stamped and picture.time is not None else math.nan
-            yield Arrival(to_frame(picture, t, pixel_aspect), backlog.seconds)
+            queued_s = max(backlog.seconds, pictured_at - held.arrived_at)
+            yield Arrival(to_frame(picture, t, pixel_aspect), queued_s, held.first, held.last)
+
+
+def _stamp_of(tick_s: float, packet: Any) -> float:
+    return math.nan if packet.dts is None else float(packet.dts * tick_s)
 
 
 def _packets(container: InputContainer, timeouts: Timeouts, stop: threading.Event) -> Iterator[Any]:

@@ -154,6 +154,10 @@ class Care:
         last = self._presence.wait.last
         return last.box if last else None
 
+    def confirms_by(self, t: float) -> bool:
+        """Whether a suspicion's countdown will have ended at `t`."""
+        return bool(self._incidents.due(t))
+
     def place_of(self, incident: str) -> Box | None:
         """Where the person of a fall, or of a stay on the floor, is or went down."""
         return self._sites.place_of(incident)

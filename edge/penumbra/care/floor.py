@@ -1,7 +1,5 @@
 """The stored model of the floor: where feet walk, and how tall a person looks there."""
 
-import numpy as np
-
 from penumbra.care.person_size import PersonSize
 from penumbra.care.state import FLOOR_BANDS, FLOOR_CELLS, SavedFloor
 from penumbra.geometry import Box
@@ -21,17 +19,17 @@ class Floor:
         self.seed: PersonSize | None = None
         saved = saved or SavedFloor()
         self._heights, self._steps = list(saved.heights), list(saved.steps)
-        feet = np.frombuffer(bytes.fromhex(saved.feet), np.uint8)
-        self._feet = feet.reshape(FLOOR_CELLS, FLOOR_CELLS).copy()
+        self._feet = bytearray.fromhex(saved.feet)  # steps on each cell, row by row
 
     def saved(self) -> SavedFloor:
-        feet = self._feet.tobytes().hex()
+        feet = self._feet.hex()
         return SavedFloor(heights=tuple(self._heights), steps=tuple(self._steps), feet=feet)
 
     @property
     def cells(self) -> list[tuple[int, int]]:
         """The column and row of each cell on which feet have been, of `FLOOR_CELLS` a side."""
-        return [(x, y) for y, x in np.argwhere(self._feet >= _TRODDEN_STEPS).tolist()]
+        trodden = (cell for cell, steps in enumerate(self._feet) if steps >= _TRODDEN_STEPS)
+        return [(cell % FLOOR_CELLS, cell // FLOOR_CELLS) for cell in trodden]
 
     def measure(self, walker: Box) -> None:
         if walker.bottom > _EDGE:
@@ -43,8 +41,8 @@ class Floor:
         # Behind a bed or a table, the lowest part that shows is no foot.
         if walker.height >= 0.85 * stature and walker.height > 2 * walker.width:
             row = _index(walker.bottom - 0.04 * walker.height, FLOOR_CELLS)
-            cell = row, _index(walker.centre[0], FLOOR_CELLS)
-            self._feet[cell] = min(int(self._feet[cell]) + 1, _FULL_CELL)
+            cell = row * FLOOR_CELLS + _index(walker.centre[0], FLOOR_CELLS)
+            self._feet[cell] = min(self._feet[cell] + 1, _FULL_CELL)
 
     def stature_at(self, row: float) -> float | None:
         """None where nobody has walked as far off: a person might look any size there."""
@@ -70,8 +68,10 @@ class Floor:
         left, right = box.left + 0.1 * box.width, box.right - 0.1 * box.width
         edges = (left, box.top + 0.3 * box.height, right, box.bottom - 0.35 * box.height)
         first, top, last, bottom = (_index(edge, FLOOR_CELLS) for edge in edges)
-        return bool((self._feet[top : bottom + 1, first : last + 1] >= _TRODDEN_STEPS).any())
+        rows = range(top * FLOOR_CELLS, (bottom + 1) * FLOOR_CELLS, FLOOR_CELLS)
+        feet = (self._feet[row + first : row + last + 1] for row in rows)
+        return any(max(cells) >= _TRODDEN_STEPS for cells in feet)
 
 
 def _index(fraction: float, count: int) -> int:
-    return min(max(int(fraction * count), 0), count - 1)
+    return 0 if fraction < 0 else int(fraction * count) if fraction < 1 else count - 1

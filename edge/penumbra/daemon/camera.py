@@ -6,15 +6,19 @@ from pathlib import Path
 
 from penumbra.capture.address import parse_source
 from penumbra.capture.frame import Frame
+from penumbra.capture.hold import Hold
 from penumbra.capture.live import LiveSource
 from penumbra.capture.settings import CameraSettings
 from penumbra.capture.sources import Source, check_source, open_source
 
 
 class Camera:
-    def __init__(self, open_at: Callable[[float], Source], *, live: bool = True) -> None:
+    def __init__(
+        self, open_at: Callable[[float], Source], *, live: bool = True, hold: Hold | None = None
+    ) -> None:
         """`open_at` takes the stream time to count from. A camera is left closed until `open`."""
         self.live = live
+        self.hold = hold or Hold()
         self._open_at = open_at
         self._source = None if live else open_at(0.0)
 
@@ -24,7 +28,8 @@ class Camera:
         live = not isinstance(parse_source(settings), Path)
         if live:
             check_source(settings)
-        return cls(lambda start_s: open_source(settings, start_s=start_s), live=live)
+        hold = Hold()
+        return cls(lambda t: open_source(settings, start_s=t, hold=hold), live=live, hold=hold)
 
     @property
     def ended(self) -> bool:
@@ -43,6 +48,10 @@ class Camera:
     def lag_s(self) -> float:
         return self._source.lag_s if self._source else 0.0
 
+    @property
+    def has_more(self) -> bool:
+        return self._source is not None and self._source.has_more
+
     def open(self, start_s: float) -> None:
         self._source = self._source or self._open_at(start_s)
 
@@ -58,6 +67,7 @@ class Camera:
         return None
 
     def close(self) -> None:
+        self.hold.allow(0.0)
         if self._source:
             self._source.close()
         self._source = None

@@ -18,9 +18,9 @@ from penumbra.daemon.reporter import Reporter
 from penumbra.daemon.saved_state import this_boot
 from penumbra.daemon.state_reader import mend, read_state
 from penumbra.daemon.stored_lessons import StoredLessons
+from penumbra.daemon.watching import TURN_S, Watcher
 from penumbra.events import Event
 from penumbra.faults import fault_fields
-from penumbra.frame_limits import STOPPED_AFTER_S, TICK_AFTER_S
 from penumbra.link.broker import Broker
 from penumbra.link.discovery import describe_device, discovery_topic
 from penumbra.link.outbox import Outbox
@@ -41,7 +41,6 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger(__name__)
 
-_TURN_S = 0.15  # longer than from frame to frame, so that the loop wakes once for each
 _DELIVER_AT_END_S = 30.0
 
 
@@ -70,7 +69,6 @@ class Node:
         self._program = AlertProgram(settings)
         self._camera = camera
         self._page = page
-        self._clock = clock
         self._stopping = False
         self._changes = RemoteChanges(settings.remote, folder / state_folder.REMOTE_SETTINGS)
         self._outbox = Outbox(folder / state_folder.OUTBOX, mend)
@@ -92,7 +90,7 @@ class Node:
         if settings.serves_resident:
             from penumbra.resident import panel
 
-            self._panel = panel.Panel(settings, self._pipeline)
+            self._panel = panel.Panel(settings, self._pipeline, camera.hold.hurry)
         birth_topic = f"{settings.discovery_prefix}/status" if settings.discovery else None
         self._link = Link(
             broker,
@@ -100,6 +98,7 @@ class Node:
             self._outbox,
             birth_topic=birth_topic,
             neighbourly=bool(settings.home),
+            on_message=camera.hold.hurry,
         )
         self._neighbours = Neighbours(settings.home, self._link, care) if settings.home else None
         self._thumbnailer = Thumbnailer(settings.thumbnail_style)
@@ -120,7 +119,9 @@ class Node:
         )
         if resident := self._panel:
             self._faults.in_the_room = lambda: resident.faults
-        self._last_frame_at, self._last_frame_t = clock(), 0.0
+        self._watcher = Watcher(
+            camera, self._pipeline, self._thumbnailer, self._health, page, clock
+        )
         if settings.discovery:
             device = describe_device(settings.node, RemoteSettings.model_json_schema())
             name = discovery_topic(settings.discovery_prefix, settings.node)
@@ -157,7 +158,8 @@ class Node:
             self._thumbnailer.close()
 
     def _turn(self) -> None:
-        self._report(self._watch())
+        self._report(self._watcher.watch())
+        self._camera.hold.relax()
         if self._panel and (events := self._panel.take_presses()):
             self._report(events)
         if self._neighbours:
@@ -175,37 +177,6 @@ class Node:
             raise CameraHungError
         self._service.feed_watchdog()
 
-    def _watch(self) -> list[Event]:
-        self._obey_the_mode()
-        frame = self._camera.read(_TURN_S)
-        if frame is None:
-            return self._pass_time()
-        events = self._pipeline.push(frame)
-        self._last_frame_at, self._last_frame_t = self._clock(), self._pipeline.now
-        if salience := self._pipeline.salience:
-            self._thumbnailer.push(salience, frame)
-            self._health.rate.count(salience.t)
-            self._health.lag_s = self._camera.lag_s
-        return events
-
-    def _pass_time(self) -> list[Event]:
-        """Time waits out a stall, so that its frames follow the earlier ones without a gap."""
-        silent_s = self._clock() - self._last_frame_at
-        if silent_s < TICK_AFTER_S or self._camera.ended or self._camera.may_catch_up:
-            return []
-        t, stopped_t = self._last_frame_t + silent_s, self._last_frame_t + STOPPED_AFTER_S
-        # Blindness counts from when the frames stopped, however long they were waited for.
-        times = [stopped_t + 0.01, t] if self._pipeline.now < stopped_t < t - 0.01 else [t]
-        return [event for each in times for event in self._pipeline.tick(each)]
-
-    def _obey_the_mode(self) -> None:
-        if self._pipeline.paused:
-            self._camera.pause()
-            self._thumbnailer.close()
-            self._health.lag_s = 0.0
-        else:
-            self._camera.open(self._pipeline.now)
-
     def _answer(self, request: Request) -> bytes:
         try:
             outcome = carry_out(request, self._pipeline, self._changes, self._faults)
@@ -215,7 +186,7 @@ class Node:
         self._faults.look_again()
         self._publish_config()
         self._keep_lessons()
-        self._obey_the_mode()
+        self._watcher.obey_the_mode()
         return request.answer(note=outcome.note, learned=outcome.learned)
 
     def _report(self, events: Sequence[Event], *, save: bool = False) -> None:
@@ -255,7 +226,7 @@ class Node:
 
     def _deliver_the_rest(self) -> None:
         deadline = time.monotonic() + _DELIVER_AT_END_S
-        while not self._stopping and not self._link.drain(_TURN_S):
+        while not self._stopping and not self._link.drain(TURN_S):
             self._service.feed_watchdog()
             if time.monotonic() > deadline:
                 _log.warning(

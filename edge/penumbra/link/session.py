@@ -9,7 +9,7 @@ import secrets
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from penumbra.faults import Fault
 from penumbra.link.broker import Broker
@@ -42,10 +42,12 @@ class Link:
         *,
         birth_topic: str | None = None,
         neighbourly: bool = False,
+        on_message: Callable[[], None] = lambda: None,
     ) -> None:
         """`online` on `birth_topic` has all state sent again.
 
-        A `neighbourly` link listens to the other nodes' sightings.
+        A `neighbourly` link listens to the other nodes' sightings. `on_message` is called, on the
+        link's thread, when there is a request or a sighting to take.
         """
         #: Random, so that two nodes with one name, even from one cloned card, do not throw each
         #: other off the broker.
@@ -63,6 +65,7 @@ class Link:
         self._retained = {topic(node, "thumbnail"): b""}
         self._replies: deque[tuple[str, bytes]] = deque(maxlen=1000)
         self._neighbourly = neighbourly
+        self._on_message = on_message
         self._sighting: bytes | None = None
         self._overheard: deque[bytes] = deque(maxlen=1000)
         self._drained = threading.Event()
@@ -242,6 +245,8 @@ class Link:
                 leaf, message.payload, time.monotonic(), retained=message.retained
             ):
                 delivery.offer(topic(self._node, REQUESTS[leaf]), refusal)
+            else:
+                self._on_message()
         elif message.retained:
             if leaf == "thumbnail":
                 delivery.note_thumbnail(message.payload)
@@ -255,6 +260,7 @@ class Link:
             delivery.forget_retained()
         elif leaf.endswith(f"/{SEEN}") and len(message.payload) <= _LARGEST_SIGHTING_BYTES:
             self._overheard.append(message.payload)
+            self._on_message()
 
     def _notice_twin(self, health: bytes, delivery: Delivery) -> None:
         try:

@@ -30,6 +30,11 @@ class Thumbnailer:
         self._before_stillness: list[SalienceMap] = []
         self._sketches: SketchWorker | None = None
 
+    @property
+    def takes_batches(self) -> bool:
+        """The worker that sketches a person skips the frames that come while it is busy."""
+        return self._style != "person"
+
     def push(self, salience_map: SalienceMap, frame: Frame | None = None) -> None:
         if self._style in ("none", "pictogram"):
             return

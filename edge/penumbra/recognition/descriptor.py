@@ -1,6 +1,7 @@
 """What the model is told about a track: HOG-S of its window, and the course of its shape."""
 
 from dataclasses import dataclass
+from struct import pack
 
 import numpy as np
 
@@ -46,11 +47,11 @@ def describe(track: Track, aspect: float, strongest: float) -> Window | None:
     """None if too little moves to be worth a look. `strongest` is of all tracks."""
     if track.still_steps >= WINDOW_STEPS - 6:
         return None
-    if (found := _kernel.course(tuple(track.shapes), aspect)) is None:
+    if (found := _kernel.course(track.shapes, aspect)) is None:
         return None
     mass, frame, (before, during, after), course = found
     gradients = hogs.space_time_hogs(track.maps, _SLICE_STEPS, Box(*frame))
     # A shadow or a reflection has a person's shape, but is much fainter than the person.
-    faintness = np.full(1, min(6 * (1 - track.strength / max(strongest, 1e-6)), 4), np.float32)
-    descriptor = np.concatenate([gradients, np.frombuffer(course, np.float32), faintness])
+    faintness = min(6 * (1 - track.strength / max(strongest, 1e-6)), 4)
+    descriptor = np.frombuffer(b"".join((gradients.data, course, pack("f", faintness))), np.float32)
     return Window(track.number, mass, Box(*before), Box(*during), Box(*after), descriptor)

@@ -34,6 +34,11 @@ class FallDecider:
         """By track: what the last step held against the threshold."""
         return {track: sum(each.scores) / _MEAN_OF_BATCHES for track, each in self._courses.items()}
 
+    @property
+    def highest(self) -> float:
+        """Of the scores that the next step will still count."""
+        return max((max(each.scores) for each in self._courses.values()), default=0.0)
+
     def step(
         self, moment: float, scored: list[tuple[Window, float]], threshold: float
     ) -> list[Fall]:

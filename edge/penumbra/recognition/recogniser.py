@@ -1,7 +1,7 @@
 """Salience maps in, observations out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -45,7 +45,7 @@ def score(
     """A row for each window: as the model gives them, and after the lessons."""
     if not batch.windows:
         return (np.zeros((0, len(model.classes)), np.float32),) * 2
-    answer = model.classify(np.stack([window.descriptor for window in batch.windows]))
+    answer = model.classify(np.array([window.descriptor for window in batch.windows]))
     return answer.scores, learner.adjust_scores(batch, answer) if learner else answer.scores
 
 
@@ -61,10 +61,15 @@ class ScoreDecider:
     def fall_confidence(self) -> float:
         return max(self._falls.confidences.values(), default=0.0)
 
+    @property
+    def highest_fall_score(self) -> float:
+        return self._falls.highest
+
     def falls(self, batch: WindowBatch, scores: Floats, threshold: float) -> list[Fall]:
         if self._fall_index is None or threshold >= 1:
             return []
-        scored = zip(batch.windows, scores[:, self._fall_index].clip(0, 1).tolist(), strict=True)
+        falls = (min(max(each, 0.0), 1.0) for each in scores[:, self._fall_index].tolist())
+        scored = zip(batch.windows, falls, strict=True)
         return self._falls.step(batch.moment, list(scored), threshold)
 
 
@@ -75,16 +80,20 @@ class Recogniser:
         self.hear_scores: Callable[[Scores], None] | None = None
         self._model = model
         self._learner = learner
-        self._upright_classes = [name in UPRIGHT_CLASSES for name in model.classes]
+        self._is_upright = np.isin(model.classes, UPRIGHT_CLASSES).astype(np.float32)
         self._windows = WindowStream()
         self._decider, self._weak_decider = ScoreDecider(model.labels), ScoreDecider(model.labels)
         self._upright: dict[int, float] = {}
         self._had_windows = False
         self._t = 0.0
 
+    @property
+    def fall_score(self) -> float:
+        return self._weak_decider.highest_fall_score
+
     def push(self, salience: SalienceMap) -> Observation:
         self._t = salience.t
-        decided = self._decide(self._windows.push(salience))
+        actions, falls, weak = self._decide(self._windows.push(salience))
         detections = tuple(
             Detection(
                 track.number,
@@ -96,13 +105,17 @@ class Recogniser:
             for track in self._windows.tracker.tracks
             if track.still_steps == 0 and not salience.disturbed
         )
-        return replace(decided, detections=detections) if detections else decided
+        return Observation(self._t, detections, actions, falls, weak_falls=weak)
 
     def finish(self) -> Observation:
         """Judge the last window and end the open actions. More maps may follow."""
-        return self._decide([*self._windows.finish(), WindowBatch(self._t, ())])
+        actions, falls, weak = self._decide([*self._windows.finish(), WindowBatch(self._t, ())])
+        return Observation(self._t, (), actions, falls, weak_falls=weak)
 
-    def _decide(self, batches: list[WindowBatch]) -> Observation:
+    def _decide(
+        self, batches: list[WindowBatch]
+    ) -> tuple[tuple[Action, ...], tuple[Fall, ...], tuple[Fall, ...]]:
+        """The actions, the falls and the weak falls."""
         actions: list[Action] = []
         falls: list[Fall] = []
         weak: list[Fall] = []
@@ -116,15 +129,13 @@ class Recogniser:
             by_track = {
                 window.track: row for window, row in zip(batch.windows, scores, strict=True)
             }
-            self._upright = {
-                track: float(row[self._upright_classes].sum()) for track, row in by_track.items()
-            }
+            self._upright = dict(zip(by_track, (scores @ self._is_upright).tolist(), strict=True))
             actions += self._decider.actions.step(batch.moment, by_track, self.action_threshold)
             falls += self._decider.falls(batch, scores, self.fall_threshold)
             weak += self._weak_decider.falls(batch, untaught, low)
             if self.hear_scores:
                 self.hear_scores(self._scores(scores))
-        return Observation(self._t, (), tuple(actions), tuple(falls), weak_falls=tuple(weak))
+        return tuple(actions), tuple(falls), tuple(weak)
 
     def _scores(self, scores: Floats) -> Scores:
         highest = zip(self._model.classes, scores.max(axis=0, initial=0).tolist(), strict=True)

@@ -1,5 +1,6 @@
 """The size, place and lean of one body's salience at one moment."""
 
+import struct
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,10 @@ class Shape(NamedTuple):
     spread_y: float
     lean: float  #: the correlation of x and y
     strength: float  #: the highest salience, from 0 to 1
+
+    def packed(self) -> bytes:
+        """As `pn_shape` in `firmware/recognition/recognition.h`."""
+        return struct.pack("11d", *self)
 
 
 NO_SHAPE = Shape(*[0.0] * len(Shape._fields))

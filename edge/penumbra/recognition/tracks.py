@@ -15,7 +15,7 @@ from penumbra.geometry import Box
 from penumbra.privacy.salience_map import GRID, RATE_HZ
 from penumbra.recognition import _kernel
 from penumbra.recognition.blobs import Blob, extend_trail, find_blobs
-from penumbra.recognition.shape import NO_SHAPE, Shape, cut_out
+from penumbra.recognition.shape import NO_SHAPE, cut_out
 
 WINDOW_STEPS = _kernel.WINDOW_STEPS  #: steps of salience that a track keeps
 HISTORY_STEPS = _kernel.HISTORY_STEPS  #: steps of shape that it keeps
@@ -28,6 +28,7 @@ _ESTABLISHED_STEPS = 8
 _LONGEST_SHARING_STEPS = 25
 _PEER_MASS_SHARE = 0.25
 _BLANK = np.zeros((GRID, GRID), np.uint8)
+_NO_SHAPE = NO_SHAPE.packed()
 _CELL_CENTRES = (np.arange(GRID) + 0.5) / GRID
 
 
@@ -45,9 +46,7 @@ class Track:
     maps: deque[NDArray[np.uint8]] = field(
         default_factory=lambda: deque([_BLANK] * WINDOW_STEPS, WINDOW_STEPS)
     )
-    shapes: deque[Shape] = field(
-        default_factory=lambda: deque([NO_SHAPE] * HISTORY_STEPS, HISTORY_STEPS)
-    )
+    shapes: bytes = _NO_SHAPE * HISTORY_STEPS  #: each `Shape.packed`, oldest first
 
     @property
     def active(self) -> bool:
@@ -55,20 +54,21 @@ class Track:
 
     def claim(self, blob: Blob) -> float:
         """How likely the blob is this body: 0 if it is elsewhere."""
-        if max(blob.box.left - self.reach.right, self.reach.left - blob.box.right) > _REACH_MARGIN:
+        box, reach = blob.box, self.reach
+        if box.left - reach.right > _REACH_MARGIN or reach.left - box.right > _REACH_MARGIN:
             return 0.0
-        reach = self.reach.grown(_REACH_MARGIN)
-        within = reach.shared_area(blob.box) / min(reach.area, blob.box.area)
-        if not within:
+        if box.top - reach.bottom > _REACH_MARGIN or reach.top - box.bottom > _REACH_MARGIN:
+            return 0.0
+        if not (within := reach.grown(_REACH_MARGIN).overlap(box)):
             return 0.0
         # Weight keeps a faint reflection from taking over the person who comes near it.
         weight = math.sqrt(min(self.mass, blob.mass))
-        return (self.box.iou(blob.box) + 0.3 * within) * weight * (1 if self.active else 0.3)
+        return (self.box.iou(box) + 0.3 * within) * weight * (1 if self.active else 0.3)
 
     def follow(self, blob: Blob, grid: NDArray[np.uint8]) -> None:
         own, shape = cut_out(grid, blob.cells)
         self.maps.append(own)
-        self.shapes.append(shape)
+        self.shapes = self.shapes[len(_NO_SHAPE) :] + shape.packed()
         pull = 0.15 * min(blob.mass / max(self.mass, blob.mass) * 2, 1)
         edges = zip(self.reach.edges, blob.box.edges, strict=True)
         self.reach = Box(*(old + pull * (new - old) for old, new in edges)).union(blob.box)
@@ -78,8 +78,9 @@ class Track:
         self.still_steps = 0
 
     def rest(self) -> None:
-        self.maps.append(_BLANK)
-        self.shapes.append(NO_SHAPE)
+        if self.still_steps < HISTORY_STEPS:
+            self.maps.append(_BLANK)
+            self.shapes = self.shapes[len(_NO_SHAPE) :] + _NO_SHAPE
         self.strength *= 0.97
         self.still_steps += 1
 
@@ -126,7 +127,7 @@ class Tracker:
             # Two people part. Either may be falling, so both need the past that they shared.
             track.origin = parent.origin
             if blob.mass > _PEER_MASS_SHARE * parent.mass:
-                track.maps, track.shapes = parent.maps.copy(), parent.shapes.copy()
+                track.maps, track.shapes = parent.maps.copy(), parent.shapes
         self.tracks.append(track)
         return track
 

@@ -17,11 +17,14 @@ class Buttons:
     """Collects presses of the resident's buttons, from any thread."""
 
     def __init__(
-        self, settings: ResidentSettings, clock: Callable[[], float] = time.monotonic
+        self,
+        settings: ResidentSettings,
+        clock: Callable[[], float] = time.monotonic,
+        on_press: Callable[[], None] = lambda: None,
     ) -> None:
         self.jobs: dict[Button, Job] = dict.fromkeys(settings.help_button, "help")
         self.jobs.update(dict.fromkeys(settings.all_right_button, "all_right"))
-        self._clock = clock
+        self._clock, self._on_press = clock, on_press
         self._presses: deque[Job] = deque()
         self._down_since: dict[Button, float] = {}
         self._problems: dict[Button, tuple[str, str]] = {}
@@ -32,6 +35,7 @@ class Buttons:
         job = self.jobs[button]
         if (job == "help" or not already) and job not in self._presses.copy():
             self._presses.append(job)
+            self._on_press()
 
     def up(self, button: Button) -> None:
         self._down_since.pop(button, None)

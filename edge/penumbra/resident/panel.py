@@ -26,9 +26,11 @@ _SAME_ALL_RIGHT_S = 30.0
 
 
 class Panel:
-    def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
+    def __init__(
+        self, settings: Settings, pipeline: Pipeline, on_press: Callable[[], None] = lambda: None
+    ) -> None:
         self._pipeline = pipeline
-        self._buttons = Buttons(settings)
+        self._buttons = Buttons(settings, on_press=on_press)
         self._announcer = Announcer(
             settings.voice_repeat_s,
             has_button=bool(settings.all_right_button),

@@ -39,6 +39,7 @@ _log = logging.getLogger(__name__)
 _DOCUMENTS = ("status", "health", "config", "lessons")
 _MOST_WAITING_EVENTS = 100
 _PULSE_EVERY_S = 1.0
+_IN_USE_S = 10.0
 
 Answer = Callable[[Request], bytes]
 
@@ -66,16 +67,33 @@ class SetupPage:
         self._salience: SalienceMap | None = None
         self._stale_shapes: set[object] | None = None  # of the zones when the camera moved
         self._told: dict[str, Any] = {}
-        self._pulse_at = 0.0
+        self._pulse_at = self._in_use_until = 0.0
         self._answered: Message | None = None
         self._complaint: str | None = None
 
     def hear(self, events: Sequence[Event]) -> None:
         self._events += [event for event in events if event.event_type != "action"]
 
+    @property
+    def in_use(self) -> bool:
+        """A browser has the page open, and should not be kept waiting."""
+        return time.monotonic() < self._in_use_until
+
+    def show(self, pipeline: Pipeline) -> None:
+        """Call it after each frame."""
+        with self._restarting_on_error():
+            self._calibrator.watch(pipeline)
+            salience, channel = pipeline.salience, self.server.channel()
+            if channel and salience and salience is not self._salience:
+                self._salience = salience
+                view = pictures.motion(salience, pipeline.observation)
+                still = pictures.still_bodies(pipeline.care.view)
+                channel.flush()
+                channel.send({"view": view, "still": still}, perishable=True)
+
     def attend(self, pipeline: Pipeline, link: Link, answer: Answer) -> None:
         """Call it on each turn of the loop."""
-        try:
+        with self._restarting_on_error():
             self._care = pipeline.care
             self._calibrator.watch(pipeline)
             events = self.take_events()
@@ -85,19 +103,13 @@ class SetupPage:
                 return
             if channel is not self._channel:
                 self._channel, self._told, self._told_accounts = channel, {}, {}
-            self._show(channel, pipeline, events)
+            self._tell_events(channel, events)
             self._tell_accounts(channel)
             self._tell(channel, self._state(pipeline, link))
             # The answer to a request follows the state that it led to, and so comes a turn later.
             if self._answered:
                 channel.send(self._answered)
             self._answered = self._answer_one(channel, pipeline, answer)
-        except Exception as error:
-            self.server.stop()
-            self._answered = None
-            if self._complaint != (complaint := type(error).__name__):
-                self._complaint = complaint
-                _log.error("The set-up page failed (%s); starting it again", complaint)
 
     def take_events(self) -> list[Event]:
         """Enter what has been heard in the history, and return it."""
@@ -110,13 +122,19 @@ class SetupPage:
             self.history.note_reasons(self._care.take_reasons())
         return events
 
-    def _show(self, channel: Channel, pipeline: Pipeline, events: Sequence[Event]) -> None:
+    @contextmanager
+    def _restarting_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.server.stop()
+            self._answered = None
+            if self._complaint != (complaint := type(error).__name__):
+                self._complaint = complaint
+                _log.error("The set-up page failed (%s); starting it again", complaint)
+
+    def _tell_events(self, channel: Channel, events: Sequence[Event]) -> None:
         channel.flush()
-        if pipeline.salience and pipeline.salience is not self._salience:
-            self._salience = pipeline.salience
-            view = pictures.motion(pipeline.salience, pipeline.observation)
-            still = pictures.still_bodies(pipeline.care.view)
-            channel.send({"view": view, "still": still}, perishable=True)
         for event in events:
             channel.send({"event": event.to_json()})
         if (now := time.monotonic()) - self._pulse_at >= _PULSE_EVERY_S:
@@ -173,7 +191,11 @@ class SetupPage:
 
     def _answer_one(self, channel: Channel, pipeline: Pipeline, answer: Answer) -> Message | None:
         """One for each turn, however many wait, so that frames come first."""
-        if not (message := channel.receive()):
+        while message := channel.receive():
+            self._in_use_until = time.monotonic() + _IN_USE_S
+            if "watched" not in message:
+                break
+        if not message:
             return None
         request = Request(message["leaf"], message["fields"], message["request_id"])
         if time.monotonic() > message["expires_at"]:

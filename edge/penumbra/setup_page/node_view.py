@@ -20,6 +20,7 @@ from penumbra.setup_page.history import MOST_KEPT, with_age
 LONGEST_TRACE_S = 15
 _REPLAY_S = 5
 _VIEW_STALE_AFTER_S = 2.0
+_SAY_WATCHED_EVERY_S = 2.0
 _ANSWER_WITHIN_S = 20.0
 _MOST_UNANSWERED = 8
 _LIKELY_UPRIGHT = 0.5
@@ -39,7 +40,7 @@ class NodeView:
         self._state: dict[str, Any] = {}
         self._views: deque[Message] = deque(maxlen=LONGEST_TRACE_S * RATE_HZ)
         self._still: Message | None = None
-        self._view_at = float("-inf")
+        self._view_at = self._watched_at = float("-inf")
         self._pulse_at = time.monotonic()
         self._tickets = itertools.count()
         self._unanswered: dict[int, asyncio.Future[Message]] = {}
@@ -66,6 +67,7 @@ class NodeView:
                 waiting.set_result(message["answer"])
 
     def state(self) -> dict[str, Any]:
+        self._say_watched()
         history = [
             with_age(entry)
             | {"has_replay": entry["incident"] in self.replays}
@@ -77,6 +79,7 @@ class NodeView:
         return self._state | {"history": history, "near_misses": near_misses, "silent_s": silent_s}
 
     def live(self) -> dict[str, Any]:
+        self._say_watched()
         fresh = time.monotonic() - self._view_at < _VIEW_STALE_AFTER_S
         coverage = base64.b64encode(self.coverage.levels()).decode()
         view, still = (self._views[-1], self._still) if fresh else (None, None)
@@ -98,6 +101,12 @@ class NodeView:
         self._channel.send({"ticket": ticket, "expires_at": expires_at, **vars(request)})
         self._unanswered[ticket] = asyncio.get_running_loop().create_future()
         return await asyncio.wait_for(self._unanswered[ticket], _ANSWER_WITHIN_S)
+
+    def _say_watched(self) -> None:
+        """The node then analyses each frame as it comes."""
+        if (now := time.monotonic()) - self._watched_at >= _SAY_WATCHED_EVERY_S:
+            self._watched_at = now
+            self._channel.send({"watched": True}, perishable=True)
 
     def _see(self, view: Message) -> None:
         self._views.append(view)

@@ -21,6 +21,8 @@ def picture_of(frame: Frame) -> Pixels:
     size, luma = (round(rows * frame.aspect), rows), frame.luma
     while luma.shape[0] >= 2 * rows:  # exact halving costs far less than a general area filter
         luma = np.asarray(cv2.resize(luma, None, fx=0.5, fy=0.5), np.uint8)
+    if luma is not frame.luma and luma.shape == size[::-1]:
+        return luma
     return np.asarray(cv2.resize(luma, size), np.uint8)
 
 
