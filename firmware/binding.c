@@ -136,7 +136,9 @@ static PyObject *above_floor(PyObject *Py_UNUSED(module), PyObject *args)
     pn_above_floor_job job;
     PyObject *bits, *floor;
     pn_path path;
-    if (!PyArg_ParseTuple(args, "YYfO&", &bits, &floor, &job.fixed_floor, as_path, &path) ||
+    if (!PyArg_ParseTuple(args, "YYfiO&", &bits, &floor, &job.fixed_floor, &job.maps, as_path,
+                          &path) ||
+        !((job.maps > 0 && job.maps <= PN_MOST_MAPS_AT_ONCE) || refuse("maps is out of range")) ||
         !is_sized(PyByteArray_Size(bits), BITS_BYTES) ||
         !is_sized(PyByteArray_Size(floor), BITS_BYTES))
         return NULL;

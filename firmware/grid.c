@@ -52,12 +52,13 @@ PN_INLINE void blur(float *grid, const float *weights, int reach)
 PN_INLINE void fine_blur(pn_fine_blur_job *job) { blur(job->grid, fine_weights, FINE_REACH); }
 PN_ON_EVERY_PATH(fine_blur)
 
-PN_INLINE void scale(const float *restrict bits, float fixed_floor, float *restrict floor,
+PN_INLINE void scale(const float *restrict bits, float fixed_floor, int maps, float *restrict floor,
                      float *restrict excess, uint8_t *restrict fine)
 {
+    const float rise = maps * FLOOR_RISE, fall = maps * FLOOR_FALL;
     for (int i = 0; i < PN_GRID_CELLS; i++) {
         excess[i] = bits[i] - floor[i];
-        const float followed = floor[i] + excess[i] * (excess[i] > 0 ? FLOOR_RISE : FLOOR_FALL);
+        const float followed = floor[i] + excess[i] * (excess[i] > 0 ? rise : fall);
         floor[i] = followed > NEGLIGIBLE_BITS ? followed : 0;
 
         float share = (excess[i] - fixed_floor) / FULL_SCALE_BITS;
@@ -69,7 +70,7 @@ PN_INLINE void scale(const float *restrict bits, float fixed_floor, float *restr
 
 PN_INLINE void above_floor(pn_above_floor_job *job)
 {
-    scale(job->bits, job->fixed_floor, job->floor, job->excess, job->fine);
+    scale(job->bits, job->fixed_floor, job->maps, job->floor, job->excess, job->fine);
 }
 PN_ON_EVERY_PATH(above_floor)
 

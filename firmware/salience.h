@@ -88,12 +88,15 @@ typedef struct {
 } pn_fine_blur_job;
 void pn_fine_blur(pn_path path, pn_fine_blur_job *job);
 
+enum { PN_MOST_MAPS_AT_ONCE = 50 }; /* with more, the floor would overshoot */
+
 typedef struct {
     const float *bits;
     float fixed_floor;
     float *floor;  /* in and out: follows the bits, slowly */
     float *excess; /* out: bits above the floor as it was */
     uint8_t *fine; /* out: the map */
+    int maps;      /* how many the bits stand for, from 1 to PN_MOST_MAPS_AT_ONCE */
 } pn_above_floor_job;
 void pn_above_floor(pn_path path, pn_above_floor_job *job);
 

@@ -29,6 +29,8 @@ from penumbra.recognition.recogniser import Recogniser, Scores
 from penumbra.recognition.sideways import SidewaysDetector
 from penumbra.settings import RemoteSettings
 
+_SETTLED_AFTER_S = 4.0  # by then `care` has drawn its conclusions from the last motion
+
 
 class Pipeline:
     def __init__(
@@ -135,15 +137,31 @@ class Pipeline:
         )
         self._unjudged = True
         self._aspect = salience_map.aspect
+        if salience_map.unchanged and self._decisions_can_wait(salience_map.t):
+            return self._skip_decisions(salience_map)
         events = self._advance(salience_map.t)
         if self._ignored is not None and not self.moved:
             salience_map = salience_map.without(self._ignored)
         self.salience = salience_map
         observation = self._recogniser.push(salience_map)
-        if observation.detections:
+        if observation.detections and not self._salience.is_still:
             self.motion_t = self.now
         scene = None if frame is None else self._see_bodies(frame, observation)
         return events + self._judge(observation, scene)
+
+    def _decisions_can_wait(self, t: float) -> bool:
+        """Whether all that could happen at `t` can wait for the next frame that is analysed."""
+        settled = t - self.motion_t > _SETTLED_AFTER_S and self._recogniser.is_idle
+        due = self.observation.detections or self._bodies.is_due(t) or self.care.confirms_by(t)
+        return settled and not due
+
+    def _skip_decisions(self, salience_map: SalienceMap) -> list[Event]:
+        self.now, last = max(self.now, salience_map.t), self.observation
+        self._recogniser.push(salience_map)
+        self.observation = Observation(
+            salience_map.t, aspect=last.aspect, trusted=last.trusted, scene=last.scene
+        )
+        return []
 
     def _see_bodies(self, frame: Frame, observation: Observation) -> Scene:
         sites, questions = self.care.requests()

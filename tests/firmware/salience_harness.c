@@ -44,7 +44,7 @@ static void run(pn_path path, pn_change change, float gain, float *floor)
                             littered(path, sizeof(pn_motion_scratch)), littered(path, BITS_BYTES)};
     pn_motion(path, &motion);
     pn_above_floor_job above = {motion.bits, 0.016f, floor, littered(path, BITS_BYTES),
-                                littered(path, PN_GRID_CELLS)};
+                                littered(path, PN_GRID_CELLS), 1};
     pn_above_floor(path, &above);
     pn_soften_job soften = {above.fine, littered(path, PN_GRID_CELLS)};
     pn_soften(path, &soften);

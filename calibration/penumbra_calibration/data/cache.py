@@ -24,10 +24,22 @@ from penumbra.privacy import (
     panning,
     salience,
     salience_map,
+    stillness,
 )
 from penumbra_calibration.data.clip import Maps
 
-_SALIENCE = (_kernel, salience, salience_map, lighting, beams, flicker, grain, machines, panning)
+_SALIENCE = (
+    _kernel,
+    salience,
+    salience_map,
+    lighting,
+    beams,
+    flicker,
+    grain,
+    machines,
+    panning,
+    stillness,
+)
 
 
 def default_folder() -> Path:

@@ -17,6 +17,7 @@ from penumbra.privacy.entropy import FASTEST
 from penumbra.privacy.grain import Grain
 from penumbra.privacy.machines import MachineFilter
 from penumbra.privacy.salience_map import GRID, RATE_HZ, SIZE, SalienceMap
+from penumbra.privacy.stillness import Stillness
 
 _PERIOD_S = 1 / RATE_HZ
 _HALVED_FROM = 1.75 * SIZE
@@ -108,7 +109,13 @@ class LiveSalience:
         self._beams = Beams()
         self._machines = MachineFilter()
         self._steadier = panning.PanCompensator()
+        self._stillness = Stillness()
         self._flickers = self._pans = self._too_grainy = False
+
+    @property
+    def is_still(self) -> bool:
+        """For some seconds, nothing has shown that might not be noise."""
+        return self._stillness.has_set_in
 
     def push(self, frame: Frame, *, turning: bool = False) -> SalienceMap | None:
         """The map for this frame, or None if it comes too soon after the last.
@@ -124,8 +131,11 @@ class LiveSalience:
         previous, current = self._previous, _Sample.of(frame.t, frame.luma)
         self._previous = current
         if previous is None or current.t - previous.t > STOPPED_AFTER_S:
-            self._before_lamp = None
+            self._before_lamp, self._stillness = None, Stillness()
             return SalienceMap.from_fine(frame.t, _BLANK, frame.aspect)
+        if not turning and self._stillness.spares(current.coarse, current.bright):
+            self._machines.removed_from(_BLANK)
+            return SalienceMap(frame.t, _BLANK, frame.aspect, fine=_BLANK, unchanged=True)
 
         if self._before_lamp and current.t - self._before_lamp.t > _LONGEST_SWITCH_S:
             self._before_lamp = None
@@ -140,6 +150,8 @@ class LiveSalience:
             fine = _BLANK if bits is None else self._above_floor(bits)
             fine, disturbed = self._steadier.steadied(frame.t, fine), bits is None or self._pans
         hindrance = self._hindrance(current, light_step, disturbed)
+        clean = not (disturbed or hindrance or self._grain.level)
+        self._stillness.note(current.coarse, fine, clean=clean)
         return SalienceMap.from_fine(frame.t, fine, frame.aspect, disturbed, hindrance)
 
     def _hindrance(self, current: _Sample, light_step: float, disturbed: bool) -> str | None:
@@ -220,7 +232,8 @@ class LiveSalience:
 
     def _above_floor(self, bits: bytearray) -> NDArray[np.uint8]:
         fixed_floor = fixed_floor_bits(self.sensitivity)
-        excess, fine = _kernel.above_floor(bits, self._floor, fixed_floor, FASTEST)
+        maps = self._stillness.spared + 1
+        excess, fine = _kernel.above_floor(bits, self._floor, fixed_floor, maps, FASTEST)
         self.excess_bits = np.ndarray((GRID, GRID), np.float32, excess)
         return self._machines.removed_from(np.ndarray((GRID, GRID), np.uint8, fine))
 

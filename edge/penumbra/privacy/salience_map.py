@@ -29,6 +29,8 @@ class SalienceMap:
     fine: NDArray[np.uint8] | None = field(default=None, repr=False)
     #: Why a fall might not show just now: `flicker`, `panning`, `grainy` or `busy`.
     hindrance: str | None = None
+    #: Blank without its entropy being taken: the room has been still, and has not changed since.
+    unchanged: bool = False
 
     @classmethod
     def from_fine(

@@ -91,6 +91,11 @@ class Recogniser:
     def fall_score(self) -> float:
         return self._weak_decider.highest_fall_score
 
+    @property
+    def is_idle(self) -> bool:
+        """No action or fall is open, so a blank map can lead to none."""
+        return not self._had_windows
+
     def push(self, salience: SalienceMap) -> Observation:
         self._t = salience.t
         actions, falls, weak = self._decide(self._windows.push(salience))

@@ -22,7 +22,7 @@ from penumbra.privacy.still_body.room import (
     mask_of,
     share_in,
 )
-from penumbra.privacy.still_body.scene import Look, Question, Scene
+from penumbra.privacy.still_body.scene import Look, Question, Scene, Watch
 from penumbra.privacy.still_body.tracked import TrackedBody
 
 PICTURES_KEPT_S = 4.0
@@ -56,18 +56,21 @@ class StillBodies:
         self._t = self._searched_t = -math.inf
         self._search_t = math.inf
 
+    def is_due(self, t: float) -> bool:
+        """Whether a frame at `t` would be compared with the remembered room."""
+        return t - self._t >= (_BUSY_PERIOD_S if self._motion else _IDLE_PERIOD_S)
+
     def push(
         self,
         frame: Frame,
         movers: Mapping[int, Box],
-        sites: Sequence[Box] = (),
+        sites: Sequence[Watch] = (),
         questions: Sequence[Question] = (),
     ) -> Scene:
-        """`sites` are watched closely, whatever is or is not there."""
         self._motion.extend((frame.t, box) for box in movers.values())
         while self._motion and frame.t - self._motion[0][0] > _MOVED_LATELY_S:
             self._motion.popleft()
-        if frame.t - self._t >= (_BUSY_PERIOD_S if self._motion else _IDLE_PERIOD_S):
+        if self.is_due(frame.t):
             self._step(frame, movers, sites)
         looker = self._looker if self._looker and self._looker.works else None
         if looker:
@@ -80,7 +83,7 @@ class StillBodies:
         bodies = tuple(body.shown() for body in self._bodies)
         return Scene(bodies, answers, self._solid, can_look=looker is not None)
 
-    def _step(self, frame: Frame, movers: Mapping[int, Box], sites: Sequence[Box]) -> None:
+    def _step(self, frame: Frame, movers: Mapping[int, Box], sites: Sequence[Watch]) -> None:
         t, picture = frame.t, picture_of(frame)
         elapsed_s, self._t = t - self._t, t
         self._levels = levels = levels_of(picture)
@@ -92,7 +95,7 @@ class StillBodies:
         while t - self._pictures[0][0] > PICTURES_KEPT_S:
             self._pictures.popleft()
 
-        room, occupied = self._room, mask_of({box for _, box in self._motion})
+        room, occupied = self._room, mask_of(box for _, box in self._motion)
         for body in self._bodies:
             occupied |= body.cells
         patches = room.compare(levels, occupied, min(elapsed_s, 1.0))
@@ -150,15 +153,13 @@ class StillBodies:
                 self._room.adopt(self._levels, body.cells & ~mask_of([body.focus]))
         self._bodies = kept
 
-    def _watch(self, t: float, sites: Sequence[Box]) -> None:
+    def _watch(self, t: float, sites: Sequence[Watch]) -> None:
         for body in self._bodies:
-            body.watched = False
-        for site in sites:
-            there = [body for body in self._bodies if body.is_at(site)]
-            if not there:
-                there = [self._add(t, site, arrived=bool(self._motion))]
-            for body in there:
-                body.watched = True
+            body.watched = body.pressing = False
+        for box, pressing in sites:
+            there = [body for body in self._bodies if body.is_at(box)]
+            for body in there or [self._add(t, box, arrived=bool(self._motion))]:
+                body.watched, body.pressing = True, body.pressing or pressing
 
     def _stays(self, body: TrackedBody, room: RememberedRoom) -> bool:
         if body.watched:

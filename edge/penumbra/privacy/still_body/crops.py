@@ -1,5 +1,7 @@
 """Cuts the grey squares that the encoder is shown. Training and the node share it."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -51,7 +53,22 @@ def cut(picture: Pixels, square: Box, outside: float = 0) -> Pixels:
 
 def crop(picture: Pixels, square: Box) -> Pixels:
     """Stretched to full range, with its shadows lifted if most of it is dark."""
-    part = cut(picture, square, float(np.median(picture[::8, ::8])))
+    return _stretched(_part(picture, square))
+
+
+def crop_of_mean(pictures: Sequence[Pixels], square: Box) -> tuple[Pixels, bool]:
+    """The `crop` of their mean, and whether a person would show in it."""
+    total = np.add.reduce(pictures, dtype=np.uint16)
+    part = _part(np.asarray(cv2.convertScaleAbs(total, alpha=1 / len(pictures)), np.uint8), square)
+    return _stretched(part), _is_clear(part)
+
+
+def _part(picture: Pixels, square: Box) -> Pixels:
+    inside = min(square.left, square.top) > 0.02 and max(square.right, square.bottom) < 0.98
+    return cut(picture, square, 0 if inside else float(np.median(picture[::8, ::8])))
+
+
+def _stretched(part: Pixels) -> Pixels:
     darkest, middle, brightest = np.percentile(part[::2, ::2], (0.5, 50, 98))
     span = max(brightest - darkest, _LEAST_RANGE)
     gamma = np.log(0.45) / np.log(np.clip((middle - darkest) / span, 0.2, 0.45))
@@ -64,8 +81,12 @@ def _inside(start: float, length: float) -> float:
 
 
 def is_clear(picture: Pixels, square: Box) -> bool:
-    """Whether there is light and contrast enough that a person would show."""
-    part = cut(picture, square, float(np.median(picture[::8, ::8])))[::2, ::2]
+    return _is_clear(_part(picture, square))
+
+
+def _is_clear(whole: Pixels) -> bool:
+    """Whether there is light and contrast enough."""
+    part = whole[::2, ::2]
     smooth = np.asarray(cv2.blur(part, (3, 3)), np.float32)
     darkest, brightest = np.percentile(smooth, (2, 98))
     grain = np.median(np.abs(part - smooth))

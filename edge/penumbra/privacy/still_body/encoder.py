@@ -52,7 +52,7 @@ class Encoder:
             raise InputError(f"The encoder {path} is cut off or damaged", REMEDY)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = False
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         options.log_severity_level = 4  # its errors come as exceptions too
         onnxruntime.disable_telemetry_events()
         try:

@@ -5,11 +5,9 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
-import numpy as np
-
 from penumbra.capture.frame import Pixels
 from penumbra.geometry import Box
-from penumbra.privacy.still_body.crops import crop, is_clear
+from penumbra.privacy.still_body.crops import crop_of_mean
 from penumbra.privacy.still_body.encoder import Encoder
 from penumbra.privacy.still_body.head import Head
 from penumbra.privacy.still_body.scene import Look
@@ -63,6 +61,5 @@ class Looker:
     def _look(
         self, t: float, pictures: Sequence[Pixels], square: Box, focus: Box | None
     ) -> list[Look]:
-        picture = np.rint(np.mean(pictures, axis=0, dtype=np.float32)).astype(np.uint8)
-        tokens = self._encoder.tokens(crop(picture, square))
-        return self._head.read(tokens, t, square, focus, clear=is_clear(picture, square))
+        crop, clear = crop_of_mean(pictures, square)
+        return self._head.read(self._encoder.tokens(crop), t, square, focus, clear=clear)

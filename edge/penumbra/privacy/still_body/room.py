@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -41,7 +42,12 @@ class Patch:
 
 
 def cells_of(box: Box) -> tuple[slice, slice]:
-    return _span(box.top, box.bottom, ROWS), _span(box.left, box.right, COLUMNS)
+    return _cells_of(box.left, box.top, box.right, box.bottom)
+
+
+@lru_cache(256)  # a box of motion counts for several pictures
+def _cells_of(left: float, top: float, right: float, bottom: float) -> tuple[slice, slice]:
+    return _span(top, bottom, ROWS), _span(left, right, COLUMNS)
 
 
 def _span(start: float, end: float, count: int) -> slice:

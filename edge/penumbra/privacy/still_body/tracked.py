@@ -19,7 +19,8 @@ _LEAST_FILLED = 0.1
 _NOBODY_BELOW = 0.2
 _MOST_RETAKES = 2
 #: Seconds between looks: while it changes, until there are enough, and from then on.
-_WATCHED_PACE = 1.2, 1.5, 20.0
+_PRESSING_PACE = 1.2, 1.5, 20.0
+_WATCHED_PACE = 6.0, 6.0, 60.0
 _MOVED_PACE = 2.5, 3.0, 120.0
 _USUAL_PACE = 10.0, 3.0, 120.0
 _HOLLOW = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
@@ -29,7 +30,7 @@ class TrackedBody:
     def __init__(self, number: int, t: float, box: Box, levels: Levels, *, arrived: bool) -> None:
         self.number, self.box, self.arrived = number, box, arrived
         self.cells = mask_of([box])
-        self.watched = False
+        self.watched = self.pressing = False
         self.room_known = arrived
         self.filled = 0.0
         self.asked_t = -np.inf
@@ -118,7 +119,7 @@ class TrackedBody:
     def ask(self, t: float) -> float:
         """Note that a look is on its way, and give its context."""
         self.asked_t, self._looked_box = t, self.box
-        self._looked_while_moving = self._moving and self.watched
+        self._looked_while_moving = self._moving and self.pressing
         self.asked = self.asked + 1 if self._looks else 0
         return CONTEXTS[self.asked % len(CONTEXTS)]
 
@@ -157,7 +158,7 @@ class TrackedBody:
 
     def _pace(self) -> tuple[float, float, float]:
         if self.watched:
-            return _WATCHED_PACE
+            return _PRESSING_PACE if self.pressing else _WATCHED_PACE
         moved = self.box.iou(self._looked_box) < _SAME_PLACE_IOU
         return _MOVED_PACE if moved else _USUAL_PACE
 
