@@ -123,7 +123,7 @@ class Pipeline:
             frame = frame.at(frame.t + self._frames_behind_s)
         if self.paused:
             return self._advance(frame.t)
-        self._picture.push(frame)
+        self._picture.push(frame, still=self._salience.is_still)
         self._last_frame_t = frame.t
         self.salience = self._salience.push(frame, turning=self._picture.aim.turning)
         return self.push_salience(self.salience, frame) if self.salience else self._advance(frame.t)

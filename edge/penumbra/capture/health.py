@@ -41,8 +41,9 @@ class PictureHealth:
         self._changed_at = 0.0
         self._frozen_after_s = _FROZEN_AFTER_S
 
-    def push(self, frame: Frame) -> None:
-        if frame.t < self._next_look:
+    def push(self, frame: Frame, *, still: bool = False) -> None:
+        """A picture that is known to be `still`, and was of use, is looked at half as often."""
+        if frame.t < self._next_look + (_LOOK_EVERY_S if still and not self.sign else 0):
             return
         after_gap = frame.t > self._next_look + STOPPED_AFTER_S or frame.luma.shape != self._shape
         self._next_look = frame.t + _LOOK_EVERY_S

@@ -26,6 +26,7 @@ _FIRST_RETRY_S = 0.25
 _LONGEST_RETRY_S = 4.0
 _STEADY_AFTER_S = 5.0
 _GOODBYE_S = 2.0
+_IDLE_WAIT_S = 3.0  # well within the margin that a broker gives the keep-alive
 _TWIN_FORGOTTEN_AFTER_S = 90.0
 _LARGEST_SIGHTING_BYTES = 1024
 _SUBSCRIBE_AGAIN_AFTER_S = 10.0
@@ -187,8 +188,8 @@ class Link:
             connection.subscribe([self._birth_topic])
         subscribed_at = time.monotonic()
         while not self._stopping.is_set():
-            self._flush(delivery, ONLINE)
-            self._listen(connection, delivery, 1.0)
+            idle = self._flush(delivery, ONLINE) and not (self._outbox or self.faults)
+            self._listen(connection, delivery, _IDLE_WAIT_S if idle else 1.0)
             names = (topic(self._node, leaf) for leaf in REQUESTS)
             unheard = [name for name in names if name in connection.refused_subscriptions]
             self.faults = self._obstacles.faults() + connection_faults(connection, unheard)

@@ -18,7 +18,7 @@ _CELLS = (16, 16)
 _FINE_BELOW = 0.6  # the share of a cell's change that smoothing leaves
 _VISIBLE = 3.0  # grey levels, after the gain
 _SUDDEN_SHARE, _LASTING_SHARE = 0.45, 0.13  # of the cells: in one frame, or on average
-_CHECK_EVERY_S = 0.95
+_CHECK_EVERY_S, _CHECK_STILL_EVERY_S = 0.95, 3.45
 _SUSPECT_SHARE = 0.03
 _SUSPECT_NOISE = 1.5
 _HOLD_S = 60.0  # grain may show at key frames only
@@ -32,7 +32,7 @@ _LEAST_NEW_SHARE = 0.6  # of such a square
 class Grain:
     """Measures and filters the grain of a dark picture.
 
-    While the picture is clean, it only looks at a frame a second.
+    While the picture is clean, it looks at no more than a frame a second.
     """
 
     def __init__(self) -> None:
@@ -41,10 +41,11 @@ class Grain:
         self._checked_t = self._seen_t = -math.inf
         self._moved: MatLike = np.zeros((GRID, GRID), np.uint8)
 
-    def is_due(self, t: float, noise: float) -> bool:
-        """`noise` is the typical change of a pixel, after the gain."""
+    def is_due(self, t: float, noise: float, *, still: bool) -> bool:
+        """`noise` is the typical change of a pixel, after the gain. Grain would end `still`."""
         suspect = noise > _SUSPECT_NOISE or self._share > _SUSPECT_SHARE
-        return bool(self.level) or suspect or t - self._checked_t > _CHECK_EVERY_S
+        every_s = _CHECK_STILL_EVERY_S if still else _CHECK_EVERY_S
+        return bool(self.level) or suspect or t - self._checked_t > every_s
 
     def still_pixels(self, t: float, change: MatLike, gain: float) -> NDArray[np.bool_] | None:
         """Where the change, in floats, is only grain. None for a clean picture."""

@@ -207,7 +207,7 @@ class LiveSalience:
             return None, light_step
         gain = min(max(_BRIGHT_LEVEL / max(current.bright, 1.0), 1.0), _MOST_GAIN)
         after, least, still = current.pixels, _NOISE_MARGIN * change.noise, None
-        if self._grain.is_due(current.t, gain * change.noise):
+        if self._grain.is_due(current.t, gain * change.noise, still=self.is_still):
             nearest = cv2.min(cv2.max(after, lowest), highest)
             difference = cv2.subtract(after, nearest, dtype=cv2.CV_32F)
             still = self._grain.still_pixels(current.t, difference, gain)

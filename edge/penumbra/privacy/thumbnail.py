@@ -71,7 +71,7 @@ class Thumbnailer:
 
 
 def _moves(salience_map: SalienceMap) -> bool:
-    return bool(salience_map.grid.max() >= FAINTEST_MOTION)
+    return not salience_map.unchanged and bool(salience_map.grid.max() >= FAINTEST_MOTION)
 
 
 def _within(maps: list[SalienceMap], span: tuple[float, float] | None) -> list[SalienceMap]:
