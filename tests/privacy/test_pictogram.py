@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from penumbra.daemon.event_pictograms import pictogram_of
+from penumbra.daemon.event_pictograms import finding_of, pictogram_of
 from penumbra.daemon.event_thumbnails import EventThumbnails
 from penumbra.events import Event
+from penumbra.geometry import Box
 from penumbra.pipeline import Pipeline
+from penumbra.privacy.still_body.scene import Body, Look
 from penumbra.privacy.thumbnail import Thumbnailer
 from penumbra.privacy.thumbnail_pictogram import Outline, Pictogram, cell_at, draw_pictogram
 from penumbra.settings import RemoteSettings, Settings
@@ -98,8 +100,41 @@ def test_any_name_and_shape_of_picture_is_drawn(name, shown, aspect):
 
 def test_the_figure_is_whole_and_of_one_size_wherever_it_is():
     def red_pixels(cell):
-        picture = np.array(draw_pictogram(Pictogram("on_floor", cell, (), 4 / 3)), int)[:240]
+        picture = np.array(draw_pictogram(Pictogram("on_floor", cell, (DOOR,), 4 / 3)), int)[:240]
         return np.count_nonzero(picture[..., 0] - picture[..., 1] > 90)
 
     sizes = [red_pixels(cell) for cell in ((0, 0), (3, 4), (7, 7))]
     assert min(sizes) > 0.95 * max(sizes) > 400
+
+
+def test_without_zones_the_place_is_coarse_and_only_for_whoever_must_be_found():
+    def spots(finding, outlines):
+        cells = ((column, row) for column in range(8) for row in range(8))
+        return len({Pictogram(finding, cell, outlines, 4 / 3).spot for cell in cells})
+
+    assert spots("on_floor", (BED,)) == spots("upright", (BED,)) == 64
+    assert spots("on_floor", ()) == spots("possible_fall", ()) == 9
+    assert spots("upright", ()) == 1
+    assert Pictogram("upright", (0, 0), (), 1).caption == ("Standing or sitting", "in the room")
+
+
+TALL, WIDE, TALL_IN_BED = Box(0.1, 0.3, 0.25, 0.9), Box(0.1, 0.6, 0.5, 0.8), Box(0.7, 0.4, 0.8, 0.7)
+
+
+@pytest.mark.parametrize(
+    ("box", "posture", "floor", "finding"),
+    [
+        (TALL, "on_furniture", 0.1, "upright"),
+        (WIDE, "on_furniture", 0.1, "on_furniture"),
+        (TALL_IN_BED, "on_furniture", 0.1, "on_furniture"),
+        (TALL, None, 0.2, "upright"),
+        (WIDE, None, 0.2, "cannot_tell"),
+        (TALL, None, 0.6, "cannot_tell"),
+        (TALL, "on_floor", 0.6, "on_floor"),
+        (TALL, "nobody", 0.1, "cannot_tell"),
+    ],
+)
+def test_standing_and_sitting_are_one_finding(box, posture, floor, finding):
+    look = Look(0, 0.9, floor, (1 - floor) / 2, (1 - floor) / 2, box)
+    body = Body(1, box, box, 0, 0, arrived=True, filled=1, look=look, looks=1)
+    assert finding_of(body, posture, Pipeline(SETTINGS, shipped_model())) == finding

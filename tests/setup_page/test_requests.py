@@ -7,6 +7,7 @@ import time
 import numpy as np
 import pytest
 
+from penumbra.capture.hold import Hold
 from penumbra.care.zones import Zone
 from penumbra.link.requests import BURST, LARGEST_BYTES, RATE_HZ
 from penumbra.privacy.salience_map import GRID
@@ -147,3 +148,15 @@ def test_a_fall_can_be_replayed_and_closed(home, client, carer, ending):
     reason = carer.wait_for_event("closed")["reason"]
     assert client.get("state")["history"][0]["ended"] == reason
     assert client.request("GET", "/api/replay/other").status == 404
+
+
+def test_frames_are_not_held_back_while_a_browser_watches(home, monkeypatch):
+    holds = []
+    monkeypatch.setattr(Hold, "allow", lambda _, seconds: holds.append(seconds))
+    home.play(lying_still(4))
+    assert max(holds) > 0
+    PageClient(home.page.url).get("live")
+    wait_until(lambda: home.page.in_use)
+    holds.clear()
+    home.play(lying_still(1))
+    assert max(holds) == 0

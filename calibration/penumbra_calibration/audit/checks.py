@@ -12,8 +12,8 @@ from penumbra.privacy.file_tool.person_finder import PersonFinder
 from penumbra.privacy.still_body.head import Head
 from penumbra_calibration.audit import lying, masks
 from penumbra_calibration.audit.faces import count_faces
-from penumbra_calibration.audit.recognition import ALIKE, recognise
-from penumbra_calibration.audit.resting import shared_encoder
+from penumbra_calibration.audit.recognition import recognise
+from penumbra_calibration.audit.resting import PICTOGRAM, shared_encoder
 from penumbra_calibration.audit.room import room_leaks
 from penumbra_calibration.audit.styles import BASELINES, MAIN_RECIPES, RAW
 
@@ -113,7 +113,7 @@ def check_recognition(inputs: Inputs) -> Results:
     for style, each in results.items():
         shares = each.by_gradients, each.by_encoder, each.actions
         yield [style, str(each.clips), *(f"{share:.0%}" for share in shares)]
-    raw, drawn = results[RAW], results.get(ALIKE)
+    raw, drawn = results[RAW], results.get(PICTOGRAM)
     if min(raw.by_gradients, raw.by_encoder) <= chance + _MOST_ABOVE_CHANCE:
         yield Failure("an attacker identifies nobody even in raw video, so it proves nothing")
     if drawn is None or drawn.clips < _LEAST_SHOWN * raw.clips:

@@ -16,17 +16,21 @@ from sklearn.preprocessing import StandardScaler
 
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame, Pixels
-from penumbra.privacy.deidentify.voxels import Mask, grey, resized, shifted
+from penumbra.privacy.deidentify.voxels import Mask, grey, resized
 from penumbra.privacy.still_body.encoder import SIDE
-from penumbra_calibration.audit.resting import PICTOGRAM, painted_over, posed, shared_encoder
+from penumbra_calibration.audit.resting import (
+    PICTOGRAM,
+    WITH_ZONES,
+    painted_over,
+    posed,
+    shared_encoder,
+)
 from penumbra_calibration.audit.styles import RAW, Showing, showings
 
 Features = NDArray[np.float32]
 
 CONTROL = "control: the wall above the person"
-ALIKE = f"{PICTOGRAM}, upright at a random place"
 _MASK_RATE_HZ = 25
-_FEET_FROM, _FEET_TO = (0.25, 0.625), (0.75, 1.0)  # of the picture; all of a person stays in view
 _CROP = (48, 96)  # pixels of the source, so that height and build stay in it
 _HOG = cv2.HOGDescriptor(_CROP, (16, 16), (8, 8), (8, 8), 9)
 _PENALTY = 3000
@@ -64,12 +68,10 @@ def recognise(weizmann: Path) -> tuple[dict[str, Recognised], float]:
         clips = list(csv.DictReader(table))
     masks = loadmat(weizmann / "original_masks.mat", simplify_cells=True)["original_masks"]
     described: dict[str, list[_Described]] = {}
-    random = np.random.default_rng(0)
     for clip in clips:
         video = VideoFile(weizmann / clip["file"])
         frames, true_masks = list(video), masks[Path(clip["file"]).stem] > 0
         styles = _crops_of(frames, video.rate_hz, true_masks)
-        styles[ALIKE] = _pictograms_alike(frames, true_masks, random)
         for style, crops in styles.items():
             if crops:
                 gradients = np.array([_gradients(crop) for crop in crops])
@@ -98,31 +100,11 @@ def _crops_of(frames: list[Frame], rate_hz: float, true_masks: Mask) -> dict[str
             shown.setdefault(style, []).append((t, picture))
     crops = {style: _crops(showing, true_masks) for style, showing in shown.items()}
     # Its figure is not where the person is, so a true crop would show only the help itself.
-    crops[PICTOGRAM] = [resized(grey(each), _CROP) for _, each in shown.get(PICTOGRAM, [])]
+    for style in PICTOGRAM, WITH_ZONES:
+        crops[style] = [resized(grey(each), _CROP) for _, each in shown.get(style, [])]
     # Each person was filmed in one go, so light and framing alone may give them away.
     crops[CONTROL] = [resized(grey(picture)[:24], _CROP) for _, picture in shown[RAW]]
     return crops
-
-
-def _pictograms_alike(
-    frames: list[Frame], true_masks: Mask, random: np.random.Generator
-) -> list[Pixels]:
-    """What is left without the two things that a pictogram is meant to tell.
-
-    Each person was filmed at a spot of their own, and some are misread more often than others.
-    """
-    drawn = []
-    for pose in _spread(frames, _LOOKS):
-        mask = _mask_at(pose.t, true_masks)
-        rows, columns = np.nonzero(mask)
-        if not len(rows):
-            continue
-        feet = random.uniform(_FEET_FROM, _FEET_TO) * mask.shape[::-1]
-        dx, dy = (feet - (np.median(columns), rows.max())).round()
-        room = shifted(painted_over(pose.luma, mask.astype(np.uint8)), dx, dy)
-        shown = posed(room, [Frame(pose.t, shifted(pose.luma, dx, dy))], only="upright")
-        drawn += [resized(grey(each), _CROP) for style, _, each in shown if style == PICTOGRAM]
-    return drawn
 
 
 def accuracy(clips: list[Features], labels: NDArray[np.str_], held_out: NDArray[np.str_]) -> float:

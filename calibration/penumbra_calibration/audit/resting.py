@@ -1,23 +1,26 @@
 """What a node shows of someone at rest: the pictogram, and the set-up page's silhouette."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 
 import cv2
 import numpy as np
 
 from penumbra.capture.frame import Frame, Pixels
-from penumbra.daemon.event_pictograms import POSTURES, pictogram_at
+from penumbra.daemon.event_pictograms import finding_of, pictogram_at
 from penumbra.pipeline import Pipeline
 from penumbra.privacy.deidentify.voxels import resized
 from penumbra.privacy.salience_map import GRID
 from penumbra.privacy.still_body.encoder import Encoder
 from penumbra.privacy.still_body.looker import Looker
-from penumbra.privacy.thumbnail_pictogram import draw_pictogram
+from penumbra.privacy.thumbnail_pictogram import Outline, draw_pictogram
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
 
 PICTOGRAM, SILHOUETTE = "thumbnail pictogram", "set-up page silhouette"
+WITH_ZONES = f"{PICTOGRAM}, with zones"  #: where its place is finer
+_ALL_OVER = Outline("room", "exit", ((0, 0), (1, 0), (1, 1), (0, 1)))
 
 _RATE_HZ = 10
 _EMPTY_S, _POSE_S = 1.0, 3.0
@@ -38,8 +41,10 @@ def shown_by(node: Pipeline, size: tuple[int, int]) -> dict[str, Pixels]:
     if bodies:
         # As if an alert were about the largest, whether or not the node takes it for the resident.
         body, name = max(bodies, key=lambda each: each[0].box.area)
-        pictogram = pictogram_at(POSTURES.get(name, "cannot_tell"), body.box, node)
-        shown[PICTOGRAM] = resized(np.asarray(draw_pictogram(pictogram))[..., ::-1], size)
+        pictogram = pictogram_at(finding_of(body, name, node), body.box, node)
+        drawn = {PICTOGRAM: pictogram, WITH_ZONES: replace(pictogram, outlines=(_ALL_OVER,))}
+        for style, each in drawn.items():
+            shown[style] = resized(np.asarray(draw_pictogram(each))[..., ::-1], size)
     masks = [body.silhouette for body, _ in bodies]
     cells = np.any([np.zeros((GRID, GRID)), *(each for each in masks if each is not None)], axis=0)
     if cells.any():
@@ -47,13 +52,10 @@ def shown_by(node: Pipeline, size: tuple[int, int]) -> dict[str, Pixels]:
     return shown
 
 
-def posed(
-    room: Pixels, poses: Iterable[Frame], only: str | None = None
-) -> Iterator[tuple[str, float, Pixels]]:
+def posed(room: Pixels, poses: Iterable[Frame]) -> Iterator[tuple[str, float, Pixels]]:
     """(style, the pose's time, picture) from a node that sees `room`, then one pose held still.
 
-    Short clips hold nobody at rest, so they would pass by showing nothing. With `only`, a pose
-    is left out unless the node reads it as that posture.
+    Short clips hold nobody at rest, so they would pass by showing nothing.
     """
     noise = np.random.default_rng(0).normal(0, _NOISE_SIGMA, (_NOISY_COPIES, *room.shape))
     grain = np.rint(noise).astype(np.int8)
@@ -64,8 +66,6 @@ def posed(
             luma = room if t < _EMPTY_S else pose.luma
             noisy = cv2.add(luma, grain[index % _NOISY_COPIES], dtype=cv2.CV_8U)
             node.push(Frame(t, np.asarray(noisy, np.uint8)))
-        if only and {name for _, name in node.care.view.bodies} - {"nobody"} != {only}:
-            continue
         for style, picture in shown_by(node, (room.shape[1], room.shape[0])).items():
             yield style, pose.t, picture
 

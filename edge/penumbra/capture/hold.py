@@ -9,7 +9,7 @@ class Hold:
 
     def __init__(self) -> None:
         self._seconds, self._hurried = 0.0, False
-        self._shortened = threading.Condition(threading.Lock())
+        self._shortened = threading.Condition()  # reentrant, for a signal handler
 
     @property
     def seconds(self) -> float:

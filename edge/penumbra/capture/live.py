@@ -79,6 +79,7 @@ class LiveSource:
         self._arrived = threading.Condition()
         self._waiting: deque[Timed[Frame]] = deque()
         self._arrived_at = -math.inf
+        self._mid_batch = False
         self._taken_at: float | None = None
         self._hung: list[threading.Thread] = []
         self._loss_logged_at = -math.inf
@@ -97,7 +98,7 @@ class LiveSource:
 
     @property
     def has_more(self) -> bool:
-        return bool(self._waiting)
+        return bool(self._waiting) or self._mid_batch
 
     @property
     def may_catch_up(self) -> bool:
@@ -176,7 +177,7 @@ class LiveSource:
             if stop.is_set():
                 return
             self._progress_at = self._arrived_at = time.monotonic()
-            self.problem = None
+            self.problem, self._mid_batch = None, not arrival.last
             taken_s = self._progress_at - arrival.backlog_s - self._origin
             if arrival.first:
                 while self._waiting and not self._waiting[-1].late:

@@ -37,7 +37,7 @@ class Source(Protocol):
 
     @property
     def has_more(self) -> bool:
-        """The next frame can be read at once."""
+        """The next frame is there, or is being decoded."""
 
     @property
     def problem(self) -> str | None:

@@ -1,17 +1,14 @@
 """Works out what an event's pictogram may say, from what `care` knows at that moment."""
 
+from penumbra.care.zones import rest_zone_at
 from penumbra.events import Event
 from penumbra.geometry import Box
 from penumbra.pipeline import Pipeline
+from penumbra.privacy.still_body.scene import Body
 from penumbra.privacy.thumbnail_pictogram import Finding, Outline, Pictogram, cell_at
 
-#: The postures of `RoomView` that have a figure.
-POSTURES: dict[str | None, Finding] = {
-    "on_floor": "on_floor",
-    "on_furniture": "on_furniture",
-    "upright": "upright",
-}
 _JUST_NOW_S = 0.5
+_STILL_DOWN_S = 7.0  # from one look at a ringing incident to the next
 
 
 def pictogram_of(event: Event, pipeline: Pipeline) -> Pictogram:
@@ -32,6 +29,23 @@ def pictogram_at(finding: Finding, box: Box | None, pipeline: Pipeline) -> Picto
     may_stand = finding not in ("on_floor", "on_furniture") and box.height > box.width * aspect
     point = (box.centre[0], box.bottom) if may_stand else box.centre
     return Pictogram(finding, cell_at(point), outlines, aspect)
+
+
+def finding_of(body: Body, posture: str | None, pipeline: Pipeline) -> Finding:
+    """`posture` is a name from `RoomView`.
+
+    Whether a look takes someone for standing or sitting depends on their build and clothes. So
+    the two are one finding, unless the shape or a rest zone shows that they are on furniture.
+    """
+    if posture == "on_floor":
+        return "on_floor"
+    look, box = body.look, body.box
+    off_floor = posture is None and look and look.person >= 0.5 and look.floor < 0.5
+    is_tall = box.height > box.width * pipeline.observation.aspect
+    if posture == "on_furniture":
+        in_zone = not pipeline.moved and rest_zone_at(pipeline.settings.zones, box.centre)
+        return "upright" if is_tall and not in_zone else "on_furniture"
+    return "upright" if posture == "upright" or (off_floor and is_tall) else "cannot_tell"
 
 
 def _about_a_place(event: Event, pipeline: Pipeline) -> tuple[Finding, Box | None] | None:
@@ -57,7 +71,14 @@ def _about_the_resident(pipeline: Pipeline) -> tuple[Finding, Box | None]:
     if up_t is not None and pipeline.now - up_t < _JUST_NOW_S:
         return "upright", box
     for body, posture in care.view.bodies:
-        # A look is out of date once the body has changed.
-        if body.is_at(box) and posture in POSTURES and (body.looks or not body.look):
-            return POSTURES[posture], body.box
+        finding = finding_of(body, posture, pipeline)
+        if body.is_at(box) and finding != "cannot_tell" and _holds(body, finding, pipeline.now):
+            return finding, body.box
     return "cannot_tell", box
+
+
+def _holds(body: Body, finding: Finding, now: float) -> bool:
+    """A look is out of date once the body has changed. But whoever is down may struggle."""
+    if body.looks or not body.look:
+        return True
+    return finding == "on_floor" and now - body.look.t < _STILL_DOWN_S

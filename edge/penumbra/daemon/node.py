@@ -130,6 +130,7 @@ class Node:
     def stop(self) -> None:
         """Safe to call from a signal handler or another thread."""
         self._stopping = True
+        self._camera.hold.hurry()
 
     def run(self) -> None:
         """Until `stop`, or the end of a file. A file's `InputError` comes after its events."""

@@ -31,6 +31,7 @@ class Watcher:
         self._camera, self._pipeline, self._thumbnailer = camera, pipeline, thumbnailer
         self._health, self._page, self._clock = health, page, clock
         self._last_frame_at, self._last_frame_t = clock(), 0.0
+        self._affordable_s = 0.0
 
     def watch(self) -> list[Event]:
         """Wait for a batch of frames, and analyse it up to its first event."""
@@ -49,13 +50,14 @@ class Watcher:
             if self._page:
                 self._page.show(pipeline)
             goes_on = not events and camera.has_more and time.monotonic() < leave_at
-            frame = camera.read(0) if goes_on else None
+            frame = camera.read(TURN_S) if goes_on else None
         lag_s, span_s = camera.lag_s, pipeline.now - self._last_frame_t
         self._last_frame_at, self._last_frame_t = self._clock(), pipeline.now
-        if not pipeline.paused:
-            self._health.lag_s = max(lag_s - hold.seconds, 0.0) if camera.has_more else lag_s
-        hold_s = min(harmless_hold_s(pipeline), affordable_hold_s(lag_s, span_s))
-        hold.allow(hold_s if self._may_hold else 0.0)
+        # In the middle of a batch, a frame's age says nothing of how fast the board is.
+        if not (events and camera.has_more and hold.seconds):
+            self._affordable_s = affordable_hold_s(lag_s, span_s)
+            self._health.lag_s = 0.0 if pipeline.paused else lag_s
+        hold.allow(min(harmless_hold_s(pipeline), self._affordable_s) if self._may_hold else 0.0)
         return events
 
     def obey_the_mode(self) -> None:

@@ -19,6 +19,7 @@ Finding = Literal[
 ]
 
 CELLS = 8  #: along each side of the picture
+_CELLS_WITHOUT_ZONES = 3
 
 _LONG_SIDE, _LEAST_WIDTH, _CAPTION_HEIGHT, _FIGURE = 320, 260, 62, 64  # pixels
 _OVERSAMPLING = 2  # Pillow does not smooth lines
@@ -47,13 +48,32 @@ class Pictogram:
     aspect: float
 
     @property
+    def spot(self) -> Point | None:
+        """Where the figure is drawn. A place tells of habits, so it is no finer than is of use."""
+        if self.cell is None:
+            return None
+        if self._needs_no_place:
+            return 0.5, 0.6
+        point = _middle(self.cell, CELLS)
+        if self.outlines:
+            return point
+        return _middle(cell_at(point, _CELLS_WITHOUT_ZONES), _CELLS_WITHOUT_ZONES)
+
+    @property
     def caption(self) -> tuple[str, str]:
         """Such as ("On the floor", "beside bed")."""
         sign = _SIGNS[self.finding]
-        if self.cell is None:
+        if (spot := self.spot) is None:
             return sign.words, "place not known"
-        where = _nearest_zone(_middle(self.cell), self.outlines, self.aspect) or "where marked"
+        if self._needs_no_place:
+            return sign.words, "in the room"
+        where = _nearest_zone(spot, self.outlines, self.aspect) or "where marked"
         return sign.words, where if sign.head else f"last seen {where}"
+
+    @property
+    def _needs_no_place(self) -> bool:
+        """Nobody has to search for them, and no zone gives their place a meaning."""
+        return self.finding == "upright" and not self.outlines
 
 
 @dataclass(frozen=True)
@@ -86,7 +106,7 @@ _SIGNS: dict[Finding, _Sign] = {
         ((-0.46, -0.15), (-0.46, 0.42), (-0.46, 0.23), (0.5, 0.23), (0.5, 0.42)),
     ),
     "upright": _Sign(
-        "Upright",
+        "Standing or sitting",
         _BLUE,
         (0.0, -0.4),
         (
@@ -101,9 +121,9 @@ _SIGNS: dict[Finding, _Sign] = {
 }
 
 
-def cell_at(point: Point) -> tuple[int, int]:
+def cell_at(point: Point, cells: int = CELLS) -> tuple[int, int]:
     """The column and row that hold a point, given in fractions of the picture."""
-    column, row = (min(max(int(each * CELLS), 0), CELLS - 1) for each in point)
+    column, row = (min(max(int(each * cells), 0), cells - 1) for each in point)
     return column, row
 
 
@@ -124,8 +144,8 @@ def draw_pictogram(pictogram: Pictogram) -> Image.Image:
         canvas.text(((min(xs) + max(xs)) / 2, min(ys) + 12), _label(outline), 14, _ZONE)
 
     sign = _SIGNS[pictogram.finding]
-    if pictogram.cell:
-        x, y = placed(_middle(pictogram.cell))
+    if spot := pictogram.spot:
+        x, y = placed(spot)
         y -= 0.4 * _FIGURE if pictogram.finding == "upright" else 0  # the cell is of their feet
         reach = 0.66 * _FIGURE
         x, y = min(max(x, reach), canvas.width - reach), min(max(y, 34), height - 34)
@@ -189,8 +209,8 @@ def _enlarged(points: list[Point]) -> list[Point]:
     return [(x * _OVERSAMPLING, y * _OVERSAMPLING) for x, y in points]
 
 
-def _middle(cell: tuple[int, int]) -> Point:
-    return (cell[0] + 0.5) / CELLS, (cell[1] + 0.5) / CELLS
+def _middle(cell: tuple[int, int], cells: int) -> Point:
+    return (cell[0] + 0.5) / cells, (cell[1] + 0.5) / cells
 
 
 def _nearest_zone(point: Point, outlines: tuple[Outline, ...], aspect: float) -> str | None:
