@@ -15,7 +15,7 @@ from penumbra_calibration.data.conditions import at_rate
 from penumbra_calibration.evaluation.trials import held
 from penumbra_calibration.looks.rooms import heap
 from penumbra_calibration.scenes import still_stories as stories
-from tests.support.scenes import CAMERA, faller, film, looker, room, shipped_model, times_for
+from tests.support.scenes import CAMERA, faller, film, looker, room, shipped_model
 
 
 def told(frames, *, looks=True, **settings):
@@ -102,12 +102,11 @@ def test_a_door_or_a_change_of_light_ends_no_real_fall(data, trouble, looks):
     assert [name for name, _ in events] == ["fall_suspected", "fall_confirmed"]
 
 
-def test_a_struggle_is_looked_at_less_once_it_rings(monkeypatch):
-    actor = faller()
-    frames = film(actor, seconds=actor.t + 26)
-    pipeline = Pipeline(RemoteSettings(confirm_after_s=8), shipped_model(), looker=looker())
+def test_someone_who_has_not_stirred_for_a_minute_is_looked_at_once_a_minute(monkeypatch):
+    pipeline = Pipeline(RemoteSettings(), shipped_model(), looker=looker())
     asked, ask = [], pipeline.looker.ask
     monkeypatch.setattr(pipeline.looker, "ask", lambda t, *rest: (asked.append(t), ask(t, *rest)))
-    [rang_t] = times_for([e for frame in frames for e in pipeline.push(frame)], "fall_confirmed")
-    assert sum(rang_t - 7 < t < rang_t for t in asked) >= 4
-    assert 2 <= sum(rang_t < t < rang_t + 14 for t in asked) <= 3
+    for frame in then_held(film(faller()), 200):
+        pipeline.push(frame)
+    assert pipeline.care.status.worst_fall.confirmed
+    assert np.diff([t for t in asked if t > 20]) == pytest.approx([20, 20, 60, 60], abs=1.5)

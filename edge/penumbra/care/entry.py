@@ -26,7 +26,7 @@ from penumbra.care.state import CareState, SavedWait
 from penumbra.care.zones import Zone
 from penumbra.events import Event
 from penumbra.geometry import Box
-from penumbra.privacy.still_body.scene import Body, Question, Watch
+from penumbra.privacy.still_body.scene import Body, Question
 from penumbra.recognition.observation import Observation
 
 _Arguments = ParamSpec("_Arguments")
@@ -162,11 +162,11 @@ class Care:
         """Where the person of a fall, or of a stay on the floor, is or went down."""
         return self._sites.place_of(incident)
 
-    def requests(self) -> tuple[list[Watch], list[Question]]:
+    def requests(self) -> tuple[tuple[Box, ...], list[Question]]:
         """The places to watch closely, and the looks that are wanted since the last call."""
         questions = [*self._sites.questions, *self._movers.questions]
         self._sites.questions, self._movers.questions = [], []
-        return self._sites.watches, questions
+        return self._sites.boxes, questions
 
     def take_reasons(self) -> list[Reason]:
         """The looks, vetoes and decisions since the last call. Only the latest few are held."""

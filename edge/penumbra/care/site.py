@@ -81,10 +81,6 @@ class Site:
         moved = self.body is None or self.body.unchanged_since >= self._down_t
         return self.was_down and moved and self.anyone_up_t < self._down_t - _RISING_TAKES_S
 
-    def may_be_getting_up(self, t: float) -> bool:
-        stirs = t - max(self._rising_t, self._risen_t) < _RISING_TAKES_S
-        return stirs or (bool(self.postures) and self.postures[-1].name == "upright")
-
     def interrupt(self, t: float) -> None:
         """After a restart or a pause, tracks are new, and an empty silhouette means nothing."""
         self._interrupted, self._ready_t, self.body = True, t, None

@@ -16,7 +16,7 @@ from penumbra.care.vetoes import Vetoes
 from penumbra.care.zones import Zone, rest_zone_at
 from penumbra.events import Event
 from penumbra.geometry import Box
-from penumbra.privacy.still_body.scene import Body, Question, Watch
+from penumbra.privacy.still_body.scene import Body, Question
 from penumbra.recognition.observation import Fall, Observation
 
 #: After `resolve`, someone still on the floor rings again after so many times `on_floor_after_s`.
@@ -62,8 +62,9 @@ class Sites:
         self._sites = self._restored(saved)
 
     @property
-    def watches(self) -> list[Watch]:
-        return [Watch(site.box, self._is_pressing(site)) for site in self._sites]
+    def boxes(self) -> tuple[Box, ...]:
+        """To be watched closely."""
+        return tuple(site.box for site in self._sites)
 
     @property
     def landings(self) -> dict[str, Landing]:
@@ -152,11 +153,6 @@ class Sites:
             else:
                 self._recorder.vetoed(fall, veto, strong=strong)
         return events, fallen
-
-    def _is_pressing(self, site: Site) -> bool:
-        """Every look counts until the phone rings. Then only getting up can change anything."""
-        rings = site.incident is not None and self._incidents.is_confirmed(site.incident)
-        return not rings or len(site.postures) < 2 or site.may_be_getting_up(self._now)
 
     def _restored(self, saved: Sequence[SavedSite]) -> list[Site]:
         falls, sites = self._incidents.falls, []

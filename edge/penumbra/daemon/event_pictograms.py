@@ -8,7 +8,7 @@ from penumbra.privacy.still_body.scene import Body
 from penumbra.privacy.thumbnail_pictogram import Finding, Outline, Pictogram, cell_at
 
 _JUST_NOW_S = 0.5
-_STILL_DOWN_S = 7.0  # from one look at a ringing incident to the next
+_STILL_DOWN_S = 2.5  # two looks at someone who moves
 
 
 def pictogram_of(event: Event, pipeline: Pipeline) -> Pictogram:

@@ -22,7 +22,7 @@ from penumbra.privacy.still_body.room import (
     mask_of,
     share_in,
 )
-from penumbra.privacy.still_body.scene import Look, Question, Scene, Watch
+from penumbra.privacy.still_body.scene import Look, Question, Scene
 from penumbra.privacy.still_body.tracked import TrackedBody
 
 PICTURES_KEPT_S = 4.0
@@ -64,9 +64,10 @@ class StillBodies:
         self,
         frame: Frame,
         movers: Mapping[int, Box],
-        sites: Sequence[Watch] = (),
+        sites: Sequence[Box] = (),
         questions: Sequence[Question] = (),
     ) -> Scene:
+        """`sites` are watched closely, whatever is or is not there."""
         self._motion.extend((frame.t, box) for box in movers.values())
         while self._motion and frame.t - self._motion[0][0] > _MOVED_LATELY_S:
             self._motion.popleft()
@@ -83,7 +84,7 @@ class StillBodies:
         bodies = tuple(body.shown() for body in self._bodies)
         return Scene(bodies, answers, self._solid, can_look=looker is not None)
 
-    def _step(self, frame: Frame, movers: Mapping[int, Box], sites: Sequence[Watch]) -> None:
+    def _step(self, frame: Frame, movers: Mapping[int, Box], sites: Sequence[Box]) -> None:
         t, picture = frame.t, picture_of(frame)
         elapsed_s, self._t = t - self._t, t
         self._levels = levels = levels_of(picture)
@@ -153,13 +154,15 @@ class StillBodies:
                 self._room.adopt(self._levels, body.cells & ~mask_of([body.focus]))
         self._bodies = kept
 
-    def _watch(self, t: float, sites: Sequence[Watch]) -> None:
+    def _watch(self, t: float, sites: Sequence[Box]) -> None:
         for body in self._bodies:
-            body.watched = body.pressing = False
-        for box, pressing in sites:
-            there = [body for body in self._bodies if body.is_at(box)]
-            for body in there or [self._add(t, box, arrived=bool(self._motion))]:
-                body.watched, body.pressing = True, body.pressing or pressing
+            body.watched = False
+        for site in sites:
+            there = [body for body in self._bodies if body.is_at(site)]
+            if not there:
+                there = [self._add(t, site, arrived=bool(self._motion))]
+            for body in there:
+                body.watched = True
 
     def _stays(self, body: TrackedBody, room: RememberedRoom) -> bool:
         if body.watched:

@@ -1,7 +1,6 @@
 """All that the still body tells the rest of the node, and all that it can be asked."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,13 +50,6 @@ class Question:
 
     t: float
     box: Box
-
-
-class Watch(NamedTuple):
-    """Asks for a place to be watched, whatever is or is not there."""
-
-    box: Box
-    pressing: bool = True  #: a look may start or end an alert soon
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ _LEAST_FILLED = 0.1
 _NOBODY_BELOW = 0.2
 _MOST_RETAKES = 2
 #: Seconds between looks: while it changes, until there are enough, and from then on.
-_PRESSING_PACE = 1.2, 1.5, 20.0
-_WATCHED_PACE = 6.0, 6.0, 60.0
+_WATCHED_PACE = 1.2, 1.5, 20.0
+_SAME_FOR_LONG_S = 60.0  # after so long without a change, a watched body waits as long
 _MOVED_PACE = 2.5, 3.0, 120.0
 _USUAL_PACE = 10.0, 3.0, 120.0
 _HOLLOW = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
@@ -30,7 +30,7 @@ class TrackedBody:
     def __init__(self, number: int, t: float, box: Box, levels: Levels, *, arrived: bool) -> None:
         self.number, self.box, self.arrived = number, box, arrived
         self.cells = mask_of([box])
-        self.watched = self.pressing = False
+        self.watched = False
         self.room_known = arrived
         self.filled = 0.0
         self.asked_t = -np.inf
@@ -119,7 +119,7 @@ class TrackedBody:
     def ask(self, t: float) -> float:
         """Note that a look is on its way, and give its context."""
         self.asked_t, self._looked_box = t, self.box
-        self._looked_while_moving = self._moving and self.pressing
+        self._looked_while_moving = self._moving and self.watched
         self.asked = self.asked + 1 if self._looks else 0
         return CONTEXTS[self.asked % len(CONTEXTS)]
 
@@ -158,7 +158,8 @@ class TrackedBody:
 
     def _pace(self) -> tuple[float, float, float]:
         if self.watched:
-            return _PRESSING_PACE if self.pressing else _WATCHED_PACE
+            is_same = self.asked_t - self._unchanged_since >= _SAME_FOR_LONG_S
+            return (*_WATCHED_PACE[:2], _SAME_FOR_LONG_S) if is_same else _WATCHED_PACE
         moved = self.box.iou(self._looked_box) < _SAME_PLACE_IOU
         return _MOVED_PACE if moved else _USUAL_PACE
 
