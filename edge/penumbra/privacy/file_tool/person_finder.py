@@ -19,9 +19,9 @@ Logits = NDArray[np.float32]
 
 #: Of the picture's shorter side. The head knows people who fill a quarter to all of a crop.
 _CROP_SIDES = (1.0, 0.67, 0.45)
-_PERSON, _MAYBE_THEIRS = 1.0, -2.5  # logits
+_PERSON, _MAYBE_THEIRS = 0.0, -2.5  # logits; low, since a miss uncovers someone
 _FEWEST_VOXELS = 4
-_FURTHEST_LIMB = 0.15  # of the shorter side, from what is surely a person
+_FURTHEST_LIMB = 0.15  # of the shorter side, from what may well be a person
 _MARGIN_PER_THICKNESS, _LEAST_MARGIN_VOXELS = 0.15, 2  # hands and feet fill no patch
 
 
@@ -52,7 +52,7 @@ class PersonFinder:
 
 
 def people_in(logits: Logits) -> Mask:
-    """What is surely a person, with the doubtful parts that join it and a margin."""
+    """What may well be a person, with the doubtful parts that join it and a margin."""
     people = np.zeros(logits.shape, bool)
     for sure in blobs(logits > _PERSON, _FEWEST_VOXELS):
         near = grown(sure, round(_FURTHEST_LIMB * min(logits.shape)))
