@@ -106,6 +106,10 @@ class Pipeline:
         self._recogniser.action_threshold = settings.action_threshold
         self._ignored = ignored_cells(settings.zones)
 
+    def measure_noise(self, wanted: bool) -> None:
+        """While it is wanted, `excess_bits` is renewed by every map, also in a still room."""
+        self._salience.skips_stillness = not wanted
+
     def confirm_zones(self) -> None:
         """The camera points where it should, and the zones fit."""
         self._picture.aim.accept()

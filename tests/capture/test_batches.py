@@ -4,13 +4,17 @@ import itertools
 import queue
 import signal
 import threading
+import time
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from penumbra.capture.batches import MOST_BYTES, MOST_ITEMS, in_batches
 from penumbra.capture.hold import Hold
+from penumbra.daemon.camera import Camera
+from tests.capture.test_live import arrival, watch
 from tests.support.broker import wait_until
 from tests.support.cameras import MjpegCamera, RtspCamera, next_frame, next_problem
 
@@ -44,6 +48,15 @@ def test_what_was_held_comes_before_the_error_that_ended_it():
     assert [item for item, _ in itertools.islice(batched, 3)] == list("abc")
     with pytest.raises(TimeoutError):
         next(batched)
+
+
+def test_what_waited_for_a_slow_consumer_counts_as_late():
+    """Or the frames that follow a stall's backlog would be dropped as if they had come on time."""
+    batched = in_batches("ab", len, Hold())
+    next(batched)
+    time.sleep(0.2)
+    asked_at = time.monotonic()
+    assert next(batched)[1].arrived_at > asked_at - 0.1
 
 
 def test_a_stall_strands_nothing():
@@ -102,3 +115,43 @@ def test_a_camera_that_falls_silent_while_frames_wait_in_the_socket_is_noticed(o
         batches_from(source, 4)
         camera.process.send_signal(signal.SIGSTOP)
         assert next_problem(source)
+
+
+def test_a_frame_that_comes_alone_displaces_none_of_a_batch():
+    sent = threading.Event()
+
+    def connect(timeouts, stop):
+        for shade in range(5):
+            yield replace(arrival(shade), first=shade == 0, last=shade == 4)
+        sent.set()
+        yield arrival(5)
+        stop.wait()
+
+    with watch(connect) as source:
+        assert sent.wait(60)
+        assert [next_frame(source).luma[0, 0] for _ in range(6)] == list(range(6))
+
+
+def test_a_hold_that_grows_during_the_wait_is_obeyed():
+    items, hold = queue.SimpleQueue(), Hold()
+
+    def feed():
+        hold.allow(FOR_EVER)
+        for item in "a", "b", None:
+            items.put(item)
+            time.sleep(0.3)  # twice as long as a batch is waited for without a hold
+
+    threading.Timer(0.05, feed).start()
+    assert sizes_of(in_batches(iter(items.get, None), len, hold)) == [2]
+
+
+def test_a_command_does_not_wait_for_a_silent_camera():
+    def connect(timeouts, stop):
+        stop.wait()
+        yield from ()
+
+    with watch(connect) as source:
+        camera = Camera(lambda _: source)
+        camera.open(0)
+        threading.Timer(0.05, camera.hurry).start()
+        assert camera.read(FOR_EVER) is None

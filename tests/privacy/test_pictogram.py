@@ -115,7 +115,7 @@ def test_without_zones_the_place_is_coarse_and_only_for_whoever_must_be_found():
     assert spots("on_floor", (BED,)) == spots("upright", (BED,)) == 64
     assert spots("on_floor", ()) == spots("possible_fall", ()) == 9
     assert spots("upright", ()) == 1
-    assert Pictogram("upright", (0, 0), (), 1).caption == ("Standing or sitting", "in the room")
+    assert Pictogram("upright", (0, 0), (), 1).caption == ("Not on the floor", "in the room")
 
 
 TALL, WIDE, TALL_IN_BED = Box(0.1, 0.3, 0.25, 0.9), Box(0.1, 0.6, 0.5, 0.8), Box(0.7, 0.4, 0.8, 0.7)
@@ -129,7 +129,7 @@ TALL, WIDE, TALL_IN_BED = Box(0.1, 0.3, 0.25, 0.9), Box(0.1, 0.6, 0.5, 0.8), Box
         (TALL_IN_BED, "on_furniture", 0.1, "on_furniture"),
         (TALL, None, 0.2, "upright"),
         (WIDE, None, 0.2, "cannot_tell"),
-        (TALL, None, 0.6, "cannot_tell"),
+        (TALL, None, 0.45, "cannot_tell"),
         (TALL, "on_floor", 0.6, "on_floor"),
         (TALL, "nobody", 0.1, "cannot_tell"),
     ],

@@ -16,16 +16,18 @@ Item = TypeVar("Item")
 
 #: Of what waits undecoded. The rest stays with the camera's driver, or in the socket.
 MOST_BYTES, MOST_ITEMS = 4 << 20, 64
-_OVERDUE_S = 0.15
 #: Left in a socket, on average. Linux takes in more than this before the sender has to wait.
 SOCKET_BYTES = 48 << 10
-_BLOCKED_S = 0.004
+_OVERDUE_S = 0.15  # after which a batch goes without the item that should have ended it
+_BLOCKED_S = 0.004  # a read that takes longer has waited for the camera
 
 
 class Held(NamedTuple):
     """One item's place in its batch."""
 
-    arrived_at: float  #: by the monotonic clock
+    #: By the monotonic clock. Only the hold is taken off: what waited for a slow consumer came
+    #: late, as it would from a socket.
+    arrived_at: float
     first: bool
     last: bool
 
@@ -60,31 +62,35 @@ class _Queue(Generic[Item]):
         self._size_of, self._hold = size_of, hold
         self._changed = threading.Condition(threading.Lock())
         self._open: list[tuple[Item, float]] = []
-        self._ready: deque[list[tuple[Item, float]]] = deque()
+        self._ready: deque[tuple[list[tuple[Item, float]], float]] = deque()  # and since when
         self._bytes = self._count = 0
         self._ended = False
         self._error: Exception | None = None
 
     def fill(self, items: Iterator[Item], stamp_of: Callable[[Item], float]) -> None:
-        before = asked_at = time.monotonic()
-        stamp, slept, usual_bytes = math.nan, False, float(SOCKET_BYTES)
+        """Read until the items end.
+
+        While stamped items come on time, it sleeps through most of each batch. What it then finds
+        in the socket is taken to have come at the camera's pace. It wakes before the last of the
+        batch, so that one's arrival is exact and no error adds up.
+        """
+        last_at = asked_at = time.monotonic()
+        stamp, catching_up, usual_bytes = math.nan, False, float(SOCKET_BYTES)
         try:
             for item in items:
-                now, earlier, stamp = time.monotonic(), stamp, stamp_of(item)
-                step_s, fresh = stamp - earlier, now - asked_at > _BLOCKED_S
-                # What lay in the socket is taken to have come at the camera's pace.
-                slept = slept and not fresh and step_s >= 0
-                arrived_at = min(before + step_s, now) if slept else now
-                gap_s, before = arrived_at - before, arrived_at
-                first_at = self._add(item, arrived_at, gap_s, more_wait=slept)
+                now, last_stamp, stamp = time.monotonic(), stamp, stamp_of(item)
+                step_s, just_came = stamp - last_stamp, now - asked_at > _BLOCKED_S
+                catching_up = catching_up and not just_came and step_s >= 0
+                arrived_at = min(last_at + step_s, now) if catching_up else now
+                gap_s, last_at = arrived_at - last_at, arrived_at
+                first_at = self._add(item, arrived_at, gap_s, more_follow=catching_up)
                 if self._ended:
                     return
                 usual_bytes += 0.1 * (self._size_of(item) - usual_bytes)
-                if fresh and abs(gap_s - step_s) < step_s / 2:
-                    # Up in time for the last of the batch, whose arrival is then exact.
+                if just_came and abs(gap_s - step_s) < step_s / 2:
                     fitting = SOCKET_BYTES // (usual_bytes + 1)
                     self._hold.wait_out(first_at - 1.25 * step_s, (fitting - 0.5) * step_s)
-                    slept = time.monotonic() - now > step_s
+                    catching_up = time.monotonic() - now > step_s
                 asked_at = time.monotonic()
         except Exception as error:
             self._error = error
@@ -100,27 +106,32 @@ class _Queue(Generic[Item]):
                     if error:
                         raise error
                     return []
-                if self._ended or not self._changed.wait(self._hold.seconds + _OVERDUE_S):
+                waited_s = time.monotonic() - self._open[0][1] if self._open else 0.0
+                left_s = self._hold.seconds + _OVERDUE_S - waited_s
+                if self._ended or left_s <= 0:
                     self._release()
-            batch = self._ready.popleft()
+                else:
+                    self._changed.wait(left_s)
+            batch, ready_at = self._ready.popleft()
             self._bytes -= sum(self._size_of(item) for item, _ in batch)
             self._count -= len(batch)
             self._changed.notify_all()
-            return batch
+        late_s = time.monotonic() - ready_at
+        return [(item, arrived_at + late_s) for item, arrived_at in batch]
 
     def close(self) -> None:
         with self._changed:
             self._ended = True
             self._changed.notify_all()
 
-    def _add(self, item: Item, arrived_at: float, gap_s: float, *, more_wait: bool) -> float:
+    def _add(self, item: Item, arrived_at: float, gap_s: float, *, more_follow: bool) -> float:
         """Returns when the first of the batch that is now open came, or will come."""
         with self._changed:
             self._open.append((item, arrived_at))
             self._bytes, self._count = self._bytes + self._size_of(item), self._count + 1
             # Waiting for the next one would keep the first too long.
             due = arrived_at + gap_s - self._open[0][1] >= self._hold.seconds
-            if not (self._is_full() or (due and not more_wait)):
+            if not (self._is_full() or (due and not more_follow)):
                 return self._open[0][1]
             self._release()
             self._changed.wait_for(lambda: self._ended or not self._is_full())
@@ -131,6 +142,6 @@ class _Queue(Generic[Item]):
 
     def _release(self) -> None:
         if self._open:
-            self._ready.append(self._open)
+            self._ready.append((self._open, time.monotonic()))
             self._open = []
             self._changed.notify_all()

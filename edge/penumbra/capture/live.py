@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from penumbra.capture.frame import Frame
 from penumbra.capture.timing import StreamClock, Timed
@@ -35,7 +35,7 @@ class Timeouts:
 class Arrival:
     frame: Frame  #: its `t` is the camera's own stamp, or NaN
     backlog_s: float = 0.0  #: how long it queued before it was decoded
-    #: Of the frames that were held back together.
+    #: Its place among the frames that were held back together. Both, if it came alone.
     first: bool = True
     last: bool = True
 
@@ -52,9 +52,9 @@ _FEWEST_WAITING, _MOST_WAITING, _WAITING_PIXELS = 2, 12, 12 * 640 * 480
 class LiveSource:
     """Reads a live camera, and reconnects.
 
-    A thread connects, decodes and reconnects. Only the newest batch waits, except after a stall.
+    A thread connects, decodes and reconnects. Of frames that come alone, only the newest waits.
 
-    A stall's backlog is handed over whole, as fast as it is read.
+    A batch, or a stall's backlog, is handed over whole, as fast as it is read.
     """
 
     live = True
@@ -79,7 +79,7 @@ class LiveSource:
         self._arrived = threading.Condition()
         self._waiting: deque[Timed[Frame]] = deque()
         self._arrived_at = -math.inf
-        self._mid_batch = False
+        self._mid_batch = self._woken = False
         self._taken_at: float | None = None
         self._hung: list[threading.Thread] = []
         self._loss_logged_at = -math.inf
@@ -107,7 +107,8 @@ class LiveSource:
 
     def read(self, timeout_s: float) -> Frame | None:
         with self._arrived:
-            self._arrived.wait_for(lambda: self._waiting, max(0.0, timeout_s))
+            self._arrived.wait_for(lambda: self._waiting or self._woken, max(0.0, timeout_s))
+            self._woken = False
             timed = self._waiting.popleft() if self._waiting else None
             self._arrived.notify_all()
         if timed is None:
@@ -115,6 +116,12 @@ class LiveSource:
             return None
         self._taken_at = self._origin + min(timed.t, timed.arrival_s)
         return self._upright(timed.item.at(timed.t))
+
+    def wake(self) -> None:
+        """End the present or the next `read` at once. For any thread."""
+        with self._arrived:
+            self._woken = True
+            self._arrived.notify_all()
 
     def close(self) -> None:
         self.ended = True
@@ -179,21 +186,22 @@ class LiveSource:
             self._progress_at = self._arrived_at = time.monotonic()
             self.problem, self._mid_batch = None, not arrival.last
             taken_s = self._progress_at - arrival.backlog_s - self._origin
-            if arrival.first:
-                while self._waiting and not self._waiting[-1].late:
-                    self._waiting.pop()
+            alone = arrival.first and arrival.last
             fit = _WAITING_PIXELS // arrival.frame.luma.size
             most = min(max(fit, _FEWEST_WAITING), _MOST_WAITING)
+            enough = _FEWEST_WAITING if alone else most
             for timed in self._clock.push(arrival.frame, arrival.frame.t, taken_s):
-                if len(self._waiting) >= most:
+                if alone and self._waiting and not self._waiting[-1].late:
+                    self._waiting.pop()
+                if len(self._waiting) >= enough:
                     # While this waits, the rest of a backlog stays compressed.
                     self._arrived.notify_all()
                     self._arrived.wait_for(
-                        lambda: len(self._waiting) < most or stop.is_set(), STOPPED_AFTER_S
+                        lambda: len(self._waiting) < enough or stop.is_set(), STOPPED_AFTER_S
                     )
                 if stop.is_set():
                     return
-                self._waiting.append(timed)
+                self._waiting.append(timed if alone else replace(timed, late=True))
                 if len(self._waiting) > most:
                     self._waiting.popleft()
             if arrival.last:

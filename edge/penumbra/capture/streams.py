@@ -130,7 +130,7 @@ def _arrivals(
     prepare_decoder(stream)
     # FFmpeg numbers bare JPEGs as if they came at 25 a second.
     stamped = "jpeg" not in container.format.name
-    # A USB camera has too few buffers for frames to wait in.
+    # Only RTSP may wait in its socket. USB has few buffers, and HTTP seldom has true stamps.
     tick_s = float(stream.time_base or math.nan) if "rtsp" in container.format.name else math.nan
     packets = in_batches(
         _packets(container, timeouts, stop), attrgetter("size"), hold, partial(_stamp_of, tick_s)

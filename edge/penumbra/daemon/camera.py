@@ -55,6 +55,12 @@ class Camera:
     def open(self, start_s: float) -> None:
         self._source = self._source or self._open_at(start_s)
 
+    def hurry(self) -> None:
+        """Something waits for the node's attention. Safe from any thread or a signal handler."""
+        self.hold.hurry()
+        if isinstance(source := self._source, LiveSource):
+            source.wake()
+
     def pause(self) -> None:
         """A file plays on unwatched, as the room's life does."""
         if self.live:

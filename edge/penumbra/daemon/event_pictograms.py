@@ -8,6 +8,7 @@ from penumbra.privacy.still_body.scene import Body
 from penumbra.privacy.thumbnail_pictogram import Finding, Outline, Pictogram, cell_at
 
 _JUST_NOW_S = 0.5
+_NOT_FLOOR = 0.25  # well under half, since walked floor doubles the odds
 _STILL_DOWN_S = 2.5  # two looks at someone who moves
 
 
@@ -40,7 +41,7 @@ def finding_of(body: Body, posture: str | None, pipeline: Pipeline) -> Finding:
     if posture == "on_floor":
         return "on_floor"
     look, box = body.look, body.box
-    off_floor = posture is None and look and look.person >= 0.5 and look.floor < 0.5
+    off_floor = posture is None and look and look.person >= 0.5 and look.floor < _NOT_FLOOR
     is_tall = box.height > box.width * pipeline.observation.aspect
     if posture == "on_furniture":
         in_zone = not pipeline.moved and rest_zone_at(pipeline.settings.zones, box.centre)
@@ -70,7 +71,7 @@ def _about_the_resident(pipeline: Pipeline) -> tuple[Finding, Box | None]:
     up_t = care.status.up_t
     if up_t is not None and pipeline.now - up_t < _JUST_NOW_S:
         return "upright", box
-    for body, posture in care.view.bodies:
+    for body, posture in sorted(care.view.bodies, key=lambda each: each[1] != "on_floor"):
         finding = finding_of(body, posture, pipeline)
         if body.is_at(box) and finding != "cannot_tell" and _holds(body, finding, pipeline.now):
             return finding, body.box

@@ -1,11 +1,11 @@
-"""Decides how long frames may wait for each other, so that no fall alarm waits for them."""
+"""Decides how long frames may wait for each other, without delaying a high fall score."""
 
 from penumbra.pipeline import Pipeline
 from penumbra.privacy.salience_map import RATE_HZ
-from penumbra.recognition.windows import BATCH_EVERY_S
+from penumbra.recognition.windows import BATCH_EVERY_S as _WINDOW_EVERY_S
 
 #: A fall is reported two windows after its score first rises, at the earliest.
-_MOVING_S = 2 * BATCH_EVERY_S
+_MOVING_S = 2 * _WINDOW_EVERY_S
 #: From a fall's first motion to its report takes longer than this.
 _STILL_S = 0.9
 _FRAME_S, _JITTER_S = 1 / RATE_HZ, 0.05
@@ -27,4 +27,4 @@ def harmless_hold_s(pipeline: Pipeline) -> float:
         return 0.0
     if now - pipeline.motion_t >= _STILL_AFTER_S:
         return _STILL_S + _JITTER_S
-    return (_MOVING_S if threshold >= _LOWEST_THRESHOLD else BATCH_EVERY_S) + _JITTER_S
+    return (_MOVING_S if threshold >= _LOWEST_THRESHOLD else _WINDOW_EVERY_S) + _JITTER_S

@@ -90,7 +90,7 @@ class Node:
         if settings.serves_resident:
             from penumbra.resident import panel
 
-            self._panel = panel.Panel(settings, self._pipeline, camera.hold.hurry)
+            self._panel = panel.Panel(settings, self._pipeline, camera.hurry)
         birth_topic = f"{settings.discovery_prefix}/status" if settings.discovery else None
         self._link = Link(
             broker,
@@ -98,7 +98,7 @@ class Node:
             self._outbox,
             birth_topic=birth_topic,
             neighbourly=bool(settings.home),
-            on_message=camera.hold.hurry,
+            on_message=camera.hurry,
         )
         self._neighbours = Neighbours(settings.home, self._link, care) if settings.home else None
         self._thumbnailer = Thumbnailer(settings.thumbnail_style)
@@ -130,7 +130,7 @@ class Node:
     def stop(self) -> None:
         """Safe to call from a signal handler or another thread."""
         self._stopping = True
-        self._camera.hold.hurry()
+        self._camera.hurry()
 
     def run(self) -> None:
         """Until `stop`, or the end of a file. A file's `InputError` comes after its events."""

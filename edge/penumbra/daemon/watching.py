@@ -52,7 +52,7 @@ class Watcher:
             goes_on = not events and camera.has_more and time.monotonic() < leave_at
             frame = camera.read(TURN_S) if goes_on else None
         lag_s, span_s = camera.lag_s, pipeline.now - self._last_frame_t
-        self._last_frame_at, self._last_frame_t = self._clock(), pipeline.now
+        self._last_frame_at, self._last_frame_t = self._clock() - lag_s, pipeline.now
         # In the middle of a batch, a frame's age says nothing of how fast the board is.
         if not (events and camera.has_more and hold.seconds):
             self._affordable_s = affordable_hold_s(lag_s, span_s)

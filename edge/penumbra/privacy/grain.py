@@ -42,7 +42,7 @@ class Grain:
         self._moved: MatLike = np.zeros((GRID, GRID), np.uint8)
 
     def is_due(self, t: float, noise: float, *, still: bool) -> bool:
-        """`noise` is the typical change of a pixel, after the gain. Grain would end `still`."""
+        """`noise` is the typical change of a pixel, after the gain. A `still` room has no grain."""
         suspect = noise > _SUSPECT_NOISE or self._share > _SUSPECT_SHARE
         every_s = _CHECK_STILL_EVERY_S if still else _CHECK_EVERY_S
         return bool(self.level) or suspect or t - self._checked_t > every_s

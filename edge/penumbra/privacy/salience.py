@@ -98,6 +98,7 @@ class LiveSalience:
 
     def __init__(self, sensitivity: float = 0.5) -> None:
         self.sensitivity = sensitivity  #: from 0 to 1; each quarter halves the fixed floor
+        self.skips_stillness = True  #: calibration measures noise, and needs every frame
         #: For calibration: the last map's entropy above the tracked floor.
         self.excess_bits: NDArray[np.float32] | None = None
         self._due_t = -np.inf
@@ -133,7 +134,8 @@ class LiveSalience:
         if previous is None or current.t - previous.t > STOPPED_AFTER_S:
             self._before_lamp, self._stillness = None, Stillness()
             return SalienceMap.from_fine(frame.t, _BLANK, frame.aspect)
-        if not turning and self._stillness.spares(current.coarse, current.bright):
+        may_skip = self.skips_stillness and not turning
+        if may_skip and self._stillness.skips(current.coarse, current.bright):
             self._machines.removed_from(_BLANK)
             return SalienceMap(frame.t, _BLANK, frame.aspect, fine=_BLANK, unchanged=True)
 
@@ -232,7 +234,7 @@ class LiveSalience:
 
     def _above_floor(self, bits: bytearray) -> NDArray[np.uint8]:
         fixed_floor = fixed_floor_bits(self.sensitivity)
-        maps = self._stillness.spared + 1
+        maps = self._stillness.skipped + 1
         excess, fine = _kernel.above_floor(bits, self._floor, fixed_floor, maps, FASTEST)
         self.excess_bits = np.ndarray((GRID, GRID), np.float32, excess)
         return self._machines.removed_from(np.ndarray((GRID, GRID), np.uint8, fine))

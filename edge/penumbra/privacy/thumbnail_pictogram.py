@@ -106,7 +106,7 @@ _SIGNS: dict[Finding, _Sign] = {
         ((-0.46, -0.15), (-0.46, 0.42), (-0.46, 0.23), (0.5, 0.23), (0.5, 0.42)),
     ),
     "upright": _Sign(
-        "Standing or sitting",
+        "Not on the floor",
         _BLUE,
         (0.0, -0.4),
         (

@@ -61,6 +61,7 @@ class Calibration:
     def begin_step(self) -> None:
         if self.phase == "waiting":
             self._elapsed_s, self._last_t = 0.0, None
+            self._pipeline.measure_noise(True)
             if not self.step.empty:
                 self._pipeline.learner.watch_ordinary()
 
@@ -70,6 +71,7 @@ class Calibration:
             return
         # Between steps anything may happen, a real fall too.
         self._pipeline.learner.stop_watching()
+        self._pipeline.measure_noise(False)
         self.index, self._elapsed_s = self.index + 1, None
         if self.index == len(self.steps):
             teachable = self._pipeline.learner.ordinary_windows > 0
@@ -130,3 +132,4 @@ class Calibration:
 
     def discard(self) -> None:
         self._pipeline.learner.discard_ordinary()
+        self._pipeline.measure_noise(False)

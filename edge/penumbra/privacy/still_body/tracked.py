@@ -20,7 +20,7 @@ _NOBODY_BELOW = 0.2
 _MOST_RETAKES = 2
 #: Seconds between looks: while it changes, until there are enough, and from then on.
 _WATCHED_PACE = 1.2, 1.5, 20.0
-_SAME_FOR_LONG_S = 60.0  # after so long without a change, a watched body waits as long
+_SAME_FOR_LONG_S = 60.0  # a watched body that is unchanged for so long is looked at as seldom
 _MOVED_PACE = 2.5, 3.0, 120.0
 _USUAL_PACE = 10.0, 3.0, 120.0
 _HOLLOW = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
