@@ -20,7 +20,7 @@ _NOBODY_BELOW = 0.2
 _MOST_RETAKES = 2
 #: Seconds between looks: while it changes, until there are enough, and from then on.
 _WATCHED_PACE = 1.2, 1.5, 20.0
-_SAME_FOR_LONG_S = 60.0  # a watched body that is unchanged for so long is looked at as seldom
+_SAME_FOR_LONG_S = 60.0  # a body watched so long without a change is looked at as seldom
 _MOVED_PACE = 2.5, 3.0, 120.0
 _USUAL_PACE = 10.0, 3.0, 120.0
 _HOLLOW = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
@@ -36,7 +36,7 @@ class TrackedBody:
         self.asked_t = -np.inf
         self.asked = 0
         self.settled_t = t  #: when its silhouette last kept its place
-        self._since = self._unchanged_since = t
+        self._since = self._unchanged_since = self._unwatched_t = t
         self._snapshot = levels
         self._looks: deque[Look] = deque(maxlen=len(CONTEXTS))
         self._look: Look | None = None
@@ -95,6 +95,8 @@ class TrackedBody:
 
     def update(self, t: float, levels: Levels, foreground: Mask, threshold: float) -> None:
         self.filled = share_in(foreground, self.box)
+        if not self.watched:
+            self._unwatched_t = t
         if changed_share(levels, self._snapshot, self.cells, threshold) > _CHANGED_SHARE:
             self._snapshot, self._unchanged_since = levels, t
             self._looks.clear()
@@ -158,7 +160,8 @@ class TrackedBody:
 
     def _pace(self) -> tuple[float, float, float]:
         if self.watched:
-            is_same = self.asked_t - self._unchanged_since >= _SAME_FOR_LONG_S
+            same_since = max(self._unchanged_since, self._unwatched_t)
+            is_same = self.asked_t - same_since >= _SAME_FOR_LONG_S
             return (*_WATCHED_PACE[:2], _SAME_FOR_LONG_S) if is_same else _WATCHED_PACE
         moved = self.box.iou(self._looked_box) < _SAME_PLACE_IOU
         return _MOVED_PACE if moved else _USUAL_PACE
