@@ -70,7 +70,7 @@ def test_a_clean_picture_starts_no_filter(monkeypatch):
     pictures = noisy(map(with_walker, range(50)), 1)
     usual = maps_of(frames_of(pictures))
     for name, idle in {
-        "grain.Grain.is_due": lambda *_: False,
+        "grain.Grain.is_due": lambda *_, still: False,
         "beams.Beams.is_due": lambda *_: False,
         "flicker.has_bands": lambda _: None,
         "panning.shift_between": lambda *_: None,

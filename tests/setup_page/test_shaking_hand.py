@@ -18,6 +18,7 @@ def incidents(client):
 def test_no_run_of_taps_on_one_place_ends_an_alert(home, client, carer, visitor):
     home.play(a_fall(), lying_still(16))
     visitor.open_tab("Alerts")
+    visitor.sees("Fall, and not up again")  # the card is drawn anew as the fall is confirmed
     visitor.tremble("I'm on my way", gaps_s=(0.12, 0.5, 1.8))
     carer.wait_for_event("acknowledged")
     for name in ("All is well now", "False alarm"):
