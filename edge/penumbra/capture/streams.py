@@ -4,7 +4,7 @@ import errno
 import math
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from operator import attrgetter
@@ -130,31 +130,30 @@ def _arrivals(
     prepare_decoder(stream)
     # FFmpeg numbers bare JPEGs as if they came at 25 a second.
     stamped = "jpeg" not in container.format.name
+    stamp_of = partial(_stamp_of, float(stream.time_base or math.nan))
     # Only RTSP may wait in its socket. USB has few buffers, and HTTP seldom has true stamps.
-    tick_s = float(stream.time_base or math.nan) if "rtsp" in container.format.name else math.nan
-    packets = in_batches(
-        _packets(container, timeouts, stop), attrgetter("size"), hold, partial(_stamp_of, tick_s)
-    )
+    paced_by = stamp_of if "rtsp" in container.format.name else lambda _: math.nan
+    packets = in_batches(_packets(container, timeouts, stop), attrgetter("size"), hold, paced_by)
     with closing(packets):
-        yield from _decoded(stream, packets, timeouts, stamped=stamped)
+        yield from _decoded(stream, packets, stamp_of, timeouts, stamped=stamped)
 
 
 def _decoded(
     stream: av.VideoStream,
     packets: Iterator[tuple[Any, Held]],
+    stamp_of: Callable[[Any], float],
     timeouts: Timeouts,
     *,
     stamped: bool,
 ) -> Iterator[Arrival]:
     pixel_aspect = float(stream.sample_aspect_ratio or 1)
-    tick_s = float(stream.time_base or math.nan)
     backlog = Backlog()
     pictured_at = time.monotonic()
     for packet, held in packets:
         began_at = time.monotonic()
         if began_at - pictured_at > timeouts.picture_s:
             raise CameraError("nothing that it sends can be decoded")
-        if not backlog.admits(_stamp_of(tick_s, packet), is_key=packet.is_keyframe):
+        if not backlog.admits(stamp_of(packet), is_key=packet.is_keyframe):
             continue
         try:
             pictures = stream.decode(packet)

@@ -24,7 +24,7 @@ class Timed(Generic[Item]):
     item: Item
     arrival_s: float
     t: float
-    late: bool = False  #: part of a backlog, so that a newer frame must not displace it
+    late: bool = False  #: part of a backlog or a batch, so a newer frame must not displace it
 
 
 class StreamClock(Generic[Item]):

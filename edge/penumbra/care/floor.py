@@ -74,4 +74,4 @@ class Floor:
 
 
 def _index(fraction: float, count: int) -> int:
-    return 0 if fraction < 0 else int(fraction * count) if fraction < 1 else count - 1
+    return min(max(int(fraction * count), 0), count - 1)

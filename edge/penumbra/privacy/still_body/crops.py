@@ -81,11 +81,11 @@ def _inside(start: float, length: float) -> float:
 
 
 def is_clear(picture: Pixels, square: Box) -> bool:
+    """Whether there is light and contrast enough that a person would show."""
     return _is_clear(_part(picture, square))
 
 
 def _is_clear(whole: Pixels) -> bool:
-    """Whether there is light and contrast enough."""
     part = whole[::2, ::2]
     smooth = np.asarray(cv2.blur(part, (3, 3)), np.float32)
     darkest, brightest = np.percentile(smooth, (2, 98))
