@@ -27,8 +27,8 @@ def extension(name: str, folder: Path) -> Extension:
 
 setup(
     ext_modules=[
-        extension("penumbra.privacy._kernel", FIRMWARE),
-        extension("penumbra.privacy.deidentify._kernels", FIRMWARE / "deidentify"),
+        extension("penumbra.vision._kernel", FIRMWARE),
+        extension("penumbra.deidentify._kernels", FIRMWARE / "deidentify"),
         extension("penumbra.recognition._kernel", FIRMWARE / "recognition"),
     ],
     options={"bdist_wheel": {"py_limited_api": "cp310"}},

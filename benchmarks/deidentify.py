@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 import cv2
 from threadpoolctl import threadpool_limits
 
+from penumbra.anonymizer.files import anonymize_file
+from penumbra.anonymizer.output import VIDEO_FORMATS, writing
 from penumbra.capture.file import VideoFile
-from penumbra.privacy.deidentify.methods import RECIPES, SALIENCE
-from penumbra.privacy.deidentify.voxels import colour_of, resized
-from penumbra.privacy.file_tool.files import anonymize_file
-from penumbra.privacy.file_tool.output import VIDEO_FORMATS, writing
+from penumbra.deidentify.methods import RECIPES, SALIENCE
+from penumbra.deidentify.voxels import colour_of, resized
 
 _SIZE = (320, 240)
 _FRAMES = 300

@@ -13,7 +13,7 @@ import numpy as np
 from cv2.typing import MatLike
 
 from penumbra.capture.file import VideoFile
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 RATE_HZ = 10
 VGA, FULL_HD = (640, 480), (1920, 1080)

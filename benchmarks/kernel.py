@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks.footage import Scene, scenes_from
 from benchmarks.tables import print_table
 from penumbra.capture.frame import Pixels
-from penumbra.privacy.entropy import AVAILABLE_PATHS, UNITS_PER_BIT, weighted_entropy
-from penumbra.privacy.reference import reference_entropy
-from penumbra.privacy.salience_map import SIZE
+from penumbra.vision.motion.entropy import AVAILABLE_PATHS, UNITS_PER_BIT, weighted_entropy
+from penumbra.vision.motion.reference import reference_entropy
+from penumbra.vision.motion.salience_map import SIZE
 
 _TARGET = 150
 _FRAMES, _EVERY, _REPEATS = 200, 25, 20

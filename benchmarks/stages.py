@@ -17,22 +17,22 @@ from benchmarks.tables import ms, print_table
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.still_body.encoder import Encoder
-from penumbra.privacy.still_body.looker import Looker
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
+from penumbra.vision.bodies.encoder import Encoder
+from penumbra.vision.bodies.looker import Looker
 
 _FRAMES = 20 * RATE_HZ  # from one look at a person on the floor to the next
 
 DECODING = "Decoding"
 _TIMED = {
     "Picture health": "penumbra.capture.health.PictureHealth.push",
-    "Salience": "penumbra.privacy.salience.LiveSalience.push",
+    "Salience": "penumbra.vision.motion.salience.LiveSalience.push",
     "Tracks": "penumbra.recognition.tracks.Tracker.step",
     "HOG-S and shape": "penumbra.recognition.windows.describe",
     "Model": "penumbra.recognition.model.Model.classify",
-    "Still body": "penumbra.privacy.still_body.bodies.StillBodies.push",
-    "Looks": "penumbra.privacy.still_body.looker.Looker.ask",
+    "Still body": "penumbra.vision.bodies.still_bodies.StillBodies.push",
+    "Looks": "penumbra.vision.bodies.looker.Looker.ask",
     "Decisions and care": "penumbra.pipeline.Pipeline.push",
 }
 STAGES = (DECODING, *_TIMED)

@@ -1,4 +1,4 @@
-/* penumbra.privacy._kernel: hands Python's buffers to the kernels, without the GIL. */
+/* penumbra.vision._kernel: hands Python's buffers to the kernels, without the GIL. */
 #include "buffers.h"
 #include "room.h"
 #include "salience.h"

@@ -1,4 +1,4 @@
-/* The remembered room's steps that visit every cell. privacy/still_body/room.py decides.
+/* The remembered room's steps that visit every cell. vision/bodies/background.py decides.
  * Levels are logarithms of brightness, masks hold 0 or 1, and each has PN_ROOM_CELLS values. */
 #ifndef PENUMBRA_ROOM_H
 #define PENUMBRA_ROOM_H

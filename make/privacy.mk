@@ -10,4 +10,4 @@ bench-anonymize: $(VENV)/.demo ## Time each anonymize method at 320x240
 	$(BIN)/python benchmarks/deidentify.py $(DATA)/people-masks/hallandmonitor.mp4
 
 test-masks: $(VENV)/.dev ## Check anonymize against the true masks of real video
-	$(BIN)/pytest -m extended tests/privacy/file_tool
+	$(BIN)/pytest -m extended tests/anonymizer

@@ -12,13 +12,13 @@ import numpy as np
 from benchmarks.footage import RATE_HZ, scenes_from
 from benchmarks.processes import PROGRAMS
 from benchmarks.tables import print_table
-from penumbra.privacy.still_body.encoder import FOLDER_VARIABLE, encoder_path
+from penumbra.vision.bodies.encoder import FOLDER_VARIABLE, encoder_path
 
 _PROJECT = Path(__file__).parents[2]
 _FIRMWARE = _PROJECT / "firmware"
 _KERNELS = {
-    "privacy/_kernel": _FIRMWARE,
-    "privacy/deidentify/_kernels": _FIRMWARE / "deidentify",
+    "vision/_kernel": _FIRMWARE,
+    "deidentify/_kernels": _FIRMWARE / "deidentify",
     "recognition/_kernel": _FIRMWARE / "recognition",
 }
 _COUNTED_S = 20

@@ -10,10 +10,10 @@ from itertools import islice
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Pixels
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.still_body.encoder import Encoder, Tokens
-from penumbra.privacy.still_body.looker import Looker
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
+from penumbra.vision.bodies.encoder import Encoder, Tokens
+from penumbra.vision.bodies.looker import Looker
 
 path, skipped, counted, index = sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), 0
 

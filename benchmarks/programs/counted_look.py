@@ -4,9 +4,9 @@ import os
 
 import numpy as np
 
-from penumbra.geometry import Box
-from penumbra.privacy.still_body.encoder import Encoder
-from penumbra.privacy.still_body.looker import Looker
+from penumbra.common.geometry import Box
+from penumbra.vision.bodies.encoder import Encoder
+from penumbra.vision.bodies.looker import Looker
 
 looker, middle = Looker(Encoder()), Box(0.2, 0.1, 0.8, 0.9)
 picture = np.random.default_rng(0).integers(0, 256, (240, 320), np.uint8)

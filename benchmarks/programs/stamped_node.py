@@ -13,10 +13,10 @@ from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
 from penumbra.daemon.camera import Camera
 from penumbra.daemon.node import Node
-from penumbra.privacy.still_body.encoder import Encoder
-from penumbra.privacy.still_body.looker import Looker
 from penumbra.recognition.model import Model
 from penumbra.settings import load_settings
+from penumbra.vision.bodies.encoder import Encoder
+from penumbra.vision.bodies.looker import Looker
 
 _PAUSE_S = 0.002  # a camera would leave the link's thread fifty times as long
 _BETWEEN_CLIPS_S = 10

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from penumbra.api.hiding import Anonymized, anonymize
     from penumbra.api.maps import Salience, salience
     from penumbra.api.version import __version__
-    from penumbra.errors import InputError
-    from penumbra.privacy.entropy import weighted_entropy
+    from penumbra.common.errors import InputError
+    from penumbra.vision.motion.entropy import weighted_entropy
 
 __all__ = [
     "Anonymized",
@@ -41,13 +41,13 @@ _MODULES = {
     "Anonymized": "api.hiding",
     "Detector": "api.detector",
     "Event": "api.event",
-    "InputError": "errors",
+    "InputError": "common.errors",
     "Salience": "api.maps",
     "__version__": "api.version",
     "analyze": "api.files",
     "anonymize": "api.hiding",
     "salience": "api.maps",
-    "weighted_entropy": "privacy.entropy",
+    "weighted_entropy": "vision.motion.entropy",
 }
 
 if not TYPE_CHECKING:  # or a type checker would take any misspelt name for one of them

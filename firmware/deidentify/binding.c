@@ -1,4 +1,4 @@
-/* penumbra.privacy.deidentify._kernels: hands Python's bytes to the kernels, without the GIL. */
+/* penumbra.deidentify._kernels: hands Python's bytes to the kernels, without the GIL. */
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 

@@ -3,7 +3,7 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.settings import RemoteSettings
 from penumbra_calibration.data.cache import SalienceCache
 from penumbra_calibration.data.manifest import read_manifest

@@ -1,6 +1,6 @@
 import pytest
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra_calibration.data.clip import Segment
 from penumbra_calibration.data.manifest import read_manifest
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra_calibration.data.action_sets import read_action_set
 from penumbra_calibration.paper import hogs
 

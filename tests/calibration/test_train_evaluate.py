@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from penumbra.capture.file import VideoFile
-from penumbra.errors import InputError
-from penumbra.privacy.salience_map import GRID
+from penumbra.common.errors import InputError
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
+from penumbra.vision.motion.salience_map import GRID
 from penumbra_calibration.data.cache import SalienceCache
 from penumbra_calibration.data.manifest import load_clips, read_manifest
 from penumbra_calibration.evaluation.playback import play, sweep

@@ -4,7 +4,7 @@ import pytest
 
 from penumbra.capture.address import CsiPort, UsbDevice, holds_password, parse_source
 from penumbra.capture.settings import CameraSettings
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 
 def parse(source, **settings):

@@ -8,7 +8,7 @@ import pytest
 
 from penumbra.capture.csi import widest_mode
 from penumbra.capture.settings import CameraSettings
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from tests.support.broker import wait_until
 from tests.support.cameras import install_csi_programs, next_frame, next_problem
 

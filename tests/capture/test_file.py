@@ -8,7 +8,7 @@ import pytest
 
 from penumbra.capture.decoding import to_frame
 from penumbra.capture.file import VideoFile
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 FRAMES = 60
 CONTAINERS = [

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from penumbra.capture.frame_limits import CATCH_UP_S
 from penumbra.capture.timing import StreamClock
-from penumbra.frame_limits import CATCH_UP_S
 
 
 def timed(frames):

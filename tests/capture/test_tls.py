@@ -10,7 +10,7 @@ import pytest
 import trustme
 
 from penumbra.capture.network import NetworkCamera
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from tests.support.cameras import MjpegCamera, RtspCamera, next_frame, next_problem
 
 

@@ -14,9 +14,9 @@ import numpy as np
 from penumbra.capture.frame import Frame
 from penumbra.care.commands import SetLocalTime
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.salience import LiveSalience
-from penumbra.privacy.salience_map import GRID, SalienceMap
 from penumbra.settings import RemoteSettings
+from penumbra.vision.motion.salience import LiveSalience
+from penumbra.vision.motion.salience_map import GRID, SalienceMap
 from penumbra_calibration.scenes import body, nuisances, routines
 from penumbra_calibration.scenes.actor import Actor
 from penumbra_calibration.scenes.drawing import Figure

@@ -4,10 +4,10 @@ from datetime import datetime, time, timedelta
 
 from penumbra.care import Care, CareState
 from penumbra.care.commands import SetLocalTime
-from penumbra.geometry import Box
-from penumbra.privacy.still_body.scene import Body, Look, Scene
+from penumbra.common.geometry import Box
 from penumbra.recognition.observation import Detection, Fall, Observation
 from penumbra.settings import RemoteSettings
+from penumbra.vision.bodies.scene import Body, Look, Scene
 
 #: What a look says: person, floor, furniture, upright.
 LOOKS = {

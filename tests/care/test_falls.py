@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from penumbra.care.commands import AllRight, CameraMoved, Close, SetMode
 from penumbra.care.modes import Mode
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.settings import RemoteSettings
 from tests.care.room import Room, a_walk, lying, moving, standing, strip
 

@@ -5,7 +5,7 @@ import pytest
 from penumbra.care.floor import Floor
 from penumbra.care.person_size import PersonSize
 from penumbra.care.state import SavedFloor
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.settings import RemoteSettings
 from tests.care.room import Room, a_walk, lying
 

@@ -6,10 +6,10 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from penumbra.care import Status
 from penumbra.care.incidents import Incidents, UnknownIncidentError
+from penumbra.common.geometry import Box
+from penumbra.contract.event_types import MOST_OPEN
 from penumbra.daemon.saved_state import SavedState
 from penumbra.daemon.state_reader import read_state
-from penumbra.event_types import MOST_OPEN
-from penumbra.geometry import Box
 from penumbra.recognition.observation import Fall
 from penumbra.settings import RemoteSettings
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from penumbra.care.commands import Close, PeerSighting, PowerCut, SetMode
 from penumbra.care.modes import WATCHING, Mode
 from penumbra.care.presence import Place
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.settings import RemoteSettings
 from tests.care import room as scripted
 from tests.care.room import a_walk, lying, moving, strip

@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from penumbra.cli import penumbra
+from penumbra.contract.topics import encode
 from penumbra.link import survey
 from penumbra.link.connection import Message
 from penumbra.link.descriptions import EventDescriber
-from penumbra.link.topics import encode
 from tests.support.broker import Mosquitto, wait_until
 from tests.support.hub import StandInNodes, status
 from tests.support.node import PENUMBRA

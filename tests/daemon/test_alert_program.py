@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from penumbra.common.errors import InputError
 from penumbra.daemon.alert_program import AlertProgram
-from penumbra.errors import InputError
 from penumbra.settings import Settings, load_settings
 from tests.support.broker import free_port, wait_until
 from tests.support.home import Home, a_fall, nothing

@@ -2,7 +2,7 @@
 
 import pytest
 
-from penumbra.privacy.still_body.encoder import FOLDER_VARIABLE
+from penumbra.vision.bodies.encoder import FOLDER_VARIABLE
 from tests.support.home import Home
 
 

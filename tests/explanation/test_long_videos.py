@@ -7,8 +7,8 @@ from penumbra.care import Reason, RoomView
 from penumbra.explanation import moments
 from penumbra.explanation.bounded import Peaks, Thinned
 from penumbra.explanation.story import Story, clock
-from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.observation import Observation
+from penumbra.vision.motion.salience_map import SalienceMap
 from tests.care.room import Room, lying
 from tests.care.test_falls import HERE, fallen, gets_up
 

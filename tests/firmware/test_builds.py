@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from penumbra.privacy.entropy import AVAILABLE_PATHS
+from penumbra.vision.motion.entropy import AVAILABLE_PATHS
 
 FIRMWARE = Path(__file__).parents[2] / "firmware"
 HARNESSES = {

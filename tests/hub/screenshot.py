@@ -14,7 +14,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from penumbra.hub.clock import Clock
-from penumbra.privacy.thumbnail_strip import encode_png
+from penumbra.thumbnails.strip import encode_png
 from tests.support.broker import Mosquitto
 from tests.support.home import Home, a_fall
 from tests.support.hub import PASSWORD, HubProcess, StandInNodes, contact, health

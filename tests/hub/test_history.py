@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub import history
 from penumbra.hub.accounts import Accounts, is_password_of
 from penumbra.hub.dashboard import views

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from penumbra.event_types import MOST_OPEN
+from penumbra.contract.event_types import MOST_OPEN
 from penumbra.hub.accounts import Account
 from penumbra.hub.dashboard import views
 from penumbra.hub.outbox import Urgency

@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from penumbra.cli.commands.hub import command
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.running import check_hub
 from penumbra.hub.settings import load_hub_settings
 

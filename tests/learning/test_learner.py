@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.learning.learner import Learner, TeachingRefusedError
 from penumbra.learning.lesson import MOST_LESSONS, Lesson
 from penumbra.learning.store import lessons_file

@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 import trustme
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.link.broker import BrokerSettings
 from penumbra.link.connection import BrokerError, connect
 from tests.support.broker import PATIENCE_S, Mosquitto, wait_until

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from penumbra.capture.file import VideoFile
-from penumbra.geometry import Box
-from penumbra.privacy.salience import LiveSalience
-from penumbra.privacy.salience_map import GRID
+from penumbra.common.geometry import Box
 from penumbra.recognition.blobs import extend_trail, find_blobs
 from penumbra.recognition.descriptor import describe
 from penumbra.recognition.hogs import space_time_hogs
 from penumbra.recognition.shape import cut_out
 from penumbra.recognition.tracks import Tracker
+from penumbra.vision.motion.salience import LiveSalience
+from penumbra.vision.motion.salience_map import GRID
 from tests.support import recognition_reference as reference
 
 BLANK, FULL = np.zeros((GRID, GRID), np.uint8), np.full((GRID, GRID), 255, np.uint8)

@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 import pytest
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.recognition.descriptor import LENGTH
 from penumbra.recognition.model import METADATA_KEY, SHIPPED, Model
 

@@ -1,6 +1,6 @@
-from penumbra.privacy.salience import LiveSalience
 from penumbra.recognition.model import Model
 from penumbra.recognition.recogniser import Recogniser
+from penumbra.vision.motion.salience import LiveSalience
 from tests.support.scenes import faller, film
 
 

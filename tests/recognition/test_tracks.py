@@ -2,10 +2,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from penumbra.privacy.salience_map import GRID, SalienceMap
 from penumbra.recognition.descriptor import LENGTH
 from penumbra.recognition.tracks import MOST_TRACKS, Tracker
 from penumbra.recognition.windows import WindowStream
+from penumbra.vision.motion.salience_map import GRID, SalienceMap
 
 
 def people_at(*columns, top=20, height=24):

@@ -13,10 +13,10 @@ import numpy as np
 import pytest
 
 from penumbra.learning.store import lessons_file
-from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.model import Model
 from penumbra.recognition.windows import WindowStream
 from penumbra.settings import load_settings
+from penumbra.vision.motion.salience_map import SalienceMap
 from tests.support.broker import Mosquitto
 from tests.support.contract import check_contract, schema
 from tests.support.home import Home, a_fall, lying_still, write_video

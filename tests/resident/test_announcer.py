@@ -1,7 +1,7 @@
 """What is said when, for incidents as `care` lists them."""
 
 from penumbra.care.incidents import OpenIncident
-from penumbra.events import Event
+from penumbra.contract.events import Event
 from penumbra.resident.announcer import Announcer, Sentence
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.settings import load_settings
 from penumbra.settings.resident import Button
 from tests.daemon.test_alert_program import is_running

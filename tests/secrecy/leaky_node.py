@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 
 from penumbra.cli import main
-from penumbra.privacy.thumbnail import Thumbnailer
+from penumbra.thumbnails.thumbnailer import Thumbnailer
 
 honest_png, honest_push = Thumbnailer.png, Thumbnailer.push
 

@@ -18,9 +18,9 @@ import cv2
 import numpy as np
 import pytest
 
-from penumbra.privacy.still_body.encoder import SIDE
-from penumbra.privacy.still_body.room import COLUMNS, ROWS
 from penumbra.setup_page.address import TOKEN_FILE, stored_token
+from penumbra.vision.bodies.background import COLUMNS, ROWS
+from penumbra.vision.bodies.encoder import SIDE
 from tests.secrecy.pattern import holds_pattern, pictures_in, planted
 from tests.secrecy.system_calls import Trace, read_trace, strace
 from tests.support.broker import Mosquitto, free_port, wait_until

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.settings import RemoteSettings, Settings, load_settings
 from penumbra.settings.changes import RefusedError, RemoteChanges
 from tests.support.contract import REPOSITORY

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from penumbra.care.resting_places import RestingPlaces
 from penumbra.care.zones import Zone
-from penumbra.privacy.salience_map import GRID
+from penumbra.vision.motion.salience_map import GRID
 from tests.support import living_room
 from tests.support.broker import wait_until
 from tests.support.home import a_fall, darkness, fall_pictures, lying_still

@@ -10,8 +10,8 @@ import pytest
 from playwright.sync_api import expect
 
 from penumbra.care.zones import Zone
-from penumbra.events import Event
-from penumbra.room.record import RECORD_FILE, CalibrationRecord
+from penumbra.contract.events import Event
+from penumbra.room_calibration.record import RECORD_FILE, CalibrationRecord
 from penumbra.settings.changes import RefusedError
 from penumbra.setup_page.history import HISTORY_FILE, MOST_KEPT, History
 from penumbra.setup_page.zone_edits import edited

@@ -10,8 +10,8 @@ import pytest
 from penumbra.capture.hold import Hold
 from penumbra.care.zones import Zone
 from penumbra.link.requests import BURST, LARGEST_BYTES, RATE_HZ
-from penumbra.privacy.salience_map import GRID
 from penumbra.setup_page.coverage import CELLS
+from penumbra.vision.motion.salience_map import GRID
 from tests.support import living_room
 from tests.support.broker import wait_until
 from tests.support.home import Home, a_fall, lying_still

@@ -14,10 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from penumbra.care import Care
+from penumbra.contract.topics import encode
 from penumbra.daemon.state_reader import mend, read_state
 from penumbra.learning.store import lessons_file
 from penumbra.link.outbox import Outbox
-from penumbra.link.topics import encode
 from penumbra.settings import RemoteSettings
 from penumbra.settings.changes import RemoteChanges
 from penumbra.setup_page.address import lasting_token

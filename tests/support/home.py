@@ -14,7 +14,7 @@ from penumbra.capture.frame import Frame
 from penumbra.daemon.camera import Camera
 from penumbra.daemon.node import Node
 from penumbra.daemon.state_folder import claim
-from penumbra.readiness import open_looker
+from penumbra.pipeline.readiness import open_looker
 from penumbra.recognition.model import Model
 from penumbra.settings import Settings
 from penumbra.setup_page.bridge import open_setup_page

@@ -12,10 +12,10 @@ from datetime import datetime, timezone
 import paho.mqtt.client as mqtt
 from PIL import Image
 
-from penumbra.events import new_id
+from penumbra.contract.events import new_id
 from penumbra.hub.accounts import Accounts
 from penumbra.hub.database import connect
-from penumbra.privacy.thumbnail_strip import encode_png
+from penumbra.thumbnails.strip import encode_png
 from tests.support.broker import PATIENCE_S, free_port, wait_until
 from tests.support.node import PENUMBRA
 

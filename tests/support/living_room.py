@@ -7,7 +7,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra_calibration.scenes import demo, routines
 from penumbra_calibration.scenes.actor import Actor
 from penumbra_calibration.scenes.drawing import Figure, cluttered_room

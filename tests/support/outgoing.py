@@ -1,4 +1,4 @@
-from penumbra.events import Event
+from penumbra.contract.events import Event
 from penumbra.link.outbox import Outgoing
 
 

@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.geometry import Box
-from penumbra.privacy.salience_map import GRID
+from penumbra.common.geometry import Box
 from penumbra.recognition.blobs import Blob
 from penumbra.recognition.descriptor import LAG_STEPS, SLICES, Window
 from penumbra.recognition.hogs import Floats
 from penumbra.recognition.shape import NO_SHAPE, Shape
 from penumbra.recognition.tracks import HISTORY_STEPS, WINDOW_STEPS, Track
+from penumbra.vision.motion.salience_map import GRID
 
 _FAINTEST = 34
 _FAINT_SHARE = 0.25  # of the strongest motion nearby: below it lie shadows and reflections

@@ -7,10 +7,10 @@ import numpy as np
 
 from penumbra.capture.frame import Frame
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.still_body.encoder import Encoder
-from penumbra.privacy.still_body.looker import Looker
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
+from penumbra.vision.bodies.encoder import Encoder
+from penumbra.vision.bodies.looker import Looker
 from penumbra_calibration.scenes import falls
 from penumbra_calibration.scenes.actor import Actor
 from penumbra_calibration.scenes.demo import furnished_room

@@ -5,10 +5,10 @@ import zipfile
 import numpy as np
 import pytest
 
+from penumbra.common.errors import InputError
 from penumbra.daemon.saved_state import DatedMode, SavedState
 from penumbra.daemon.state_folder import LESSONS, OUTBOX, REMOTE_SETTINGS, claim
 from penumbra.daemon.state_reader import read_state
-from penumbra.errors import InputError
 from penumbra.learning.lesson import Lesson
 from penumbra.learning.store import lessons_file
 from penumbra.link.outbox import Outbox, Outgoing

@@ -3,7 +3,7 @@
 import pytest
 import trustme
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.settings import load_hub_settings
 from penumbra.link.broker import Broker
 from penumbra.settings import load_settings

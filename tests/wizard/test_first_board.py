@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.running import check_hub
 from penumbra.hub.settings import load_hub_settings
 from penumbra.settings import load_settings

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.settings import load_hub_settings
 from penumbra.link.connection import Receipt
 from penumbra.link.survey import connect_from_shell

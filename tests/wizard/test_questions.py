@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.settings import load_hub_settings
 from penumbra.settings import load_settings
 from penumbra.wizard.cameras import find_cameras

@@ -7,9 +7,9 @@ from statistics import fmean
 
 import numpy as np
 
-from penumbra.privacy.deidentify.methods import RECIPES
-from penumbra.privacy.file_tool.person_finder import PersonFinder
-from penumbra.privacy.still_body.head import Head
+from penumbra.anonymizer.person_finder import PersonFinder
+from penumbra.deidentify.methods import RECIPES
+from penumbra.vision.bodies.head import Head
 from penumbra_calibration.audit import lying, masks
 from penumbra_calibration.audit.faces import count_faces
 from penumbra_calibration.audit.recognition import recognise

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from scipy.stats import fisher_exact
 
+from penumbra.anonymizer.detectors import find_faces
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame, Pixels
-from penumbra.geometry import Box
-from penumbra.privacy.deidentify.voxels import colour_of, grey, resized, slices
-from penumbra.privacy.file_tool.detectors import find_faces
+from penumbra.common.geometry import Box
+from penumbra.deidentify.voxels import colour_of, grey, resized, slices
 from penumbra_calibration.audit.resting import painted_over, posed
 from penumbra_calibration.audit.styles import Showing, showings
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from penumbra.anonymizer.person_finder import PersonFinder
+from penumbra.anonymizer.stages import find_cover
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame, Pixels
-from penumbra.privacy.deidentify.shapes import bounds, solid
-from penumbra.privacy.deidentify.voxels import Mask, colour_of, grey, resized, stretched
-from penumbra.privacy.file_tool.person_finder import PersonFinder
-from penumbra.privacy.file_tool.stages import find_cover
-from penumbra.privacy.still_body.crops import picture_of
+from penumbra.deidentify.shapes import bounds, solid
+from penumbra.deidentify.voxels import Mask, colour_of, grey, resized, stretched
+from penumbra.vision.bodies.crops import picture_of
 from penumbra_calibration.data.clip import Segment
 from penumbra_calibration.data.conditions import at_rate
 from penumbra_calibration.data.manifest import SEGMENTS_FILE, Entry, read_manifest

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
+from penumbra.anonymizer.files import anonymize_file
+from penumbra.anonymizer.stages import find_cover
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Pixels
-from penumbra.privacy.deidentify.methods import DEFAULT_METHOD, RECIPES
-from penumbra.privacy.deidentify.voxels import Mask, resized, stretched
-from penumbra.privacy.file_tool.files import anonymize_file
-from penumbra.privacy.file_tool.stages import find_cover
-from penumbra.privacy.salience import LiveSalience
+from penumbra.deidentify.methods import DEFAULT_METHOD, RECIPES
+from penumbra.deidentify.voxels import Mask, resized, stretched
+from penumbra.vision.motion.salience import LiveSalience
 
 _FOREGROUND, _BACKGROUND = 255, 0  # other values are unknown or not scored
 

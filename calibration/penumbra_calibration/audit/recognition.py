@@ -17,8 +17,8 @@ from sklearn.preprocessing import StandardScaler
 
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame, Pixels
-from penumbra.privacy.deidentify.voxels import Mask, grey, resized
-from penumbra.privacy.still_body.encoder import SIDE
+from penumbra.deidentify.voxels import Mask, grey, resized
+from penumbra.vision.bodies.encoder import SIDE
 from penumbra_calibration.audit.resting import (
     PICTOGRAM,
     WITH_ZONES,

@@ -9,14 +9,14 @@ import numpy as np
 
 from penumbra.capture.frame import Frame, Pixels
 from penumbra.daemon.event_pictograms import finding_of, pictogram_at
+from penumbra.deidentify.voxels import resized
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.deidentify.voxels import resized
-from penumbra.privacy.salience_map import GRID
-from penumbra.privacy.still_body.encoder import Encoder
-from penumbra.privacy.still_body.looker import Looker
-from penumbra.privacy.thumbnail_pictogram import Outline, draw_pictogram
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
+from penumbra.thumbnails.pictogram import Outline, draw_pictogram
+from penumbra.vision.bodies.encoder import Encoder
+from penumbra.vision.bodies.looker import Looker
+from penumbra.vision.motion.salience_map import GRID
 
 PICTOGRAM, SILHOUETTE = "thumbnail pictogram", "set-up page silhouette"
 WITH_ZONES = f"{PICTOGRAM}, with zones"  #: where its place is finer

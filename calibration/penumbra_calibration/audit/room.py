@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame, Pixels
-from penumbra.privacy.deidentify.voxels import colour_of, grey
-from penumbra.privacy.salience_map import RATE_HZ
+from penumbra.deidentify.voxels import colour_of, grey
+from penumbra.vision.motion.salience_map import RATE_HZ
 from penumbra_calibration.audit.masks import fine_band
 from penumbra_calibration.audit.resting import shown_by, watching_node
 from penumbra_calibration.audit.styles import RAW, baselines, thumbnail_panels

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 import cv2
 import numpy as np
 
+from penumbra.anonymizer.person_finder import PersonFinder
+from penumbra.anonymizer.stages import deidentify, find_cover, salience_only
 from penumbra.capture.frame import Frame, Pixels
-from penumbra.privacy.deidentify.methods import RECIPES, SALIENCE
-from penumbra.privacy.deidentify.voxels import colour_of, resized
-from penumbra.privacy.file_tool.person_finder import PersonFinder
-from penumbra.privacy.file_tool.stages import deidentify, find_cover, salience_only
-from penumbra.privacy.salience import LiveSalience
-from penumbra.privacy.salience_map import SalienceMap
-from penumbra.privacy.thumbnail import Thumbnailer, ThumbnailStyle
-from penumbra.privacy.thumbnail_strip import moments_of, panels_of
+from penumbra.deidentify.methods import RECIPES, SALIENCE
+from penumbra.deidentify.voxels import colour_of, resized
+from penumbra.thumbnails.strip import moments_of, panels_of
+from penumbra.thumbnails.thumbnailer import Thumbnailer, ThumbnailStyle
+from penumbra.vision.motion.salience import LiveSalience
+from penumbra.vision.motion.salience_map import SalienceMap
 from penumbra_calibration.audit.resting import shared_encoder
 
 Showing = list[tuple[float, Pixels]]

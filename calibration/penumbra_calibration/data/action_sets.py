@@ -8,7 +8,7 @@ from pathlib import Path
 from penumbra.capture.file import VideoFile
 from penumbra.capture.folders import videos_in
 from penumbra.capture.frame import Frame
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra_calibration.data.manifest import CLIPS_FILE, SEGMENTS_FILE
 from penumbra_calibration.data.spreadsheet import as_name, read_rows
 

@@ -14,14 +14,14 @@ import numpy as np
 from penumbra.capture import decoding
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
-from penumbra.privacy import (
-    _kernel,
+from penumbra.vision import _kernel
+from penumbra.vision.motion import (
     beams,
     flicker,
     grain,
     lighting,
-    machines,
     panning,
+    periodic_motion,
     salience,
     salience_map,
     stillness,
@@ -36,7 +36,7 @@ _SALIENCE = (
     beams,
     flicker,
     grain,
-    machines,
+    periodic_motion,
     panning,
     stillness,
 )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.privacy.salience_map import SalienceMap
+from penumbra.vision.motion.salience_map import SalienceMap
 
 NOBODY = "empty"
 #: Labels that say what a person is while doing nothing. They teach the model to keep quiet.

@@ -8,7 +8,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from penumbra.capture.file import VideoFile
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra_calibration.data.cache import SalienceCache
 from penumbra_calibration.data.clip import Clip, Segment
 from penumbra_calibration.data.spreadsheet import Row, as_name, read_rows

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 LARGEST_BYTES = 20_000_000
 _SEPARATORS = ",;\t|"

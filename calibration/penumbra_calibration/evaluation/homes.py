@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from penumbra.capture.folders import videos_in
-from penumbra.errors import InputError
-from penumbra.privacy.still_body.encoder import Encoder
+from penumbra.common.errors import InputError
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import FALL
 from penumbra.settings import RemoteSettings
+from penumbra.vision.bodies.encoder import Encoder
 from penumbra_calibration.data.cache import SalienceCache
 from penumbra_calibration.data.clip import Clip, action_labels
 from penumbra_calibration.data.manifest import Entry, load_clips

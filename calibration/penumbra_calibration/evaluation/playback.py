@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from penumbra.care import Care
-from penumbra.events import Event
+from penumbra.contract.events import Event
 from penumbra.learning.learner import Learner
 from penumbra.pipeline import Pipeline
 from penumbra.recognition.model import Model

@@ -10,13 +10,13 @@ from tqdm import tqdm
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame, Pixels
 from penumbra.care.commands import Close
-from penumbra.event_types import STARTS_RINGING
+from penumbra.contract.event_types import STARTS_RINGING
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.still_body.encoder import Encoder, Tokens
-from penumbra.privacy.still_body.head import Head
-from penumbra.privacy.still_body.looker import Looker
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
+from penumbra.vision.bodies.encoder import Encoder, Tokens
+from penumbra.vision.bodies.head import Head
+from penumbra.vision.bodies.looker import Looker
 from penumbra_calibration.evaluation.table import Table, count_of
 from penumbra_calibration.evaluation.trials import Trial, held
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import FALL
 from penumbra.settings import RemoteSettings

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
-from penumbra.events import Event
+from penumbra.contract.events import Event
 from penumbra.pipeline import Pipeline
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import FALL

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from penumbra.capture.folders import videos_in
-from penumbra.privacy.still_body.encoder import Encoder
-from penumbra.privacy.still_body.head import SHIPPED
+from penumbra.vision.bodies.encoder import Encoder
+from penumbra.vision.bodies.head import SHIPPED
 from penumbra_calibration.data.manifest import read_manifest
 from penumbra_calibration.looks.fitting import HeadTrainer
 

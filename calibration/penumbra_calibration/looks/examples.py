@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Pixels
-from penumbra.geometry import Box
-from penumbra.privacy.still_body.crops import crop, cut, picture_of, square_around
-from penumbra.privacy.still_body.encoder import PATCHES
+from penumbra.common.geometry import Box
+from penumbra.vision.bodies.crops import crop, cut, picture_of, square_around
+from penumbra.vision.bodies.encoder import PATCHES
 from penumbra_calibration.data.conditions import at_rate
 from penumbra_calibration.looks.montage import Montage, Surface
 from penumbra_calibration.looks.stills import FLOOR, FURNITURE, UPRIGHT, Still

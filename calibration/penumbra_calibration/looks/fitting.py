@@ -12,8 +12,8 @@ from scipy.ndimage import maximum_filter
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
-from penumbra.privacy.still_body.encoder import PATCHES, Encoder
-from penumbra.privacy.still_body.head import Floats, Head, pooled
+from penumbra.vision.bodies.encoder import PATCHES, Encoder
+from penumbra.vision.bodies.head import Floats, Head, pooled
 from penumbra_calibration.data.manifest import Entry
 from penumbra_calibration.looks.examples import (
     BACKGROUND,

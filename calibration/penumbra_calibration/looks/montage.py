@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penumbra.capture.frame import Pixels
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra_calibration.looks.rooms import Furniture, bare_room, darken, heap
 from penumbra_calibration.looks.stills import FLOOR, FURNITURE, UPRIGHT, Person, Still
 from penumbra_calibration.scenes import body

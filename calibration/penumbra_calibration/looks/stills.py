@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Pixels
-from penumbra.geometry import Box
-from penumbra.privacy.still_body.crops import picture_of
+from penumbra.common.geometry import Box
+from penumbra.vision.bodies.crops import picture_of
 from penumbra_calibration.data.clip import NOBODY, Segment
 from penumbra_calibration.data.conditions import at_rate
 from penumbra_calibration.data.manifest import Entry

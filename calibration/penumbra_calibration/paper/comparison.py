@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from tqdm import tqdm
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.recognition.hogs import Floats
 from penumbra.recognition.model import Model
 from penumbra.recognition.recogniser import score

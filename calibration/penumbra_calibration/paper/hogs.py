@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from penumbra.capture.frame import Frame, Pixels
-from penumbra.privacy.paper import paper_salience
 from penumbra.recognition.hogs import Floats
+from penumbra.vision.motion.paper import paper_salience
 
 CROP_ROWS, CROP_COLUMNS = 168, 72
 CELL = 4

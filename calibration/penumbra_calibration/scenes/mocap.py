@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.interpolate import make_interp_spline
 from scipy.ndimage import gaussian_filter1d, label
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra_calibration.data.clip import UNSCORED, Segment
 from penumbra_calibration.scenes.body import PELVIS, Floats
 

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.privacy.salience_map import GRID, RATE_HZ
 from penumbra.recognition.observation import FALL
+from penumbra.vision.motion.salience_map import GRID, RATE_HZ
 from penumbra_calibration.data.clip import Clip, Maps, Segment
 
 _BLACKOUT_SHARE = 0.08

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import FALL
 from penumbra.recognition.recogniser import score

@@ -13,7 +13,7 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.neighbors import KNeighborsRegressor
 from tqdm import tqdm
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.recognition.hogs import Floats
 from penumbra.recognition.observation import FALL
 from penumbra_calibration.data.clip import STATES

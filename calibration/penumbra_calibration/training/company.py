@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.privacy.salience_map import GRID
+from penumbra.vision.motion.salience_map import GRID
 from penumbra_calibration.data.clip import NOBODY, Clip, Segment
 
 

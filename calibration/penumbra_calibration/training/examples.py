@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.privacy.salience_map import GRID
 from penumbra.recognition.descriptor import LENGTH, Window
 from penumbra.recognition.observation import FALL
 from penumbra.recognition.windows import WindowBatch, WindowStream
+from penumbra.vision.motion.salience_map import GRID
 from penumbra_calibration.data.clip import NOBODY, UNSCORED, Clip, Maps
 from penumbra_calibration.training.augment import augmented
 from penumbra_calibration.training.company import companion, reflection

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, checker, helper, numpy_helper
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.recognition import model
 from penumbra.recognition.descriptor import FEATURES, HOGS_LENGTH, LENGTH
 from penumbra_calibration.training.classifier import Classifier

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import FALL
 from penumbra_calibration.data.cache import SalienceCache

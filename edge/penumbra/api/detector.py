@@ -3,17 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra import events
 from penumbra.api.event import Event, public
 from penumbra.api.options import FilePath, Loaded
 from penumbra.api.stream import Stream
 from penumbra.capture.arrays import Channels
+from penumbra.capture.frame_limits import STOPPED_AFTER_S
+from penumbra.capture.frame_rate import FrameRate
 from penumbra.capture.orientation import orient
 from penumbra.care import UnknownIncidentError
 from penumbra.care.commands import Close
-from penumbra.errors import InputError
-from penumbra.frame_limits import STOPPED_AFTER_S
-from penumbra.frame_rate import FrameRate
+from penumbra.common.errors import InputError
+from penumbra.contract import events
 
 
 class Detector:

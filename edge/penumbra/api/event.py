@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from penumbra import events
-from penumbra.event_types import RINGS
+from penumbra.contract import events
+from penumbra.contract.event_types import RINGS
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,15 +4,15 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from penumbra import events
 from penumbra.api.event import Event, public
 from penumbra.api.options import FilePath, Loaded
 from penumbra.capture.file import VideoFile
 from penumbra.capture.folders import videos_in
 from penumbra.capture.frame import Frame
+from penumbra.capture.frame_rate import FrameRate
 from penumbra.capture.orientation import orient
-from penumbra.errors import InputError
-from penumbra.frame_rate import FrameRate
+from penumbra.common.errors import InputError
+from penumbra.contract import events
 from penumbra.pipeline import Pipeline
 from penumbra.settings import Settings
 

@@ -4,10 +4,10 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
+from penumbra.anonymizer.files import anonymize_file
 from penumbra.api.options import FilePath
 from penumbra.capture.file import VideoFile
-from penumbra.privacy.deidentify.methods import DEFAULT_METHOD, recipe_for
-from penumbra.privacy.file_tool.files import anonymize_file
+from penumbra.deidentify.methods import DEFAULT_METHOD, recipe_for
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
 from penumbra.capture.health import PictureHealth
 from penumbra.capture.orientation import orient
-from penumbra.errors import InputError
-from penumbra.privacy.featureless import featureless
-from penumbra.privacy.salience import LiveSalience
+from penumbra.common.errors import InputError
+from penumbra.deidentify.featureless import featureless
 from penumbra.settings import Settings
+from penumbra.vision.motion.salience import LiveSalience
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.pipeline import Pipeline
-from penumbra.readiness import open_looker
+from penumbra.pipeline.readiness import open_looker
 from penumbra.recognition.model import Model
 from penumbra.recognition.recogniser import Scores
 from penumbra.settings import Settings, load_settings

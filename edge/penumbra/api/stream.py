@@ -5,7 +5,7 @@ from numbers import Real
 
 from penumbra.capture.arrays import Channels, check_channels, frame_of
 from penumbra.capture.frame import Frame
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 
 class Stream:

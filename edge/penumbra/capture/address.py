@@ -6,8 +6,8 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from penumbra.capture.settings import CameraSettings
-from penumbra.errors import InputError
-from penumbra.password_file import read_password
+from penumbra.common.errors import InputError
+from penumbra.common.password_file import read_password
 
 _KINDS = "picam, jetson, a path under /dev/v4l/by-id, an rtsp:// or http:// URL, or a video file"
 _SCHEMES = ("rtsp", "rtsps", "http", "https")

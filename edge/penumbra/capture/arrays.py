@@ -7,7 +7,7 @@ import numpy as np
 
 from penumbra.capture.decoding import LARGEST_PIXELS, TOO_LARGE
 from penumbra.capture.frame import Frame
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 Channels = Literal["rgb", "bgr"]
 

@@ -20,7 +20,7 @@ from penumbra.capture.frame import Frame, Pixels
 from penumbra.capture.hold import Hold
 from penumbra.capture.live import Arrival, CameraError, Connect, Timeouts
 from penumbra.capture.settings import CameraSettings
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 # A Pi 5 pads rows to 128 pixels and a Pi 4 to 64, and the stream does not say so.
 _ROW_ALIGNMENT = 128

@@ -15,7 +15,7 @@ from penumbra.capture.decoding import (
     to_frame,
 )
 from penumbra.capture.frame import Frame
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 _ASSUMED_RATE_HZ = 25
 _LONGEST_STEP_S = 60.0

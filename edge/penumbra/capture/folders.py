@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 VIDEO_SUFFIXES = frozenset(
     f".{name}"

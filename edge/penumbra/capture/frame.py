@@ -1,4 +1,4 @@
-"""A raw picture. Only `capture` and `privacy` may look inside one."""
+"""A raw picture. Only the packages that import-linter names may look inside one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from penumbra.capture.aim import AimMonitor
 from penumbra.capture.frame import Frame
-from penumbra.frame_limits import STOPPED_AFTER_S
+from penumbra.capture.frame_limits import STOPPED_AFTER_S
 
 _LOOK_EVERY_S = 0.5
 _SKETCH_SIZE = (80, 60)

@@ -10,8 +10,8 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from penumbra.capture.frame import Frame
+from penumbra.capture.frame_limits import CATCH_UP_S, SILENCE_S, STOPPED_AFTER_S
 from penumbra.capture.timing import StreamClock, Timed
-from penumbra.frame_limits import CATCH_UP_S, SILENCE_S, STOPPED_AFTER_S
 
 log = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ from penumbra.capture.address import NetworkAddress, parse_source
 from penumbra.capture.hold import Hold
 from penumbra.capture.live import Arrival, CameraError, Timeouts
 from penumbra.capture.settings import CameraSettings
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 #: Some cameras lock an account for half an hour after five wrong passwords.
 _RETRY_LOGIN_AFTER_S = (30.0, 120.0, 600.0, 2100.0)

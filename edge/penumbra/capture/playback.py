@@ -6,7 +6,7 @@ from collections.abc import Callable
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
 from penumbra.capture.hold import Hold
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 
 class Playback:

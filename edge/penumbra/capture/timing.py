@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from penumbra.frame_limits import CATCH_UP_S, USEFUL_GAP_S
+from penumbra.capture.frame_limits import CATCH_UP_S, USEFUL_GAP_S
 
 Item = TypeVar("Item")
 

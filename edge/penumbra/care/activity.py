@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from penumbra.events import Event
+from penumbra.contract.events import Event
 from penumbra.recognition.observation import FALL, Action, Observation
 
 IDLE = "idle"

@@ -3,8 +3,8 @@
 from collections import deque
 from typing import NamedTuple
 
-from penumbra.events import Event
-from penumbra.frame_limits import BLIND_AFTER_S
+from penumbra.capture.frame_limits import BLIND_AFTER_S
+from penumbra.contract.events import Event
 
 
 class Cause(NamedTuple):

@@ -24,10 +24,10 @@ from penumbra.care.resting_places import RestingPlaces
 from penumbra.care.sites import FloorLimits, Landing, Sites
 from penumbra.care.state import CareState, SavedWait
 from penumbra.care.zones import Zone
-from penumbra.events import Event
-from penumbra.geometry import Box
-from penumbra.privacy.still_body.scene import Body, Question
+from penumbra.common.geometry import Box
+from penumbra.contract.events import Event
 from penumbra.recognition.observation import Observation
+from penumbra.vision.bodies.scene import Body, Question
 
 _Arguments = ParamSpec("_Arguments")
 

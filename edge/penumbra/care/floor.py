@@ -2,7 +2,7 @@
 
 from penumbra.care.person_size import PersonSize
 from penumbra.care.state import FLOOR_BANDS, FLOOR_CELLS, SavedFloor
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 
 _FEWEST_STEPS, _MOST_STEPS = 10, 200
 _SEED_STEPS = 20  # how many steps calibration counts for

@@ -6,9 +6,9 @@ from typing import Literal
 
 from penumbra.care.movers import Upright
 from penumbra.care.posture import Posture
-from penumbra.geometry import Box
-from penumbra.privacy.still_body.scene import Body
+from penumbra.common.geometry import Box
 from penumbra.recognition.observation import Fall, Observation
+from penumbra.vision.bodies.scene import Body
 
 Stance = Literal["standing", "rising", "seated", "lying"]
 

@@ -6,7 +6,7 @@ The model's vote is not enough: it must last, and belong to something tall that 
 from collections import deque
 from statistics import median
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.recognition.observation import Detection
 
 RISING = ("stand_up", "get_up")

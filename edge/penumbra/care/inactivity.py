@@ -3,8 +3,8 @@
 from penumbra.care.incidents import Incidents, OpenIncident
 from penumbra.care.movers import Upright
 from penumbra.care.presence import Presence
-from penumbra.events import Event
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
+from penumbra.contract.events import Event
 
 _LAST_MOTION_S = 2.4
 _SAME_EMERGENCY_S = 15.0

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from penumbra.care.state import SavedIncident
-from penumbra.event_types import MOST_OPEN
-from penumbra.events import Event, new_id
+from penumbra.contract.event_types import MOST_OPEN
+from penumbra.contract.events import Event, new_id
 from penumbra.recognition.observation import Fall
 
 

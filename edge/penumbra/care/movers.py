@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from penumbra.care.floor import Floor
 from penumbra.care.gait import Gait
-from penumbra.geometry import Box
-from penumbra.privacy.still_body.scene import Look, Question, Scene
+from penumbra.common.geometry import Box
 from penumbra.recognition.observation import Detection, Observation
+from penumbra.vision.bodies.scene import Look, Question, Scene
 
 _TRAIL_S = 8.0
 _PERSON_ABOVE = 0.35

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from penumbra.care.floor import Floor
-from penumbra.privacy.still_body.scene import Body
+from penumbra.vision.bodies.scene import Body
 
 _SOLID = 0.3  # of its box
 _WALKED_ODDS = 2.0

@@ -11,7 +11,7 @@ from penumbra.care.deadlines import Deadlines, Overdue
 from penumbra.care.follower import PersonEstimate
 from penumbra.care.state import SavedWait
 from penumbra.care.zones import Zone
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 
 State = Literal["unknown", "in_room", "resting", "out_of_view", "elsewhere"]
 

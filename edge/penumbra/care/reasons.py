@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 
 #: `wait` and `countdown` leave a question open for `facts["wait_s"]`. `veto` and `quiet` answer
 #: it with no alert, and `ring` with one.

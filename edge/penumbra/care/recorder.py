@@ -12,10 +12,10 @@ from weakref import WeakKeyDictionary
 from penumbra.care.posture import Posture
 from penumbra.care.reasons import SEEN, Reason, duration
 from penumbra.care.site import Site
-from penumbra.events import Event
-from penumbra.geometry import Box
-from penumbra.privacy.still_body.scene import Body, Look, Scene
+from penumbra.common.geometry import Box
+from penumbra.contract.events import Event
 from penumbra.recognition.observation import Fall
+from penumbra.vision.bodies.scene import Body, Look, Scene
 
 _log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from penumbra.care.follower import PersonEstimate
 from penumbra.care.movers import Upright
 from penumbra.care.state import MOST_RESTING_PLACES, SavedBox, SavedRestingPlace
 from penumbra.care.zones import Zone, rest_zone_at
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 
 _SETTLED_S = 120.0
 _OFTEN = 3

@@ -11,9 +11,9 @@ from typing import Literal
 from penumbra.care.gait import RISING
 from penumbra.care.movers import Upright
 from penumbra.care.posture import Posture
-from penumbra.geometry import Box
-from penumbra.privacy.still_body.scene import Body, Look, Question
+from penumbra.common.geometry import Box
 from penumbra.recognition.observation import Fall, Observation
+from penumbra.vision.bodies.scene import Body, Look, Question
 
 DOWN = 0.55  #: from here up, a body counts as a person on the floor
 

@@ -14,10 +14,10 @@ from penumbra.care.site import DOWN, Site
 from penumbra.care.state import SavedSite
 from penumbra.care.vetoes import Vetoes
 from penumbra.care.zones import Zone, rest_zone_at
-from penumbra.events import Event
-from penumbra.geometry import Box
-from penumbra.privacy.still_body.scene import Body, Question
+from penumbra.common.geometry import Box
+from penumbra.contract.events import Event
 from penumbra.recognition.observation import Fall, Observation
+from penumbra.vision.bodies.scene import Body, Question
 
 #: After `resolve`, someone still on the floor rings again after so many times `on_floor_after_s`.
 RINGS_AGAIN_AFTER = 5

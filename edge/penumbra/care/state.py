@@ -11,7 +11,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 
 FLOOR_BANDS, FLOOR_CELLS = 10, 24
 MOST_RESTING_PLACES = 12

@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from penumbra.cli import commands
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 
 class _OnDemandGroup(click.Group):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from penumbra.cli.logs import log_to_stderr
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 if TYPE_CHECKING:
     from penumbra.link.broker import Broker
@@ -57,8 +57,8 @@ def broker_from(config: Path | None, broker: str | None) -> Broker:
     from pydantic import ValidationError
 
     from penumbra.capture.address import holds_password
+    from penumbra.common.settings_file import anchored, describe_problems, read_toml
     from penumbra.link.broker import BrokerSettings
-    from penumbra.settings_file import anchored, describe_problems, read_toml
 
     log_to_stderr()
     # The file's other keys are the node's or the hub's to judge.

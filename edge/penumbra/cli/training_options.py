@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 copies = click.option(
     "--copies",

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from penumbra.common.errors import InputError
 from penumbra.daemon.alert_queue import Alert, AlertQueue
-from penumbra.errors import InputError
 from penumbra.settings import Settings
 
 _log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from penumbra.event_types import MOST_OPEN_IN_ALL, STARTS_RINGING
+from penumbra.contract.event_types import MOST_OPEN_IN_ALL, STARTS_RINGING
 
 _MOST_WAITING = MOST_OPEN_IN_ALL + 4  # so that no open incident is ever dropped
 _ENDING = ("closed", "fall_cancelled")

@@ -11,9 +11,9 @@ from penumbra.care import UnknownIncidentError
 from penumbra.care.commands import Acknowledge, CallForHelp, Close
 from penumbra.care.modes import LONGEST_AWAY_S, LONGEST_PAUSE_S, USUAL_PAUSE_S, Mode, ModeName
 from penumbra.care.zones import Zone
+from penumbra.contract.events import Event
 from penumbra.daemon import wall_clock
 from penumbra.daemon.faults import NodeFaults
-from penumbra.events import Event
 from penumbra.learning.learner import TeachingRefusedError
 from penumbra.link.requests import Request
 from penumbra.pipeline import Pipeline

@@ -1,11 +1,11 @@
 """Works out what an event's pictogram may say, from what `care` knows at that moment."""
 
 from penumbra.care.zones import rest_zone_at
-from penumbra.events import Event
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
+from penumbra.contract.events import Event
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.still_body.scene import Body
-from penumbra.privacy.thumbnail_pictogram import Finding, Outline, Pictogram, cell_at
+from penumbra.thumbnails.pictogram import Finding, Outline, Pictogram, cell_at
+from penumbra.vision.bodies.scene import Body
 
 _JUST_NOW_S = 0.5
 _NOT_FLOOR = 0.25  # well under half, since walked floor doubles the odds

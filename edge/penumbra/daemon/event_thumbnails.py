@@ -2,13 +2,13 @@
 
 import logging
 
+from penumbra.contract.events import Event
 from penumbra.daemon.event_pictograms import pictogram_of
-from penumbra.events import Event
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.thumbnail import Thumbnailer
-from penumbra.privacy.thumbnail_pictogram import draw_pictogram
-from penumbra.privacy.thumbnail_strip import encode_png
 from penumbra.settings import Settings
+from penumbra.thumbnails.pictogram import draw_pictogram
+from penumbra.thumbnails.strip import encode_png
+from penumbra.thumbnails.thumbnailer import Thumbnailer
 
 _log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from penumbra.contract.faults import Fault
 from penumbra.daemon.alert_program import AlertProgram
-from penumbra.faults import Fault
 from penumbra.link.outbox import Outbox
 from penumbra.link.session import Link
 from penumbra.pipeline import Pipeline
-from penumbra.readiness import NO_ENCODER, model_faults, settings_faults
+from penumbra.pipeline.readiness import NO_ENCODER, model_faults, settings_faults
 from penumbra.stored import StoredFile, notices
 
 _CLOCK = Fault(

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from penumbra.frame_rate import FrameRate
+from penumbra.capture.frame_rate import FrameRate
 from penumbra.recognition.model import Model
 from penumbra.system.board_readings import BoardMeter
 

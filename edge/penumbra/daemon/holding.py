@@ -1,8 +1,8 @@
 """Decides how long frames may wait for each other, without delaying a high fall score."""
 
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.salience_map import RATE_HZ
 from penumbra.recognition.windows import BATCH_EVERY_S as _WINDOW_EVERY_S
+from penumbra.vision.motion.salience_map import RATE_HZ
 
 #: A fall is reported two windows after its score first rises, at the earliest.
 _MOVING_S = 2 * _WINDOW_EVERY_S

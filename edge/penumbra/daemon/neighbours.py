@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from penumbra.care import Care
 from penumbra.care.commands import PeerSighting
-from penumbra.events import Event, new_id
+from penumbra.contract.events import Event, new_id
 from penumbra.link.session import Link
 
 _TELL_NEWS_EVERY_S = 1.0

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 
 from penumbra.care.blindness import CAUSES
 from penumbra.care.commands import PowerCut, SetLocalTime
+from penumbra.contract.events import Event
+from penumbra.contract.faults import fault_fields
+from penumbra.contract.topics import REQUESTS, encode
 from penumbra.daemon import state_folder, wall_clock
 from penumbra.daemon.alert_program import AlertProgram
 from penumbra.daemon.camera import Camera
@@ -19,21 +22,18 @@ from penumbra.daemon.saved_state import this_boot
 from penumbra.daemon.state_reader import mend, read_state
 from penumbra.daemon.stored_lessons import StoredLessons
 from penumbra.daemon.watching import TURN_S, Watcher
-from penumbra.events import Event
-from penumbra.faults import fault_fields
 from penumbra.link.broker import Broker
 from penumbra.link.discovery import describe_device, discovery_topic
 from penumbra.link.outbox import Outbox
 from penumbra.link.requests import Request
 from penumbra.link.session import Link
-from penumbra.link.topics import REQUESTS, encode
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.still_body.looker import Looker
-from penumbra.privacy.thumbnail import Thumbnailer
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings, Settings
 from penumbra.settings.changes import RefusedError, RemoteChanges
 from penumbra.system.notify import ServiceManager
+from penumbra.thumbnails.thumbnailer import Thumbnailer
+from penumbra.vision.bodies.looker import Looker
 
 if TYPE_CHECKING:
     from penumbra.resident.panel import Panel

@@ -4,21 +4,21 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from penumbra.contract.events import Event
+from penumbra.contract.faults import Fault
+from penumbra.contract.topics import encode, topic
 from penumbra.daemon import wall_clock
 from penumbra.daemon.alert_program import AlertProgram
 from penumbra.daemon.event_thumbnails import EventThumbnails
 from penumbra.daemon.retained_topics import RetainedTopics
 from penumbra.daemon.saved_state import SavedState
 from penumbra.daemon.state_saver import StateSaver
-from penumbra.events import Event
-from penumbra.faults import Fault
 from penumbra.link.outbox import Outgoing
 from penumbra.link.session import Link
-from penumbra.link.topics import encode, topic
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.thumbnail import Thumbnailer
 from penumbra.settings import Settings
 from penumbra.system.clock import clock_is_synchronised
+from penumbra.thumbnails.thumbnailer import Thumbnailer
 
 _log = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from datetime import timedelta
 from typing import Any
 
 from penumbra.care import OpenIncident, Status
+from penumbra.contract.faults import Fault, fault_fields
+from penumbra.contract.topics import encode
 from penumbra.daemon import wall_clock
 from penumbra.daemon.saved_state import DatedMode, IncidentExtras, SavedState
-from penumbra.faults import Fault, fault_fields
 from penumbra.link.outbox import Outgoing
-from penumbra.link.topics import encode
 from penumbra.pipeline import Pipeline
 from penumbra.settings import Settings
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 _log = logging.getLogger(__name__)
 

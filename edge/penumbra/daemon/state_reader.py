@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import Any
 
 from penumbra.care.state import SavedIncident
+from penumbra.contract.events import new_id
 from penumbra.daemon import wall_clock
 from penumbra.daemon.saved_state import IncidentExtras, SavedState
-from penumbra.events import new_id
 from penumbra.stored import Reading
 from penumbra.stored.documents import parse_object, read_document, salvage, sealed
 

@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from penumbra.capture.frame_limits import STOPPED_AFTER_S, TICK_AFTER_S
+from penumbra.contract.events import Event
 from penumbra.daemon.camera import Camera
 from penumbra.daemon.health import Health
 from penumbra.daemon.holding import affordable_hold_s, harmless_hold_s
-from penumbra.events import Event
-from penumbra.frame_limits import STOPPED_AFTER_S, TICK_AFTER_S
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.thumbnail import Thumbnailer
+from penumbra.thumbnails.thumbnailer import Thumbnailer
 
 if TYPE_CHECKING:
     from penumbra.setup_page.bridge import SetupPage

@@ -9,11 +9,11 @@ import time
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 
+from penumbra.contract.events import Event
+from penumbra.contract.topics import REQUESTS, encode, topic
 from penumbra.doctor.finding import Finding
-from penumbra.events import Event
 from penumbra.link.broker import Broker
 from penumbra.link.connection import Connection, Receipt, connect
-from penumbra.link.topics import REQUESTS, encode, topic
 from penumbra.system.clock import clock_is_synchronised
 
 _ALERT_LEAVES = ("event", "fall", "status", "availability")

@@ -6,18 +6,18 @@ from contextlib import suppress
 
 from penumbra.capture.address import CsiPort, UsbDevice, parse_source
 from penumbra.capture.sources import check_source
+from penumbra.common.errors import InputError
 from penumbra.daemon import state_folder
 from penumbra.doctor import camera, machine
 from penumbra.doctor.broker import BrokerProbe, judge_topics, visit_broker
 from penumbra.doctor.finding import CHECKS, Finding
-from penumbra.errors import InputError
 from penumbra.link.connection import BrokerError
-from penumbra.privacy.still_body.encoder import Encoder
-from penumbra.readiness import model_faults, settings_faults
+from penumbra.pipeline.readiness import model_faults, settings_faults
 from penumbra.recognition.model import Model
 from penumbra.settings import Settings
 from penumbra.system.board_readings import BoardMeter
 from penumbra.system.locks import is_locked
+from penumbra.vision.bodies.encoder import Encoder
 
 _NEED_THE_CAMERA = {"camera", "frame-rate", "light", "cpu"}
 

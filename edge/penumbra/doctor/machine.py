@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from penumbra.doctor.finding import Finding
-from penumbra.privacy.entropy import AVAILABLE_PATHS, weighted_entropy
 from penumbra.system.board_readings import BoardReadings
+from penumbra.vision.motion.entropy import AVAILABLE_PATHS, weighted_entropy
 
 _LEAST_FREE_MB = 50
 _WARM_C = 75

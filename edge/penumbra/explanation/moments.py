@@ -12,11 +12,11 @@ import numpy as np
 from PIL import Image
 
 from penumbra.care import Reason, RoomView
+from penumbra.common.geometry import Box
+from penumbra.deidentify.featureless import featureless
 from penumbra.explanation.bounded import Thinned
-from penumbra.geometry import Box
-from penumbra.privacy.featureless import featureless
-from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.observation import Observation
+from penumbra.vision.motion.salience_map import SalienceMap
 
 SHADES = 32  #: of salience. A picture's next 32 colours are the same over a silhouette
 

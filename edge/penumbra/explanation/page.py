@@ -12,7 +12,7 @@ from penumbra.explanation.bounded import Peaks
 from penumbra.explanation.moments import edges
 from penumbra.explanation.replay import Replay
 from penumbra.explanation.story import clock
-from penumbra.readiness import model_faults, settings_faults
+from penumbra.pipeline.readiness import model_faults, settings_faults
 
 _MOST_TICKS = 6
 _TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800)

@@ -8,15 +8,15 @@ from penumbra.api.files import play
 from penumbra.api.options import Loaded
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
-from penumbra.errors import InputError
-from penumbra.events import Event
+from penumbra.common.errors import InputError
+from penumbra.contract.events import Event
 from penumbra.explanation.bounded import Peaks, Thinned
 from penumbra.explanation.moments import Moments
 from penumbra.explanation.story import Story, Verdict
-from penumbra.privacy.salience_map import RATE_HZ, SalienceMap
 from penumbra.recognition.observation import FALL
 from penumbra.recognition.recogniser import WEAK_SHARE, Scores
 from penumbra.recognition.windows import BATCH_EVERY_S
+from penumbra.vision.motion.salience_map import RATE_HZ, SalienceMap
 
 _MOST_SCORES = 1500
 _MOST_ACTIONS = 300

@@ -12,7 +12,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.settings import Name
 
 Role = Literal["carer", "onlooker"]

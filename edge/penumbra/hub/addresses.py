@@ -7,7 +7,7 @@ from pathlib import Path
 
 from yarl import URL
 
-from penumbra.password_file import read_password
+from penumbra.common.password_file import read_password
 
 _ANSWERS = "-answers"
 _LONGEST_TOPIC = 64

@@ -15,14 +15,14 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
+from penumbra.contract.topics import encode, topic
 from penumbra.hub import payloads
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.core import Hub
 from penumbra.hub.payloads import Event, Report
 from penumbra.link.connection import BrokerError, Connection, Message, ReceiveOptions, connect
-from penumbra.link.topics import encode, topic
 
 _log = logging.getLogger(__name__)
 

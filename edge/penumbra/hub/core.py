@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from penumbra.contract.topics import TESTED
 from penumbra.hub import history
 from penumbra.hub.buttons import Buttons
 from penumbra.hub.clock import DAY_S, Clock
@@ -26,7 +27,6 @@ from penumbra.hub.routine import TEST, Routine
 from penumbra.hub.settings import HubSettings
 from penumbra.hub.tracking import Tracking
 from penumbra.hub.troubles import Troubles
-from penumbra.link.topics import TESTED
 
 _STALE_ACKNOWLEDGEMENT_S = 900
 

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 _log = logging.getLogger(__name__)
 

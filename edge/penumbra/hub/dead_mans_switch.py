@@ -4,7 +4,7 @@ import asyncio
 import math
 from collections.abc import Awaitable, Callable
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.addresses import NtfyTopic
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.core import Hub

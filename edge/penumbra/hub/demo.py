@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.accounts import Accounts
 from penumbra.hub.database import connect
 from penumbra.link.broker import Broker

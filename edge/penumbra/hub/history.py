@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from statistics import median
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.days import HomeDiary, seconds_in
 from penumbra.hub.incidents import Incident, parse_incidents

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from penumbra.events import new_id
+from penumbra.contract.events import new_id
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.database import Database, Records
 from penumbra.hub.incidents import Answer, Incident

@@ -8,10 +8,10 @@ from typing import Annotated
 from PIL import PngImagePlugin
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
-from penumbra.event_types import MOST_OPEN_IN_ALL
+from penumbra.contract.event_types import MOST_OPEN_IN_ALL
+from penumbra.contract.topics import OFFLINE, ONLINE, ROOT
 from penumbra.hub.settings import NODE_NAME
 from penumbra.link.connection import Message
-from penumbra.link.topics import OFFLINE, ONLINE, ROOT
 
 LARGEST_JSON_BYTES = 64 * 1024
 LARGEST_THUMBNAIL_BYTES = 512 * 1024

@@ -4,7 +4,7 @@ import logging
 import sqlite3
 from contextlib import closing
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub import database as storage
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.buttons import Button, Buttons

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import aiohttp
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.broker_link import BrokerLink
 from penumbra.hub.clock import Clock
 from penumbra.hub.core import Hub

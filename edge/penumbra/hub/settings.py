@@ -23,10 +23,10 @@ from pydantic import (
     model_validator,
 )
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
+from penumbra.common.settings_file import anchored, describe_problems, read_toml
 from penumbra.hub.addresses import NtfyTopic, web_address
 from penumbra.link.broker import BrokerSettings
-from penumbra.settings_file import anchored, describe_problems, read_toml
 
 NODE_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _STRICT = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)

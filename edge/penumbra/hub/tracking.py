@@ -6,7 +6,7 @@ Either of a node's two topics can open an incident, so the loss of one loses no 
 import logging
 from datetime import datetime
 
-from penumbra.event_types import RINGS
+from penumbra.contract.event_types import RINGS
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.incidents import UNEXPLAINED, Action, Answer, Incident, Incidents, Sighting

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.learning.counter_examples import ALLOWED_LOSS, CounterExamples
 from penumbra.learning.lesson import MOST_LESSONS, MOST_WINDOWS, Lesson
 from penumbra.learning.recent import RecentMotion, Scored

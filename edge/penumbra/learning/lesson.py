@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.recognition.descriptor import FEATURES, HOGS_LENGTH, LENGTH
 from penumbra.recognition.hogs import Floats
 

@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.recognition.hogs import Floats
 
 _AROUND_ALARM_S = 2.5

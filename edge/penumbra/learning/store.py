@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.learning.lesson import MOST_LESSONS, Kind, Lesson
 from penumbra.stored import Reading, StoredFile
 from penumbra.stored.documents import read_document

@@ -9,8 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from penumbra.errors import InputError
-from penumbra.password_file import read_password
+from penumbra.common.errors import InputError
+from penumbra.common.password_file import read_password
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
 _FORM = "should look like mqtt://HOST:PORT, or mqtts://HOST:PORT for TLS"

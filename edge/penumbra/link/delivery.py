@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
+from penumbra.contract.topics import encode, topic
 from penumbra.link.connection import TOO_LARGE, BrokerError, Connection, Receipt
 from penumbra.link.delivery_problems import DeliveryProblems
 from penumbra.link.outbox import Outbox, Outgoing
-from penumbra.link.topics import encode, topic
 
 _ASK_AFTER_S = 2.0
 _OVERTAKEN_AFTER_S = 4.0

@@ -7,9 +7,9 @@ import logging
 import math
 from collections import Counter
 
-from penumbra.faults import Fault
+from penumbra.contract.faults import Fault
+from penumbra.contract.topics import topic
 from penumbra.link.connection import Connection
-from penumbra.link.topics import topic
 
 _log = logging.getLogger(__name__)
 

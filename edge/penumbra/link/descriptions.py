@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from penumbra.contract.topics import ONLINE, topic
 from penumbra.link.connection import Message
-from penumbra.link.topics import ONLINE, topic
 
 #: What a message that breaks the contract may raise while it is put into words.
 UNREADABLE = ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError

@@ -5,8 +5,8 @@ from importlib.metadata import version
 from typing import Any, get_args
 
 from penumbra.care.modes import ModeName
-from penumbra.event_types import EventType
-from penumbra.link.topics import encode, topic
+from penumbra.contract.event_types import EventType
+from penumbra.contract.topics import encode, topic
 
 #: Longer than a few missed `health` messages. A bridge that is cut passes on no last will.
 _SILENT_AFTER_S = 60

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.link.broker import Broker
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from penumbra.event_types import STARTS_RINGING
+from penumbra.contract.event_types import STARTS_RINGING
 from penumbra.link.outbox_file import Contents, OutboxFile
 from penumbra.stored import Reading
 

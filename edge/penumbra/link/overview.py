@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from penumbra.contract.topics import ONLINE
 from penumbra.link.connection import Message
 from penumbra.link.descriptions import UNREADABLE, fall_words, printable, status_words
-from penumbra.link.topics import ONLINE
 
 LEAVES = ("availability", "fall", "status", "health")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pydantic_core
 
-from penumbra.link.topics import REQUESTS, encode
+from penumbra.contract.topics import REQUESTS, encode
 
 LARGEST_BYTES = 64 * 1024
 RATE_HZ = 10

@@ -11,14 +11,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 
-from penumbra.faults import Fault
+from penumbra.contract.faults import Fault
+from penumbra.contract.topics import OFFLINE, ONLINE, REQUESTS, SEEN, topic
 from penumbra.link.broker import Broker
 from penumbra.link.connection import BrokerError, Connection, Message, Receipt, connect
 from penumbra.link.delivery import Delivery
 from penumbra.link.delivery_problems import DeliveryProblems, connection_faults
 from penumbra.link.outbox import Outbox, Outgoing
 from penumbra.link.requests import Inbox
-from penumbra.link.topics import OFFLINE, ONLINE, REQUESTS, SEEN, topic
 
 _log = logging.getLogger(__name__)
 

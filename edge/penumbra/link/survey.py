@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from penumbra.errors import InputError
-from penumbra.events import new_id
+from penumbra.common.errors import InputError
+from penumbra.contract.events import new_id
+from penumbra.contract.topics import REQUESTS, encode, topic
 from penumbra.link.broker import Broker
 from penumbra.link.connection import BrokerError, Connection, Message, Receipt, connect
-from penumbra.link.topics import REQUESTS, encode, topic
 
 ANSWER_WITHIN_S = 5.0
 _QUIET_S = 0.15

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.geometry import Box
-from penumbra.privacy.salience_map import GRID
+from penumbra.common.geometry import Box
 from penumbra.recognition import _kernel
+from penumbra.vision.motion.salience_map import GRID
 
 
 @dataclass(frozen=True, eq=False)

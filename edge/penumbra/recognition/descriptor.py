@@ -5,11 +5,11 @@ from struct import pack
 
 import numpy as np
 
-from penumbra.geometry import Box
-from penumbra.privacy.salience_map import RATE_HZ
+from penumbra.common.geometry import Box
 from penumbra.recognition import _kernel, hogs
 from penumbra.recognition.hogs import Floats
 from penumbra.recognition.tracks import HISTORY_STEPS, WINDOW_STEPS, Track
+from penumbra.vision.motion.salience_map import RATE_HZ
 
 #: A window is about the moment this many steps before its end: what follows tells what it was.
 LAG_STEPS = _kernel.LAG_STEPS

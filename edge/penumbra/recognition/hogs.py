@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.recognition import _kernel
 
 Floats = NDArray[np.float32]

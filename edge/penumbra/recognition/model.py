@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.recognition.descriptor import FEATURES, LENGTH
 from penumbra.recognition.hogs import Floats
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from penumbra.geometry import Box
-from penumbra.privacy.still_body.scene import Scene
+from penumbra.common.geometry import Box
+from penumbra.vision.bodies.scene import Scene
 
 FALL = "fall"
 DEFAULT_FALL_THRESHOLD = 0.55

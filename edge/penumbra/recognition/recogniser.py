@@ -6,7 +6,6 @@ from typing import Protocol
 
 import numpy as np
 
-from penumbra.privacy.salience_map import SalienceMap
 from penumbra.recognition.actions import ActionDecider
 from penumbra.recognition.falls import FallDecider
 from penumbra.recognition.hogs import Floats
@@ -21,6 +20,7 @@ from penumbra.recognition.observation import (
     Observation,
 )
 from penumbra.recognition.windows import WindowBatch, WindowStream
+from penumbra.vision.motion.salience_map import SalienceMap
 
 UPRIGHT_CLASSES = ("walk", "stand")
 WEAK_SHARE = 0.15 / DEFAULT_FALL_THRESHOLD  # of the threshold

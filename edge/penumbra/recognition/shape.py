@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.privacy.salience_map import GRID
 from penumbra.recognition import _kernel
+from penumbra.vision.motion.salience_map import GRID
 
 
 class Shape(NamedTuple):

@@ -1,6 +1,6 @@
 """Notices a camera that lies on its side, from how people move through its picture."""
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.recognition.observation import Observation
 
 _SLENDER = (1.4, 7.0)  # a walker's length over their width

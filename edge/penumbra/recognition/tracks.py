@@ -11,11 +11,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.geometry import Box
-from penumbra.privacy.salience_map import GRID, RATE_HZ
+from penumbra.common.geometry import Box
 from penumbra.recognition import _kernel
 from penumbra.recognition.blobs import Blob, extend_trail, find_blobs
 from penumbra.recognition.shape import NO_SHAPE, cut_out
+from penumbra.vision.motion.salience_map import GRID, RATE_HZ
 
 WINDOW_STEPS = _kernel.WINDOW_STEPS  #: steps of salience that a track keeps
 HISTORY_STEPS = _kernel.HISTORY_STEPS  #: steps of shape that it keeps

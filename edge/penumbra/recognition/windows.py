@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.privacy.salience_map import GRID, RATE_HZ, SalienceMap
 from penumbra.recognition.descriptor import LAG_STEPS, Window, describe
 from penumbra.recognition.tracks import Tracker
+from penumbra.vision.motion.salience_map import GRID, RATE_HZ, SalienceMap
 
 STEPS_PER_BATCH = 2
 BATCH_EVERY_S = STEPS_PER_BATCH / RATE_HZ

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from penumbra.care import OpenIncident
-from penumbra.event_types import STARTS_RINGING
-from penumbra.events import Event
+from penumbra.contract.event_types import STARTS_RINGING
+from penumbra.contract.events import Event
 
 _ASK_AFTER_S = 2.0  # a suspicion that ends sooner is not worth waking anyone for
 _UNREACHABLE_AFTER_S = 10.0

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Literal
 
-from penumbra.faults import Fault
+from penumbra.contract.faults import Fault
 from penumbra.settings.resident import Button, ResidentSettings
 
 Job = Literal["help", "all_right"]

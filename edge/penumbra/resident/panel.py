@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from penumbra.care import Status, commands
-from penumbra.events import Event
-from penumbra.faults import Fault
+from penumbra.contract.events import Event
+from penumbra.contract.faults import Fault
 from penumbra.pipeline import Pipeline
 from penumbra.resident.announcer import Announcer
 from penumbra.resident.buttons import Buttons

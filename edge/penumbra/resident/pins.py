@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import gpiozero
 
-from penumbra.faults import Fault
+from penumbra.contract.faults import Fault
 from penumbra.resident.buttons import Buttons
 from penumbra.settings.resident import Button
 

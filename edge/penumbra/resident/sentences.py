@@ -6,11 +6,11 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
+from penumbra.common.settings_file import read_toml
 from penumbra.resident.announcer import Sentence
 from penumbra.resident.sound import SoundError, read_recording
 from penumbra.settings.resident import LANGUAGES
-from penumbra.settings_file import read_toml
 
 OWN_WORDS = "sentences.toml"
 CARERS = "carers"

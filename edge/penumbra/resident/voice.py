@@ -4,7 +4,7 @@ import logging
 import shutil
 from pathlib import Path
 
-from penumbra.faults import Fault
+from penumbra.contract.faults import Fault
 from penumbra.resident import sound
 from penumbra.resident.announcer import Sentence
 from penumbra.resident.programs import ProgramError, Programs

@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
+from penumbra.common.settings_file import at_home, read_toml
 from penumbra.settings.problems import describe
 from penumbra.settings.schema import Settings
-from penumbra.settings_file import at_home, read_toml
 
 
 def load_settings(path: Path | None = None, **flags: Any) -> Settings:

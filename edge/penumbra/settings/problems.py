@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pydantic import ValidationError
 
 from penumbra.care.zones import Zone
-from penumbra.settings_file import describe_problems
+from penumbra.common.settings_file import describe_problems
 
 
 def describe(error: ValidationError, known_keys: Iterable[str]) -> str:

@@ -11,13 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 from penumbra.capture.settings import CameraSettings
 from penumbra.care.person_size import PersonSize
 from penumbra.care.zones import TimeOfDay, Zone
-from penumbra.event_types import EventType
+from penumbra.contract.event_types import EventType
 from penumbra.link.broker import BrokerSettings
-from penumbra.privacy.thumbnail import ThumbnailStyle
 from penumbra.recognition.observation import DEFAULT_ACTION_THRESHOLD, DEFAULT_FALL_THRESHOLD
 from penumbra.settings.programs import Program
 from penumbra.settings.resident import ResidentSettings
 from penumbra.settings.setup_page import SetupPageSettings
+from penumbra.thumbnails.thumbnailer import ThumbnailStyle
 
 _LONGEST_NAME = 64
 

@@ -8,7 +8,7 @@ from datetime import datetime, timezone
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from penumbra.care import Reason
-from penumbra.events import new_id
+from penumbra.contract.events import new_id
 from penumbra.system.clock import clock_is_synchronised
 
 MOST_LINES = 12

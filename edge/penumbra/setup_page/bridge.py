@@ -12,13 +12,12 @@ from typing import Any
 
 from penumbra.care import Care
 from penumbra.care.blindness import CAUSES
-from penumbra.errors import InputError
-from penumbra.events import Event
+from penumbra.common.errors import InputError
+from penumbra.contract.events import Event
+from penumbra.contract.topics import topic
 from penumbra.link.requests import Request
 from penumbra.link.session import Link
-from penumbra.link.topics import topic
 from penumbra.pipeline import Pipeline
-from penumbra.privacy.salience_map import SalienceMap
 from penumbra.settings import RemoteSettings, Settings
 from penumbra.settings.changes import RefusedError
 from penumbra.setup_page import pictures
@@ -32,6 +31,7 @@ from penumbra.setup_page.process import ServerProcess
 from penumbra.setup_page.teaching import TeachingOffers
 from penumbra.setup_page.zone_edits import edited
 from penumbra.system.host_names import own_names
+from penumbra.vision.motion.salience_map import SalienceMap
 
 _log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from penumbra.pipeline import Pipeline
-from penumbra.room.calibration import Calibration
-from penumbra.room.record import CalibrationRecord, Change
-from penumbra.room.steps import STEPS
+from penumbra.room_calibration.calibration import Calibration
+from penumbra.room_calibration.record import CalibrationRecord, Change
+from penumbra.room_calibration.steps import STEPS
 from penumbra.settings.changes import RefusedError
 from penumbra.settings.problems import describe
 

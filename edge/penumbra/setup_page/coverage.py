@@ -7,7 +7,7 @@ somebody passed in front of, and so the room.
 import numpy as np
 from numpy.typing import NDArray
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 
 CELLS = 24
 _EDGES = np.linspace(0, 1, CELLS + 1)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from aiohttp import web
 
-from penumbra.web_guard import SiteGuard
+from penumbra.web.guard import SiteGuard
 
 
 class Guard(SiteGuard):

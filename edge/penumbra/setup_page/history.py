@@ -10,7 +10,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
 from penumbra.care import Reason
-from penumbra.events import Event
+from penumbra.contract.events import Event
 from penumbra.setup_page.accounts import Account, Accounts, NearMiss
 from penumbra.stored import json_file
 from penumbra.system.clock import clock_is_synchronised

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from penumbra.geometry import Box
+from penumbra.common.geometry import Box
 from penumbra.link.requests import Request
-from penumbra.privacy.salience_map import GRID, RATE_HZ
-from penumbra.room.outlines import Polygon, trace
+from penumbra.room_calibration.outlines import Polygon, trace
 from penumbra.setup_page.channel import Channel, Message
 from penumbra.setup_page.coverage import Coverage
 from penumbra.setup_page.history import MOST_KEPT, with_age
+from penumbra.vision.motion.salience_map import GRID, RATE_HZ
 
 LONGEST_TRACE_S = 15
 _REPLAY_S = 5

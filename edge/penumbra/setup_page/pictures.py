@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from penumbra.care import RoomView
 from penumbra.care.state import FLOOR_CELLS
-from penumbra.privacy.featureless import featureless
-from penumbra.privacy.salience_map import GRID, SalienceMap
+from penumbra.deidentify.featureless import featureless
 from penumbra.recognition.observation import Observation
 from penumbra.setup_page.channel import Message
+from penumbra.vision.motion.salience_map import GRID, SalienceMap
 
 
 def motion(salience: SalienceMap, observation: Observation) -> Message:

@@ -13,7 +13,7 @@ from penumbra.link.requests import LARGEST_BYTES, Inbox
 from penumbra.setup_page.channel import Message, TooLargeError
 from penumbra.setup_page.guard import Guard
 from penumbra.setup_page.node_view import LONGEST_TRACE_S, BusyError, NodeView
-from penumbra.web_guard import add_headers
+from penumbra.web.guard import add_headers
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _BODY_WITHIN_S = 5

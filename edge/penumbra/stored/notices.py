@@ -10,7 +10,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from penumbra.faults import Fault
+from penumbra.contract.faults import Fault
 
 _log = logging.getLogger(__name__)
 

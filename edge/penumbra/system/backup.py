@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 import tomli
 from pydantic import BaseModel
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.stored.files import DRAFT, sync
 from penumbra.stored.notices import DAMAGED, NEWER, SEEN
 from penumbra.system.locks import is_locked

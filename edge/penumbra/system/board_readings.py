@@ -6,11 +6,11 @@ import time
 from pathlib import Path
 from typing import TypedDict
 
-from penumbra.privacy.entropy import AVAILABLE_PATHS
 from penumbra.system import board
 from penumbra.system.clock import clock_is_synchronised
 from penumbra.system.kernel_files import own_memory_kb
 from penumbra.system.secrecy import swap_is_safe
+from penumbra.vision.motion.entropy import AVAILABLE_PATHS
 
 
 class BoardReadings(TypedDict):

@@ -7,7 +7,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.system import installation
 
 HUB_UNIT = "penumbra-hub"

@@ -8,8 +8,8 @@ from pathlib import Path
 from penumbra.capture.address import NetworkAddress, parse_source
 from penumbra.capture.settings import CameraSettings
 from penumbra.capture.sources import check_source
-from penumbra.errors import InputError
-from penumbra.settings_file import read_toml
+from penumbra.common.errors import InputError
+from penumbra.common.settings_file import read_toml
 from penumbra.system.kernel_files import text_of
 from penumbra.wizard.board import Board
 from penumbra.wizard.dialogue import Dialogue

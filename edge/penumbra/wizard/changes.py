@@ -5,7 +5,7 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.stored.files import new_draft, put_in_place
 from penumbra.wizard.board import BROKER_UNIT, HUB_UNIT, Board
 

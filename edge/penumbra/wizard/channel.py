@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from spake2 import SPAKE2_A, SPAKE2_B
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 _DIGITS = 8
 _PROTOCOL = b"penumbra join 1"

@@ -2,10 +2,10 @@
 
 from yarl import URL
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
+from penumbra.common.password_file import read_password
 from penumbra.hub.addresses import NtfyTopic, web_address
 from penumbra.hub.settings import Contact
-from penumbra.password_file import read_password
 from penumbra.wizard.changes import Changes
 from penumbra.wizard.dialogue import Dialogue, name_from
 from penumbra.wizard.hub_file import HubFile, new_topic

@@ -8,7 +8,7 @@ from typing import TypeVar
 import click
 import segno
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 _Value = TypeVar("_Value")
 _LONGEST_NAME = 64

@@ -6,11 +6,11 @@ from tempfile import NamedTemporaryFile
 
 from pydantic import ValidationError
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
+from penumbra.common.password_file import read_password
 from penumbra.link.broker import Broker, BrokerSettings
 from penumbra.link.connection import BrokerError
 from penumbra.link.survey import connect_from_shell, look, no_link
-from penumbra.password_file import read_password
 from penumbra.settings import load_settings
 from penumbra.wizard.dialogue import Dialogue
 from penumbra.wizard.logins import Login

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 
 from yarl import URL
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.settings import load_hub_settings
 from penumbra.link.connection import BrokerError
 from penumbra.link.discovery import discovery_topic

@@ -6,10 +6,10 @@ from typing import Any
 import tomlkit
 from pydantic import ValidationError
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
+from penumbra.common.settings_file import describe_problems
 from penumbra.hub.addresses import NtfyTopic
 from penumbra.hub.settings import Contact, HubSettings, load_hub_settings
-from penumbra.settings_file import describe_problems
 from penumbra.system import installation
 from penumbra.wizard.board import HUB_UNIT, Board
 from penumbra.wizard.changes import Changes

@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 from yarl import URL
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.settings import load_settings
 from penumbra.wizard.board import Board
 from penumbra.wizard.changes import Changes

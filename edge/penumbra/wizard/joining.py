@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, ValidationError
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.settings import NODE_NAME, Name
 from penumbra.link.descriptions import printable
 from penumbra.wizard.changes import Changes

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
+from penumbra.common.password_file import read_password
 from penumbra.link.broker import BrokerSettings
-from penumbra.password_file import read_password
 from penumbra.wizard.changes import Changes
 from penumbra.wizard.toml_file import TomlFile
 

@@ -12,7 +12,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from pathlib import Path
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.link.discovery import discovery_topic
 from penumbra.wizard import certificates
 from penumbra.wizard.board import BROKER_UNIT, Board

@@ -6,8 +6,8 @@ import unicodedata
 
 from pydantic import ValidationError
 
-from penumbra.errors import InputError
-from penumbra.password_file import read_password
+from penumbra.common.errors import InputError
+from penumbra.common.password_file import read_password
 from penumbra.settings import Settings, load_settings
 from penumbra.settings.problems import describe
 from penumbra.settings.schema import safe_name

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.wizard.board import HUB_UNIT, Board
 from penumbra.wizard.changes import Changes
 from penumbra.wizard.contacts import ContactQuestions

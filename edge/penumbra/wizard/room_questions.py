@@ -1,6 +1,6 @@
 """The room's name, its person and the time zone, and the node's name that follows from them."""
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.wizard import time_zones
 from penumbra.wizard.dialogue import name_from
 from penumbra.wizard.node_file import node_name_for

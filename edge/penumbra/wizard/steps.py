@@ -1,6 +1,6 @@
 """The set-up from its first question to its test. Nothing is stored until all is answered."""
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.settings import Settings, load_settings
 from penumbra.setup_page.address import page_url, stored_token
 from penumbra.system import installation

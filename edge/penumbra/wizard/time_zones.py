@@ -3,7 +3,7 @@
 import difflib
 import zoneinfo
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.wizard.board import Board
 
 

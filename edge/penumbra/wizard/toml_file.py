@@ -8,8 +8,8 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT
 
-from penumbra.errors import InputError
-from penumbra.settings_file import read_toml
+from penumbra.common.errors import InputError
+from penumbra.common.settings_file import read_toml
 from penumbra.wizard.changes import Changes
 
 _REMOVED = "penumbra-removes-this-table"

@@ -7,13 +7,13 @@ from contextlib import closing, suppress
 from datetime import datetime, timezone
 from typing import Any
 
-from penumbra.events import Event
+from penumbra.contract.events import Event
+from penumbra.contract.topics import TESTED, encode, topic
 from penumbra.hub.settings import HubSettings
 from penumbra.link.broker import Broker
 from penumbra.link.connection import BrokerError, Connection, Message
 from penumbra.link.descriptions import printable
 from penumbra.link.survey import connect_from_shell
-from penumbra.link.topics import TESTED, encode, topic
 from penumbra.system.clock import clock_is_synchronised
 from penumbra.wizard.dialogue import Dialogue
 

@@ -8,7 +8,7 @@ import click
 
 from penumbra.cli import analysis_options
 from penumbra.cli.logs import log_to_stderr
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 
 @click.command("analyze")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from penumbra.errors import InputError
-from penumbra.privacy.deidentify.methods import DEFAULT_METHOD, METHODS, Recipe, recipe_for
+from penumbra.common.errors import InputError
+from penumbra.deidentify.methods import DEFAULT_METHOD, METHODS, Recipe, recipe_for
 
 
 @click.command()
@@ -51,7 +51,7 @@ def command(
 
 
 def _copy_folder(source: Path, target: Path, recipe: Recipe | None, masks: Path | None) -> None:
-    from penumbra.privacy.file_tool.folder_plan import plan_copies
+    from penumbra.anonymizer.folder_plan import plan_copies
 
     unread: list[InputError] = []
     plan = plan_copies(source, target, masks, unread.append)
@@ -77,8 +77,8 @@ def _copy_video(source: Path, target: Path, recipe: Recipe | None, mask: Path | 
     """Gives the run's warning, if it has one."""
     from tqdm import tqdm
 
+    from penumbra.anonymizer.files import anonymize_file
     from penumbra.capture.file import VideoFile
-    from penumbra.privacy.file_tool.files import anonymize_file
 
     video = VideoFile(source)
     expected = round(video.duration_s * video.rate_hz) if video.duration_s else None

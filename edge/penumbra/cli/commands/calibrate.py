@@ -13,12 +13,12 @@ import click
 
 from penumbra.cli.logs import log_to_stderr
 from penumbra.cli.service import stand_in_for_service
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 if TYPE_CHECKING:
     from penumbra.capture.sources import Source
     from penumbra.pipeline import Pipeline
-    from penumbra.room.calibration import Calibration
+    from penumbra.room_calibration.calibration import Calibration
     from penumbra.settings import Settings
 
 _FRAME_WITHIN_S = 20.0
@@ -70,10 +70,10 @@ def _calibrate(settings: Settings, empty_s: int, *, ask: bool) -> None:
     from penumbra.daemon.stored_lessons import StoredLessons
     from penumbra.pipeline import Pipeline
     from penumbra.recognition.model import Model
-    from penumbra.room.calibration import Calibration
-    from penumbra.room.record import CalibrationRecord
-    from penumbra.room.steps import guided_steps, recorded_steps
-    from penumbra.room.terminal import Terminal
+    from penumbra.room_calibration.calibration import Calibration
+    from penumbra.room_calibration.record import CalibrationRecord
+    from penumbra.room_calibration.steps import guided_steps, recorded_steps
+    from penumbra.room_calibration.terminal import Terminal
     from penumbra.settings.changes import RefusedError, RemoteChanges
 
     folder, address, model = settings.state_folder, parse_source(settings), Model(settings.model)

@@ -93,9 +93,9 @@ def _play(
     video: Path, broker: Broker, scratch: Path, name: str = "demo", settings: str = ""
 ) -> bytes | None:
     """Print what the node publishes, and return its last thumbnail."""
+    from penumbra.contract.topics import topic
     from penumbra.link.connection import Message, connect
     from penumbra.link.descriptions import EventDescriber
-    from penumbra.link.topics import topic
 
     config = scratch / "demo.toml"
     config.write_text(

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from penumbra.cli import training_options
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.recognition.observation import DEFAULT_FALL_THRESHOLD
 
 

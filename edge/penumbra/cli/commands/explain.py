@@ -8,7 +8,7 @@ import click
 from penumbra.cli import analysis_options
 from penumbra.cli.logs import log_to_stderr
 from penumbra.cli.training_options import require_writable
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 _LONGEST_HOLD_S = 600
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 
 @click.command("fetch-encoder")
@@ -22,8 +22,8 @@ def command(source: Path | None) -> None:
 
     It downloads 88 MB from huggingface.co, unless a good encoder is installed already.
     """
-    from penumbra.privacy.still_body.encoder import Encoder, encoder_path
-    from penumbra.privacy.still_body.fetch import install
+    from penumbra.vision.bodies.encoder import Encoder, encoder_path
+    from penumbra.vision.bodies.fetch import install
 
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")

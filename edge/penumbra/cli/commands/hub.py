@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from penumbra.cli.logs import log_to_stderr
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.system import installation
 
 if TYPE_CHECKING:

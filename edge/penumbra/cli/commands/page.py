@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.system import installation
 
 

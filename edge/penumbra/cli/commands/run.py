@@ -37,7 +37,7 @@ def command(config: Path | None, **flags: str | int | Path | None) -> None:
     from penumbra.daemon.camera import Camera
     from penumbra.daemon.node import CameraHungError, Node
     from penumbra.daemon.state_folder import claim
-    from penumbra.readiness import open_looker
+    from penumbra.pipeline.readiness import open_looker
     from penumbra.recognition.model import Model
     from penumbra.settings import load_settings
     from penumbra.system.footprint import release_start_up_code

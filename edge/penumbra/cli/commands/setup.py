@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.wizard.options import JOIN_PORT, Options
 
 _PORT = click.IntRange(1, 65535)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from penumbra.cli.shell import broker_from, broker_options, named, nodes_on, report
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 
 
 @click.command("test")

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from penumbra.cli import training_options
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.recognition.observation import FALL
 
 
@@ -36,7 +36,7 @@ def command(
     DATA is a manifest: a CSV file with the columns file, start_s, end_s and label, or a folder
     with such a segments.csv. Or it is a folder that has a folder of videos for each class.
     """
-    from penumbra.readiness import model_faults
+    from penumbra.pipeline.readiness import model_faults
     from penumbra_calibration.data.cache import SalienceCache
     from penumbra_calibration.data.manifest import SEGMENTS_FILE, load_clips, read_manifest
     from penumbra_calibration.training.class_folders import clips_by_class

@@ -48,11 +48,11 @@ def command(broker: str | None, config: Path | None, health: bool) -> None:
 
 def _follow(connection: "Connection", address: str, health: bool) -> None:
     """Show one line for each node, the most urgent first, and then each change."""
+    from penumbra.contract.topics import topic
     from penumbra.link.connection import Message
     from penumbra.link.descriptions import EventDescriber
     from penumbra.link.overview import LEAVES, overview, tally
     from penumbra.link.survey import look
-    from penumbra.link.topics import topic
 
     describer = EventDescriber(health=health)
     connection.subscribe([topic("+", "event")])

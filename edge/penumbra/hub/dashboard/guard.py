@@ -6,11 +6,11 @@ from ipaddress import ip_address
 from aiohttp import web
 from yarl import URL
 
+from penumbra.common.password_file import read_password
 from penumbra.hub.dashboard.logins import Logins
 from penumbra.hub.settings import HubSettings
-from penumbra.password_file import read_password
 from penumbra.system.host_names import own_names
-from penumbra.web_guard import SiteGuard
+from penumbra.web.guard import SiteGuard
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from typing import Any
 
-from penumbra.events import new_id
+from penumbra.contract.events import new_id
 from penumbra.hub.broker_link import BrokerLink
 from penumbra.hub.payloads import Report, Result
 

@@ -9,6 +9,7 @@ from typing import Annotated, TypeVar
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from penumbra.common.settings_file import describe_problems
 from penumbra.hub.accounts import LONGEST_PASSWORD, Account
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.core import Hub
@@ -20,8 +21,7 @@ from penumbra.hub.dashboard.requests import GroupRequests
 from penumbra.hub.incidents import Action
 from penumbra.hub.payloads import LONGEST_NOTE, printable
 from penumbra.hub.words import Words
-from penumbra.settings_file import describe_problems
-from penumbra.web_guard import add_headers
+from penumbra.web.guard import add_headers
 
 _LARGEST_BYTES = 16 * 1024
 _BODY_WITHIN_S = 5

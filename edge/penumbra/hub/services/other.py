@@ -7,7 +7,7 @@ from concurrent.futures import Future
 import apprise
 from apprise.attachment.memory import AttachMemory
 
-from penumbra.errors import InputError
+from penumbra.common.errors import InputError
 from penumbra.hub.outbox import Notification, Urgency
 from penumbra.hub.services.base import SendError, Service
 from penumbra.hub.settings import Contact

@@ -1,0 +1,71 @@
+"""How many frames a second are analysed."""
+
+import logging
+from collections import deque
+
+from penumbra.capture.frame_limits import OUTAGE_S, USEFUL_GAP_S
+
+_log = logging.getLogger(__name__)
+
+_LOWEST_USEFUL_HZ = 4
+_MAPS_AVERAGED = 60
+_SHORTEST_SAMPLE_S = 3.0
+_RECENT_S = 12.0
+
+
+class FrameRate:
+    """Warns once if the rate is too low to see a fall by."""
+
+    def __init__(self, source_name: str) -> None:
+        self._source_name = source_name
+        self._times: deque[float] = deque(maxlen=_MAPS_AVERAGED)
+        self._warned = False
+
+    def count(self, t: float) -> None:
+        # One long gap is an outage. A run of them is a slow camera.
+        if len(self._times) > 1 and t - self._times[-1] > OUTAGE_S > self._last_step_s():
+            self._times.clear()
+        self._times.append(t)
+        if self._warned or t - self._times[0] < _SHORTEST_SAMPLE_S or len(self._times) < 4:
+            return
+        if (rate_hz := self.hz(t)) < 0.98 * _LOWEST_USEFUL_HZ:
+            self._warned = True
+            _log.warning(
+                "The frame rate of %s is too low: %.1f fps are analysed, and falls will be missed. "
+                "Give it at least 5 fps, better 10",
+                self._source_name,
+                rate_hz,
+            )
+
+    def hz(self, now: float) -> float:
+        if len(self._times) < 2 or now - self._times[-1] > OUTAGE_S:
+            return 0.0
+        return (len(self._times) - 1) / max(self._times[-1] - self._times[0], 1e-3)
+
+    def _last_step_s(self) -> float:
+        return self._times[-1] - self._times[-2]
+
+
+class FrameGaps:
+    """Tells whether most of the recent time passed between frames too far apart to show a fall."""
+
+    def __init__(self) -> None:
+        self.too_many = False
+        self._last_t: float | None = None
+        self._gaps: deque[tuple[float, float]] = deque()
+
+    def count(self, t: float) -> None:
+        gap_s = 0.0 if self._last_t is None else t - self._last_t
+        if gap_s > USEFUL_GAP_S:
+            self._gaps.append((t - gap_s, t))
+        self._last_t, since = t, t - _RECENT_S
+        while self._gaps and self._gaps[0][1] < since:
+            self._gaps.popleft()
+        if not self._gaps:
+            self.too_many = False
+            return
+        lost_s = sum(end - max(start, since) for start, end in self._gaps)
+        # One long gap is an outage, which is over once a second frame has followed.
+        longest_s = max((end - max(start, since) for start, end in self._gaps), default=0.0)
+        slow = lost_s > _RECENT_S / 2 and lost_s - longest_s > OUTAGE_S
+        self.too_many = slow or gap_s > OUTAGE_S

@@ -1,0 +1,1 @@
+"""Small pieces that the node, the hub and the tools all use."""

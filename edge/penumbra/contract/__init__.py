@@ -1,0 +1,1 @@
+"""What a node and its clients say to each other, and the words for it."""

@@ -1,0 +1,102 @@
+"""What an incident is about: the one table of situations, with their ranks and words."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Situation(str, Enum):
+    """Each equals its word in the MQTT contract."""
+
+    FALL = "fall"
+    ON_FLOOR = "on_floor"
+    POSSIBLE_FALL = "possible_fall"
+    MAYBE_ON_FLOOR = "maybe_on_floor"
+    HELP = "help"
+    BEHIND_DOOR = "behind_door"
+    NOT_BACK = "not_back"
+    STILL = "still"
+    IN_BED_TOO_LONG = "in_bed_too_long"
+    NOT_UP = "not_up"
+    UNSEEN = "unseen"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+@dataclass(frozen=True)
+class Wording:
+    rank: int  #: the higher, the worse
+    title: str
+    sentence: str  #: for a carer, with `{who}`, `{where}` and `{when}`
+
+
+WORDINGS = {
+    Situation.FALL: Wording(10, "Fall", "{who} had a fall {where} at {when}, and is on the floor."),
+    Situation.ON_FLOOR: Wording(
+        9, "On the floor", "{who} has been on the floor {where} since before {when}."
+    ),
+    Situation.POSSIBLE_FALL: Wording(
+        8, "Possible fall", "{who} may have had a fall {where} at {when}."
+    ),
+    Situation.MAYBE_ON_FLOOR: Wording(
+        7,
+        "May be on the floor",
+        "{who} may be on the floor {where}, and had not been seen to get up by {when}.",
+    ),
+    Situation.HELP: Wording(6, "Call for help", "{who} called for help {where} at {when}."),
+    Situation.BEHIND_DOOR: Wording(
+        5, "Has not come out", "{who} went through a door {where} and had not come back by {when}."
+    ),
+    Situation.NOT_BACK: Wording(
+        4, "Not back in bed", "{who} got out of bed {where} and was not back in it by {when}."
+    ),
+    Situation.STILL: Wording(
+        3,
+        "No movement",
+        "{who} has not moved about {where} for a long time. The alert began at {when}.",
+    ),
+    Situation.IN_BED_TOO_LONG: Wording(
+        2,
+        "Resting for too long",
+        "{who} has been resting {where} for too long. The alert began at {when}.",
+    ),
+    Situation.NOT_UP: Wording(1, "Not up yet", "{who} was not up by {when} {where}."),
+    Situation.UNSEEN: Wording(
+        0,
+        "Not seen",
+        "{who} has not been seen at home for too long. The alert began at {when}, {where}.",
+    ),
+}
+
+#: A situation that a client does not know may be anything, so it ranks with the worst.
+UNKNOWN = Wording(10, "Needs help", "{who} may need help {where}, since {when}.")
+
+
+def wording_of(situation: str | None) -> Wording:
+    """Also for a word from the wire or the disk, which may be a newer release's."""
+    return next((words for known, words in WORDINGS.items() if known == situation), UNKNOWN)
+
+
+def situation_of(
+    kind: str,
+    reason: str | None = None,
+    evidence: str | None = None,
+    not_back_to: str | None = None,
+) -> Situation | None:
+    """What an incident's finer fields amount to. Stored incidents have only those."""
+    if kind == "fall":
+        return Situation.FALL if evidence == "on_floor" else Situation.POSSIBLE_FALL
+    if kind != "inactivity":
+        return Situation.HELP if kind == "help" else None
+    if evidence:
+        return Situation.ON_FLOOR if evidence == "on_floor" else Situation.MAYBE_ON_FLOOR
+    return Situation.NOT_BACK if not_back_to else _BY_REASON.get(reason or "")
+
+
+_BY_REASON = {
+    "still": Situation.STILL,
+    "resting": Situation.IN_BED_TOO_LONG,
+    "not_up": Situation.NOT_UP,
+    "out_of_view": Situation.BEHIND_DOOR,
+    "unseen": Situation.UNSEEN,
+}

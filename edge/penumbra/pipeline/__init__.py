@@ -1,0 +1,5 @@
+"""From frames to events."""
+
+from penumbra.pipeline.pipeline import Pipeline
+
+__all__ = ["Pipeline"]

@@ -1,1 +1,0 @@
-"""The last code that sees raw pixels."""

@@ -1,0 +1,1 @@
+"""The anonymised pictures that go with alerts."""

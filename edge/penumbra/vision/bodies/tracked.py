@@ -1,0 +1,179 @@
+"""One body over time: whether it has changed, and when it is worth another look."""
+
+from collections import deque
+from statistics import fmean
+
+import cv2
+import numpy as np
+
+from penumbra.common.geometry import Box
+from penumbra.vision.bodies.background import Levels, Mask, Patch, changed_share, mask_of, share_in
+from penumbra.vision.bodies.scene import Body, Look
+from penumbra.vision.motion.salience_map import GRID
+
+#: How much of the surroundings each look takes in. Several, since one cut may mislead.
+CONTEXTS = (1.6, 2.1, 1.35)
+_CHANGED_SHARE = 0.25
+_SAME_PLACE_IOU = 0.5
+_LEAST_FILLED = 0.1
+_NOBODY_BELOW = 0.2
+_MOST_RETAKES = 2
+#: Seconds between looks: while it changes, until there are enough, and from then on.
+_WATCHED_PACE = 1.2, 1.5, 20.0
+_SAME_FOR_LONG_S = 60.0  # a body watched so long without a change is looked at as seldom
+_MOVED_PACE = 2.5, 3.0, 120.0
+_USUAL_PACE = 10.0, 3.0, 120.0
+_HOLLOW = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
+
+
+class TrackedBody:
+    def __init__(self, number: int, t: float, box: Box, levels: Levels, *, arrived: bool) -> None:
+        self.number, self.box, self.arrived = number, box, arrived
+        self.cells = mask_of([box])
+        self.watched = False
+        self.room_known = arrived
+        self.filled = 0.0
+        self.asked_t = -np.inf
+        self.asked = 0
+        self.settled_t = t  #: when its silhouette last kept its place
+        self._since = self._unchanged_since = self._unwatched_t = t
+        self._snapshot = levels
+        self._looks: deque[Look] = deque(maxlen=len(CONTEXTS))
+        self._look: Look | None = None
+        self._looked_box = box
+        self._wider: Box | None = None
+        self._retakes = 0
+        self._moving = self._looked_while_moving = False
+        self._silhouette: Mask | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return self.filled < _LEAST_FILLED
+
+    @property
+    def may_be_person(self) -> bool:
+        """For all that the looks so far say."""
+        return self._look is None or self._look.person >= _NOBODY_BELOW
+
+    @property
+    def is_object(self) -> bool:
+        look = self._look
+        return len(self._looks) >= 2 and not self.may_be_person and bool(look and look.clear)
+
+    @property
+    def focus(self) -> Box:
+        """A silhouette may be a limb alone, or take in a chair. A look finds the whole person."""
+        look = self._look
+        if self._wider:
+            return self._wider
+        if look and self._looks and look.person >= 0.5:
+            return look.box
+        return self.box
+
+    @property
+    def extent(self) -> Box:
+        """What a look should take in. Its own box alone would shrink with every look."""
+        focus = self.focus
+        both = focus.union(self.box)
+        return both if not self.is_empty and both.area < 4 * focus.area else focus
+
+    def is_at(self, box: Box) -> bool:
+        return max(self.box.overlap(box), self.focus.overlap(box)) > 0.3
+
+    def is_same_person(self, other: "TrackedBody") -> bool:
+        """Looks from two silhouettes, such as a head and a foot, have found one person."""
+        seen = all(each._looks and each.focus is not each.box for each in (self, other))
+        return seen and self.focus.iou(other.focus) > _SAME_PLACE_IOU
+
+    def fit(self, t: float, patch: Patch) -> None:
+        if patch.box.iou(self.box) < _SAME_PLACE_IOU:
+            self._since = t
+            self._looks.clear()  # they may be of someone who has walked on and left a blanket
+        if not patch.box.shared_area(self.focus):
+            self._look = None
+        self.box, self.cells, self._silhouette = patch.box, patch.cells, None
+
+    def update(self, t: float, levels: Levels, foreground: Mask, threshold: float) -> None:
+        self.filled = share_in(foreground, self.box)
+        if not self.watched:
+            self._unwatched_t = t
+        if changed_share(levels, self._snapshot, self.cells, threshold) > _CHANGED_SHARE:
+            self._snapshot, self._unchanged_since = levels, t
+            self._looks.clear()
+            self._retakes, self._wider = 0, None
+
+    def note_motion(self, moving: bool) -> None:
+        """What a look saw while something moved there is no longer true when that has stopped."""
+        if self._looked_while_moving and not moving:
+            self._looks.clear()
+            self._looked_while_moving, self.asked_t = False, -np.inf
+        self._moving = moving
+
+    def relight(self, levels: Levels) -> None:
+        self._snapshot, self.room_known = levels, False
+
+    def needs_look(self, t: float) -> bool:
+        changing, gathering, resting = self._pace()
+        if not self._looks:
+            return t - self.asked_t >= changing
+        return t - self.asked_t >= (gathering if len(self._looks) < len(CONTEXTS) else resting)
+
+    def ask(self, t: float) -> float:
+        """Note that a look is on its way, and give its context."""
+        self.asked_t, self._looked_box = t, self.box
+        self._looked_while_moving = self._moving and self.watched
+        self.asked = self.asked + 1 if self._looks else 0
+        return CONTEXTS[self.asked % len(CONTEXTS)]
+
+    def hear(self, look: Look) -> None:
+        if look.t < self._unchanged_since:
+            self._look = self._look if look.cut_off else look
+            return
+        if look.cut_off and self._retakes < _MOST_RETAKES:
+            # Part of a person misleads. Look again at once, at more of them.
+            self._retakes, self._wider, self.asked_t = self._retakes + 1, look.box, -np.inf
+            return
+        self._wider = None
+        self._looks.append(look)
+        looks, weights = self._looks, [each.person + 1e-3 for each in self._looks]
+        postures = [(each.floor, each.furniture, each.upright) for each in looks]
+        floor, furniture, upright = np.average(postures, 0, weights).tolist()
+        box = Box(*np.average([each.box.edges for each in looks], 0, weights).tolist())
+        person, clear = fmean(each.person for each in looks), all(each.clear for each in looks)
+        self._look = Look(look.t, person, floor, furniture, upright, box, clear)
+
+    def shown(self) -> Body:
+        if self._silhouette is None:
+            self._silhouette = _coarse(self.cells)
+        return Body(
+            self.number,
+            self.focus,
+            self.box,
+            self._since,
+            self._unchanged_since,
+            self.arrived,
+            self.filled if self.room_known else None,
+            self._look,
+            len(self._looks),
+            None if self.is_empty else self._silhouette,
+        )
+
+    def _pace(self) -> tuple[float, float, float]:
+        if self.watched:
+            same_since = max(self._unchanged_since, self._unwatched_t)
+            is_same = self.asked_t - same_since >= _SAME_FOR_LONG_S
+            return (*_WATCHED_PACE[:2], _SAME_FOR_LONG_S) if is_same else _WATCHED_PACE
+        moved = self.box.iou(self._looked_box) < _SAME_PLACE_IOU
+        return _MOVED_PACE if moved else _USUAL_PACE
+
+
+def _coarse(cells: Mask) -> Mask:
+    """Without holes or narrow gaps, which could draw a face."""
+    shares = cv2.resize(cells.astype(np.float32), (GRID, GRID), interpolation=cv2.INTER_AREA)
+    margin = len(_HOLLOW)
+    filled = (shares > 0.4).view(np.uint8)
+    padded = cv2.copyMakeBorder(filled, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, _HOLLOW)
+    outlines, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    cv2.drawContours(closed, outlines, -1, (1,), cv2.FILLED)
+    return np.asarray(closed[margin:-margin, margin:-margin] > 0)

@@ -1,0 +1,1 @@
+"""Salience: the anonymous picture of what moves."""

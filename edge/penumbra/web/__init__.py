@@ -1,0 +1,1 @@
+"""What the set-up page and the hub's dashboard share."""

@@ -1,0 +1,44 @@
+"""Real people who lie still, and so become part of the median picture."""
+
+import numpy as np
+import pytest
+
+from penumbra.anonymizer.person_finder import PersonFinder
+from penumbra.vision.bodies.encoder import Encoder
+from penumbra_calibration.audit.lying import cover_of, fallen, falls_in
+from tests.support.footage import room
+
+
+@pytest.fixture(scope="module")
+def finder():
+    return PersonFinder(Encoder())
+
+
+@pytest.fixture(scope="module")
+def fall(data):
+    return fallen(next(each for each in falls_in(data / "home") if each.name == "le2i/001.mp4"))
+
+
+def test_someone_who_falls_and_lies_for_a_minute_is_covered_even_without_the_encoder(fall):
+    cover = cover_of(fall, fall.held(), None)
+    assert cover.body >= 0.99
+    assert cover.rest < 0.15
+
+
+def test_the_encoder_covers_someone_who_never_moves_behind_a_visitor(fall, finder):
+    cover = cover_of(fall, fall.visited(), finder)
+    assert cover.body >= 0.99
+    assert cover.rest < 0.25
+    assert cover_of(fall, fall.visited(), None).body < 0.5
+
+
+def test_someone_who_falls_onto_a_mattress_at_the_picture_s_edge_stays_covered(data, finder):
+    entries = falls_in(data / "other-rooms")
+    fall = fallen(next(each for each in entries if each.name == "up-fall/S1_A02_T3_cam1.mp4"))
+    cover = cover_of(fall, fall.held(), finder)
+    assert cover.body >= 0.99
+    assert cover.rest < 0.3
+
+
+def test_a_picture_too_dark_to_search_is_covered(finder):
+    assert finder.find(np.asarray(room() // 8)).all()

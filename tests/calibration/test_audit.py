@@ -1,0 +1,75 @@
+"""The audit passes on the product, and fails on leaks that are planted in it."""
+
+from itertools import islice
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from penumbra.anonymizer import stages
+from penumbra.capture.file import VideoFile
+from penumbra_calibration.audit import checks, recognition, resting
+from penumbra_calibration.audit.__main__ import audit
+from penumbra_calibration.audit.faces import FaceCount
+from tests.support.footage import write_video
+
+
+def run(data, check):
+    return CliRunner().invoke(audit, [str(data), check], catch_exceptions=False)
+
+
+@pytest.fixture
+def one_face(data, tmp_path, monkeypatch):
+    monkeypatch.setattr(checks, "RECIPES", {"lic-blur": checks.RECIPES["lic-blur"]})
+    monkeypatch.setattr(checks, "MAIN_RECIPES", ["lic-blur"])
+    frames = islice(VideoFile(data / "faces" / "head-pose-face-detection-female.mp4"), 13)
+    (tmp_path / "faces").mkdir()
+    write_video(tmp_path / "faces" / "one.mp4", [frame.colour()[::2, ::2] for frame in frames])
+    return tmp_path
+
+
+def test_the_product_passes_and_a_method_that_lets_faces_through_fails(one_face, monkeypatch):
+    assert run(one_face, "faces").exit_code == 0
+
+    obscure = stages.obscure
+    monkeypatch.setattr(stages, "obscure", lambda raw, *rest: raw // 2 + obscure(raw, *rest) // 2)
+    result = run(one_face, "faces")
+    assert result.exit_code == 1
+    assert "The audit fails: faces show in method lic-blur." in result.output
+
+
+def test_video_without_faces_proves_nothing_and_fails(tmp_path):
+    (tmp_path / "faces").mkdir()
+    write_video(tmp_path / "faces" / "blank.mp4", [np.zeros((48, 64, 3), np.uint8)] * 3)
+    result = run(tmp_path, "faces")
+    assert (result.exit_code, "proves nothing" in result.output) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("found", "found_faceless", "leaks"),
+    [(1, 0, False), (5, 0, True), (9, 7, False), (20, 7, True)],
+)
+def test_detections_count_only_beyond_the_detectors_own_rate(found, found_faceless, leaks):
+    assert FaceCount(131, found, 131, found_faceless).leaks == leaks
+
+
+@pytest.mark.extended
+@pytest.mark.timeout(1800)
+def test_a_pictogram_that_keeps_the_bodys_shape_fails(data, monkeypatch):
+    def with_silhouette(node, size):
+        shown = shown_by(node, size)
+        if resting.SILHOUETTE in shown:
+            body = Image.fromarray(shown[resting.SILHOUETTE])
+            shown[resting.PICTOGRAM] = np.asarray(body.crop(body.getbbox()).resize(size))
+        return shown
+
+    shown_by = resting.shown_by
+    monkeypatch.setattr(resting, "shown_by", with_silhouette)
+    monkeypatch.setattr(recognition, "showings", raw_alone)
+    result = run(data, "recognition")
+    assert (result.exit_code, "pictograms identify people" in result.output) == (1, True)
+
+
+def raw_alone(frames, rate_hz):
+    return {recognition.RAW: [(frame.t, frame.colour()) for frame in frames[::4]]}
