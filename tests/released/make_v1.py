@@ -15,10 +15,10 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+from penumbra.privacy.salience import LiveSalience
 
 from penumbra.capture.frame import Frame
 from penumbra.learning import learner
-from penumbra.privacy.salience import LiveSalience
 from penumbra.recognition.model import Model
 from penumbra.recognition.windows import WindowStream
 from penumbra.system.backup import write_backup

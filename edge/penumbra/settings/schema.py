@@ -3,10 +3,12 @@
 import os
 import re
 import socket
+from collections.abc import Mapping
 from datetime import time
 from pathlib import Path
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from penumbra.capture.settings import CameraSettings
 from penumbra.care.person_size import PersonSize
@@ -14,6 +16,7 @@ from penumbra.care.zones import TimeOfDay, Zone
 from penumbra.contract.event_types import EventType
 from penumbra.link.broker import BrokerSettings
 from penumbra.recognition.observation import DEFAULT_ACTION_THRESHOLD, DEFAULT_FALL_THRESHOLD
+from penumbra.settings.mistakes import find_mistakes
 from penumbra.settings.programs import Program
 from penumbra.settings.resident import ResidentSettings
 from penumbra.settings.setup_page import SetupPageSettings
@@ -77,6 +80,14 @@ class RemoteSettings(BaseModel):
         title="Report inactivity after",
         description="Time that a person may go without walking, in the room outside a rest zone.",
     )
+    in_bed_after_s: float = Field(
+        default=12 * 3600.0,
+        strict=True,
+        ge=20,
+        le=48 * 3600,
+        title="Report someone in bed after",
+        description="Time that a person may stay in bed, at any hour.",
+    )
     unseen_after_s: float = Field(
         default=12 * 3600.0,
         strict=True,
@@ -84,6 +95,12 @@ class RemoteSettings(BaseModel):
         le=48 * 3600,
         title="Report nobody seen after",
         description="Time in which someone at home should be seen up and moving, in any room.",
+    )
+    timers_off: tuple[Literal["still", "in_bed_too_long", "unseen"], ...] = Field(
+        default=(),
+        max_length=3,
+        title="Inactivity timers that are off",
+        description="For a room that should report falls only. The floor's timer is always on.",
     )
     seen_by: TimeOfDay | None = Field(
         default=None,
@@ -133,6 +150,23 @@ class RemoteSettings(BaseModel):
             raise ValueError(f"two zones are named {repeated!r}")
         return zones
 
+    @model_validator(mode="after")
+    def _adds_no_mistake(self, info: ValidationInfo) -> "RemoteSettings":
+        if info.context and (new := [m for m in self.mistakes if m not in info.context["known"]]):
+            raise ValueError(new[0])
+        return self
+
+    @property
+    def mistakes(self) -> list[str]:
+        """Those in a file are told as a fault, since a node that does not start sees no fall."""
+        return list(find_mistakes((self.night_from, self.night_until), self.seen_by, self.zones))
+
+    def changed(self, values: Mapping[str, Any]) -> "RemoteSettings":
+        """These settings with `values`. A new mistake is a `ValidationError` like any other."""
+        return RemoteSettings.model_validate(
+            self.model_dump(mode="json") | dict(values), context={"known": self.mistakes}
+        )
+
 
 def safe_name(name: str) -> str:
     """Fit for a topic, a folder and a Home Assistant id."""
@@ -150,6 +184,7 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
     state_dir: Path | None = None
     model: Path | None = None
     encoder: bool = True
+    second_check: bool = True
     thumbnail_style: ThumbnailStyle = "salience"
     thumbnail_actions: bool = False
     publish_actions: bool = True
