@@ -17,37 +17,14 @@ from penumbra.recognition.model import Model
 from penumbra.recognition.windows import WindowStream
 from penumbra.settings import load_settings
 from penumbra.vision.motion.salience_map import SalienceMap
-from tests.support.broker import Mosquitto
-from tests.support.contract import check_contract, schema
+from tests.support.contract import schema
 from tests.support.home import Home, a_fall, lying_still, write_video
 from tests.support.node import penumbra
-from tests.support.released import V1, state_folder
+from tests.support.released import V1, holds, state_folder
 
 STATE = json.loads((V1 / "state.json").read_text())
 CONFIRMED, INACTIVITY, SUSPECTED = (each["id"] for each in STATE["incidents"])
 CHANGES = json.loads((V1 / "settings.json").read_text())["changes"]
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with Mosquitto(tmp_path) as broker:
-        yield broker
-
-
-@pytest.fixture
-def carer(broker):
-    subscriber = broker.subscribe()
-    yield subscriber
-    check_contract(subscriber.messages)
-
-
-def holds(stored, shown):
-    """Later releases may add fields."""
-    if isinstance(stored, dict):
-        return all(holds(value, shown[key]) for key, value in stored.items())
-    if isinstance(stored, list):
-        return len(stored) == len(shown) and all(map(holds, stored, shown))
-    return stored == shown
 
 
 def assert_is_the_stored_node(carer):

@@ -5,7 +5,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-V1 = Path(__file__).parents[1] / "released" / "v1"
+V1 = Path(__file__).parents[1] / "released" / "v1"  # 46c87cb
+D950C0E = V1.with_name("d950c0e")
 STATE_FILES = ("outbox.sqlite", "settings.json", "lessons.npz", "setup-token.json")
 
 
@@ -19,3 +20,12 @@ def state_folder(folder, state=None):
             database.execute("DELETE FROM alerts")
             database.execute("UPDATE state SET document = ?", (state,))
     return folder
+
+
+def holds(stored, shown):
+    """Later releases may add fields."""
+    if isinstance(stored, dict):
+        return all(holds(value, shown[key]) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(stored) == len(shown) and all(map(holds, stored, shown))
+    return stored == shown
