@@ -1,5 +1,5 @@
 #!/bin/sh
-# Puts ntfy and promtool into the named folder, for the hub's tests.
+# Puts ntfy, promtool and nginx into the named folder, for the hub's tests.
 set -eu
 mkdir -p "$1"
 cd "$1"
@@ -12,15 +12,19 @@ if [ ! -x ntfy/bin/ntfy ] && ! command -v ntfy >/dev/null; then
     fi
 fi
 
-# Unpacked, not installed: Prometheus's package would start a service.
-if [ ! -x prometheus/usr/bin/promtool ] && ! command -v promtool >/dev/null; then
-    if command -v apt-get >/dev/null; then
-        if [ "$(id -u)" -eq 0 ]; then apt-get update -qq; fi
-        package=$(apt-cache pkgnames promtool | grep -x promtool || echo prometheus)
-        apt-get download -qq "$package"
-        dpkg-deb --extract "$package"_*.deb prometheus
-        rm "$package"_*.deb
-    else
-        echo "The test that needs promtool will be skipped. It comes with Prometheus." >&2
+# Unpacked, not installed: these packages would start a service.
+unpack() { # the folder, the program's path in it, and the package
+    if [ -x "$1/$2" ] || command -v "${2##*/}" >/dev/null; then return; fi
+    if ! command -v apt-get >/dev/null; then
+        echo "Tests that need ${2##*/} will be skipped. Install $3." >&2
+        return
     fi
-fi
+    if [ "$(id -u)" -eq 0 ]; then apt-get update -qq; fi
+    package=$(apt-cache pkgnames "${2##*/}" | grep -x "${2##*/}" || echo "$3")
+    apt-get download -qq "$package"
+    dpkg-deb --extract "$package"_*.deb "$1"
+    rm "$package"_*.deb
+}
+
+unpack prometheus usr/bin/promtool prometheus
+unpack nginx usr/sbin/nginx nginx

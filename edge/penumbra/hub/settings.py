@@ -144,6 +144,7 @@ class HubSettings(BrokerSettings):
     port: int = Field(default=8090, strict=True, ge=0, le=65535)  #: 0 takes any free one
     address: IPvAnyAddress = IPv4Address("127.0.0.1")
     hosts: Annotated[tuple[_HostName, ...], BeforeValidator(_as_list)] = ()
+    behind_https_proxy: bool = False
     dashboard_url: _WebUrl | None = None
     metrics_token_file: Path | None = None
     timezone: ZoneInfo | None = None
