@@ -1,4 +1,4 @@
-"""Installing the encoder, and watching on without it."""
+"""Watching on without the encoder."""
 
 import json
 import os
@@ -10,7 +10,7 @@ import pytest
 from penumbra.capture.frame import Frame
 from penumbra.pipeline import Pipeline
 from penumbra.settings import RemoteSettings
-from penumbra.vision.bodies.encoder import FILE_NAME, FOLDER_VARIABLE, Encoder, encoder_path
+from penumbra.vision.bodies.encoder import FILE_NAME, FOLDER_VARIABLE, encoder_path
 from penumbra.vision.bodies.looker import Looker
 from tests.support.home import a_fall, lying_still, write_video
 from tests.support.node import penumbra
@@ -19,8 +19,8 @@ from tests.support.scenes import shipped_model
 
 def spoil(folder, how):
     if how != "missing":
-        shutil.copytree(encoder_path().parent, folder, dirs_exist_ok=True)
-        whole = (folder / FILE_NAME).read_bytes()
+        shutil.copy(encoder_path().with_suffix(".crc"), folder)
+        whole = encoder_path().read_bytes()
         flipped = whole[:5_000_000] + bytes([whole[5_000_000] ^ 1]) + whole[5_000_001:]
         spoilt = {
             "cut off": whole[:-100],
@@ -38,19 +38,6 @@ def test_a_bad_encoder_gives_one_line_and_the_fall_is_still_seen(tmp_path, how):
     (line,) = result.stderr.splitlines()
     assert "fetch-encoder" in line
     assert "fall_suspected" in [json.loads(e)["event_type"] for e in result.stdout.splitlines()]
-
-
-@pytest.mark.parametrize(("contents", "cause"), [(None, "There is no"), (b"weights", "cut off")])
-def test_wrong_weights_are_refused_and_the_installed_encoder_stays(tmp_path, contents, cause):
-    shutil.copytree(encoder_path().parent, installed := tmp_path / "installed")
-    if contents:
-        (tmp_path / "model.safetensors").write_bytes(contents)
-    environment = os.environ | {FOLDER_VARIABLE: str(installed)}
-    result = penumbra("fetch-encoder", "--from", tmp_path, env=environment)
-    (line,) = result.stderr.splitlines()
-    assert (result.returncode, cause in line) == (2, True)
-    assert len(list(installed.iterdir())) == 2
-    Encoder(installed / FILE_NAME)
 
 
 @pytest.mark.parametrize("fails", [False, True], ids=["hangs", "fails"])

@@ -1,0 +1,1 @@
+"""Makes and measures the sentences of the second check."""

@@ -1,0 +1,1 @@
+"""The second check: a larger model, asked seldom. Only a few scores leave this package."""

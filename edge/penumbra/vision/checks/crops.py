@@ -1,0 +1,40 @@
+"""Cuts the grey square that a second check is shown: larger than a look's, and with more room."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from penumbra.capture.frame import Pixels
+from penumbra.common.geometry import Box
+from penumbra.vision.bodies.crops import _stretched, is_clear, square_around
+
+SIDE = 224
+_CONTEXT = 1.8
+_LEAST_SIDE = 0.55  # of the picture's shorter side
+_WHOLE = Box(0, 0, 1, 1)  # squeezed into a square, as the model's own pictures were
+
+
+def crop_for_check(
+    pictures: Sequence[Pixels], box: Box | None, aspect: float
+) -> tuple[Pixels, bool]:
+    """The crop of their mean, stretched like a look's, and whether a person would show in it."""
+    mean = np.asarray(np.mean(pictures, axis=0, dtype=np.float32).round(), np.uint8)
+    part = _square(box, aspect) if box else _WHOLE
+    return _stretched(_cut(mean, part)), is_clear(mean, part)
+
+
+def _square(box: Box, aspect: float) -> Box:
+    least = _LEAST_SIDE * min(aspect, 1) / _CONTEXT
+    y, half = box.centre[1], max(box.height, least) / 2
+    return square_around(Box(box.left, y - half, box.right, y + half), aspect, _CONTEXT)
+
+
+def _cut(picture: Pixels, part: Box) -> Pixels:
+    """Whatever lies outside the picture is a plain grey."""
+    left, top, right, bottom = np.multiply(part.edges, picture.shape[::-1] * 2).round().astype(int)
+    margin = max(0, -left, -top, right - picture.shape[1], bottom - picture.shape[0])
+    padded = np.pad(picture, margin, constant_values=np.median(picture[::8, ::8]))
+    inside = padded[top + margin : bottom + margin, left + margin : right + margin]
+    way = cv2.INTER_AREA if min(inside.shape) > SIDE else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(inside, (SIDE, SIDE), interpolation=way), np.uint8)

@@ -1,0 +1,1 @@
+"""What the two pretrained models share: their weights, their graphs and their files."""
