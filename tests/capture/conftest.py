@@ -15,9 +15,9 @@ def opened(monkeypatch):
     hasty = {"silence_s": 2.0, "first_retry_s": 0.001, "longest_retry_s": 0.1}
     with ExitStack() as stack:
 
-        def open_hasty(source, timeouts=None, hold=None, **settings):
+        def open_hasty(source, timeouts=None, hold=None, pin=None, **settings):
             monkeypatch.setattr(live, "Timeouts", partial(real, **hasty | (timeouts or {})))
             settings = CameraSettings(source=str(source), **settings)
-            return stack.enter_context(closing(open_source(settings, hold=hold)))
+            return stack.enter_context(closing(open_source(settings, hold=hold, pin=pin)))
 
         yield open_hasty

@@ -5,8 +5,9 @@ import socket
 import ssl
 import threading
 import time
-from collections.abc import Generator
-from contextlib import closing, suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime, timezone
 from urllib.parse import urlsplit
 
 import av
@@ -15,8 +16,10 @@ from penumbra.capture import streams
 from penumbra.capture.address import NetworkAddress, parse_source
 from penumbra.capture.hold import Hold
 from penumbra.capture.live import Arrival, CameraError, Timeouts
+from penumbra.capture.pin import CertificatePin
 from penumbra.capture.settings import CameraSettings
 from penumbra.common.errors import InputError
+from penumbra.common.memory_file import memory_file
 
 #: Some cameras lock an account for half an hour after five wrong passwords.
 _RETRY_LOGIN_AFTER_S = (30.0, 120.0, 600.0, 2100.0)
@@ -25,11 +28,14 @@ _KNOWS_SHA_256 = int(av.__version__.split(".")[0]) >= 19
 
 
 class NetworkCamera:
-    def __init__(self, address: NetworkAddress, settings: CameraSettings, hold: Hold) -> None:
+    def __init__(
+        self, address: NetworkAddress, settings: CameraSettings, hold: Hold, pin: CertificatePin
+    ) -> None:
         """Raises `InputError` if the settings for TLS cannot be used."""
         self._address = address
         self._settings = settings
         self._hold = hold
+        self._pin = pin
         self._verify = settings.camera_verify_tls or settings.camera_ca_file is not None
         self._tls = self._tls_context() if address.scheme in ("rtsps", "https") else None
         if self._verify and not self._tls:
@@ -46,13 +52,13 @@ class NetworkCamera:
         self._read_the_password_again()
         if time.monotonic() < self._retry_at:
             raise CameraError(self._refusal)
-        if self._verify:
-            self._check_certificate(timeouts)
-        arrivals = streams.network_frames(
-            self._address, self._tls_options(), self._hold, timeouts, stop
-        )
         try:
-            with closing(arrivals):
+            with (
+                self._tls_options(timeouts) as options,
+                closing(
+                    streams.network_frames(self._address, options, self._hold, timeouts, stop)
+                ) as arrivals,
+            ):
                 for arrival in arrivals:
                     self._refusals = 0
                     yield arrival
@@ -72,14 +78,30 @@ class NetworkCamera:
             if isinstance(address, NetworkAddress) and address != self._address:
                 self._address, self._retry_at = address, 0.0
 
-    def _tls_options(self) -> dict[str, str]:
-        """Always stated, since FFmpeg's default differs between versions."""
+    @contextmanager
+    def _tls_options(self, timeouts: Timeouts) -> Iterator[dict[str, str]]:
+        """Check the certificate, and give the options with which FFmpeg checks it again.
+
+        FFmpeg alone would call every failure an input/output error. `tls_verify` is always stated,
+        since its default differs between versions.
+        """
         if not self._tls:
-            return {}
-        # The FFmpeg in PyAV's wheels does not know where this system keeps its certificates.
-        ca_file = self._settings.camera_ca_file or ssl.get_default_verify_paths().cafile
-        trusted = {"ca_file": str(ca_file)} if self._verify and ca_file else {}
-        return {"tls_verify": str(int(self._verify)), **trusted}
+            yield {}
+            return
+        certificate = self._certificate(timeouts)
+        if self._verify:
+            # The FFmpeg in PyAV's wheels does not know where this system keeps its certificates.
+            ca_file = self._settings.camera_ca_file or ssl.get_default_verify_paths().cafile
+            yield {"tls_verify": "1", **({"ca_file": str(ca_file)} if ca_file else {})}
+        elif not self._pin.admits("{}:{}".format(*self._place), certificate):
+            raise CameraError(
+                "its certificate has changed, so it gets no password until that is accepted"
+            )
+        elif name := _verifiable_name(certificate):
+            with memory_file(ssl.DER_cert_to_PEM_cert(certificate).encode()) as pinned:
+                yield {"tls_verify": "1", "ca_file": pinned, "verifyhost": name}
+        else:
+            yield {"tls_verify": "0"}
 
     def _tls_context(self) -> ssl.SSLContext:
         try:
@@ -92,12 +114,16 @@ class NetworkCamera:
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # few cameras' certificates pass it
         if not self._verify:
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            # It only fetches the certificate, and must reach every old camera that FFmpeg does.
+            context.minimum_version = ssl.TLSVersion.MINIMUM_SUPPORTED
+            context.set_ciphers("DEFAULT:@SECLEVEL=0")
         return context
 
-    def _check_certificate(self, timeouts: Timeouts) -> None:
-        """FFmpeg checks it too, but calls every failure an input/output error."""
+    def _certificate(self, timeouts: Timeouts) -> bytes:
         try:
-            self._open_socket(timeouts).close()
+            with self._open_socket(timeouts) as link:
+                assert isinstance(link, ssl.SSLSocket)
+                return link.getpeercert(binary_form=True) or b""
         except ssl.SSLCertVerificationError as error:
             raise CameraError(
                 f"its certificate was not accepted ({error.verify_message.rstrip('.')}); "
@@ -119,8 +145,41 @@ class NetworkCamera:
             return bool(offers) and all(b"sha-256" in offer.lower() for offer in offers)
         return False
 
+    @property
+    def _place(self) -> tuple[str, int]:
+        url = urlsplit(str(self._address))
+        return url.hostname or "", url.port or _PORTS[url.scheme]
+
     def _open_socket(self, timeouts: Timeouts) -> socket.socket:
-        place = urlsplit(str(self._address))
-        port = place.port or _PORTS[place.scheme]
-        link = socket.create_connection((place.hostname, port), timeouts.open_s)
-        return self._tls.wrap_socket(link, server_hostname=place.hostname) if self._tls else link
+        link = socket.create_connection(self._place, timeouts.open_s)
+        return self._tls.wrap_socket(link, server_hostname=self._place[0]) if self._tls else link
+
+
+def _verifiable_name(der: bytes) -> str | None:
+    """A host that the certificate names. None if FFmpeg would refuse it even as its own authority.
+
+    Many cameras' certificates have expired or name nothing, and those cameras must still work.
+    """
+    from cryptography import x509  # several megabytes, which most nodes never need
+
+    try:
+        certificate = x509.load_der_x509_certificate(der)
+        extensions = [each.value for each in certificate.extensions]
+        common = certificate.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME)
+    except (ValueError, x509.DuplicateExtension, x509.InvalidVersion):
+        return None
+    now = datetime.now(timezone.utc)
+    if not certificate.not_valid_before_utc < now < certificate.not_valid_after_utc:
+        return None
+    names = [
+        str(name.value)
+        for extension in extensions
+        if isinstance(extension, x509.SubjectAlternativeName)
+        for name in extension
+        if isinstance(name, x509.DNSName | x509.IPAddress)
+    ]
+    # FFmpeg's TLS library takes the common name only as a server's one name, and never an address.
+    purposes = next((each for each in extensions if isinstance(each, x509.ExtendedKeyUsage)), None)
+    if len(common) == 1 and (not purposes or x509.oid.ExtendedKeyUsageOID.SERVER_AUTH in purposes):
+        names += [] if re.fullmatch(r"[0-9a-fA-F:.]+", name := str(common[0].value)) else [name]
+    return names[0].replace("*", "camera") if names and names[0].isascii() else None

@@ -51,3 +51,8 @@ class CameraSettings(BaseModel):
     camera_focus_m: float = Field(
         default=3.0, ge=0.1, le=100, description="Distance at which a Pi camera's focus is held"
     )
+
+    @property
+    def pin_file(self) -> Path | None:
+        """Where the camera's first certificate is kept, if there is a state folder."""
+        return None

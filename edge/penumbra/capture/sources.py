@@ -12,6 +12,7 @@ from penumbra.capture.hold import Hold
 from penumbra.capture.live import Connect, LiveSource
 from penumbra.capture.network import NetworkCamera
 from penumbra.capture.orientation import orient
+from penumbra.capture.pin import CertificatePin
 from penumbra.capture.playback import Playback
 from penumbra.capture.settings import CameraSettings
 
@@ -51,7 +52,11 @@ class Source(Protocol):
 
 
 def open_source(
-    settings: CameraSettings, *, start_s: float = 0.0, hold: Hold | None = None
+    settings: CameraSettings,
+    *,
+    start_s: float = 0.0,
+    hold: Hold | None = None,
+    pin: CertificatePin | None = None,
 ) -> Source:
     """Return at once, whether or not the camera answers. Stream time counts from `start_s`.
 
@@ -61,7 +66,8 @@ def open_source(
     upright, hold = partial(orient, settings=settings), hold or Hold()
     if isinstance(address, Path):
         return Playback(VideoFile(address), upright, hold, start_s=start_s)
-    return LiveSource(str(address), _connector(address, settings, hold), upright, start_s=start_s)
+    connect = _connector(address, settings, hold, pin or CertificatePin(settings.pin_file))
+    return LiveSource(str(address), connect, upright, start_s=start_s)
 
 
 def check_source(settings: CameraSettings) -> str:
@@ -70,15 +76,18 @@ def check_source(settings: CameraSettings) -> str:
     if isinstance(address, Path):
         VideoFile(address)
     else:
-        _connector(address, settings, Hold())
+        _connector(address, settings, Hold(), CertificatePin(None))
     return str(address)
 
 
 def _connector(
-    address: NetworkAddress | UsbDevice | CsiPort, settings: CameraSettings, hold: Hold
+    address: NetworkAddress | UsbDevice | CsiPort,
+    settings: CameraSettings,
+    hold: Hold,
+    pin: CertificatePin,
 ) -> Connect:
     if isinstance(address, NetworkAddress):
-        return NetworkCamera(address, settings, hold).frames
+        return NetworkCamera(address, settings, hold, pin).frames
     if isinstance(address, UsbDevice):
         return partial(streams.usb_frames, address, settings, hold)
     return csi.connector(address, settings, hold)

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
+from penumbra.capture.pin import PIN_FILE
 from penumbra.capture.settings import CameraSettings
 from penumbra.care.person_size import PersonSize
 from penumbra.care.zones import TimeOfDay, Zone
@@ -231,6 +232,10 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
             return Path(from_systemd.split(":")[0])
         home = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
         return home / "penumbra" / self.node
+
+    @property
+    def pin_file(self) -> Path:
+        return self.state_folder / PIN_FILE
 
     @property
     def remote(self) -> RemoteSettings:

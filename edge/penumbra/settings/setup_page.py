@@ -14,3 +14,8 @@ class SetupPageSettings(BaseModel):
     setup_address: IPvAnyAddress = IPv4Address("127.0.0.1")
     #: Further names by which a browser may ask for the page, such as a VPN's.
     setup_hosts: tuple[_HostName, ...] = Field((), max_length=16)
+    setup_behind_https_proxy: bool = False
+
+    @property
+    def setup_serves_https(self) -> bool:
+        return not (self.setup_address.is_loopback or self.setup_behind_https_proxy)
