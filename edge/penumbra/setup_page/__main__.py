@@ -7,17 +7,16 @@ import signal
 import socket
 import sys
 from contextlib import suppress
-
-from aiohttp import web
+from pathlib import Path
 
 from penumbra.setup_page.channel import Channel
 from penumbra.setup_page.guard import Guard
 from penumbra.setup_page.node_view import NodeView
 from penumbra.setup_page.routes import application
+from penumbra.web.certificate import lasting_certificate, server_context
+from penumbra.web.listener import serve
 
 _MOST_DESCRIPTORS = 512  # and so connections, and the memory that they can take
-_BACKLOG = 32
-_IDLE_S = 30  # a phone that leaves the network never closes its connections
 
 
 async def _serve(listener: socket.socket, channel: Channel) -> None:
@@ -28,15 +27,18 @@ async def _serve(listener: socket.socket, channel: Channel) -> None:
         await readable.wait()
         readable.clear()
     view, guard = NodeView(channel), Guard(greeting["token"], greeting["hosts"])
+    tls = None
+    if wanted := greeting.get("certificate"):
+        tls = server_context(lasting_certificate(Path(wanted["folder"]), wanted["hosts"]))
+
+    async def follow_the_node() -> None:
+        while True:
+            view.listen()
+            readable.clear()
+            await readable.wait()
+
     app = application(greeting, view, guard)
-    runner = web.AppRunner(app, auto_decompress=False, keepalive_timeout=_IDLE_S)
-    await runner.setup()
-    assert runner.server
-    await loop.create_server(guard.admitting(runner.server), sock=listener, backlog=_BACKLOG)
-    while True:
-        view.listen()
-        readable.clear()
-        await readable.wait()
+    await asyncio.gather(follow_the_node(), serve(app, guard, listener, tls))
 
 
 def main() -> None:

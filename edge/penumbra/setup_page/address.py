@@ -2,10 +2,11 @@
 
 import secrets
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from penumbra.settings import Settings
 from penumbra.settings.setup_page import SetupPageSettings
 from penumbra.stored import json_file
 from penumbra.system.host_names import own_names
@@ -31,6 +32,14 @@ def lasting_token(state_folder: Path) -> str:
     if not (stored := file.load()):
         file.save(stored := _Stored(token=secrets.token_urlsafe(18)))
     return stored.token
+
+
+def certificate_request(settings: Settings) -> dict[str, Any] | None:
+    """What the page's process needs to make and keep its certificate. None for plain HTTP."""
+    if not settings.setup_serves_https:
+        return None
+    hosts = [*settings.setup_hosts, *own_names(), str(settings.setup_address)]
+    return {"folder": str(settings.state_folder.absolute()), "hosts": hosts}
 
 
 def page_url(settings: SetupPageSettings, port: int, token: str) -> str:

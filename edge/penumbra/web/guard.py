@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
+from ipaddress import ip_address
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
@@ -27,6 +28,7 @@ class SiteGuard(ABC):
     """Refuses other hosts' names and other sites' requests, and limits strangers' connections."""
 
     def __init__(self, hosts: Collection[str], unknown_host: str) -> None:
+        self.requires_https = False
         self._unknown_host = unknown_host
         self._hosts = {*_LOOPBACK_NAMES, *(host.lower() for host in hosts)}
         self._strangers: dict[web.RequestHandler, None] = {}  # oldest first
@@ -61,6 +63,9 @@ class SiteGuard(ABC):
     def _check(self, request: web.Request) -> None:
         if not self._is_own_host(request):
             raise web.HTTPForbidden(text=self._unknown_host)
+        if self.requires_https and not request.secure and not _may_be_plain(request):
+            # Not a permanent redirect, which a browser would still follow once a proxy is set up.
+            raise web.HTTPTemporaryRedirect(f"https://{request.host}{request.rel_url}")
         if _is_from_another_site(request):
             raise web.HTTPForbidden(text="Other sites may not use this page.")
 
@@ -73,6 +78,13 @@ class SiteGuard(ABC):
 
 async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
     response.headers.update(_HEADERS)
+
+
+def _may_be_plain(request: web.Request) -> bool:
+    """A scraper or an HTTPS proxy on this machine puts nothing readable on the network."""
+    is_proxied = request.headers.get("X-Forwarded-Proto") == "https"
+    is_local = ip_address(request.remote or "::").is_loopback
+    return is_local and (is_proxied or request.path == "/metrics")
 
 
 def _is_from_another_site(request: web.Request) -> bool:
