@@ -202,13 +202,11 @@ actions:
             data:
               topic: "{{ root }}/command"
               qos: 1
-              # Older nodes refuse a command that has `by`.
               payload: >-
                 {% set command = {'command': answer[0], 'incident': answer[1], 'learn': 'learn' in answer} %}
                 {% set name = states.person | selectattr('attributes.user_id', 'eq', user)
                               | map(attribute='name') | first | default('') %}
-                {{ (dict(command, by=name[:100]) if name and state_attr(alert_sensor, 'takes_names')
-                    else command) | tojson }}
+                {{ (dict(command, by=name[:100]) if name else command) | tojson }}
           - condition: "{{ states(memory) != 'unavailable' }}"
           # This stops the ringing even if the node cannot be reached. Its next reminder undoes it.
           - variables:
@@ -315,7 +313,21 @@ actions:
               {{ news == 'problem' and state_attr(problem_sensor, 'blind') == 'dark'
                  and not state_attr(problem_sensor, 'faults') }}
             words: >-
-              {% set zone, reason, evidence = subject.get('zone'), subject.get('reason'), subject.get('evidence') %}
+              {% set zone, reason = subject.get('zone') or subject.get('not_back_to'), subject.get('reason') %}
+              {# A test keeps this equal to the table in penumbra/contract/situations.py. #}
+              {% set briefs = {
+                "fall": "Somebody has fallen and has not got up. They were seen on the floor.",
+                "on_floor": "Somebody is on the floor and has not got up. No fall was seen.",
+                "possible_fall": "Somebody may have fallen. The camera cannot tell whether they are on the floor.",
+                "maybe_on_floor": "Somebody may be on the floor, and has not been seen to get up.",
+                "help": "Somebody has called for help.",
+                "behind_door": "Somebody went through a door and has not come back.",
+                "not_back": "Somebody left their bed in the night and has not come back.",
+                "still": "Somebody in the room has not been up and moving for too long.",
+                "in_bed_too_long": "Somebody has been resting for too long.",
+                "not_up": "Somebody has not got up at the usual time.",
+                "unseen": "Nobody has been seen in the home for too long."
+              } %}
               {% set by, note = subject.get('by'), subject.get('note') %}
               {% if news == 'acknowledged' %} {{ by or 'Somebody' }} has acknowledged the alert.
               {% elif news == 'resident_all_right' %}
@@ -340,21 +352,8 @@ actions:
                 {% for fault in state_attr(problem_sensor, 'fault_details') or [] %} {{ fault.reason }} {{ fault.remedy }}
                 {% else %} {{ 'The node has a fault: %s.' % faults | join(', ') if faults else '' }}
                 {% endfor %}
-              {% elif subject.kind == 'fall' %} Somebody has fallen and has not got up.
-                {{ {'on_floor': 'They were seen on the floor.',
-                    'cannot_tell': 'The camera cannot tell whether they are on the floor.'}.get(evidence, '') }}
-              {% elif subject.kind == 'help' %} Somebody has called for help.
-              {% elif evidence == 'on_floor' %} Somebody is on the floor and has not got up. No fall was seen.
-              {% elif evidence == 'cannot_tell' %} Somebody may be on the floor, and has not been seen to get up.
-              {% elif subject.get('not_back_to') %} Somebody left "{{ subject.not_back_to }}" in the night and has not come back.
-              {% elif reason == 'still' %} Somebody in the room has not been up and moving for too long.
-              {% elif reason == 'resting' and zone %} Somebody has stayed too long in "{{ zone }}".
-              {% elif reason == 'resting' %} Somebody has been resting for too long.
-              {% elif reason == 'out_of_view' and zone %} Somebody went through "{{ zone }}" and has not come back.
-              {% elif reason == 'out_of_view' %} Somebody went out of view and has not come back.
-              {% elif reason == 'not_up' %} Somebody has not got up from "{{ zone }}" at the usual time.
-              {% elif reason == 'unseen' %} Nobody has been seen in the home for too long.
-              {% else %} Somebody may need help.
+              {% else %} {{ briefs.get(subject.get('situation'), 'Somebody may need help.') }}
+                {{ 'The place is "%s".' % zone if zone else '' }}
               {% endif %}
               {% if note %} Their note: "{{ note }}" {% endif %}
               {% if repeating %} This is a reminder. {% endif %}
@@ -378,7 +377,7 @@ actions:
             pushes: >-
               {% set aside = news in ['someone_seen', 'resident_all_right'] %}
               {% set tag = 'penumbra/' ~ (incident or news ~ '/' ~ device) ~ ('/aside' if aside else '') %}
-              {% set title = (subject.kind | capitalize ~ ': ' if loud and incident else '') ~ place %}
+              {% set title = (subject.get('title', 'Needs help') ~ ': ' if loud and incident else '') ~ place %}
               {% set common = {'tag': tag, 'ttl': 0, 'priority': 'high', 'actions': choices} %}
               {% set ringing = {'channel': 'alarm_stream', 'importance': 'high',
                                 'push': {'interruption-level': 'critical',

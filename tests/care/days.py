@@ -41,7 +41,7 @@ _RIGHT_EDGE = [[0.88, 0.1], [1, 0.1], [1, 1], [0.88, 1]]
 SETTINGS = RemoteSettings(
     zones=[
         {"name": "bathroom", "kind": "exit", "polygon": _DOORWAY, "limit_s": 20 * MINUTE},
-        {"name": "front door", "kind": "exit", "polygon": _RIGHT_EDGE},
+        {"name": "front door", "kind": "front_door", "polygon": _RIGHT_EDGE},
         {"name": "bed", "kind": "rest", "polygon": _MATTRESS, "up_by": "10:00"},
     ]
 )

@@ -19,7 +19,7 @@ UNSEEN_S = 7200
 ZONES = [
     {"name": "bathroom", "kind": "exit", "polygon": strip(0, 0.2), "limit_s": 1200},
     {"name": "bed", "kind": "rest", "polygon": strip(0.2, 0.4), "up_by": "09:00"},
-    {"name": "front door", "kind": "exit", "polygon": strip(0.8, 1)},
+    {"name": "front door", "kind": "front_door", "polygon": strip(0.8, 1)},
 ]
 
 #: Most have fooled the model, which is the worst that they can do.

@@ -1,11 +1,14 @@
 """`status`, `acknowledge`, `resolve` and `test`, and the first screen of `watch`."""
 
 import subprocess
+from datetime import datetime
 
 import pytest
 from click.testing import CliRunner
 
 from penumbra.cli import penumbra
+from penumbra.cli.modes import duration_s
+from penumbra.common.errors import InputError
 from penumbra.contract.topics import encode
 from penumbra.link import survey
 from penumbra.link.connection import Message
@@ -54,16 +57,15 @@ def test_a_status_that_follows_the_will_does_not_say_can_see():
     describer.line(Message("penumbra/a/availability", b"offline", False))
     assert describer.line(seeing) is None
     describer.line(Message("penumbra/a/availability", b"online", False))
-    assert describer.line(seeing).endswith("can see")
+    assert describer.line(seeing).text.endswith("can see")
 
 
-@pytest.mark.parametrize("released", [False, True])
-def test_an_incident_is_answered_without_its_id_if_it_is_the_only_one(broker, released):
-    with StandInNodes(broker, "hall", released=released) as nodes:
+def test_an_incident_is_answered_without_its_id_if_it_is_the_only_one(broker):
+    with StandInNodes(broker, "hall") as nodes:
         one = nodes.fall("hall")
         nodes.show("hall").wait_for_publish()
         assert run(broker, "acknowledge hall --by Ann").stdout == f"hall: {one} acknowledged\n"
-        assert nodes.commands[0].get("by") == (None if released else "Ann")
+        assert nodes.commands[0].get("by") == "Ann"
         two = nodes.fall("hall")
         nodes.show("hall").wait_for_publish()
         assert "has 2 open incidents" in str(run(broker, "resolve hall").exception)
@@ -73,6 +75,41 @@ def test_an_incident_is_answered_without_its_id_if_it_is_the_only_one(broker, re
         assert run(broker, "test").exit_code == 0
     sent = [each["command"] for each in nodes.commands]
     assert sent == ["acknowledge", "false_alarm", "resolve", "test"]
+
+
+@pytest.mark.parametrize(
+    ("length", "until", "expected_s"),
+    [
+        ("45m", None, 2700),
+        (" 1H 30 min", None, 5400),
+        ("1.5 days", None, 129600),
+        (None, "18:30", 1800),
+        (None, "6:00", 12 * 3600),
+        (None, "2027-01-12", 30 * 3600),
+        (None, "2027-01-10 19:00", 3600),
+    ],
+)
+def test_an_end_is_read_as_people_type_it(length, until, expected_s):
+    assert duration_s(length, until, datetime(2027, 1, 10, 18)) == expected_s
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        ("20", None),
+        ("0m", None),
+        ("-1h", None),
+        ("2 months", None),
+        ("", None),
+        ("1h", "19:00"),
+        (None, "25:00"),
+        (None, "2020-01-01"),
+        (None, "soon"),
+    ],
+)
+def test_an_end_that_is_unclear_is_refused(end):
+    with pytest.raises(InputError):
+        duration_s(*end, datetime(2027, 1, 10, 18))
 
 
 def test_nothing_is_called_done_that_no_node_did(broker, monkeypatch):

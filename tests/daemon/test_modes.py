@@ -3,7 +3,9 @@
 from datetime import datetime, timezone
 
 import pytest
+from click.testing import CliRunner
 
+from penumbra.cli import penumbra
 from tests.support.broker import wait_until
 from tests.support.cameras import MjpegCamera
 from tests.support.contract import schema
@@ -94,6 +96,22 @@ def test_away_waits_for_nobody_and_ends_when_somebody_comes_home(tmp_path, broke
         home.play(a_fall())
         carer.wait_for_event("fall_suspected")
         assert status(carer)["mode"] == "watching"
+
+
+def test_the_shell_sets_the_mode_and_the_status_says_who_asked(home, carer, broker):
+    def shell(words):
+        result = CliRunner().invoke(penumbra, [*words.split(), "--broker", broker.url])
+        assert result.exit_code == 0, result.output
+        wait_until(lambda: status(carer)["mode"] == result.stdout.split()[1])
+        return status(carer)["mode"], status(carer)["mode_by"]
+
+    assert shell("away flat --by Ann") == ("away", "Ann")
+    assert shell("pause flat --for 1m --by Bo") == ("paused", "Bo")
+    home.wait(61)
+    wait_until(lambda: (status(carer)["mode"], status(carer)["mode_by"]) == ("away", "Ann"))
+    assert shell("resume flat") == ("watching", None)
+    assert carer.ask("flat", "config/set", {"confirm_after_s": 600, "by": "Cy"})["ok"]
+    wait_until(lambda: status(carer)["changed_by"] == "Cy")
 
 
 def test_only_a_carer_ends_a_call_for_help(home, carer):

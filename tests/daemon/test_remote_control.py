@@ -49,13 +49,15 @@ def test_a_flood_of_changes_holds_up_no_alert(home, carer):
         carer.publish("penumbra/flat/config/set", {"remind_every_s": 60}, wait=False)
     home.play(a_fall())
     carer.wait_for_event("fall_suspected")
-    carer.wait_for("config/result", lambda answer: "too frequent" in answer.json.get("error", ""))
+    carer.wait_for("config/result", lambda answer: answer.json.get("code") == "too_frequent")
 
 
 def test_bad_commands_are_refused_as_the_schema_says(home, carer):
     for fields in [{}, {"command": "reboot"}, {"command": "resolve"}, {"command": "test", "x": 1}]:
         assert not schema("command").is_valid(fields)
-        assert not carer.ask("flat", "command", fields)["ok"]
+        assert carer.ask("flat", "command", fields)["code"] == "invalid"
+    ended = {"command": "resolve", "incident": "i-0"}
+    assert carer.ask("flat", "command", ended)["code"] == "unknown_incident"
     assert not carer.events()
 
 

@@ -185,7 +185,7 @@ def test_modes_presence_and_lessons_have_their_entities(assistant, home):
 
 def test_a_fall_rings_once_even_across_a_restart_and_is_answered(assistant, home, carer):
     fall(home)
-    wait_until(lambda: assistant.told("has not got up"))
+    wait_until(lambda: assistant.told("fallen"))
     time.sleep(SETTLE_S)
     notification, picture = assistant.ask("notifications")
     assert is_loud(notification)
@@ -250,7 +250,7 @@ def test_a_phone_that_is_gone_keeps_no_other_from_ringing(assistant, home):
 
     assistant.ask("lose_device", "first")
     fall(home)
-    (notification,) = wait_until(lambda: assistant.told("has not got up", "second"))
+    (notification,) = wait_until(lambda: assistant.told("fallen", "second"))
     assert "no longer registered" in notification["message"]
 
 
@@ -308,7 +308,7 @@ def test_a_fall_while_home_assistant_is_down_rings_with_its_age(assistant, home,
     fall(home)
     home.close()
     assistant.start()
-    wait_until(lambda: assistant.told("has not got up"))
+    wait_until(lambda: assistant.told("fallen"))
     time.sleep(SETTLE_S)
     (notification,) = assistant.rung()
     assert "1 h 35 min ago" in notification["message"]

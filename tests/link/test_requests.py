@@ -50,6 +50,7 @@ def test_a_flood_is_refused_and_holds_up_neither_commands_nor_later_changes():
     answers = [inbox.put("config/set", b'{"request_id": 7}', 0) for _ in range(500)]
     assert answers.count(None) == BURST
     assert json.loads(answers[-1]) == {
+        "code": "too_frequent",
         "ok": False,
         "error": "too frequent: send at most 10 a second",
         "request_id": 7,

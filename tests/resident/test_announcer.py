@@ -1,5 +1,7 @@
 """What is said when, for incidents as `care` lists them."""
 
+from dataclasses import replace
+
 from penumbra.care.incidents import OpenIncident
 from penumbra.contract.events import Event
 from penumbra.resident.announcer import Announcer, Sentence
@@ -84,7 +86,11 @@ def test_it_admits_that_an_alert_has_not_gone_out():
 
 def test_after_a_restart_it_takes_up_what_is_open():
     assert Room().hears(5, ANSWERED) == ["on_the_way"]
-    assert Room().hears(5, incident(kind="inactivity")) == ["calling_inactive"]
+    still = replace(incident(kind="inactivity"), details={"reason": "still"})
+    down = replace(still, id="b", details={"reason": "still", "evidence": "on_floor"})
+    assert Room().hears(5, still) == ["calling_inactive"]
+    assert Room().hears(5, still, down) == ["calling_on_floor"]
+    assert Room().hears(5, event="question")[0].startswith("ask")
 
 
 def test_an_alert_that_nobody_closes_is_repeated_less_often_but_never_dropped():

@@ -20,6 +20,8 @@ class Event:
     file: str | None = None  #: None from a `Detector`
     incident: str | None = None  #: the same in all events of one incident
     kind: str | None = None  #: of the incident
+    situation: str | None = None  #: what is wrong, if it opens or rings an incident
+    title: str | None = None  #: the situation in a few words, for a carer
     label: str | None = None  #: of an `action`
     confidence: float | None = None
     start: float | None = None
@@ -30,6 +32,7 @@ class Event:
     where: str | None = None
     cause: str | None = None  #: of `blind`
     remedy: str | None = None
+    rings_in_s: float | None = None  #: of a `question`
     _json: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     @property

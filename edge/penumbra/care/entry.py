@@ -201,7 +201,7 @@ class Care:
         events = self._sites.decide(self._now) + self._incidents.advance(t) + self._sites.advance(t)
         self._presence.advance(t)
         if self._mode.is_over(self._now):
-            self._set_mode(WATCHING)
+            self._set_mode(self._mode.after(self._now))
             sign = None
         if self._mode.name == "watching":
             events += self._inactivity.raise_if_overdue()
@@ -240,7 +240,7 @@ class Care:
             case commands.AllRight():
                 return self._all_right()
             case commands.SetMode(mode):
-                self._set_mode(mode)
+                self._set_mode(self._mode.changed_to(mode))
             case commands.PeerSighting():
                 if self._presence.hear_of(command):
                     self._end_away()

@@ -1,12 +1,13 @@
 """Incidents, from the first suspicion to their end. A pure state machine: time is handed in."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 from penumbra.care.state import SavedIncident
 from penumbra.contract.event_types import MOST_OPEN
 from penumbra.contract.events import Event, new_id
+from penumbra.contract.situations import Situation, situation_of, titled
 from penumbra.recognition.observation import Fall
 
 
@@ -33,6 +34,10 @@ class OpenIncident:
     acknowledged: bool
     details: Mapping[str, str | None]
 
+    @property
+    def situation(self) -> Situation | None:
+        return _situation(self)
+
 
 @dataclass
 class Incident:
@@ -51,6 +56,12 @@ class Incident:
         if (old := saved.fall) is not None:
             fall = Fall(old.track, old.confidence, old.start, old.before.box(), old.landing.box())
         return cls(**saved.model_dump(exclude={"fall"}), fall=fall)
+
+
+def _situation(incident: Incident | OpenIncident) -> Situation | None:
+    """It follows from the details, and so changes when they do."""
+    finer = (incident.details.get(key) for key in ("reason", "evidence", "not_back_to"))
+    return situation_of(incident.kind, *finer)
 
 
 class Incidents:
@@ -90,7 +101,7 @@ class Incidents:
                 if incident.id in due:
                     incident.confirmed, incident.quiet_s = True, 0.0
                     incident.details = {"evidence": "cannot_tell", **incident.details}
-                    events.append(self._event("fall_confirmed", incident, **incident.details))
+                    events.append(self._titled("fall_confirmed", incident, incident.details))
             elif incident.quiet_s >= self._rest_s(incident):
                 events.append(self._remind(incident))
         return events
@@ -101,10 +112,8 @@ class Incidents:
             return self._remind(newest)
         incident = Incident(new_id("i"), "fall", fall=fall)
         self._open[incident.id] = incident
-        details = {"incident": incident.id, "confidence": round(fall.confidence, 3)}
-        return Event(
-            "fall_suspected", self._now, details, span=(fall.start, self._now), track=fall.track
-        )
+        event = self._titled("fall_suspected", incident, {"confidence": round(fall.confidence, 3)})
+        return replace(event, span=(fall.start, self._now), track=fall.track)
 
     def declare(
         self,
@@ -117,7 +126,7 @@ class Incidents:
             return self._remind(newest)
         incident = Incident(new_id("i"), kind, confirmed=True, details=dict(details or {}))
         self._open[incident.id] = incident
-        return Event(kind, self._now, {"incident": incident.id, **incident.details}, span=span)
+        return replace(self._titled(kind, incident, incident.details), span=span)
 
     def due(self, t: float) -> set[str]:
         """The suspicions whose countdown will have ended at `t`."""
@@ -190,7 +199,7 @@ class Incidents:
 
     def _remind(self, incident: Incident) -> Event:
         incident.acknowledged, incident.quiet_s = False, 0.0
-        return self._event("reminder", incident, kind=incident.kind)
+        return self._titled("reminder", incident, {"kind": incident.kind})
 
     def find(self, incident_id: str) -> Incident:
         if incident_id not in self._open:
@@ -199,6 +208,9 @@ class Incidents:
 
     def _forget(self, incident: Incident) -> None:
         del self._open[incident.id]
+
+    def _titled(self, event_type: str, incident: Incident, details: Mapping[str, Any]) -> Event:
+        return self._event(event_type, incident, **{**details, **titled(_situation(incident))})
 
     def _event(self, event_type: str, incident: Incident, **details: Any) -> Event:
         return Event(event_type, self._now, {"incident": incident.id, **details})

@@ -212,7 +212,7 @@ def _place_of(
         # A door may be drawn round its frame, or as the floor in front of it.
         for point in (x, y), (x, person.box.bottom - 0.05 * person.box.height):
             for zone in zones:
-                if zone.kind == "exit" and zone.contains(point, margin=_DOOR_FRAME):
+                if zone.is_door and zone.contains(point, margin=_DOOR_FRAME):
                     return Place("out_of_view", zone.name)
     for zone in zones:
         margin = _TOSSING if zone.name in lately_in else 0.0

@@ -28,7 +28,7 @@ class Zone(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: str = Field(min_length=1, max_length=40)
-    kind: Literal["ignore", "rest", "exit"]
+    kind: Literal["ignore", "rest", "exit", "front_door"]
     polygon: tuple[tuple[_Fraction, _Fraction], ...] = Field(
         min_length=3,
         max_length=32,
@@ -47,7 +47,6 @@ class Zone(BaseModel):
         ge=20,
         le=48 * 3600,
         description="Takes the place of limit_s at night.",
-        exclude_if=lambda value: value is None,
     )
     up_by: TimeOfDay | None = Field(
         default=None,
@@ -59,22 +58,29 @@ class Zone(BaseModel):
         ge=20,
         le=12 * 3600,
         description="Time in which whoever leaves a rest zone at night should be back in it.",
-        exclude_if=lambda value: value is None,
     )
+    on_floor: bool = Field(
+        default=False, strict=True, description="The bed of this rest zone lies on the floor."
+    )
+
+    @property
+    def is_door(self) -> bool:
+        return self.kind in ("exit", "front_door")
 
     @property
     def is_front_door(self) -> bool:
         """Whoever leaves by it may be out all day."""
-        return self.kind == "exit" and self.limit_s is None
+        return self.kind == "front_door"
 
     @model_validator(mode="after")
     def _limits_suit_the_kind(self) -> "Zone":
-        if self.limit_s is not None and self.kind == "ignore":
-            raise ValueError("limit_s is for a rest zone or an exit")
+        for limit in "limit_s", "night_limit_s":
+            if getattr(self, limit) is not None and self.kind not in ("rest", "exit"):
+                raise ValueError(f"{limit} is for a rest zone or an exit")
         if self.up_by is not None and self.kind != "rest":
             raise ValueError("up_by is for a rest zone")
-        if self.night_limit_s is not None and (self.kind == "ignore" or self.is_front_door):
-            raise ValueError("night_limit_s is for a rest zone, or an exit that has limit_s")
+        if self.on_floor and self.kind != "rest":
+            raise ValueError("on_floor is for a rest zone")
         if self.back_within_s is not None and self.kind != "rest":
             raise ValueError("back_within_s is for a rest zone")
         return self

@@ -21,14 +21,7 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger(__name__)
 
-_COLOURS = {
-    **dict.fromkeys(["FALL CONFIRMED", "INACTIVITY OPEN", "HELP OPEN"], "red"),
-    **dict.fromkeys(["FALL", "OFFLINE", "BLIND", "FAULT", "PAUSED"], "yellow"),
-}
-
-
-def colour_of(line: str) -> str | None:
-    return next((colour for word, colour in _COLOURS.items() if word in line), None)
+COLOURS = {"calm": None, "warning": "yellow", "alert": "red"}  #: by a line's level
 
 
 def broker_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -102,7 +95,7 @@ def answer(
     from penumbra.link.survey import ask
 
     with nodes_on(broker) as (connection, nodes):
-        open_ids = [each["incident"] for each in named(node, nodes).incidents]
+        open_ids = [each.incident for each in named(node, nodes).incidents]
         if incident is None and len(open_ids) != 1:
             raise InputError(
                 f"{node} has {len(open_ids) or 'no'} open incidents",
@@ -111,9 +104,6 @@ def answer(
         fields = {"command": action, "incident": incident or open_ids[0]}
         given = {key: text for key, text in signature.items() if text}
         results = ask(connection, "command", {node: fields | given})
-        if given and "unknown key" in str(results[node].get("error")):
-            _log.warning("%s is too old to record --by and --note", node)
-            results = ask(connection, "command", {node: fields})
     done = {"acknowledge": "acknowledged", "resolve": "resolved"}.get(
         action, "closed as a false alarm"
     )

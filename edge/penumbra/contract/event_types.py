@@ -11,6 +11,7 @@ class EventType(str, Enum):
     FALL_CANCELLED = "fall_cancelled"
     INACTIVITY = "inactivity"
     HELP = "help"
+    QUESTION = "question"
     REMINDER = "reminder"
     ACKNOWLEDGED = "acknowledged"
     RESIDENT_ALL_RIGHT = "resident_all_right"

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from penumbra.contract.messages import FaultDetails
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -18,13 +20,10 @@ class Fault:
 
 def fault_fields(faults: Sequence[Fault]) -> dict[str, Any]:
     """As `status` and `health` carry them."""
-    details = [
-        {
-            "fault": fault.name,
-            "reason": fault.reason,
-            "remedy": fault.remedy,
-            "dismissible": fault.dismissible,
-        }
-        for fault in faults
-    ]
-    return {"faults": [fault.name for fault in faults], "fault_details": details}
+    details = tuple(
+        FaultDetails.model_construct(
+            fault=each.name, reason=each.reason, remedy=each.remedy, dismissible=each.dismissible
+        )
+        for each in faults
+    )
+    return {"faults": tuple(each.name for each in faults), "fault_details": details}

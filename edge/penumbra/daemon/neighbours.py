@@ -7,11 +7,13 @@ import math
 import unicodedata
 from collections import deque
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
 from penumbra.care import Care
 from penumbra.care.commands import PeerSighting
 from penumbra.contract.events import Event, new_id
+from penumbra.contract.fields import printable
+from penumbra.contract.messages import Seen
 from penumbra.link.session import Link
 
 _TELL_NEWS_EVERY_S = 1.0
@@ -19,16 +21,11 @@ _REPEAT_EVERY_S = 30.0
 _REMEMBERED_SIGHTINGS = 1000
 
 
-class SeenMessage(BaseModel):
-    home: str
-    sighting: str = Field(max_length=40)  #: the same in each repeat
-    age_s: float = Field(ge=0, allow_inf_nan=False)
-    gone_out: bool = False  #: they have since left by this node's front door
-
-
 def _folded(home: str) -> str:
     """Typed once for each node, so case, spaces and the kind of apostrophe must not part them."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", home).casefold())) or home
+    return "".join(
+        filter(str.isalnum, unicodedata.normalize("NFKC", home).casefold())
+    ) or printable(home)
 
 
 class Neighbours:
@@ -46,10 +43,14 @@ class Neighbours:
         events = []
         for payload in self._link.overheard():
             try:
-                seen = SeenMessage.model_validate_json(payload)
+                seen = Seen.model_validate_json(payload)
             except ValidationError:
                 continue
-            if _folded(seen.home) != _folded(self._home):
+            if (
+                seen.sighting is None
+                or seen.age_s is None
+                or _folded(seen.home) != _folded(self._home)
+            ):
                 continue
             # A repeat that the network held up would pass for a later sighting.
             if seen.sighting not in self._heard:
@@ -70,10 +71,10 @@ class Neighbours:
             self._told_t = now
             if is_news:
                 self._sighting = new_id("s")
-            seen = SeenMessage(
+            seen = Seen.model_construct(
                 home=self._home,
                 sighting=self._sighting,
                 age_s=round(now - up_t, 1),
                 gone_out=self._care.status.gone_out,
             )
-            self._link.mention(seen.model_dump_json().encode())
+            self._link.mention(seen.encoded())

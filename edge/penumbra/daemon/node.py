@@ -3,10 +3,12 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from penumbra.care.blindness import CAUSES
 from penumbra.care.commands import PowerCut, SetLocalTime
+from penumbra.contract import messages
+from penumbra.contract.errors import RequestError
 from penumbra.contract.events import Event
 from penumbra.contract.faults import fault_fields
 from penumbra.contract.topics import REQUESTS, encode
@@ -30,7 +32,7 @@ from penumbra.link.session import Link
 from penumbra.pipeline import Pipeline
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings, Settings
-from penumbra.settings.changes import RefusedError, RemoteChanges
+from penumbra.settings.changes import RemoteChanges
 from penumbra.system.notify import ServiceManager
 from penumbra.thumbnails.thumbnailer import Thumbnailer
 from penumbra.vision.bodies.looker import Looker
@@ -181,8 +183,10 @@ class Node:
     def _answer(self, request: Request) -> bytes:
         try:
             outcome = carry_out(request, self._pipeline, self._changes, self._faults)
-        except RefusedError as refusal:
-            return request.answer(error=str(refusal))
+        except RequestError as error:
+            return request.refusal(error.code, str(error))
+        if outcome.settings_by:
+            self._reporter.note_change(outcome.settings_by.by)
         self._report(outcome.events)
         self._faults.look_again()
         self._publish_config()
@@ -204,7 +208,7 @@ class Node:
             file.try_again()
         self._faults.look_again()
         cause = self._care.status.blind_cause
-        health = self._health.take(self._pipeline.now) | {
+        health: dict[str, Any] = self._health.take(self._pipeline.now) | {
             "outbox_depth": len(self._outbox),
             "instance": self._link.instance,
             "blind": self._pipeline.blind,
@@ -213,7 +217,7 @@ class Node:
             "blind_remedy": cause and CAUSES[cause].remedy,
             **fault_fields(self._faults.now()),
         }
-        self._reporter.retain("health", health)
+        self._reporter.retain("health", messages.Health.model_construct(**health).to_json())
 
     def _publish_config(self) -> None:
         self._reporter.retain("config", self._changes.in_force.model_dump(mode="json"))

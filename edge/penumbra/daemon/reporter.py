@@ -22,6 +22,8 @@ from penumbra.thumbnails.thumbnailer import Thumbnailer
 
 _log = logging.getLogger(__name__)
 
+_NOT_LOGGED = ("by", "note", "title")  # a carer's words are theirs, and could forge a line
+
 
 class Reporter:
     def __init__(
@@ -65,6 +67,10 @@ class Reporter:
         retained = {self._topic(leaf): each for leaf, each in topics.payloads(faults).items()}
         self._link.send(entries, retained, state)
 
+    def note_change(self, by: str | None) -> None:
+        """Somebody has changed the settings."""
+        self._topics.changed_by = by
+
     def retain(self, leaf: str, document: Mapping[str, Any]) -> None:
         self._link.send(retained={self._topic(leaf): encode(document)})
 
@@ -78,7 +84,6 @@ class Reporter:
             "time_trusted": clock_is_synchronised(),
         }
         if event.event_type != "action":
-            # A carer's words are theirs, and could forge a line.
-            told = (each for key, each in event.details.items() if key not in ("by", "note"))
+            told = (each for key, each in event.details.items() if key not in _NOT_LOGGED)
             _log.info("%s", " ".join(map(str, [event.event_type, *filter(None, told)])))
         return Outgoing(event.to_json() | stamp, self._thumbnails.draw(event))

@@ -6,8 +6,9 @@ from datetime import timedelta
 from typing import Any
 
 from penumbra.care import OpenIncident, Status
+from penumbra.contract import messages
 from penumbra.contract.faults import Fault, fault_fields
-from penumbra.contract.topics import encode
+from penumbra.contract.situations import titled
 from penumbra.daemon import wall_clock
 from penumbra.daemon.saved_state import DatedMode, IncidentExtras, SavedState
 from penumbra.link.outbox import Outgoing
@@ -24,6 +25,7 @@ class RetainedTopics:
         self._care = pipeline.care.status
         self._mode, self._place = self._care.mode, self._care.place
         self._place_since: str | None = None
+        self.changed_by: str | None = None  #: who last changed the settings
         self.notes = dict(saved.notes)  #: on each open incident
         self.mode = saved.mode if saved.mode.name == self._mode.name else DatedMode()
 
@@ -31,6 +33,8 @@ class RetainedTopics:
     def gist(self) -> tuple[object, ...]:
         """All that can change on it without an event."""
         return (
+            [each.situation for each in self._care.incidents],
+            self.changed_by,
             self._care.activity,
             self._care.blind,
             self._mode,
@@ -60,41 +64,46 @@ class RetainedTopics:
 
     def payloads(self, faults: Sequence[Fault]) -> dict[str, bytes]:
         """By the last part of their topic."""
-        fall: dict[str, str | None] = {"state": "clear", "incident": None, "since": None}
+        fall: dict[str, Any] = {"state": "clear", "incident": None, "since": None}
         if worst := self._care.worst_fall:
             state = "confirmed" if worst.confirmed else "suspected"
             fall = {"state": state, "incident": worst.id, "since": self.notes[worst.id].since}
         shown = worst or next(reversed(self._care.incidents), None)
         return {
             "thumbnail": (shown and self.notes[shown.id].thumbnail) or b"",
-            "fall": encode(fall),
-            "status": encode(self._status(faults)),
+            "fall": messages.Fall.model_construct(**fall).encoded(),
+            "status": self._status(faults).encoded(),
             "action": self._care.activity.encode() if self._settings.publish_actions else b"",
         }
 
-    def _status(self, faults: Sequence[Fault]) -> dict[str, Any]:
-        place, until = self._place, self.mode.until
-        presence = {"state": place.state, "zone": place.zone, "since": self._place_since}
+    def _status(self, faults: Sequence[Fault]) -> messages.Status:
+        place, care = self._place, self._care
+        presence: dict[str, Any] = {"state": place.state, "zone": place.zone}
+        presence["since"] = self._place_since
         if not self._settings.publish_presence:
             presence = {"state": "private", "zone": None, "since": None}
-        return {
-            "incidents": [self._summary(incident) for incident in self._care.incidents],
-            "blind": self._care.blind,
+        return messages.Status.model_construct(
+            incidents=tuple(map(self._listed, care.incidents)),
+            blind=care.blind,
             **fault_fields(faults),
-            "mode": self._mode.name,
-            "mode_until": until and wall_clock.rfc_3339(until),
-            "presence": presence,
-            "proposed_zones": [zone.model_dump(mode="json") for zone in self._care.proposed_zones],
-        }
+            mode=self._mode.name,
+            mode_until=self.mode.until,
+            mode_by=self._mode.by,
+            changed_by=self.changed_by,
+            presence=messages.Presence.model_construct(**presence),
+            proposed_zones=tuple(zone.model_dump(mode="json") for zone in care.proposed_zones),
+        )
 
-    def _summary(self, incident: OpenIncident) -> dict[str, Any]:
+    def _listed(self, incident: OpenIncident) -> messages.ListedIncident:
         notes = self.notes[incident.id]
-        return {
+        fields: dict[str, Any] = {
+            **incident.details,
+            **titled(incident.situation),
             "incident": incident.id,
             "kind": incident.kind,
             "since": notes.since,
             "time_trusted": notes.time_trusted,
             "confirmed": incident.confirmed,
             "acknowledged": incident.acknowledged,
-            **incident.details,
         }
+        return messages.ListedIncident.model_construct(**fields)

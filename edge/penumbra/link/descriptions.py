@@ -3,19 +3,22 @@
 import json
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from typing import Literal, NamedTuple
 
-from pydantic import TypeAdapter
-
+from penumbra.contract.messages import Event, Fall, Health, ListedIncident, Status, read
 from penumbra.contract.topics import ONLINE, topic
 from penumbra.link.connection import Message
 
-#: What a message that breaks the contract may raise while it is put into words.
-UNREADABLE = ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError
 _LONGEST_LINE = 300
 _LATE_AFTER_S = 30
-_RFC_3339 = TypeAdapter(datetime)
-_QUIET_EVENT_FIELDS = {"schema", "id", "event_type", "node", "time", "time_trusted", "t"}
+_QUIET_EVENT_FIELDS = {"schema", "id", "event_type", "node", "time", "time_trusted", "t", "title"}
+
+Level = Literal["calm", "warning", "alert"]
+
+
+class Line(NamedTuple):
+    text: str
+    level: Level = "calm"
 
 
 class EventDescriber:
@@ -28,7 +31,7 @@ class EventDescriber:
         self._told: dict[str, str] = {}
         self._offline: set[str] = set()
 
-    def line(self, message: Message) -> str | None:
+    def line(self, message: Message) -> Line | None:
         _, node, leaf = [*message.topic.split("/", 2), "", ""][:3]
         if leaf not in self._leaves or not message.payload:
             return None
@@ -38,13 +41,14 @@ class EventDescriber:
         elif leaf == "availability":
             self._offline.discard(node)
         try:
-            text, identity = _tell(leaf, message.payload, online=node not in self._offline)
-        except UNREADABLE:
-            text = identity = f"unreadable message on {leaf}"
-        if not text or self._told.get(message.topic) == identity:
+            line, event_id = _tell(leaf, message.payload, online=node not in self._offline)
+        except ValueError:
+            line, event_id = Line(f"unreadable message on {leaf}", "warning"), None
+        if not line.text or self._told.get(message.topic) == (event_id or line.text):
             return None
-        self._told[message.topic] = identity
-        return printable(f"{datetime.now():%H:%M:%S}  {node:<12}  {text}"[:_LONGEST_LINE])
+        self._told[message.topic] = event_id or line.text
+        text = f"{datetime.now():%H:%M:%S}  {node:<12}  {line.text}"
+        return Line(printable(text[:_LONGEST_LINE]), line.level)
 
 
 def printable(text: str) -> str:
@@ -52,69 +56,86 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
-def _tell(leaf: str, payload: bytes, *, online: bool) -> tuple[str, str]:
-    """The text, and what makes it news."""
+def _tell(leaf: str, payload: bytes, *, online: bool) -> tuple[Line, str | None]:
+    """The line, and the id if it is an event's."""
     if leaf == "availability":
-        text = "online" if payload == ONLINE else "OFFLINE"
-        return text, text
-    document = json.loads(payload)
-    if leaf == "event":
-        return _event(document), document["id"]
-    if leaf == "fall":
-        text = "no open fall" if document["state"] == "clear" else fall_words(document)
-    elif leaf == "status":
-        text = ", ".join(status_words(document, online=online))
-    else:
-        shown = ("fps", "lag_s", "cpu_percent", "temperature_c", "outbox_depth")
-        text = "health  " + "  ".join(f"{key}={document.get(key)}" for key in shown)
-    return text, text
+        return Line("online") if payload == ONLINE else Line("OFFLINE", "warning"), None
+    match read(leaf, payload):
+        case Event() as event:
+            return Line(_event(event, payload), "alert" if event.rings else "calm"), event.id
+        case Fall(state="clear"):
+            return Line("no open fall"), None
+        case Fall() as fall:
+            return Line(fall_words(fall), fall_level(fall)), None
+        case Status() as status:
+            text = ", ".join(status_words(status, online=online))
+            return Line(text, status_level(status)), None
+        case Health() as health:
+            shown = ("fps", "lag_s", "cpu_percent", "temperature_c", "outbox_depth")
+            return Line("health  " + "  ".join(f"{k}={getattr(health, k)}" for k in shown)), None
+    return Line(""), None
 
 
-def fall_words(fall: dict[str, Any]) -> str:
-    text = f"FALL {fall['state'].upper()}  incident {fall['incident']}"
-    if fall.get("since"):
-        text += f" since {_local(fall['since']):%a %H:%M:%S}"
-    return text + " (acknowledged)" * bool(fall.get("acknowledged"))
+def fall_level(fall: Fall) -> Level:
+    """Of one that is open."""
+    return "warning" if fall.state == "suspected" else "alert"
 
 
-def status_words(status: dict[str, Any], *, online: bool) -> Iterator[str]:
-    """Describe all but the falls. Of an offline node's status only the incidents still hold."""
-    for each in status["incidents"]:
-        if each["kind"] != "fall":
-            yield (
-                f"{each['kind'].upper()} OPEN  incident {each['incident']}"
-                + " (acknowledged)" * bool(each.get("acknowledged"))
-            )
-    if len(status["incidents"]) > 1:
-        yield f"{len(status['incidents'])} incidents open"
+def status_level(status: Status) -> Level:
+    """Whatever is confirmed is an alert, also of a kind or situation that is not known here."""
+    if any(each.confirmed for each in status.incidents):
+        return "alert"
+    is_amiss = status.incidents or status.blind or status.faults or status.mode == "paused"
+    return "warning" if is_amiss else "calm"
+
+
+def fall_words(fall: Fall) -> str:
+    return f"FALL {fall.state.upper()}  incident {fall.incident}{_since(fall.since)}"
+
+
+def _incident_words(incident: ListedIncident) -> str:
+    state = (
+        "OPEN" if incident.kind != "fall" else "CONFIRMED" if incident.confirmed else "SUSPECTED"
+    )
+    text = f"{incident.kind.upper()} {state}  incident {incident.incident}{_since(incident.since)}"
+    return f"{text}: {incident.heading}" + " (acknowledged)" * incident.acknowledged
+
+
+def status_words(status: Status, *, online: bool) -> Iterator[str]:
+    """Of an offline node's status only the incidents still hold."""
+    yield from map(_incident_words, sorted(status.incidents, key=lambda each: -each.wording.rank))
+    if len(status.incidents) > 1:
+        yield f"{len(status.incidents)} incidents open"
     if not online:
         return
-    if status["mode"] != "watching":
-        until = status["mode_until"]
-        yield status["mode"].upper() + (f" until {_local(until):%a %H:%M}" if until else "")
-    if status["mode"] != "paused":
-        yield f"BLIND ({status['blind']})" if status["blind"] else "can see"
-    yield from (f"FAULT ({fault})" for fault in status.get("faults", ()))
-    state, zone = status["presence"]["state"], status["presence"]["zone"]
+    if status.mode != "watching":
+        until = f" until {status.mode_until.astimezone():%a %H:%M}" if status.mode_until else ""
+        yield status.mode.upper() + until + (f" by {status.mode_by}" if status.mode_by else "")
+    if status.mode != "paused":
+        yield f"BLIND ({status.blind})" if status.blind else "can see"
+    yield from (f"FAULT ({fault})" for fault in status.faults)
+    state, zone = status.presence.state, status.presence.zone
     if state not in ("unknown", "private"):
         yield f"person {state.replace('_', ' ')}" + (f" ({zone})" if zone else "")
 
 
-def _event(event: dict[str, Any]) -> str:
-    fields = [
+def _event(event: Event, payload: bytes) -> str:
+    """Also shows the fields that the model does not know."""
+    parts = [f"{event.event_type:<15}" + ("" if event.t is None else f" t={event.t:.1f}")]
+    parts += [event.heading] if event.title or event.rings else []
+    parts += [
         f"{key}={value}"
-        for key, value in event.items()
+        for key, value in json.loads(payload).items()
         if key not in _QUIET_EVENT_FIELDS and value is not None
     ]
-    text = f"{event['event_type']:<15} t={event['t']:.1f}  {'  '.join(fields)}".rstrip()
-    if event["event_type"] == "resident_all_right":
-        text += '  (pressed "I am all right"; still open until a carer closes it)'
-    happened = _local(event["time"])
+    if event.event_type == "resident_all_right":
+        parts.append('(pressed "I am all right"; still open until a carer closes it)')
+    happened = event.time.astimezone()
     if (datetime.now().astimezone() - happened).total_seconds() > _LATE_AFTER_S:
-        doubt = "" if event.get("time_trusted") else ", by a clock that may be wrong"
-        text += f"  (late: happened {happened:%a %H:%M:%S}{doubt})"
-    return text
+        doubt = "" if event.time_trusted else ", by a clock that may be wrong"
+        parts.append(f"(late: happened {happened:%a %H:%M:%S}{doubt})")
+    return "  ".join(parts)
 
 
-def _local(time: str) -> datetime:
-    return _RFC_3339.validate_python(time).astimezone()
+def _since(time: datetime | None) -> str:
+    return f" since {time.astimezone():%a %H:%M:%S}" if time else ""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any, get_args
 
-from penumbra.care.modes import ModeName
+from penumbra.contract.commands import ModeName
 from penumbra.contract.event_types import EventType
 from penumbra.contract.topics import encode, topic
 
@@ -59,10 +59,7 @@ def _alerts(node: str) -> dict[str, dict[str, Any]]:
             "state_topic": topic(node, "status"),
             "value_template": f"{{{{ 'ON' if {_WAITING} else 'OFF' }}}}",
             "json_attributes_topic": topic(node, "status"),
-            # `takes_names` tells the blueprint that commands may have `by`.
-            "json_attributes_template": (
-                f"{{{{ {{'waiting': ({_WAITING})[-8:], 'takes_names': true}} | tojson }}}}"
-            ),
+            "json_attributes_template": f"{{{{ {{'waiting': ({_WAITING})[-8:]}} | tojson }}}}",
         },
         "fall": {
             "platform": "binary_sensor",

@@ -5,9 +5,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from penumbra.contract.messages import Fall, ListedIncident, Status, read
 from penumbra.contract.topics import ONLINE
 from penumbra.link.connection import Message
-from penumbra.link.descriptions import UNREADABLE, fall_words, printable, status_words
+from penumbra.link.descriptions import (
+    Level,
+    Line,
+    fall_level,
+    fall_words,
+    printable,
+    status_level,
+    status_words,
+)
 
 LEAVES = ("availability", "fall", "status", "health")
 
@@ -16,43 +25,41 @@ LEAVES = ("availability", "fall", "status", "health")
 class NodeState:
     node: str
     online: bool = False
-    documents: dict[str, dict[str, Any]] = field(default_factory=dict)  #: by leaf
+    status: Status | None = None
+    fall: Fall | None = None  #: None unless one is open
+    documents: dict[str, Any] = field(default_factory=dict)  #: as they were sent, by leaf
     unreadable: set[str] = field(default_factory=set)
 
     @property
-    def status(self) -> dict[str, Any]:
-        return self.documents.get("status", {})
-
-    @property
-    def incidents(self) -> list[dict[str, Any]]:
-        return list(self.status.get("incidents", ()))
+    def incidents(self) -> tuple[ListedIncident, ...]:
+        return self.status.incidents if self.status else ()
 
     @property
     def has_alert(self) -> bool:
-        return (
-            bool(self.incidents) or self.documents.get("fall", {}).get("state", "clear") != "clear"
-        )
+        return bool(self.incidents or self.fall)
 
     @property
     def is_well(self) -> bool:
-        status = self.status
-        is_amiss = status.get("blind") or status.get("faults") or status.get("mode") == "paused"
-        return self.online and bool(status) and not (is_amiss or self.unreadable or self.has_alert)
+        return self._level == "calm"
 
-    def line(self) -> str:
+    @property
+    def _level(self) -> Level:
+        of_status = status_level(self.status) if self.status else "warning"
+        if self.fall and of_status != "alert":
+            return fall_level(self.fall)
+        is_amiss = self.unreadable or not self.online
+        return "warning" if of_status == "calm" and is_amiss else of_status
+
+    def line(self) -> Line:
         words = [] if self.online else ["OFFLINE"]
-        falls = [each for each in self.incidents if each["kind"] == "fall"]
-        for each in falls:
-            state = "confirmed" if each.get("confirmed") else "suspected"
-            words.append(fall_words(each | {"state": state}))
-        if not falls and self.documents.get("fall", {}).get("state", "clear") != "clear":
-            words.append(fall_words(self.documents["fall"]))
+        if self.fall and not any(each.kind == "fall" for each in self.incidents):
+            words.append(fall_words(self.fall))
         if self.status:
             words += status_words(self.status, online=self.online)
         elif self.online and not self.unreadable:
             words.append("online, but has not said whether it sees")
         words += [f"unreadable message on {leaf}" for leaf in sorted(self.unreadable)]
-        return printable(f"{self.node:<12}  {', '.join(words)}")
+        return Line(printable(f"{self.node:<12}  {', '.join(words)}"), self._level)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -89,13 +96,11 @@ def _take(state: NodeState, leaf: str, payload: bytes) -> None:
         state.online = payload == ONLINE
         return
     try:
-        document = {**json.loads(payload)}
-        trial = NodeState(state.node, True, {leaf: document})
-        trial.line()
-        if leaf == "status" and not all(
-            isinstance(e["incident"], str) for e in document["incidents"]
-        ):
-            raise ValueError("an incident without an id")
-        state.documents[leaf] = document
-    except UNREADABLE:
+        message, state.documents[leaf] = read(leaf, payload), json.loads(payload)
+    except ValueError:
         state.unreadable.add(leaf)
+        return
+    if isinstance(message, Status):
+        state.status = message
+    elif isinstance(message, Fall) and message.state != "clear":
+        state.fall = message

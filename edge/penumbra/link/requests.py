@@ -6,13 +6,15 @@ from typing import Any
 
 import pydantic_core
 
-from penumbra.contract.topics import REQUESTS, encode
+from penumbra.contract.commands import LONGEST_REQUEST_ID
+from penumbra.contract.errors import ErrorCode, RequestError
+from penumbra.contract.messages import Result
+from penumbra.contract.topics import REQUESTS
 
 LARGEST_BYTES = 64 * 1024
 RATE_HZ = 10
 BURST = 30
 _DEEPEST = 6
-_LONGEST_REQUEST_ID = 200
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,17 @@ class Request:
     fields: dict[str, Any]
     request_id: str | int | None = None
 
-    def answer(
-        self, *, error: str | None = None, note: str | None = None, learned: bool | None = None
-    ) -> bytes:
-        optional = {"error": error, "note": note, "learned": learned, "request_id": self.request_id}
-        return encode({"ok": error is None} | {k: v for k, v in optional.items() if v is not None})
+    def answer(self, *, note: str | None = None, learned: bool | None = None) -> bytes:
+        return self._result(ok=True, note=note, learned=learned)
+
+    def refusal(self, code: ErrorCode, error: str) -> bytes:
+        return self._result(ok=False, code=code.value, error=error)
+
+    def _result(self, **fields: Any) -> bytes:
+        fields["request_id"] = self.request_id
+        return Result.model_construct(
+            **{k: v for k, v in fields.items() if v is not None}
+        ).encoded()
 
 
 class Inbox:
@@ -47,13 +55,17 @@ class Inbox:
             return None
         try:
             request = _parse(leaf, payload)
-        except ValueError as error:
-            return Request(leaf, {}).answer(error=str(error))
+        except RequestError as error:
+            return Request(leaf, {}).refusal(error.code, str(error))
         if retained and (leaf, request.fields.get("command")) != ("command", "help"):
-            return request.answer(error="sent with retain, so it may be old: send it without")
+            return request.refusal(
+                ErrorCode.RETAINED, "sent with retain, so it may be old: send it without"
+            )
         free_at = max(self._free_at[leaf], now) + 1 / RATE_HZ
         if free_at - now > (BURST + 0.5) / RATE_HZ or len(self._waiting) > 4 * BURST:
-            return request.answer(error=f"too frequent: send at most {RATE_HZ} a second")
+            return request.refusal(
+                ErrorCode.TOO_FREQUENT, f"too frequent: send at most {RATE_HZ} a second"
+            )
         self._free_at[leaf] = free_at
         self._waiting.append(request)
         return None
@@ -64,20 +76,22 @@ class Inbox:
 
 def _parse(leaf: str, payload: bytes) -> Request:
     if len(payload) > LARGEST_BYTES:
-        raise ValueError(f"too large: send at most {LARGEST_BYTES} bytes")
+        raise RequestError(ErrorCode.TOO_LARGE, f"too large: send at most {LARGEST_BYTES} bytes")
     try:
         fields = pydantic_core.from_json(payload.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        raise ValueError("not UTF-8 text") from None
+        raise RequestError(ErrorCode.MALFORMED, "not UTF-8 text") from None
     except ValueError as error:
-        raise ValueError(f"not valid JSON: {error}") from None
+        raise RequestError(ErrorCode.MALFORMED, f"not valid JSON: {error}") from None
     if not isinstance(fields, dict):
-        raise ValueError("not a JSON object")
+        raise RequestError(ErrorCode.MALFORMED, "not a JSON object")
     if _depth(fields) > _DEEPEST:
-        raise ValueError(f"nested too deeply: at most {_DEEPEST} levels")
+        raise RequestError(ErrorCode.MALFORMED, f"nested too deeply: at most {_DEEPEST} levels")
     request_id = fields.pop("request_id", None)
-    if not isinstance(request_id, str | int | None) or len(str(request_id)) > _LONGEST_REQUEST_ID:
-        raise ValueError(f"request_id: an integer, or up to {_LONGEST_REQUEST_ID} characters")
+    if not isinstance(request_id, str | int | None) or len(str(request_id)) > LONGEST_REQUEST_ID:
+        raise RequestError(
+            ErrorCode.MALFORMED, f"request_id: an integer, or up to {LONGEST_REQUEST_ID} characters"
+        )
     return Request(leaf, fields, request_id)
 
 

@@ -50,6 +50,9 @@ def model_faults(model: Model) -> list[Fault]:
 
 def settings_faults(settings: RemoteSettings) -> list[Fault]:
     faults = []
+    if mistakes := settings.mistakes:
+        remedy = "Correct it on the set-up page or in the settings file."
+        faults.append(Fault("settings", " ".join(f"{each}." for each in mistakes), remedy))
     if settings.fall_threshold > _HIGHEST_USEFUL_THRESHOLD:
         reason = "The fall threshold is so high that no fall is suspected."
         faults.append(Fault("fall_threshold", reason, "Lower it, or return it to its default."))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from penumbra.care import OpenIncident
 from penumbra.contract.event_types import STARTS_RINGING
 from penumbra.contract.events import Event
+from penumbra.contract.situations import wording_of
 
 _ASK_AFTER_S = 2.0  # a suspicion that ends sooner is not worth waking anyone for
 _UNREACHABLE_AFTER_S = 10.0
@@ -53,9 +54,11 @@ class Announcer:
         self._note(t, incidents, events, undelivered)
         kinds = {event.event_type for event in events}
         by_resident = any(event.details.get("reason") == "resident" for event in events)
-        before, now = self._told, self._situation(t, incidents)
+        before, now = self._told, self._sentence(t, incidents)
         if now is None:
             self._told = None
+            if "question" in kinds:
+                return self._ask
             if before is None:
                 return Sentence("cancelled") if by_resident else None
             return Sentence("cancelled" if before.key in _ASKING else "closed")
@@ -95,7 +98,7 @@ class Announcer:
         elif self._undelivered_since is None:
             self._undelivered_since = t
 
-    def _situation(self, t: float, incidents: Sequence[OpenIncident]) -> Sentence | None:
+    def _sentence(self, t: float, incidents: Sequence[OpenIncident]) -> Sentence | None:
         confirmed = [each for each in incidents if each.confirmed or each.acknowledged]
         if any(each.acknowledged and self._answers(each, confirmed[-1]) for each in confirmed):
             return Sentence("name_on_the_way" if self._carer else "on_the_way", self._carer)
@@ -103,8 +106,8 @@ class Announcer:
             since = self._undelivered_since
             if since is not None and t - since >= _UNREACHABLE_AFTER_S:
                 return Sentence("unreachable")
-            inactive = all(each.kind == "inactivity" for each in confirmed)
-            return Sentence("calling_inactive" if inactive else "calling")
+            wordings = (wording_of(each.situation) for each in confirmed)
+            return Sentence(max(wordings, key=lambda each: each.rank).spoken)
         # One suspicion that follows another must not sound like an all-clear.
         stands = any(t - seen_t >= _ASK_AFTER_S for seen_t in self._first_seen.values())
         return self._ask if stands or (incidents and self._told) else None

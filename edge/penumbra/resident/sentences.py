@@ -20,11 +20,15 @@ _MOST_FILES = 100
 _NOT_RECORDINGS = (".toml", ".txt", ".md", ".db", ".ini", ".bak")
 #: The family's version of the plainer sentence is preferred to the built-in finer one.
 _PLAINER = {
-    "ask_with_button": "ask",
-    "calling_inactive": "calling",
-    "still_calling": "calling",
-    "name_on_the_way": "on_the_way",
-    "nothing_open": "cancelled",
+    "ask_with_button": ("ask",),
+    "calling_inactive": ("calling",),
+    "calling_not_up": ("calling_inactive", "calling"),
+    "calling_unseen": ("calling_inactive", "calling"),
+    "calling_on_floor": ("calling",),
+    "calling_not_back": ("calling",),
+    "still_calling": ("calling",),
+    "name_on_the_way": ("on_the_way",),
+    "nothing_open": ("cancelled",),
 }
 
 
@@ -75,7 +79,7 @@ class Sentences:
     def _own(self, sentence: Sentence) -> Iterator[Path | tuple[str, str]]:
         if recording := self._carers.get(_folded(sentence.name or "")):
             yield recording
-        for key in (sentence.key, _PLAINER.get(sentence.key)):
+        for key in (sentence.key, *_PLAINER.get(sentence.key, ())):
             if key in self._recordings:
                 yield self._recordings[key]
             if key in self._words:

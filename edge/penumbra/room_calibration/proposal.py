@@ -119,7 +119,7 @@ def _ignore_zones(
     zones: Sequence[Zone],
     noisy: bool,
 ) -> Iterator[Finding]:
-    ignored, lived_in = _cells_of(zones, "ignore"), _cells_of(zones, "rest", "exit")
+    ignored, lived_in = _cells_of(zones, "ignore"), _cells_of(zones, "rest", "exit", "front_door")
     patches = [each for each in patches if ignored[each].mean() < _ALREADY_IGNORED_SHARE]
     places: Counter[str] = Counter()
     for patch in patches[:_MOST_NEW_ZONES]:

@@ -13,6 +13,7 @@ from typing import Any
 from penumbra.care import Care
 from penumbra.care.blindness import CAUSES
 from penumbra.common.errors import InputError
+from penumbra.contract.errors import ErrorCode
 from penumbra.contract.events import Event
 from penumbra.contract.topics import topic
 from penumbra.link.requests import Request
@@ -200,7 +201,7 @@ class SetupPage:
         request = Request(message["leaf"], message["fields"], message["request_id"])
         if time.monotonic() > message["expires_at"]:
             # Its sender has given up, and would not expect it to take effect now.
-            result = request.answer(error="it reached the node too late")
+            result = request.refusal(ErrorCode.EXPIRED, "it reached the node too late")
         elif request.leaf in ("calibration", "zone"):
             result = self._answer_own(request, pipeline, answer)
         else:
@@ -225,7 +226,7 @@ class SetupPage:
             ]:
                 change({"zones": [zone.model_dump(mode="json") for zone in zones]})
         except RefusedError as refusal:
-            return request.answer(error=str(refusal))
+            return request.refusal(ErrorCode.INVALID, str(refusal))
         return request.answer(note=". ".join(filter(None, notes)) or None)
 
 

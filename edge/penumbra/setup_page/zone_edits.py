@@ -30,8 +30,6 @@ def edited(zones: Sequence[Zone], fields: dict[str, Any]) -> list[Zone]:
         edit = ZoneEdit.model_validate(fields)
         result = _apply(edit, list(zones))
     except ValidationError as error:
-        if "night_limit_s is for" in str(error):
-            raise RefusedError("a door with a limit at night needs one by day too") from None
         places = [part for problem in error.errors() for part in problem["loc"]]
         advice = next((_ADVICE[key] for key in _ADVICE if key in places), "that is not a zone")
         raise RefusedError(advice) from None

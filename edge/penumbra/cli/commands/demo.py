@@ -118,8 +118,8 @@ def _play(
                     last_heard = time.monotonic()
                     if message.topic == topic(name, "thumbnail"):
                         thumbnail = message.payload or thumbnail
-                    elif line := describer.line(message):
-                        click.echo(line)
+                    elif told := describer.line(message):
+                        click.echo(told.text)
         finally:
             node.terminate()
             subscriber.close()

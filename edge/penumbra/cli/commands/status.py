@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from penumbra.cli.shell import broker_from, broker_options, colour_of, named, nodes_on
+from penumbra.cli.shell import COLOURS, broker_from, broker_options, named, nodes_on
 
 
 @click.command("status")
@@ -25,7 +25,8 @@ def command(
     if as_json:
         click.echo(json.dumps([node.to_json() for node in nodes], indent=2))
     else:
-        for line in [*(node.line() for node in nodes), tally(nodes)]:
-            click.secho(line, fg=colour_of(line))
+        for line in (node.line() for node in nodes):
+            click.secho(line.text, fg=COLOURS[line.level])
+        click.echo(tally(nodes))
     if check and not (nodes and all(node.is_well for node in nodes)):
         sys.exit(1)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from penumbra.cli.shell import broker_from, broker_options, colour_of
+from penumbra.cli.shell import COLOURS, broker_from, broker_options
 
 if TYPE_CHECKING:
     from penumbra.link.connection import Connection
@@ -38,7 +38,7 @@ def command(broker: str | None, config: Path | None, health: bool) -> None:
             _follow(connection, str(address), health)
         except BrokerError as error:
             connection.abandon()
-            _show(f"BROKER OFFLINE: {error}. No alert can show until it is back")
+            _show(f"BROKER OFFLINE: {error}. No alert can show until it is back", "warning")
         while True:
             time.sleep(_RETRY_S)
             with suppress(BrokerError):
@@ -62,18 +62,18 @@ def _follow(connection: "Connection", address: str, health: bool) -> None:
     # A long list of calm rooms would push an open fall off the screen.
     for node in nodes:
         if not node.is_well or len(nodes) <= _MOST_LISTED_WELL:
-            _show(f"{time.strftime('%H:%M:%S')}  {node.line()}")
+            text, level = node.line()
+            _show(f"{time.strftime('%H:%M:%S')}  {text}", level)
     _show(f"{time.strftime('%H:%M:%S')}  {tally(nodes)}")
     for message in messages:
         if (line := describer.line(message)) and message.topic.endswith(("/event", "/health")):
-            _show(line)
+            _show(*line)
     while True:
         for arrival in connection.exchange(1.0):
             if isinstance(arrival, Message) and (line := describer.line(arrival)):
-                _show(line)
+                _show(*line)
 
 
-def _show(line: str) -> None:
-    colour = colour_of(line)
-    rings = (colour == "red" or " reminder " in line) and sys.stdout.isatty()
-    click.secho(line + "\a" * rings, fg=colour, bold=colour is not None)
+def _show(text: str, level: str = "calm") -> None:
+    rings = level == "alert" and sys.stdout.isatty()
+    click.secho(text + "\a" * rings, fg=COLOURS[level], bold=level != "calm")
