@@ -17,6 +17,11 @@ def wait_for_faults(carer, names):
 
 def test_damage_is_a_fault_until_a_carer_has_seen_it(tmp_path, broker, carer):
     folder = state_folder(tmp_path / "state" / "main")
+    (folder / "settings.json").write_text('{"version":1,"changes":{}}')
+    with Home(folder, broker.url):
+        carer.wait_for_event("fall_suspected")
+    carer.wait_for("availability", lambda message: message.payload == b"offline")
+    (folder / "lessons.npz.spare").unlink()  # the lesson would silence the fall below
     for name in STATE_FILES:
         with (folder / name).open("r+b") as file:
             file.write(bytes(512))
@@ -25,7 +30,7 @@ def test_damage_is_a_fault_until_a_carer_has_seen_it(tmp_path, broker, carer):
         assert len(status["incidents"]) == 3
         home.play(a_fall())
         carer.wait_for("event", lambda _: len(carer.events("fall_suspected")) == 2)
-        health = carer.wait_for("health").json
+        health = carer.wait_for("health", lambda message: message.json["faults"]).json
     (details,) = health["fault_details"]
     assert "lessons, outbox, settings" in details["reason"]
     assert details["dismissible"]

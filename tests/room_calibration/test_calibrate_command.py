@@ -52,7 +52,9 @@ def test_only_what_is_agreed_to_is_stored(tmp_path, video):
     result = calibrate(video, tmp_path, "--empty-s", 8, answers="n\nY\nno\n")
     assert result.stdout.index("No picture is stored") < result.stdout.index("[Y/n]")
     assert stored(tmp_path) == ["calibration.json", "settings.json"]
-    assert list(json.loads((tmp_path / "settings.json").read_text())["changes"]) == ["person_size"]
+    assert list(json.loads((tmp_path / "settings.json").read_text())["document"]["changes"]) == [
+        "person_size"
+    ]
 
 
 def test_with_a_camera_it_leads_through_the_steps(tmp_path):

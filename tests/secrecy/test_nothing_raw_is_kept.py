@@ -31,7 +31,9 @@ from tests.support.node import PENUMBRA, NodeProcess
 PNG = re.compile(rb"\x89PNG.*?IEND", re.DOTALL)
 LOOPBACK = "127.0.0.1"
 STATE_FILES = {"lock"} | {
-    f"outbox.sqlite{ending}" for ending in ("", "-journal", ".part", ".part-journal")
+    f"outbox.sqlite{copy}{ending}"
+    for copy in ("", ".spare")
+    for ending in ("", "-journal", ".part", ".part-journal")
 }
 CORE_DUMP_SWITCH = "/proc/self/coredump_filter"
 

@@ -89,6 +89,7 @@ def test_a_bad_broker_address_is_refused_without_its_password(place):
         ({"fall_threshold": "0.6"}, "number"),
         ({"fall_threshold": None}, "number"),
         ({"remind_every_s": -1}, "greater than"),
+        ({"seen_by": "03:00"}, "outside the night"),
         ({"zones": [BED, BED]}, "two zones are named 'bed'"),
         ({"zones": [BED | {"polygon": BOW_TIE}]}, "in order round the edge"),
         ({"zones": [BED | {"polygon": [[0, 0], [320, 0], [320, 240]]}]}, "less than or equal to 1"),
@@ -122,13 +123,6 @@ def test_a_new_default_is_no_edit_of_the_file(tmp_path):
     shutil.copy(V1 / "settings.json", tmp_path / "released.json")
     for name in ("ours.json", "released.json"):
         assert RemoteChanges(NextRelease(), tmp_path / name).in_force.fall_threshold == 0.5
-
-
-def test_another_releases_value_is_kept_for_it(tmp_path):
-    path, foreign = tmp_path / "settings.json", {"value": 1, "file_value": 2, "written": {}}
-    path.write_text(json.dumps({"version": 1, "changes": {"yet_to_come": foreign}}))
-    RemoteChanges(RemoteSettings(), path).change({"confirm_after_s": 20})
-    assert json.loads(path.read_text())["changes"]["yet_to_come"] == foreign
 
 
 def test_the_published_schema_and_the_manual_are_up_to_date():

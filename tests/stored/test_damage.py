@@ -1,4 +1,4 @@
-"""Seeded harm to each stored file: the node's readers survive it, and lose nothing untold."""
+"""Seeded harm to each stored file: one bad copy loses nothing, and two are told."""
 
 import json
 import os
@@ -15,16 +15,16 @@ from hypothesis import strategies as st
 
 from penumbra.care import Care
 from penumbra.contract.topics import encode
-from penumbra.daemon.state_reader import mend, read_state
+from penumbra.daemon import wall_clock
+from penumbra.daemon.state_reader import read_state
 from penumbra.learning.store import lessons_file
 from penumbra.link.outbox import Outbox
 from penumbra.settings import RemoteSettings
 from penumbra.settings.changes import RemoteChanges
 from penumbra.setup_page.address import lasting_token
 from penumbra.stored import notices
-from penumbra.stored.documents import sealed
 from tests.support.outgoing import outgoing
-from tests.support.released import STATE_FILES, V1, state_folder
+from tests.support.released import D950C0E, STATE_FILES, V1, state_folder
 
 SECTOR = 512
 SWEEP = int(os.environ.get("SWEEP", 40))
@@ -33,7 +33,7 @@ INCIDENTS = [each["id"] for each in STATE["incidents"]]
 
 
 def read_outbox(folder):
-    outbox = Outbox(folder / "outbox.sqlite", mend)
+    outbox = Outbox(folder / "outbox.sqlite", read_state)
     memory = read_state(outbox.state)
     care = Care(RemoteSettings(), memory, memory.mode.resumed())
     care.tick(1000)
@@ -59,8 +59,6 @@ READERS = {
 def in_use(tmp_path_factory):
     """A released node's folder, after this release has run in it."""
     folder = state_folder(tmp_path_factory.mktemp("state"))
-    outbox = Outbox(folder / "outbox.sqlite", mend)
-    outbox.add([], sealed(read_state(outbox.state)).decode())
     return folder, {name: read(folder) for name, read in READERS.items()}
 
 
@@ -92,29 +90,47 @@ def harm(path, chance):
     return bytes(content)
 
 
+@pytest.mark.parametrize("copy", ["", ".spare"])
 @pytest.mark.parametrize("name", STATE_FILES)
-def test_no_harm_to_a_file_loses_anything_untold(tmp_path, in_use, name):
+def test_no_harm_to_one_copy_loses_anything(tmp_path, in_use, name, copy):
     original, whole = in_use
     told = 0
     for seed in range(SWEEP):
         folder = Path(shutil.copytree(original, tmp_path / str(seed)))
-        wreck = harm(folder / name, random.Random(seed))
-        found = READERS[name](folder)
+        wreck = harm(folder / f"{name}{copy}", random.Random(seed))
+        assert READERS[name](folder) == whole[name], seed
         if raised := faults(folder):
             told += 1
-            assert any(copy.read_bytes() == wreck for copy in folder.glob(f"{name}.*")), seed
-        if not raised or (name != "outbox.sqlite" and raised == ["damaged_state"]):
-            assert found == whole[name], seed
-        assert (READERS[name](folder), faults(folder)) == (found, raised), seed
+            assert raised == ["damaged_state"], seed
+            assert any(each.read_bytes() == wreck for each in folder.glob("*.damaged")), seed
+        assert (READERS[name](folder), faults(folder)) == (whole[name], raised), seed
         notices.dismiss(folder)
-        assert (READERS[name](folder), faults(folder)) == (found, []), seed
+        assert (READERS[name](folder), faults(folder)) == (whole[name], []), seed
         shutil.rmtree(folder)
     assert told > SWEEP / 2
 
 
 @pytest.mark.parametrize("name", STATE_FILES)
-def test_no_harm_to_a_released_file_stops_a_start(tmp_path, name):
+def test_no_harm_to_both_copies_loses_anything_untold(tmp_path, in_use, name):
+    original, whole = in_use
+    lost = 0
+    for seed in range(SWEEP):
+        folder, chance = Path(shutil.copytree(original, tmp_path / str(seed))), random.Random(seed)
+        harm(folder / name, chance)
+        harm(folder / f"{name}.spare", chance)
+        found, raised = READERS[name](folder), faults(folder)
+        if found != whole[name]:
+            lost += 1
+            assert raised == ["lost_state"] * (name == "outbox.sqlite") + ["damaged_state"], seed
+        assert (READERS[name](folder), faults(folder)) == (found, raised), seed
+        shutil.rmtree(folder)
+    assert lost > SWEEP / 4
+
+
+@pytest.mark.parametrize("name", STATE_FILES)
+def test_no_harm_to_a_first_release_file_stops_a_start(tmp_path, monkeypatch, name):
     """They have no checksum and no spare, so a changed digit can pass unnoticed."""
+    monkeypatch.setattr(wall_clock, "rfc_3339", lambda: "2026-07-02T03:14:00.000+00:00")
     for seed in range(SWEEP // 2):
         folder = state_folder(tmp_path / str(seed))
         harm(folder / name, random.Random(seed))
@@ -122,106 +138,81 @@ def test_no_harm_to_a_released_file_stops_a_start(tmp_path, name):
         shutil.rmtree(folder)
 
 
-def test_an_outbox_without_its_first_sector_keeps_its_alerts_and_incidents(tmp_path, in_use):
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("settings.json", b'"value":20.0', b'"value":21.0'),
+        ("outbox.sqlite", b'"acknowledged":true', b'"acknowledged":null'),
+        ("outbox.sqlite", b'"time_trusted":false', b'"time_trusted":true '),
+        ("outbox.sqlite", b'"t": 55.0', b'"t": 56.0'),
+    ],
+)
+def test_the_checksums_of_version_1_are_still_compared(tmp_path, name, before, after):
+    content = (D950C0E / "node" / name).read_bytes()
+    assert before in content
+    (tmp_path / name).write_bytes(content.replace(before, after))
+    READERS[name](tmp_path)
+    assert "damaged_state" in faults(tmp_path)
+
+
+def test_an_outbox_that_has_vanished_comes_back_from_its_spare(tmp_path, in_use):
     original, whole = in_use
     folder = Path(shutil.copytree(original, tmp_path / "state"))
-    with (folder / "outbox.sqlite").open("r+b") as file:
-        file.write(bytes(SECTOR))
-    alerts, memory = read_outbox(folder)
-    assert (alerts, memory.incidents) == (
-        whole["outbox.sqlite"][0],
-        whole["outbox.sqlite"][1].incidents,
-    )
+    (folder / "outbox.sqlite").unlink()
+    assert (read_outbox(folder), faults(folder)) == (whole["outbox.sqlite"], ["damaged_state"])
 
 
-def test_an_incident_that_only_its_alerts_tell_of_is_reopened(tmp_path):
-    path = tmp_path / "outbox.sqlite"
-    life = ["fall_suspected", "fall_confirmed", "closed"]
-    alerts = [outgoing(each, incident=f"i-{n}") for n in (1, 2, 3) for each in life[:n]]
-    Outbox(path).add(alerts, "a state that is wrecked")
-    outbox = Outbox(path, mend)
-    incidents = read_state(outbox.state, outbox.salvaged).incidents
-    assert [(each.id, each.confirmed) for each in incidents] == [("i-1", False), ("i-2", True)]
+def test_a_spare_that_a_power_cut_left_behind_is_brought_up_to_date_without_a_fault(tmp_path):
+    path, spare = tmp_path / "outbox.sqlite", tmp_path / "outbox.sqlite.spare"
+    outbox = Outbox(path)
+    outbox.add([sent := outgoing()], "before")
+    behind = spare.read_bytes()
+    outbox.remove(sent.id)
+    outbox.add([waiting := outgoing()], "after")
+    spare.write_bytes(behind)
+    assert (list(Outbox(path)), faults(tmp_path)) == ([waiting], [])
+    path.write_bytes(b"")
+    assert (list(reopened := Outbox(path)), reopened.state) == ([waiting], "after")
 
 
-def places_in(value, place=()):
-    yield place
-    if isinstance(value, dict | list):
-        for key in value if isinstance(value, dict) else range(len(value)):
-            yield from places_in(value[key], (*place, key))
-
-
-def test_one_invalid_field_costs_no_incident():
-    for *path, key in list(places_in(STATE))[1:]:
-        if key == "incidents" or path == ["incidents"]:
-            continue
-        holder = state = json.loads(json.dumps(STATE))
-        for step in path:
-            holder = holder[step]
-        holder[key] = [[]]
-        reading = mend(json.dumps(state).encode())
-        memory = read_state(reading.value)
-        assert len(memory.incidents) == 3, (path, key)
-        assert key == "id" or [each.id for each in memory.incidents] == INCIDENTS
-        assert reading.condition == "damaged" or key in ("up_and_moving", "certain")
-        assert "wait" in [*path, key] or memory.wait.still_s > 36
-
-
-def test_one_invalid_zone_costs_no_other_setting(tmp_path):
-    path = state_folder(tmp_path) / "settings.json"
-    path.write_text(path.read_text().replace("[0.85,0.7]", "[8.5,0.7]"))
-    in_force = READERS["settings.json"](tmp_path)
-    assert ([zone.name for zone in in_force.zones], in_force.fall_threshold) == (["Bathroom"], 0.5)
-    assert faults(tmp_path) == ["damaged_state"]
-
-
-def from_a_newer_release(folder, what):
-    if what.endswith(".json"):
-        (folder / what).write_text(
-            (folder / what).read_text().replace('"version":1', '"version":2')
-        )
-        return folder / what
-    with closing(sqlite3.connect(folder / "outbox.sqlite")) as database, database:
-        if what == "state":
-            database.execute("UPDATE state SET document = ?", (json.dumps(STATE | {"version": 2}),))
+@pytest.mark.parametrize("name", ["outbox.sqlite", "settings.json"])
+def test_a_newer_releases_file_is_kept_and_told(tmp_path, in_use, name):
+    folder = Path(shutil.copytree(in_use[0], tmp_path / "state"))
+    for path in folder.glob(f"{name}*"):
+        if name == "settings.json":
+            path.write_text(path.read_text().replace('"version":2', '"version":3'))
         else:
-            database.execute("PRAGMA user_version = 2")
-    return folder / "outbox.sqlite"
-
-
-@pytest.mark.parametrize("what", ["state", "database", "settings.json", "setup-token.json"])
-def test_a_newer_file_is_read_and_never_written(tmp_path, in_use, what):
-    path = from_a_newer_release(state_folder(tmp_path), what)
-    before = path.read_bytes()
-    assert READERS[path.name](tmp_path) == in_use[1][path.name]
-    Outbox(tmp_path / "outbox.sqlite", mend).add([alert := outgoing()])
-    RemoteChanges(RemoteSettings(), tmp_path / "settings.json").change({"confirm_after_s": 42})
-
-    assert list(Outbox(tmp_path / "outbox.sqlite", mend))[-1] == alert
-    assert READERS["settings.json"](tmp_path).confirm_after_s == 42
-    assert (path.read_bytes(), faults(tmp_path)) == (before, ["newer_state"])
+            with closing(sqlite3.connect(path)) as database:
+                database.execute("PRAGMA user_version = 3")
+    newer = (folder / name).read_bytes()
+    READERS[name](folder)
+    assert "damaged_state" in faults(folder)
+    assert newer in [each.read_bytes() for each in folder.glob("*.damaged")]
 
 
 def test_a_locked_outbox_is_read_and_written_once_it_is_free(tmp_path):
     path = state_folder(tmp_path) / "outbox.sqlite"
     with closing(sqlite3.connect(path)) as other:
         other.execute("BEGIN EXCLUSIVE")
-        outbox = Outbox(path, mend)
+        outbox = Outbox(path, read_state)
         outbox.add([alert := outgoing()])
         assert "locked" in outbox.problem
     outbox.store()
     assert outbox.on_disk
-    reopened = Outbox(path, mend)
+    reopened = Outbox(path, read_state)
     assert [each.id for each in read_state(reopened.state).incidents] == INCIDENTS
     assert (len(reopened), list(reopened)[-1]) == (2, alert)
 
 
+STEPS = ["alert", "harm", "harm the spare", "restart", "dismiss"]
+
+
 @settings(max_examples=25)
-@given(st.lists(st.tuples(st.sampled_from(["alert", "harm", "restart", "dismiss"]), st.randoms())))
-def test_over_any_life_each_alert_is_kept_or_a_fault_is_showing(steps):
+@given(st.lists(st.tuples(st.sampled_from(STEPS), st.randoms())))
+def test_over_any_life_each_alert_is_kept_or_a_carer_is_asked_to_check(steps):
     with tempfile.TemporaryDirectory() as name:
         path = state_folder(folder := Path(name)) / "outbox.sqlite"
-        outbox = Outbox(path, mend)
+        outbox, spare = Outbox(path, read_state), folder / "outbox.sqlite.spare"
         for step, chance in steps:
             showing = faults(folder)
             if step == "alert":
@@ -229,9 +220,11 @@ def test_over_any_life_each_alert_is_kept_or_a_fault_is_showing(steps):
                 assert outbox.on_disk
             elif step == "harm" and path.stat().st_size > SECTOR:
                 harm(path, random.Random(chance.random()))
+            elif step == "harm the spare" and spare.stat().st_size > SECTOR:
+                harm(spare, random.Random(chance.random()))
             elif step == "restart":
-                before, outbox = list(outbox), Outbox(path, mend)
-                assert list(outbox) == before or faults(folder)
+                before, outbox = list(outbox), Outbox(path, read_state)
+                assert list(outbox) == before or "lost_state" in faults(folder)
             elif step == "dismiss":
                 notices.dismiss(folder)
                 showing = []

@@ -102,7 +102,7 @@ def test_what_a_restore_replaces_is_kept_and_stays_out_of_later_backups(archive,
     restore_backup(archive, old)
     kept = [path.read_text() for path in old["config"].glob(".before-restore-*/main.toml")]
     assert "edited since" in kept
-    assert write_backup(archive, old) == 3
+    assert write_backup(archive, old) == 4
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")

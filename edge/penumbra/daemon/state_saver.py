@@ -6,7 +6,6 @@ from penumbra.care import Status
 from penumbra.care.state import SavedWait
 from penumbra.daemon.saved_state import DatedMode, IncidentExtras, SavedState, this_boot
 from penumbra.pipeline import Pipeline
-from penumbra.stored.documents import sealed
 
 _COUNTDOWN_EVERY_S = 1.0
 _REMINDERS_EVERY_S = 60.0
@@ -46,7 +45,7 @@ class StateSaver:
         self._kept = SavedState(
             **snapshot, notes=notes, mode=mode, untold=untold, boot_id=self._boot_id
         )
-        return sealed(self._kept).decode()
+        return self._kept.model_dump_json()
 
     def _wait_is_stale(self) -> bool:
         """The card has the person somewhere else, or waiting for longer than they have been."""

@@ -12,8 +12,7 @@ from pydantic import BaseModel, Field
 
 from penumbra.common.geometry import Box
 from penumbra.learning.lesson import MOST_LESSONS, Kind, Lesson
-from penumbra.stored import Reading, StoredFile
-from penumbra.stored.documents import read_document
+from penumbra.stored import StoredFile
 
 
 class _Entry(BaseModel):
@@ -44,26 +43,22 @@ def _encode(lessons: Sequence[Lesson]) -> bytes:
     return file.getvalue()
 
 
-def _decode(content: bytes) -> Reading[Sequence[Lesson]]:
-    """A lesson silences alarms, so one that is in any doubt is left out."""
-    index = read_document(str(_array(content, "index")).encode(), _Index)
-    if index.value is None or index.condition != "whole":
-        return Reading(None, index.condition)
+def _decode(content: bytes) -> Sequence[Lesson]:
+    index = _Index.model_validate_json(str(_array(content, "index")))
     lessons = []
-    for number, entry in enumerate(index.value.lessons):
+    for number, entry in enumerate(index.lessons):
         rows = _array(content, f"arr_{number}")
-        if rows is not None and rows.dtype == np.int8 and rows.ndim == 2 and rows.size:
-            place = Box(*entry.place) if entry.place else None
-            lessons.append(
-                Lesson(entry.id, entry.kind, entry.time, entry.feature_version, rows, place)
-            )
-    return Reading(lessons, "whole" if len(lessons) == len(index.value.lessons) else "damaged")
+        if rows.dtype != np.int8 or rows.ndim != 2 or not rows.size:
+            raise ValueError("these are no descriptors")
+        place = Box(*entry.place) if entry.place else None
+        lessons.append(Lesson(entry.id, entry.kind, entry.time, entry.feature_version, rows, place))
+    return lessons
 
 
-def _array(content: bytes, name: str) -> NDArray[Any] | None:
+def _array(content: bytes, name: str) -> NDArray[Any]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             # Read to its end first: only then is its checksum compared.
             return np.asarray(np.load(io.BytesIO(archive.read(f"{name}.npy"))))
-    except Exception:  # zipfile, its codecs and NumPy share no narrower base
-        return None
+    except Exception as error:  # zipfile, its codecs and NumPy share no narrower base
+        raise ValueError(f"{name} cannot be read") from error

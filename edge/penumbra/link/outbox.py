@@ -12,7 +12,6 @@ from typing import Any
 
 from penumbra.contract.event_types import STARTS_RINGING
 from penumbra.link.outbox_file import Contents, OutboxFile
-from penumbra.stored import Reading
 
 _log = logging.getLogger(__name__)
 
@@ -51,20 +50,16 @@ class Outgoing:
         return self.worth == 0
 
 
-def _as_it_is(state: bytes) -> Reading[str]:
-    return Reading(state.decode(errors="replace"), "whole")
-
-
 class Outbox:
     """Holds events until the broker accepts them. Not thread-safe: the link guards it."""
 
-    def __init__(self, path: Path, mend: Callable[[bytes], Reading[str]] = _as_it_is) -> None:
-        """`mend` judges the stored state, which may be any wreck that holds parts of one."""
-        self._file = OutboxFile(path, mend)
+    salvaged = ()
+
+    def __init__(self, path: Path, read_state: Callable[[str], object] = str) -> None:
+        """`read_state` raises `ValueError` for a stored state that cannot be used."""
+        self._file = OutboxFile(path, read_state)
         contents = self._file.load()
         self.state = contents.state
-        #: The alerts that were saved from a damaged file, of which the state may not know.
-        self.salvaged = [] if self._file.was_whole else list(contents.alerts.values())
         self._waiting = {name: Outgoing(event) for name, event in contents.alerts.items()}
         self._overflowing = False
         self.store()

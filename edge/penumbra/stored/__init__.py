@@ -1,10 +1,10 @@
 """One policy for every file in the state folder.
 
-What can be read of a damaged file is used, the file is kept, and a fault stays until a carer has
-seen it. A newer release's file is left as it is, and this release works on a file beside it.
+Each is written twice, with a checksum. If one copy is damaged the other is used, the damaged one
+is kept, and a fault stays until a carer has seen it.
 """
 
 from penumbra.stored.documents import json_file
-from penumbra.stored.files import Reading, StoredFile
+from penumbra.stored.files import StoredFile
 
-__all__ = ["Reading", "StoredFile", "json_file"]
+__all__ = ["StoredFile", "json_file"]

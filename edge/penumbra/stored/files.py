@@ -3,36 +3,28 @@
 import logging
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
 from penumbra.stored import notices
 
 _log = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
-Condition = Literal["whole", "damaged", "newer"]
 
 DRAFT = ".part"
-
-
-@dataclass(frozen=True)
-class Reading(Generic[Value]):
-    value: Value | None  #: as much as could be read
-    condition: Condition
 
 
 class StoredFile(Generic[Value]):
     """Loads and saves one file, and survives its damage.
 
-    No method raises for what is on the disk, or for what the disk refuses.
+    `decode` raises `ValueError` for a copy that is not whole. Loading and saving never raise.
     """
 
     def __init__(
         self,
         path: Path,
-        decode: Callable[[bytes], Reading[Value]],
+        decode: Callable[[bytes], Value],
         encode: Callable[[Value], bytes],
     ) -> None:
         self.stored = True  #: whether the last change reached the disk
@@ -42,29 +34,25 @@ class StoredFile(Generic[Value]):
         self._unsaved: bytes | None = None
 
     def load(self) -> Value | None:
-        """Read it, and mend it if need be. None if there is no file, or nothing in it of use."""
-        content = read_if_there(self._path)
-        spare = read_if_there(self._spare)
-        if content is None and not (spare and notices.was_set_aside(self._path)):
-            return None
-        reading = self._decode(content or b"")
-        value = reading.value
-        if reading.condition == "newer":
-            self._path = notices.stand_in_for(self._path, content or b"")
-            if (own := self.load()) is not None:
-                return own
-        elif reading.condition == "damaged":
-            if content is not None:
-                notices.set_aside(self._path)
-            if (second := self._decode(spare or b"")).condition == "whole":
-                value = second.value
-        if value is not None and (reading.condition != "whole" or spare != content):
-            self.save(value)
-        return value
+        """Read it, and repair either copy from the other. None if neither is of use."""
+        paths = self._path, spare_of(self._path)
+        contents = [read_if_there(path) for path in paths]
+        if contents[0] is None and not notices.was_set_aside(self._path):
+            return None  # new, or deleted so as to start afresh
+        values = []
+        for path, content in zip(paths, contents, strict=True):
+            try:
+                if content is not None:
+                    values.append(self._decode(content))
+            except ValueError:
+                notices.set_aside(path)
+        if values and contents[0] != contents[1]:
+            self.save(values[0])
+        return values[0] if values else None
 
-    def peek(self) -> Value | None:
-        """Read it as it is, for a program other than the node. Raises `OSError`."""
-        return self._decode(self._path.read_bytes()).value
+    def peek(self) -> Value:
+        """Read it for a program other than the node. Raises `OSError` or `ValueError`."""
+        return self._decode(self._path.read_bytes())
 
     def save(self, value: Value) -> bool:
         """Returns whether it reached the disk."""
@@ -77,7 +65,7 @@ class StoredFile(Generic[Value]):
         if self._unsaved is None:
             return
         try:
-            for path in (self._path, self._spare):
+            for path in (self._path, spare_of(self._path)):
                 _write_whole(path, self._unsaved)
         except OSError as error:
             if self.stored:
@@ -86,9 +74,9 @@ class StoredFile(Generic[Value]):
         else:
             self.stored, self._unsaved = True, None
 
-    @property
-    def _spare(self) -> Path:
-        return self._path.with_name(f"{self._path.name}.spare")
+
+def spare_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.spare")
 
 
 def read_if_there(path: Path) -> bytes | None:

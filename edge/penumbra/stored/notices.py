@@ -4,9 +4,8 @@ So the fault outlasts a restart without a record of its own, which could be dama
 """
 
 import logging
+import os
 import secrets
-import shutil
-import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,42 +13,43 @@ from penumbra.contract.faults import Fault
 
 _log = logging.getLogger(__name__)
 
-DAMAGED, NEWER, SEEN = ".damaged", ".newer", ".seen"
+DAMAGED, _LOST, SEEN = ".damaged", ".lost", ".seen"
 _MOST_DAMAGED_COPIES = 5  # of each file, so that a dying card is not filled with them
+_LOST_STATE = Fault(
+    "lost_state",
+    "Please check on the person. The node has lost what it knew, so it may have forgotten a fall.",
+    "Once somebody has checked, dismiss this and replace the memory card.",
+    dismissible=True,
+)
 
 #: Copies that could not be made. Their originals stay, and so are found again at the next start.
 _unmade: set[Path] = set()
 
 
 def set_aside(path: Path) -> None:
-    """Move a damaged file out of the way, and raise its fault."""
+    """Move a damaged file out of the way, and raise its fault. A missing one is only noted."""
     copy = path.with_name(f"{path.name}.{secrets.token_hex(4)}{DAMAGED}")
-    _log.error("%s is damaged. Using what can be read, and keeping it as %s", path, copy.name)
+    _log.error("%s is damaged, or from a newer release. Keeping it as %s", path, copy.name)
     try:
         earlier = path.parent.glob(f"{path.name}.*{DAMAGED}*")
         newest_first = sorted(earlier, key=lambda each: -each.lstat().st_mtime)
         for old in newest_first[_MOST_DAMAGED_COPIES - 1 :]:
             old.unlink()
-        path.rename(copy)
+        if os.path.lexists(path):
+            path.rename(copy)
+        else:
+            copy.touch(0o600)
     except OSError:
         _unmade.add(copy)
 
 
-def stand_in_for(path: Path, content: bytes) -> Path:
-    """Raise the fault of a newer release's file, and return the path to use in its place.
-
-    The name follows the content, so it changes if the newer release has run again meanwhile.
-    """
-    mark = f"{zlib.crc32(content):08x}"
-    copy = path.with_name(f"{path.name}.{mark}{NEWER}")
-    stand_in = path.with_name(f"{path.name}.{mark}.older")
-    _log.warning("%s is from a newer release. Leaving it, and using %s", path, stand_in.name)
+def note_lost_state(path: Path) -> None:
+    """Ask for a carer, because no copy is left of the file that held the incidents."""
+    mark = path.with_name(f"{path.name}.state{_LOST}")
     try:
-        if not _seen(copy).exists():
-            shutil.copy(path, copy)
+        mark.touch(0o600)
     except OSError:
-        _unmade.add(copy)
-    return stand_in
+        _unmade.add(mark)
 
 
 def was_set_aside(path: Path) -> bool:
@@ -58,31 +58,26 @@ def was_set_aside(path: Path) -> bool:
 
 
 def faults_in(folder: Path) -> list[Fault]:
-    faults = []
-    if names := _originals(folder, DAMAGED):
-        reason = f"Stored data was damaged ({names}). Alerts, zones or lessons may have been lost."
+    faults = [_LOST_STATE] if _unseen(folder, _LOST) else []
+    if names := sorted({copy.name.partition(".")[0] for copy in _unseen(folder, DAMAGED)}):
+        reason = (
+            f"Stored data was damaged ({', '.join(names)}). "
+            "The node has used its spare copy, if that was whole."
+        )
         remedy = (
-            "Check on the person, look over the zones and settings, and dismiss this. "
+            "Look over the zones and settings, and dismiss this. "
             "If it happens again, replace the memory card."
         )
         faults.append(Fault("damaged_state", reason, remedy, dismissible=True))
-    if names := _originals(folder, NEWER):
-        reason = f"A newer release stored data ({names}) that this one may not have read whole."
-        remedy = "Upgrade again, or look over the alerts, zones and settings and dismiss this."
-        faults.append(Fault("newer_state", reason, remedy, dismissible=True))
     return faults
 
 
 def dismiss(folder: Path) -> None:
     """End the faults. The copies stay."""
-    for copy in _unseen(folder, DAMAGED) + _unseen(folder, NEWER):
+    for copy in _unseen(folder, DAMAGED) + _unseen(folder, _LOST):
         _unmade.discard(copy)
         with suppress(OSError):
-            copy.rename(_seen(copy))
-
-
-def _seen(copy: Path) -> Path:
-    return copy.with_name(copy.name + SEEN)
+            copy.rename(copy.with_name(copy.name + SEEN))
 
 
 def _unseen(folder: Path, suffix: str) -> list[Path]:
@@ -90,7 +85,3 @@ def _unseen(folder: Path, suffix: str) -> list[Path]:
     with suppress(OSError):
         copies.update(folder.glob(f"*.*.*{suffix}"))
     return sorted(copies)
-
-
-def _originals(folder: Path, suffix: str) -> str:
-    return ", ".join(sorted({copy.name.partition(".")[0] for copy in _unseen(folder, suffix)}))

@@ -17,7 +17,7 @@ from pydantic import BaseModel
 
 from penumbra.common.errors import InputError
 from penumbra.stored.files import DRAFT, sync
-from penumbra.stored.notices import DAMAGED, NEWER, SEEN
+from penumbra.stored.notices import DAMAGED, SEEN
 from penumbra.system.locks import is_locked
 
 _FORMAT = 1
@@ -103,7 +103,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
 def _snapshot(path: Path, scratch: Path) -> bytes:
     """A database that is damaged, or that stays locked, is saved as it lies."""
     content = path.read_bytes()
-    if not content.startswith(_SQLITE_HEADER) or path.suffix in (DAMAGED, NEWER, SEEN):
+    if not content.startswith(_SQLITE_HEADER) or path.suffix in (DAMAGED, SEEN):
         return content
     scratch.unlink(missing_ok=True)
     deadline = time.monotonic() + _LOCKED_FOR_GOOD_S
