@@ -19,6 +19,7 @@ test-home-assistant: $(VENV)/.dev test-packages $(HOME_ASSISTANT)/.ready ## Try 
 	HOME_ASSISTANT_PYTHON=$(HOME_ASSISTANT)/bin/python $(BIN)/pytest -m extended tests/home_assistant
 
 config-schema: $(VENV)/.demo ## Write docs/schemas/config.json from the settings
+	$(BIN)/python -m penumbra.contract.schemas docs/schemas
 	$(BIN)/python -c 'import json, penumbra.settings as s; print(json.dumps(s.RemoteSettings.model_json_schema(), indent=2))' > docs/schemas/config.json
 
 test-week: $(VENV)/.dev ## Simulate a week of ordinary life, and planted emergencies

@@ -26,13 +26,16 @@ class DatedMode(BaseModel):
     name: ModeName = "watching"
     until: AwareDatetime | None = None
     duration_s: float = 0.0
+    by: str | None = None
+    then: "DatedMode | None" = None  #: the absence that a pause interrupts
 
     def resumed(self) -> Mode:
         """However wrong the clock is, it lasts no longer than was asked for."""
         if self.until is None:
-            return Mode(self.name)
+            return Mode(self.name, by=self.by)
+        then = self.then.resumed() if self.then else None
         left_s = min((self.until - datetime.now(timezone.utc)).total_seconds(), self.duration_s)
-        return Mode(self.name, left_s) if left_s > 0 else Mode()
+        return Mode(self.name, left_s, self.by, then) if left_s > 0 else then or Mode()
 
 
 class SavedState(CareState):
