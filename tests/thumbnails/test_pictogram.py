@@ -75,6 +75,37 @@ def test_a_fall_that_is_confirmed_after_a_restart_gets_its_png():
     assert len(png) < 15_000
 
 
+def test_the_default_is_a_pictogram_under_the_events_title():
+    thumbnails = EventThumbnails(
+        Settings(), Thumbnailer("pictogram"), Pipeline(SETTINGS, shipped_model())
+    )
+    one, other = (
+        np.array(
+            Image.open(
+                io.BytesIO(thumbnails.draw(Event("inactivity", 0, {"title": title})))
+            ).convert("L"),
+            int,
+        )
+        for title in ("Not up yet", "Not back in bed")
+    )
+    assert np.abs(one - other)[:58].max() > 100
+
+
+@pytest.mark.parametrize("style", ["pictogram", "salience", "person"])
+def test_no_request_gets_a_picture_of_motion_and_a_test_shows_nobody(frames, style):
+    pipeline, thumbnailer = Pipeline(SETTINGS, shipped_model()), Thumbnailer(style)
+    thumbnails = EventThumbnails(Settings(thumbnail_style=style), thumbnailer, pipeline)
+    before = thumbnails.draw(test := Event("test", 0))
+    for frame in frames:
+        pipeline.push(frame)
+        thumbnailer.push(pipeline.salience)
+    assert thumbnails.draw(test) == before
+    assert Image.open(io.BytesIO(thumbnails.draw(Event("help", 0)))).text["style"] == "pictogram"
+    assert (
+        EventThumbnails(Settings(thumbnail_style="none"), thumbnailer, pipeline).draw(test) is None
+    )
+
+
 @pytest.mark.parametrize(
     ("point", "words"),
     [
@@ -95,12 +126,13 @@ def test_the_place_is_named_by_the_nearest_zone(point, words):
 def test_any_name_and_shape_of_picture_is_drawn(name, shown, aspect):
     pictogram = Pictogram("on_floor", (6, 4), (replace(BED, name=name),), aspect)
     assert pictogram.caption[1] == f"at {shown}"
-    assert max(draw_pictogram(pictogram).size) < 400
+    assert draw_pictogram(pictogram).size == (480, 270)
 
 
-def test_the_figure_is_whole_and_of_one_size_wherever_it_is():
+def test_the_mark_is_whole_and_of_one_size_wherever_it_is():
     def red_pixels(cell):
-        picture = np.array(draw_pictogram(Pictogram("on_floor", cell, (DOOR,), 4 / 3)), int)[:240]
+        picture = np.array(draw_pictogram(Pictogram("on_floor", cell, (DOOR,), 4 / 3)), int)
+        picture = picture[60:, 190:]
         return np.count_nonzero(picture[..., 0] - picture[..., 1] > 90)
 
     sizes = [red_pixels(cell) for cell in ((0, 0), (3, 4), (7, 7))]
@@ -114,7 +146,7 @@ def test_without_zones_the_place_is_coarse_and_only_for_whoever_must_be_found():
 
     assert spots("on_floor", (BED,)) == spots("upright", (BED,)) == 64
     assert spots("on_floor", ()) == spots("possible_fall", ()) == 9
-    assert spots("upright", ()) == 1
+    assert Pictogram("upright", (0, 0), (), 1).spot is None
     assert Pictogram("upright", (0, 0), (), 1).caption == ("Not on the floor", "in the room")
 
 

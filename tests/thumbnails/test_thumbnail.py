@@ -49,7 +49,7 @@ def blank_maps(start_s, seconds, level=0, aspect=4 / 3):
 
 def test_there_is_no_picture_in_the_style_none_or_before_the_first_map(seen):
     assert fed("none", seen).png("id") is None
-    assert Thumbnailer().png("id") is None
+    assert Thumbnailer("salience").png("id") is None
 
 
 @pytest.mark.parametrize("style", ["salience", "person"])

@@ -1,18 +1,21 @@
 """Which events get a thumbnail, and of what moment."""
 
 import logging
+from dataclasses import replace
 
 from penumbra.contract.events import Event
 from penumbra.daemon.event_pictograms import pictogram_of
 from penumbra.pipeline import Pipeline
 from penumbra.settings import Settings
-from penumbra.thumbnails.pictogram import draw_pictogram
-from penumbra.thumbnails.strip import encode_png
+from penumbra.thumbnails.pictogram import Pictogram, pictogram_png
 from penumbra.thumbnails.thumbnailer import Thumbnailer
 
 _log = logging.getLogger(__name__)
 
 _ILLUSTRATED = ("fall_suspected", "inactivity", "help", "test")
+#: Any sender can cause these, so they never show motion, which may be from hours before.
+_ON_REQUEST = ("help", "test")
+_TEST = Pictogram("test", None, (), 4 / 3)
 
 
 class EventThumbnails:
@@ -31,6 +34,8 @@ class EventThumbnails:
 
     def draw(self, event: Event) -> bytes | None:
         """Call it for every event, in order."""
+        if self._style == "none":
+            return None
         span, incident = event.span, event.details.get("incident", "")
         if event.event_type == "fall_suspected":
             self._fall_spans[incident] = span
@@ -44,10 +49,14 @@ class EventThumbnails:
         elif event.event_type not in self._event_types:
             return None
         try:
-            if self._style == "pictogram":
-                picture = draw_pictogram(pictogram_of(event, self._pipeline))
-                return encode_png(picture, event.id, self._style)
+            if self._style == "pictogram" or event.event_type in _ON_REQUEST:
+                return pictogram_png(self._pictogram(event), event.id)
             return self._thumbnailer.png(event.id, span)
         except Exception as error:
             _log.error("No thumbnail could be drawn (%s); sending the event", type(error).__name__)
             return None
+
+    def _pictogram(self, event: Event) -> Pictogram:
+        if event.event_type == "test":
+            return _TEST
+        return replace(pictogram_of(event, self._pipeline), title=event.details.get("title"))

@@ -186,7 +186,7 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
     model: Path | None = None
     encoder: bool = True
     second_check: bool = True
-    thumbnail_style: ThumbnailStyle = "salience"
+    thumbnail_style: ThumbnailStyle = "pictogram"
     thumbnail_actions: bool = False
     publish_actions: bool = True
     publish_presence: bool = True

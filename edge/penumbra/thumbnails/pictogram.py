@@ -1,32 +1,35 @@
-"""Draws the `pictogram` style: a standard figure on a coarse grid, over the zones' outlines.
+"""Draws the `pictogram` style: a title, a standard figure, and a mark among the zones' outlines.
 
 It is given no picture and no box, so nothing of a body's size, shape or gait can reach it.
 """
 
+import textwrap
 import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
-from penumbra.thumbnails.strip import fitted_size
+from penumbra.thumbnails.canvas import Canvas, Point
+from penumbra.thumbnails.strip import encode_png
 
-Point = tuple[float, float]
 Finding = Literal[
-    "on_floor", "on_furniture", "upright", "possible_fall", "cannot_tell", "out_of_view"
+    "on_floor", "on_furniture", "upright", "possible_fall", "cannot_tell", "out_of_view", "test"
 ]
 
 CELLS = 8  #: along each side of the picture
 _CELLS_WITHOUT_ZONES = 3
 
-_LONG_SIDE, _LEAST_WIDTH, _CAPTION_HEIGHT, _FIGURE = 320, 260, 62, 64  # pixels
-_OVERSAMPLING = 2  # Pillow does not smooth lines
+# In pixels. It is as wide as a phone's notification, and its shape does not follow the camera's.
+_WIDTH, _HEIGHT, _BAND, _MARGIN = 480, 270, 58, 10
+_PANEL, _FIGURE, _MARK = 200, 112, 14
+_COLOURS = 64  # enough for smooth edges, at a third of the bytes
 _BESIDE = 0.22  # of the picture's shorter side: about half a lying body
 _PAPER, _ROOM, _INK, _ZONE, _ZONE_FILL = "#ffffff", "#f1efe9", "#1c1c1c", "#55677a", "#d5dfea"
 _RED, _AMBER, _BLUE = "#c4161c", "#9a5b00", "#14508c"
-_UNNAMED = {"rest": "a rest zone", "exit": "a door", "ignore": "an ignored zone"}
+_UNNAMED = {"rest": "a rest zone", "exit": "a door", "front_door": "the front door"}
 
 
 @dataclass(frozen=True)
@@ -46,14 +49,13 @@ class Pictogram:
     cell: tuple[int, int] | None  #: column and row; None if no place is known
     outlines: tuple[Outline, ...]
     aspect: float
+    title: str | None = None  #: of the situation, if the event has one
 
     @property
     def spot(self) -> Point | None:
-        """Where the figure is drawn. A place tells of habits, so it is no finer than is of use."""
-        if self.cell is None:
+        """Where the mark is drawn. A place tells of habits, so it is no finer than is of use."""
+        if self.cell is None or self._needs_no_place:
             return None
-        if self._needs_no_place:
-            return 0.5, 0.6
         point = _middle(self.cell, CELLS)
         if self.outlines:
             return point
@@ -63,10 +65,10 @@ class Pictogram:
     def caption(self) -> tuple[str, str]:
         """Such as ("On the floor", "beside bed")."""
         sign = _SIGNS[self.finding]
+        if self.finding == "test":
+            return sign.words, "nobody is shown"
         if (spot := self.spot) is None:
-            return sign.words, "place not known"
-        if self._needs_no_place:
-            return sign.words, "in the room"
+            return sign.words, "place not known" if self.cell is None else "in the room"
         where = _nearest_zone(spot, self.outlines, self.aspect) or "where marked"
         return sign.words, where if sign.head else f"last seen {where}"
 
@@ -82,9 +84,10 @@ class _Sign:
 
     words: str
     colour: str
-    head: Point | None = None  #: without one, a question mark stands for the figure
+    head: Point | None = None  #: without one, `symbol` stands for the figure
     limbs: tuple[tuple[Point, ...], ...] = ()
     support: tuple[Point, ...] = ()
+    symbol: str = "?"
 
 
 _SIGNS: dict[Finding, _Sign] = {
@@ -118,6 +121,7 @@ _SIGNS: dict[Finding, _Sign] = {
     "possible_fall": _Sign("Possible fall", _AMBER),
     "cannot_tell": _Sign("Cannot tell", _AMBER),
     "out_of_view": _Sign("Out of view", _AMBER),
+    "test": _Sign("This is a test", _BLUE, symbol="i"),
 }
 
 
@@ -127,86 +131,75 @@ def cell_at(point: Point, cells: int = CELLS) -> tuple[int, int]:
     return column, row
 
 
+def pictogram_png(pictogram: Pictogram, event_id: str) -> bytes:
+    picture = draw_pictogram(pictogram).quantize(_COLOURS, Image.Quantize.FASTOCTREE)
+    return encode_png(picture, event_id, "pictogram")
+
+
 def draw_pictogram(pictogram: Pictogram) -> Image.Image:
-    width, height = fitted_size(pictogram.aspect, _LONG_SIDE)
-    canvas = _Canvas(max(width, _LEAST_WIDTH), height + _CAPTION_HEIGHT)
-    left = (canvas.width - width) / 2
+    canvas, sign = Canvas(_WIDTH, _HEIGHT, _PAPER), _SIGNS[pictogram.finding]
+    finding, where = pictogram.caption
+    title = pictogram.title or finding
+    # Blue is calm, which an alert is not, even when the person is on their feet.
+    band = _RED if sign.colour == _RED else _AMBER if pictogram.title else sign.colour
+    canvas.polygon(_corners((0, 0), (_WIDTH, _BAND)), band, band)
+    canvas.text((_WIDTH / 2, _BAND / 2), title, 40, _PAPER, bold=True)
+
+    lines = textwrap.wrap(where, 16, max_lines=2, placeholder="...")
+    rows = [] if finding == title else [(finding, sign.colour)]
+    rows += [(line, _INK) for line in lines]
+    top = _HEIGHT - _MARGIN - 27 * len(rows)
+    _draw_sign(canvas, sign, (_PANEL / 2, (_BAND + top) / 2))
+    for index, (words, colour) in enumerate(rows):
+        middle = _PANEL / 2, top + 27 * index + 12
+        canvas.text(middle, words, 23, colour, within=(0, _PANEL), bold=True)
+    _draw_room(canvas, pictogram, sign.colour)
+    return canvas.finished()
+
+
+def _draw_room(canvas: Canvas, pictogram: Pictogram, colour: str) -> None:
+    """The camera's view, with its zones and a mark where the person is."""
+    most_width, most_height = _WIDTH - _PANEL - _MARGIN, _HEIGHT - _BAND - 2 * _MARGIN
+    width = min(most_width, most_height * pictogram.aspect)
+    height = width / pictogram.aspect
+    left, top = _PANEL + (most_width - width) / 2, (_BAND + _HEIGHT - height) / 2
 
     def placed(point: Point) -> Point:
-        return left + point[0] * width, point[1] * height
+        return left + point[0] * width, top + point[1] * height
 
-    canvas.polygon([placed(each) for each in ((0, 0), (1, 0), (1, 1), (0, 1))], _ROOM, _ROOM)
+    canvas.polygon(_corners(placed((0, 0)), placed((1, 1))), _ROOM, _ZONE)
+    within = _PANEL, _WIDTH
+    if not pictogram.outlines:
+        canvas.text((left + width / 2, top + 11), "the camera's view", 15, _ZONE, within=within)
     for outline in pictogram.outlines:
         fill = _ZONE_FILL if outline.kind == "rest" else None
         canvas.polygon([placed(corner) for corner in outline.corners], fill, _ZONE)
     for outline in pictogram.outlines:
         xs, ys = zip(*map(placed, outline.corners), strict=True)
-        canvas.text(((min(xs) + max(xs)) / 2, min(ys) + 12), _label(outline), 14, _ZONE)
-
-    sign = _SIGNS[pictogram.finding]
+        middle = (min(xs) + max(xs)) / 2, min(ys) + 12
+        canvas.text(middle, _label(outline)[:16], 16, _INK, within=within)
     if spot := pictogram.spot:
-        x, y = placed(spot)
-        y -= 0.4 * _FIGURE if pictogram.finding == "upright" else 0  # the cell is of their feet
-        reach = 0.66 * _FIGURE
-        x, y = min(max(x, reach), canvas.width - reach), min(max(y, 34), height - 34)
-        _draw_sign(canvas, sign, (x, y))
-    finding, where = pictogram.caption
-    canvas.text((canvas.width / 2, height + 20), finding, 26, sign.colour)
-    canvas.text((canvas.width / 2, height + 46), where, 19, _INK)
-    return canvas.finished()
+        for share, ring in ((1.5, colour), (1.25, _PAPER), (0.95, colour)):
+            canvas.disc(placed(spot), share * _MARK, ring)
 
 
-def _draw_sign(canvas: "_Canvas", sign: _Sign, middle: Point) -> None:
+def _corners(top_left: Point, bottom_right: Point) -> list[Point]:
+    (left, top), (right, bottom) = top_left, bottom_right
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+
+def _draw_sign(canvas: Canvas, sign: _Sign, middle: Point) -> None:
     def placed(point: Point) -> Point:
         return middle[0] + _FIGURE * point[0], middle[1] + _FIGURE * point[1]
 
     if sign.head is None:
-        canvas.disc(middle, 0.36 * _FIGURE, sign.colour)
-        canvas.text(middle, "?", 36, _PAPER)
+        canvas.disc(middle, 0.42 * _FIGURE, sign.colour)
+        canvas.text(middle, sign.symbol, 70, _PAPER, bold=True)
         return
-    canvas.line([placed(point) for point in sign.support], 3, _INK)
+    canvas.line([placed(point) for point in sign.support], 4, _INK)
     canvas.disc(placed(sign.head), 0.115 * _FIGURE, sign.colour)
     for limb in sign.limbs:
         canvas.line([placed(point) for point in limb], 0.12 * _FIGURE, sign.colour)
-
-
-class _Canvas:
-    """Draws smooth shapes, in the pixels of the finished picture."""
-
-    def __init__(self, width: int, height: int) -> None:
-        self.width = width
-        self._image = Image.new("RGB", (width * _OVERSAMPLING, height * _OVERSAMPLING), _PAPER)
-        self._draw = ImageDraw.Draw(self._image)
-
-    def polygon(self, corners: list[Point], fill: str | None, edge: str) -> None:
-        self._draw.polygon(_enlarged(corners), fill)
-        self.line([*corners, corners[0]], 2, edge)
-
-    def disc(self, middle: Point, radius: float, colour: str) -> None:
-        x, y = middle
-        self._draw.ellipse(_enlarged([(x - radius, y - radius), (x + radius, y + radius)]), colour)
-
-    def line(self, points: list[Point], thickness: float, colour: str) -> None:
-        self._draw.line(_enlarged(points), colour, round(thickness * _OVERSAMPLING))
-        for point in points:
-            self.disc(point, thickness / 2 - 0.3, colour)
-
-    def text(self, middle: Point, words: str, size: int, colour: str) -> None:
-        """Shortened and moved as far as it takes to fit."""
-        font = ImageFont.load_default(size * _OVERSAMPLING)
-        room = self._image.width - 8 * _OVERSAMPLING
-        while (length := font.getlength(words)) > room:
-            words = f"{words[:-4]}..."
-        [(x, y)], half = _enlarged([middle]), length / 2 + 4 * _OVERSAMPLING
-        x = min(max(x, half), self._image.width - half)
-        self._draw.text((x, y), words, colour, font, anchor="mm")
-
-    def finished(self) -> Image.Image:
-        return self._image.reduce(_OVERSAMPLING)
-
-
-def _enlarged(points: list[Point]) -> list[Point]:
-    return [(x * _OVERSAMPLING, y * _OVERSAMPLING) for x, y in points]
 
 
 def _middle(cell: tuple[int, int], cells: int) -> Point:
@@ -231,4 +224,8 @@ def _label(outline: Outline) -> str:
     typed = outline.name.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("ß", "ss")
     letters = (c for c in unicodedata.normalize("NFKD", typed) if not unicodedata.combining(c))
     name = " ".join("".join(letters).split())
-    return name if name and name.isascii() and name.isprintable() else _UNNAMED[outline.kind]
+    return (
+        name
+        if name and name.isascii() and name.isprintable()
+        else _UNNAMED.get(outline.kind, "a zone")
+    )

@@ -23,7 +23,7 @@ _LATEST_MOTION_S = 2.4
 class Thumbnailer:
     """Remembers recent motion, and draws it on request. For use from one thread."""
 
-    def __init__(self, style: ThumbnailStyle = "salience") -> None:
+    def __init__(self, style: ThumbnailStyle) -> None:
         self._style = style
         self._recent: deque[SalienceMap] = deque(maxlen=_HISTORY_S * RATE_HZ)
         # Outlasts `_recent`, so that a reminder after long stillness still shows the fall.
