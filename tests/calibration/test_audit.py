@@ -1,15 +1,16 @@
 """The audit passes on the product, and fails on leaks that are planted in it."""
 
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from PIL import Image
 
 from penumbra.anonymizer import stages
 from penumbra.capture.file import VideoFile
-from penumbra_calibration.audit import checks, recognition, resting
+from penumbra.thumbnails.pictogram import cell_at
+from penumbra_calibration.audit import checks, sameness
 from penumbra_calibration.audit.__main__ import audit
 from penumbra_calibration.audit.faces import FaceCount
 from tests.support.footage import write_video
@@ -54,22 +55,28 @@ def test_detections_count_only_beyond_the_detectors_own_rate(found, found_facele
     assert FaceCount(131, found, 131, found_faceless).leaks == leaks
 
 
-@pytest.mark.extended
-@pytest.mark.timeout(1800)
-def test_a_pictogram_that_keeps_the_bodys_shape_fails(data, monkeypatch):
-    def with_silhouette(node, size):
-        shown = shown_by(node, size)
-        if resting.SILHOUETTE in shown:
-            body = Image.fromarray(shown[resting.SILHOUETTE])
-            shown[resting.PICTOGRAM] = np.asarray(body.crop(body.getbbox()).resize(size))
-        return shown
-
-    shown_by = resting.shown_by
-    monkeypatch.setattr(resting, "shown_by", with_silhouette)
-    monkeypatch.setattr(recognition, "showings", raw_alone)
-    result = run(data, "recognition")
-    assert (result.exit_code, "pictograms identify people" in result.output) == (1, True)
+@pytest.fixture(scope="module")
+def three_people(data):
+    return list(islice(sameness.bodies_in(data / "weizmann", actions=("walk",)), 3))
 
 
-def raw_alone(frames, rate_hz):
-    return {recognition.RAW: [(frame.t, frame.colour()) for frame in frames[::4]]}
+def test_pictograms_are_the_same_for_all_and_one_that_tells_their_height_fails(
+    data, three_people, monkeypatch
+):
+    def by_their_middle(finding, box, node):
+        return replace(pictogram_at(finding, box, node), cell=cell_at(box.centre))
+
+    pictogram_at = sameness.pictogram_at
+    monkeypatch.setattr(sameness, "bodies_in", lambda _: three_people)
+    assert run(data, "sameness").exit_code == 0
+    monkeypatch.setattr(sameness, "pictogram_at", by_their_middle)
+    result = run(data, "sameness")
+    assert (result.exit_code, "with zones depend on who it is" in result.output) == (1, True)
+
+
+def test_a_sleeper_who_is_left_uncovered_fails(data, monkeypatch):
+    monkeypatch.setattr(
+        checks, "_LYING_CASES", [("home", False, False, 2)]
+    )  # no encoder finds them
+    result = run(data, "lying")
+    assert (result.exit_code, "people who never move" in result.output) == (1, True)

@@ -10,7 +10,7 @@ import numpy as np
 from penumbra.anonymizer.person_finder import PersonFinder
 from penumbra.deidentify.methods import RECIPES
 from penumbra.vision.bodies.head import Head
-from penumbra_calibration.audit import lying, masks
+from penumbra_calibration.audit import lying, masks, sameness
 from penumbra_calibration.audit.faces import count_faces
 from penumbra_calibration.audit.recognition import recognise
 from penumbra_calibration.audit.resting import PICTOGRAM, shared_encoder
@@ -89,8 +89,9 @@ def check_lying(inputs: Inputs) -> Results:
             str(len(covers) - len(rests)),
             f"{fmean(rests):.0%}" if rests else "",
         ]
-        if folder == "home" and is_shown and mean < _LEAST_COVERED:
-            yield Failure("anonymize uncovers people who fall and lie still")
+        if mean < _LEAST_COVERED:
+            who = "fall and lie still" if is_shown else "never move"
+            yield Failure(f"anonymize uncovers people who {who} in `{folder}`")
 
 
 def check_faces(inputs: Inputs) -> Results:
@@ -108,18 +109,46 @@ def check_faces(inputs: Inputs) -> Results:
 
 
 def check_recognition(inputs: Inputs) -> Results:
-    yield ["Style", "Clips", "People: by gradients", "People: by the encoder", "Actions"]
+    """Reports, and gates nothing but its own worth: a place may tell who is usually there."""
+    yield [
+        "Style",
+        "Clips",
+        "People: by gradients",
+        "People: by the encoder",
+        "Above chance by",
+        "Actions",
+    ]
     results, chance = recognise(inputs.data / "weizmann")
+    yield ["chance", "", f"{chance:.0%}", f"{chance:.0%}", "", ""]
     for style, each in results.items():
-        shares = each.by_gradients, each.by_encoder, each.actions
-        yield [style, str(each.clips), *(f"{share:.0%}" for share in shares)]
+        above = f"{100 * (max(each.by_gradients, each.by_encoder) - chance):.0f} points"
+        people = f"{each.by_gradients:.0%}", f"{each.by_encoder:.0%}"
+        yield [style, str(each.clips), *people, above, f"{each.actions:.0%}"]
     raw, drawn = results[RAW], results.get(PICTOGRAM)
     if min(raw.by_gradients, raw.by_encoder) <= chance + _MOST_ABOVE_CHANCE:
         yield Failure("an attacker identifies nobody even in raw video, so it proves nothing")
     if drawn is None or drawn.clips < _LEAST_SHOWN * raw.clips:
         yield Failure("too few pictograms show anybody to judge them")
-    elif max(drawn.by_gradients, drawn.by_encoder) > chance + _MOST_ABOVE_CHANCE:
-        yield Failure("pictograms identify people")
+
+
+def check_sameness(inputs: Inputs) -> Results:
+    yield [
+        "Pictograms",
+        "People",
+        "Bodies",
+        "Places and postures",
+        "Of those, not the same for all",
+    ]
+    bodies = list(sameness.bodies_in(inputs.data / "weizmann"))
+    people = len({each.person for each in bodies})
+    for name, zones in sameness.ZONES.items():
+        versions = sameness.versions(bodies, zones)
+        differing = sum(len(pngs) > 1 for pngs in versions)
+        yield [name, str(people), str(len(bodies)), str(len(versions)), str(differing)]
+        if differing:
+            yield Failure(f"pictograms {name} depend on who it is")
+        if people < 2 or len(set().union(*versions)) < 2:
+            yield Failure(f"too few people or pictograms {name} to compare")
 
 
 def check_room(inputs: Inputs) -> Results:
@@ -135,6 +164,7 @@ CHECKS: dict[str, Callable[[Inputs], Results]] = {
     "masks": check_masks,
     "lying": check_lying,
     "faces": check_faces,
+    "sameness": check_sameness,
     "recognition": check_recognition,
     "room": check_room,
 }

@@ -1,7 +1,6 @@
 """Names people and their actions, with classifiers trained on each style's own output."""
 
 import csv
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -61,7 +60,7 @@ class _Described:
 
 
 def recognise(weizmann: Path) -> tuple[dict[str, Recognised], float]:
-    """Each style's results, and the share of clips that the best blind guess gets right.
+    """Each style's results, and chance: one in the number of people.
 
     People are tested on an action, and actions on a person, that training has not seen.
     """
@@ -79,7 +78,7 @@ def recognise(weizmann: Path) -> tuple[dict[str, Recognised], float]:
                 tokens = np.array([_tokens(crop) for crop in _spread(crops, _LOOKS)])
                 each = _Described(clip["subject"], clip["label"], gradients, tokens)
                 described.setdefault(style, []).append(each)
-    chance = max(Counter(clip["subject"] for clip in clips).values()) / len(clips)
+    chance = 1 / len({clip["subject"] for clip in clips})
     return {style: _attack(each) for style, each in described.items()}, chance
 
 

@@ -53,21 +53,26 @@ def shown_by(node: Pipeline, size: tuple[int, int]) -> dict[str, Pixels]:
 
 
 def posed(room: Pixels, poses: Iterable[Frame]) -> Iterator[tuple[str, float, Pixels]]:
-    """(style, the pose's time, picture) from a node that sees `room`, then one pose held still.
+    """(style, the pose's time, picture).
 
     Short clips hold nobody at rest, so they would pass by showing nothing.
     """
-    noise = np.random.default_rng(0).normal(0, _NOISE_SIGMA, (_NOISY_COPIES, *room.shape))
-    grain = np.rint(noise).astype(np.int8)
     for pose in poses:
-        node = watching_node()
-        for index in range(round((_EMPTY_S + _POSE_S) * _RATE_HZ)):
-            t = index / _RATE_HZ
-            luma = room if t < _EMPTY_S else pose.luma
-            noisy = cv2.add(luma, grain[index % _NOISY_COPIES], dtype=cv2.CV_8U)
-            node.push(Frame(t, np.asarray(noisy, np.uint8)))
+        node = node_that_saw(room, pose)
         for style, picture in shown_by(node, (room.shape[1], room.shape[0])).items():
             yield style, pose.t, picture
+
+
+def node_that_saw(room: Pixels, pose: Frame) -> Pipeline:
+    """The empty room, and then one pose held still."""
+    noise = np.random.default_rng(0).normal(0, _NOISE_SIGMA, (_NOISY_COPIES, *room.shape))
+    grain, node = np.rint(noise).astype(np.int8), watching_node()
+    for index in range(round((_EMPTY_S + _POSE_S) * _RATE_HZ)):
+        t = index / _RATE_HZ
+        luma = room if t < _EMPTY_S else pose.luma
+        noisy = cv2.add(luma, grain[index % _NOISY_COPIES], dtype=cv2.CV_8U)
+        node.push(Frame(t, np.asarray(noisy, np.uint8)))
+    return node
 
 
 def painted_over(luma: Pixels, people: Pixels) -> Pixels:
