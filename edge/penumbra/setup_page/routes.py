@@ -4,7 +4,6 @@ import asyncio
 import html
 import time
 from dataclasses import replace
-from importlib.resources import files
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -14,8 +13,8 @@ from penumbra.setup_page.channel import Message, TooLargeError
 from penumbra.setup_page.guard import Guard
 from penumbra.setup_page.node_view import LONGEST_TRACE_S, BusyError, NodeView
 from penumbra.web.guard import add_headers
+from penumbra.web.shared_files import asset_response, read_static, shared_file
 
-_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _BODY_WITHIN_S = 5
 _TOO_LARGE = f"too large: send at most {LARGEST_BYTES} bytes"
 _REFUSAL_PAGE = (
@@ -34,6 +33,7 @@ def application(greeting: Message, view: NodeView, guard: Guard) -> web.Applicat
         [
             web.get("/", routes.page),
             web.get("/static/{token}/{name}", routes.asset),
+            web.get("/static/{token}/shared/{name}", shared_file),
             web.get("/api/about", routes.about),
             web.get("/api/state", routes.state),
             web.get("/api/live", routes.live),
@@ -64,22 +64,14 @@ class _Routes:
         self._greeting = greeting
         self._view = view
         self._inbox = Inbox()
-        # Read once: an upgrade may replace the files under a running node.
-        self._files = {
-            file.name: file.read_text("utf-8")
-            for file in (files("penumbra.setup_page") / "static").iterdir()
-        }
+        self._files = read_static("penumbra.setup_page")
 
     async def page(self, _: web.Request) -> web.Response:
         page = self._files["index.html"].replace("{token}", self._greeting["token"])
         return web.Response(text=page, content_type="text/html")
 
     async def asset(self, request: web.Request) -> web.Response:
-        name = request.match_info["name"]
-        content_type = _TYPES.get(name.rpartition(".")[2])
-        if name not in self._files or content_type is None:
-            raise web.HTTPNotFound
-        return web.Response(text=self._files[name], content_type=content_type)
+        return asset_response(self._files, request.match_info["name"])
 
     async def about(self, _: web.Request) -> web.Response:
         return web.json_response({key: self._greeting[key] for key in ("node", "schema", "steps")})

@@ -30,7 +30,7 @@ class Guard(SiteGuard):
             self._check_scraper(request)
             return True
         is_known = self._logins.account_of(request.cookies.get(self.cookie, "")) is not None
-        is_public = request.match_info.route.name in ("page", "asset", "login")
+        is_public = request.match_info.route.name in ("page", "asset", "shared", "login")
         if not (is_known or is_public):
             raise web.HTTPUnauthorized(text="Log in first.")
         return is_known

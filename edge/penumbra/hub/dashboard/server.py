@@ -3,8 +3,7 @@
 import asyncio
 import logging
 import os
-
-from aiohttp import web
+import socket
 
 from penumbra.hub.broker_link import BrokerLink
 from penumbra.hub.core import Hub
@@ -14,10 +13,12 @@ from penumbra.hub.dashboard.requests import GroupRequests
 from penumbra.hub.dashboard.routes import application
 from penumbra.hub.settings import HubSettings
 from penumbra.system.host_names import own_names
+from penumbra.web.certificate import fingerprint, lasting_certificate, server_context
+from penumbra.web.listener import listen, serve
+from penumbra.web.shared_files import shared_file
 
 _log = logging.getLogger(__name__)
 
-_IDLE_S = 30  # a phone that leaves the network never closes its connections
 _RETRY_S = 5
 
 
@@ -26,7 +27,11 @@ def dashboard_url(settings: HubSettings, port: int) -> str:
     host = f"[{address}]" if address.version == 6 else str(address)
     if address.is_unspecified:
         host = [*settings.hosts, *own_names()][0]
-    return f"http://{host}:{port}/"
+    return f"{'https' if _serves_https(settings) else 'http'}://{host}:{port}/"
+
+
+def _serves_https(settings: HubSettings) -> bool:
+    return not (settings.address.is_loopback or settings.behind_https_proxy)
 
 
 class Dashboard:
@@ -35,30 +40,26 @@ class Dashboard:
         self._logins = Logins(hub)
         self._guard = Guard(hub.settings, self._logins)
         self._app = application(hub, self._logins, self._guard, GroupRequests(link))
+        self._app.router.add_get("/static/shared/{name}", shared_file, name="shared")
 
     async def serve(self) -> None:
-        runner = web.AppRunner(
-            self._app, auto_decompress=False, keepalive_timeout=_IDLE_S, shutdown_timeout=0.2
-        )
-        await runner.setup()
-        assert runner.server
-        try:
-            server = await self._listen(runner.server)
-            port = server.sockets[0].getsockname()[1]
-            _log.info("The dashboard is at %s", dashboard_url(self._hub.settings, port))
+        settings, tls = self._hub.settings, None
+        if _serves_https(settings):
+            hosts = [*settings.hosts, *own_names(), str(settings.address)]
+            bundle = await asyncio.to_thread(lasting_certificate, settings.state_folder, hosts)
+            tls = server_context(bundle)
+            _log.info("The dashboard's certificate has the fingerprint %s", fingerprint(bundle))
+        with await self._listen() as listener:
+            _log.info("The dashboard is at %s", dashboard_url(settings, listener.getsockname()[1]))
             if not self._logins.accounts.all():
                 _log.info("Nobody can log in yet. Run: penumbra hub user add NAME")
-            await asyncio.Event().wait()
-        finally:
-            await runner.cleanup()
+            await serve(self._app, self._guard, listener, tls)
 
-    async def _listen(self, server: web.Server) -> asyncio.Server:
+    async def _listen(self) -> socket.socket:
         settings, problems = self._hub.settings, self._hub.problems
         while True:
             try:
-                listener = await asyncio.get_running_loop().create_server(
-                    self._guard.admitting(server), str(settings.address), settings.port
-                )
+                listener = listen(settings.address, settings.port)
             except OSError as error:
                 cause = os.strerror(error.errno or 0)
                 problem = (

@@ -1,0 +1,26 @@
+"""Serves scripts and styles, among them those in `static` that both pages use."""
+
+from importlib.resources import files
+
+from aiohttp import web
+
+_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+
+
+def read_static(package: str) -> dict[str, str]:
+    """Call it once, at the start: an upgrade may replace the files under a running program."""
+    return {file.name: file.read_text("utf-8") for file in (files(package) / "static").iterdir()}
+
+
+def asset_response(texts: dict[str, str], name: str) -> web.Response:
+    content_type = _TYPES.get(name.rpartition(".")[2])
+    if name not in texts or content_type is None:
+        raise web.HTTPNotFound
+    return web.Response(text=texts[name], content_type=content_type)
+
+
+_SHARED = read_static("penumbra.web")
+
+
+async def shared_file(request: web.Request) -> web.Response:
+    return asset_response(_SHARED, request.match_info["name"])
