@@ -28,6 +28,7 @@ from tests.support.cameras import MjpegCamera
 from tests.support.home import fall_pictures
 from tests.support.node import PENUMBRA, NodeProcess
 
+SALIENCE = 'thumbnail_style = "salience"'
 PNG = re.compile(rb"\x89PNG.*?IEND", re.DOTALL)
 LOOPBACK = "127.0.0.1"
 STATE_FILES = {"lock"} | {
@@ -130,7 +131,9 @@ def traced(folder, program, settings="", after_the_fall=lambda node: None, **env
     return Run(read_trace(traces), node, peers)
 
 
-@pytest.mark.parametrize("settings", ["", 'thumbnail_style = "person"'], ids=["default", "person"])
+@pytest.mark.parametrize(
+    "settings", ["", SALIENCE, 'thumbnail_style = "person"'], ids=["default", "salience", "person"]
+)
 def test_the_node_writes_only_its_state_talks_only_to_camera_and_broker_and_shows_nothing(
     tmp_path, settings
 ):
@@ -199,7 +202,7 @@ def test_each_leak_that_is_put_in_is_found(tmp_path):
         eavesdropper.bind((LOOPBACK, 0))
         port = eavesdropper.getsockname()[1]
         program = [sys.executable, str(Path(__file__).with_name("leaky_node.py"))]
-        run = traced(tmp_path, program, LEAK_PORT=str(port))
+        run = traced(tmp_path, program, SALIENCE, LEAK_PORT=str(port))
 
     assert run.stray_files == {"debug.raw"}
     assert run.stray_peers == {(LOOPBACK, port)}
