@@ -12,6 +12,7 @@ from penumbra.vision.bodies.crops import _stretched, is_clear, square_around
 SIDE = 224
 _CONTEXT = 1.8
 _LEAST_SIDE = 0.55  # of the picture's shorter side
+_GRAIN_SIGMA, _MOST_GAIN = 1.3, 4
 _WHOLE = Box(0, 0, 1, 1)  # squeezed into a square, as the model's own pictures were
 
 
@@ -19,9 +20,15 @@ def crop_for_check(
     pictures: Sequence[Pixels], box: Box | None, aspect: float
 ) -> tuple[Pixels, bool]:
     """The crop of their mean, stretched like a look's, and whether a person would show in it."""
-    mean = np.asarray(np.mean(pictures, axis=0, dtype=np.float32).round(), np.uint8)
+    mean = np.mean(pictures, axis=0, dtype=np.float32)
     part = _square(box, aspect) if box else _WHOLE
-    return _stretched(_cut(mean, part)), is_clear(mean, part)
+    picture = np.asarray(mean.round(), np.uint8)
+    clear = is_clear(picture, part)
+    if not clear:  # grain misleads the model more than blur does
+        smooth = cv2.GaussianBlur(np.asarray(mean), (0, 0), _GRAIN_SIGMA)
+        gain = 255 / max(float(smooth.max()), 255 / _MOST_GAIN)  # or rounding would leave bands
+        picture = np.asarray(cv2.convertScaleAbs(smooth, alpha=gain), np.uint8)
+    return _stretched(_cut(picture, part)), clear
 
 
 def _square(box: Box, aspect: float) -> Box:
