@@ -33,7 +33,7 @@ _TIMED = {
     "Model": "penumbra.recognition.model.Model.classify",
     "Still body": "penumbra.vision.bodies.still_bodies.StillBodies.push",
     "Looks": "penumbra.vision.bodies.looker.Looker.ask",
-    "Decisions and care": "penumbra.pipeline.Pipeline.push",
+    "Decisions and care": "penumbra.pipeline.Pipeline.step",
 }
 STAGES = (DECODING, *_TIMED)
 
@@ -63,13 +63,13 @@ def stage_seconds(video: Path, skipped: int, count: int) -> dict[str, float]:
     watch = _Stopwatch()
     frames: Iterator[Frame] = iter(VideoFile(video))
     for _ in range(skipped):
-        pipeline.push(next(frames))
+        pipeline.step(next(frames))
     with ExitStack() as stack:
         for stage, name in _TIMED.items():
             stack.enter_context(patch(name, watch.timed(stage, resolve_name(name))))
         for _ in range(count):
             time.sleep(1 / RATE_HZ)
-            pipeline.push(watch.timed(DECODING, next)(frames))
+            pipeline.step(watch.timed(DECODING, next)(frames))
     return {stage: watch.spent_s[stage] / count for stage in STAGES}
 
 

@@ -30,7 +30,7 @@ pipeline = Pipeline(RemoteSettings(), Model(), live=True, looker=looker)
 for index, frame in enumerate(islice(VideoFile(path), skipped + counted)):
     if index >= skipped - 1:
         os.getppid()
-    events = pipeline.push(frame)
+    events = pipeline.step(frame).events
     if index >= skipped - 1:
         os.getppid()
     for event in [] if looker else events:

@@ -52,7 +52,8 @@ def test_an_rtsp_camera_that_stalls_gives_blind_and_recovers_at_another_size(tmp
 def test_analysis_slower_than_the_camera_drops_frames_and_shows_its_lag(tmp_path, broker):
     slowed = (
         "import time; from penumbra import cli; from penumbra.pipeline import Pipeline as P;"
-        "push = P.push; P.push = lambda *arguments: time.sleep(0.3) or push(*arguments); cli.main()"
+        "step = P.step; P.step = lambda self, given: "
+        "time.sleep(0.3 * hasattr(given, 'luma')) or step(self, given); cli.main()"
     )
     listener = broker.subscribe()
     program = [sys.executable, "-c", slowed]

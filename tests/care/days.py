@@ -14,6 +14,7 @@ import numpy as np
 from penumbra.capture.frame import Frame
 from penumbra.care.commands import SetLocalTime
 from penumbra.pipeline import Pipeline
+from penumbra.pipeline.inputs import StoredMotion, Tick
 from penumbra.settings import RemoteSettings
 from penumbra.vision.motion.salience import LiveSalience
 from penumbra.vision.motion.salience_map import GRID, SalienceMap
@@ -163,7 +164,7 @@ class Flat:
 
     @property
     def place(self):
-        place = self.pipeline.care.status.place
+        place = self.pipeline.latest.status.place
         return place.zone or place.state
 
     def come_home(self):
@@ -190,7 +191,7 @@ class Flat:
 
     def _rest(self, seconds):
         for _ in range(int(np.ceil(seconds / MINUTE))):
-            self._note(self.pipeline.tick(self._pass(MINUTE)))
+            self._note(self.pipeline.step(Tick(self._pass(MINUTE))).events)
 
     def _play(self, maps):
         for each, picture in maps:
@@ -200,14 +201,16 @@ class Flat:
 
     def _show(self, salience, picture, step_s):
         t = self._pass(step_s)
-        self._note(self.pipeline.push_salience(replace(salience, t=t), Frame(t, picture)))
+        self._note(
+            self.pipeline.step(StoredMotion(replace(salience, t=t), Frame(t, picture))).events
+        )
 
     def _pass(self, step_s):
         """Returns the stream time."""
         self.now += step_s
         of_day = datetime.datetime.min + datetime.timedelta(seconds=self.now)
-        self.pipeline.care.command(SetLocalTime(of_day.time()))
-        return self.pipeline.now + step_s
+        self.pipeline.step(SetLocalTime(of_day.time()))
+        return self.pipeline.latest.t + step_s
 
     def _note(self, events):
         for event in events:

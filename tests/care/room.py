@@ -2,8 +2,9 @@
 
 from datetime import datetime, time, timedelta
 
-from penumbra.care import Care, CareState
-from penumbra.care.commands import SetLocalTime
+from penumbra.care import CareState, Moment
+from penumbra.care.commands import ApplySettings, SetLocalTime
+from penumbra.care.entry import Care
 from penumbra.common.geometry import Box
 from penumbra.recognition.observation import Detection, Fall, Observation
 from penumbra.settings import RemoteSettings
@@ -50,15 +51,16 @@ class Room:
         self.start = None if hour is None else datetime.combine(datetime.min, time(hour))
         self.no_people, self.taught, self.sign = set(), (), None
         self._body = None
-        self._last_tracks = {}
+        self._last_tracks, self._questions, self._reasons = {}, [], []
+        self.command(ApplySettings(self.settings))
 
     @property
     def place(self):
-        return self.care.status.place
+        return self.latest.status.place
 
     @property
     def open(self):
-        return self.care.status.incidents
+        return self.latest.status.incidents
 
     @property
     def told(self):
@@ -90,9 +92,16 @@ class Room:
         self._step(0.1, falls=(fall,) * strong, weak_falls=(fall,))
         return self
 
-    def command(self, command):
-        self.events += self.care.command(command)
+    def command(self, given):
+        self.latest = self.care.step(given)
+        self.events += self.latest.events
+        self._reasons += self.latest.reasons
+        self._questions += self.latest.wanted.questions
         return self
+
+    def take_reasons(self):
+        taken, self._reasons = self._reasons, []
+        return taken
 
     def restarted(self):
         saved = CareState.model_validate_json(self.care.snapshot().model_dump_json())
@@ -102,17 +111,17 @@ class Room:
 
     def _step(self, seconds, **seen):
         self.t += seconds
-        self.care.command(SetLocalTime(self.start and (self.start + timedelta(0, self.t)).time()))
-        self.events += self.care.tick(self.t, self.sign)
-        if self.sign == "no_frames" or self.care.mode.name == "paused":
+        self.command(SetLocalTime(self.start and (self.start + timedelta(0, self.t)).time()))
+        if self.sign == "no_frames" or self.latest.status.mode.name == "paused":
+            self.command(Moment(self.t, self.sign))
             return
         self._last_tracks |= {each.box: each.track for each in seen.get("detections", ())}
-        answers = tuple((each, self._answer(each)) for each in self.care.requests()[1])
+        answers = tuple((each, self._answer(each)) for each in self._questions)
+        self._questions = []
         scene = Scene(self._bodies(), answers, frozenset(self._last_tracks.values()), True)
         trusted, taught = self.sign is None, self.taught
-        self.events += self.care.observe(
-            Observation(self.t, scene=scene, trusted=trusted, taught_places=taught, **seen)
-        )
+        observed = Observation(self.t, scene=scene, trusted=trusted, taught_places=taught, **seen)
+        self.command(Moment(self.t, self.sign, observed))
 
     def _answer(self, question):
         what = "nobody" if self._last_tracks.get(question.box) in self.no_people else "upright"

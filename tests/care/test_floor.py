@@ -2,6 +2,7 @@
 
 import pytest
 
+from penumbra.care.commands import ApplySettings
 from penumbra.care.floor import Floor
 from penumbra.care.person_size import PersonSize
 from penumbra.care.state import SavedFloor
@@ -62,7 +63,7 @@ def test_a_place_is_proposed_after_three_unaided_rests(times, seconds, helped, p
     room = Room()
     for _ in range(times):
         room = rests(room, seconds, helped=helped).restarted()
-    assert len(room.care.status.proposed_zones) == proposed
+    assert len(room.latest.status.proposed_zones) == proposed
 
 
 def test_a_proposal_mutes_nothing_until_it_is_accepted():
@@ -70,6 +71,6 @@ def test_a_proposal_mutes_nothing_until_it_is_accepted():
     for _ in range(3):
         rests(room, 200)
     assert room.falls(0.3).told == ["fall_suspected"]
-    room.care.apply(RemoteSettings(zones=room.care.status.proposed_zones))
+    room.command(ApplySettings(RemoteSettings(zones=room.latest.status.proposed_zones)))
     assert room.wait(5).falls(0.3, track=3).told == ["fall_suspected"]
-    assert room.care.status.proposed_zones == ()
+    assert room.latest.status.proposed_zones == ()

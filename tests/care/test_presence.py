@@ -106,7 +106,7 @@ def test_a_small_figure_who_walks_while_they_sit_resets_no_wait():
 
 
 def test_someone_with_a_walking_frame_is_up_and_moving():
-    assert a_room().see(a_walk(0.5, 0.65, steps=60)).care.status.up_t is not None
+    assert a_room().see(a_walk(0.5, 0.65, steps=60)).latest.status.up_t is not None
 
 
 def test_there_is_no_limit_beyond_the_front_door_although_the_cat_follows():
@@ -174,14 +174,14 @@ def test_a_pet_does_not_end_away():
     room = goes_to(a_room(), MIDDLE).holds(None).command(SetMode(Mode("away")))
     for detections in NO_PERSON.values():
         room.wait(9000).see(detections)
-    assert (room.care.mode.name, room.told) == ("away", [])
-    assert goes_to(room.wait(5), MIDDLE).care.mode.name == "watching"
+    assert (room.latest.status.mode.name, room.told) == ("away", [])
+    assert goes_to(room.wait(5), MIDDLE).latest.status.mode.name == "watching"
 
 
 @pytest.mark.parametrize(("reason", "alerts"), [("resolved", 2), ("false_alarm", 1)])
 def test_a_carer_starts_the_wait_again_or_drops_the_place(reason, alerts):
     room = goes_to(a_room(), MIDDLE).wait(610)
-    room.care.command(Close(room.open[0].id, reason))
+    room.care.step(Close(room.open[0].id, reason))
     assert room.wait(590).told == ["still"]
     assert room.wait(20).told == ["still"] * alerts
 

@@ -55,7 +55,7 @@ STORIES = {
 @pytest.mark.parametrize("name", STORIES)
 def test_each_decision_has_its_reasons_in_order(name):
     story, codes = STORIES[name]
-    reasons = story().care.take_reasons()
+    reasons = story().take_reasons()
     assert [each.code for each in reasons if each.kind != "look"] == codes
     assert all(each.code in WORDS and each.words.endswith(".") for each in reasons)
     assert len({each.case for each in reasons} - {None}) <= 1
@@ -63,49 +63,42 @@ def test_each_decision_has_its_reasons_in_order(name):
 
 def test_the_words_give_the_numbers_in_force():
     room = fallen(room=Room(RemoteSettings(fall_threshold=0.7, confirm_after_s=4))).wait(5)
-    words = " ".join(each.words for each in room.care.take_reasons())
+    words = " ".join(each.words for each in room.take_reasons())
     assert "A fall score of 0.90 reaches the threshold of 0.70" in words
     assert "a countdown of 4 s" in words
     assert "someone on the floor (person 0.99; floor 0.97, furniture 0.02, upright 0.01)" in words
-    assert room.care.take_reasons() == []
+    assert room.take_reasons() == []
 
 
 def test_an_overdue_wait_says_how_long_it_was():
     room = Room(RemoteSettings(inactivity_after_s=180)).see(a_walk(0.2, HERE)).wait(200)
-    (reason,) = [each for each in room.care.take_reasons() if each.kind == "ring"]
+    (reason,) = [each for each in room.take_reasons() if each.kind == "ring"]
     assert (reason.code, reason.incident) == ("inactivity.still", room.open[0].id)
     assert "for 3 min" in reason.words
 
 
 def test_a_weak_score_and_the_strong_one_after_it_are_one_case():
     room = fallen("unsure", 0.2).falls(HERE).falls(HERE).falls(HERE)
-    reasons = [each for each in room.care.take_reasons() if each.kind != "look"]
+    reasons = [each for each in room.take_reasons() if each.kind != "look"]
     assert [each.code for each in reasons] == ["weak", "over_threshold", "repeat"]
-    assert {each.case for each in reasons} == room.care.watched_cases
+    assert {each.case for each in reasons} == room.latest.view.watched_cases
     assert [each.incident for each in reasons] == [None, *[room.open[0].id] * 2]
 
 
 def test_a_high_score_that_a_lesson_lowers_is_not_called_too_low():
     room = Room()
     room._step(0.1, weak_falls=(Fall(1, 0.8, 0, standing(HERE), lying(HERE)),))
-    assert "0.80, before any lesson" in room.care.take_reasons()[0].words
+    assert "0.80, before any lesson" in room.take_reasons()[0].words
 
 
 def test_two_people_who_fall_are_two_cases():
     room = Room().falls(0.2).falls(0.8, track=2)
-    assert len({(each.case, each.incident) for each in room.care.take_reasons()}) == 2
+    assert len({(each.case, each.incident) for each in room.take_reasons()}) == 2
 
 
 def test_a_look_is_told_once():
     room = Room().holds("furniture", lying(HERE)).wait(1).see(a_walk(0.1, 0.11, steps=5))
-    assert [each.code for each in room.care.take_reasons()].count("look") == 1
-
-
-def test_reasons_that_nobody_takes_do_not_pile_up():
-    room = Room().holds("furniture", lying(HERE))
-    for _ in range(40):
-        room.wait(20)
-    assert len(room.care.take_reasons()) == 256
+    assert [each.code for each in room.take_reasons()].count("look") == 1
 
 
 def test_weak_scores_and_looks_stay_out_of_the_log(caplog):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from penumbra.daemon.holding import affordable_hold_s, harmless_hold_s
 from penumbra.pipeline import Pipeline
+from penumbra.pipeline.effort import affordable_hold_s
 from penumbra.settings import RemoteSettings
 from penumbra_calibration.scenes import falls
 from tests.support.scenes import actor_at, faller, film, shipped_model
@@ -24,10 +24,10 @@ def test_wherever_a_batch_ends_the_deciding_frame_does_not_wait(story, longest_s
     pipeline = Pipeline(RemoteSettings(confirm_after_s=5), shipped_model())
     holds, late_s = [], {}
     for frame in film(actor, seconds=actor.t + 8):
-        for event in pipeline.push(frame):
+        for event in pipeline.step(frame).events:
             if "incident" in event.details:
                 late_s[event.event_type] = max(t + 0.1 + hold_s for t, hold_s in holds) - frame.t
-        holds.append((frame.t, harmless_hold_s(pipeline)))
+        holds.append((frame.t, pipeline.latest.hold_s))
         if not late_s:
             before = [hold_s for _, hold_s in holds]
     assert late_s.keys() == {"fall_suspected", "fall_confirmed"}

@@ -34,7 +34,9 @@ def test_every_picture_around_an_incident_is_kept(monkeypatch):
     kept, grid = moments.Moments(), np.zeros((64, 64), np.uint8)
     for step in range(1200):
         t = step / 10
-        kept.add(SalienceMap(t, grid, 1), Observation(t), RoomView((), []))
+        kept.add(
+            SalienceMap(t, grid, 1), Observation(t), RoomView((), list, {}, None, {}, frozenset())
+        )
         if step == 600 or step % 200 == 100:
             kept.note([Reason(t, "weak", incident="i-1" if step == 600 else None)])
     times = [each.t for each in kept.finish()]
@@ -46,7 +48,7 @@ def test_every_picture_around_an_incident_is_kept(monkeypatch):
 def test_no_number_of_looks_and_vetoes_hides_an_alert():
     story, noise = Story(), [Reason(0, "look"), Reason(0, "too_small", {"score": 0.3})] * 5000
     story.add(noise, ())
-    story.add(fallen().wait(16).care.take_reasons(), ())
+    story.add(fallen().wait(16).take_reasons(), ())
     story.add(noise, ())
     assert len(story.reasons) < 1300
     assert [each.kind for each in story.reasons].count("ring") == 1
@@ -67,7 +69,7 @@ def test_no_number_of_looks_and_vetoes_hides_an_alert():
 )
 def test_a_wait_is_open_at_the_end_only_if_nothing_has_ended_it(play, kind, last):
     room, story = play(), Story()
-    story.add(room.care.take_reasons(), room.care.watched_cases)
+    story.add(room.take_reasons(), room.latest.view.watched_cases)
     verdict = story.verdict(room.t, (0, 0), 0.15)
     assert verdict.kind == kind
     assert last in verdict.sentences[-1]

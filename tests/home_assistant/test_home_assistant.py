@@ -413,12 +413,12 @@ def test_night_limits_have_controls_that_also_switch_them_off(assistant, carer):
 def test_evidence_and_later_news_are_put_into_words(assistant, broker):
     """The events are written here, since no generated scene leads to all of them."""
     node = broker.subscribe("nothing", user="flat", password="secret")
-    floor = {"reason": "still", "zone": None, "evidence": "on_floor"}
+    floor = {"reason": "still", "zone": None, "situation": "on_floor"}
     for number, (incident, event_type, details, words, loud) in enumerate(
         [
             (1, "inactivity", floor, "is on the floor", True),
             (1, "resident_all_right", {}, "I am all right", False),
-            (2, "inactivity", {"reason": "out_of_view", "not_back_to": "Bed"}, 'left "Bed"', True),
+            (2, "inactivity", {"situation": "not_back", "not_back_to": "Bed"}, 'is "Bed"', True),
             (2, "someone_seen", {"where": "elsewhere"}, "in another room", False),
             (
                 2,
@@ -427,7 +427,8 @@ def test_evidence_and_later_news_are_put_into_words(assistant, broker):
                 "{{ 1 }}",
                 False,
             ),
-            (3, "fall_confirmed", {"evidence": "cannot_tell"}, "cannot tell whether", True),
+            (3, "fall_confirmed", {"situation": "possible_fall"}, "cannot tell whether", True),
+            (4, "inactivity", {"situation": "smoke"}, "may need help", True),
         ]
     ):
         event = {"id": f"e-{number}", "event_type": event_type, "incident": f"i-{incident:016}"}

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from penumbra.capture.frame import Frame
 from penumbra.care.blindness import CAUSES
 from penumbra.pipeline import Pipeline
+from penumbra.pipeline.inputs import Tick
 from penumbra.settings import RemoteSettings
 from tests.support.contract import schema
 from tests.support.scenes import actor_at, events_of, film, room, shipped_model
@@ -39,7 +40,7 @@ def busy(step):
 #: By cause: the picture at each tenth of a second, if there is one.
 HOPELESS = {
     "no_frames": lambda step: None,
-    "slow": lambda step: None if step % 10 else seen(ROOM, step),
+    "slow": lambda step: None if step % 5 else seen(ROOM, step),
     "dark": lambda step: seen(0 * ROOM + 8, step),
     "grainy": lambda step: seen(ROOM * 0.22 + 20, step, noise=6),
     "frozen": frozen_under_a_clock,
@@ -66,7 +67,9 @@ class Node:
             self._step += 1
             picture, t = picture_at(self._step), self._step / 10
             self.events += (
-                self.pipeline.tick(t) if picture is None else self.pipeline.push(Frame(t, picture))
+                self.pipeline.step(Tick(t))
+                if picture is None
+                else self.pipeline.step(Frame(t, picture)).events
             )
             if until():
                 return
@@ -78,7 +81,7 @@ class Node:
 @pytest.mark.parametrize("cause", HOPELESS)
 def test_each_cause_is_named_with_a_remedy_and_a_released_reason(cause):
     node = Node()
-    node.show(HOPELESS[cause], 30, until=lambda: node.pipeline.blind)
+    node.show(HOPELESS[cause], 30, until=lambda: node.pipeline.latest.status.blind)
     (event,) = node.told()
     assert (event.details["cause"], event.details["remedy"]) == (cause, CAUSES[cause].remedy)
     assert event.details["reason"] in RELEASED_REASONS
@@ -95,9 +98,11 @@ def test_whatever_came_before_lasting_trouble_is_told_and_so_is_its_end(before, 
     for name, seconds in before:
         node.show(SPELLS[name], seconds)
     node.show(SPELLS[lasting], 30)
-    assert node.pipeline.blind in RELEASED_REASONS
+    assert node.pipeline.latest.status.blind in RELEASED_REASONS
 
-    node.show(lambda step: seen(ROOM, step), 30, until=lambda: not node.pipeline.blind)
+    node.show(
+        lambda step: seen(ROOM, step), 30, until=lambda: not node.pipeline.latest.status.blind
+    )
     assert node.told()[-1].event_type == "sighted"
 
 

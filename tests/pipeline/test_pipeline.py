@@ -7,6 +7,7 @@ from penumbra.capture.frame import Frame
 from penumbra.capture.frame_rate import FrameRate
 from penumbra.care import CareState
 from penumbra.pipeline import Pipeline
+from penumbra.pipeline.inputs import ConfirmZones, Tick
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
 from tests.support.home import a_fall, darkness, fall_pictures, lying_still, with_noise
@@ -22,7 +23,11 @@ def pipeline_with(kind=None, polygon=EVERYWHERE, **options):
 
 
 def play(pipeline, pictures):
-    events = [e for picture in pictures for e in pipeline.push(Frame(pipeline.now + 0.1, picture))]
+    events = [
+        e
+        for picture in pictures
+        for e in pipeline.step(Frame(pipeline.latest.t + 0.1, picture)).events
+    ]
     return [
         event.details.get("label") or event.details.get("reason") or event.event_type
         for event in events
@@ -46,7 +51,7 @@ def test_a_zone_mutes_only_what_lies_in_it(kind, polygon, alerts):
 def test_a_fall_that_starts_in_a_rest_zone_and_lands_outside_it_counts():
     free = pipeline_with()
     play(free, a_fall())
-    fall = free.care.snapshot().incidents[0].fall
+    fall = free.snapshot().incidents[0].fall
     before, landing = fall.before.box(), fall.landing.box()
     edge = (before.centre[1] + landing.centre[1]) / 2
     bed = [[0, 0], [1, 0], [1, edge], [0, edge]]
@@ -61,7 +66,7 @@ def test_zones_mute_nothing_after_a_knock_until_they_are_confirmed(kind):
     assert "moved" in play(pipeline, with_noise([fall_pictures()[0]] * 80))
     assert "fall_suspected" in play(pipeline, a_fall())
 
-    pipeline.confirm_zones()
+    pipeline.step(ConfirmZones())
     told = play(pipeline, [*lying_still(2), *a_fall()])
     assert "sighted" in told
     assert "fall_suspected" not in told
@@ -82,7 +87,9 @@ def test_darkness_and_a_frozen_camera_are_blindness_and_no_fall():
 def test_a_fall_just_before_the_camera_dies_is_reported_and_confirmed():
     pipeline = pipeline_with()
     assert "fall_suspected" not in play(pipeline, list(a_fall())[:-20])
-    events = [event for _ in range(20) for event in pipeline.tick(pipeline.now + 1)]
+    events = [
+        event for _ in range(20) for event in pipeline.step(Tick(pipeline.latest.t + 1)).events
+    ]
     told = [event.event_type for event in events if event.event_type != "action"]
     assert told == ["fall_suspected", "blind", "fall_confirmed"]
 
@@ -90,10 +97,12 @@ def test_a_fall_just_before_the_camera_dies_is_reported_and_confirmed():
 def test_a_source_whose_time_stood_still_in_an_outage_delays_no_countdown():
     pipeline = pipeline_with()
     play(pipeline, a_fall())
-    stopped_at = pipeline.now
-    pipeline.tick(stopped_at + 10)
+    stopped_at = pipeline.latest.t
+    pipeline.step(Tick(stopped_at + 10))
     frames = (Frame(stopped_at + n / 10, picture) for n, picture in enumerate(lying_still(6)))
-    assert "fall_confirmed" in [e.event_type for frame in frames for e in pipeline.push(frame)]
+    assert "fall_confirmed" in [
+        e.event_type for frame in frames for e in pipeline.step(frame).events
+    ]
 
 
 @pytest.mark.parametrize(("rate_hz", "warnings"), [(0.2, 1), (2, 1), (3.5, 1), (5, 0), (10, 0)])

@@ -10,7 +10,9 @@ import pytest
 from penumbra.capture.frame import Frame
 from penumbra.care.zones import ignored_cells
 from penumbra.common.geometry import Box
+from penumbra.learning.learner import Learner
 from penumbra.pipeline import Pipeline
+from penumbra.pipeline.inputs import Configure
 from penumbra.room_calibration.calibration import Calibration
 from penumbra.room_calibration.steps import STEPS, Step, recorded_steps
 from penumbra.settings import RemoteSettings
@@ -35,7 +37,8 @@ tour = cache(lambda: list(a_tour()))
 
 class Room:
     def __init__(self, steps=None, **settings):
-        self.pipeline = Pipeline(RemoteSettings(**settings), shipped_model())
+        self.learner = Learner(shipped_model())
+        self.pipeline = Pipeline(RemoteSettings(**settings), shipped_model(), learner=self.learner)
         self.calibration = Calibration(self.pipeline, steps or recorded_steps(999))
         self._times = itertools.count(0, STEP_S)
 
@@ -43,9 +46,9 @@ class Room:
         """Returns the events, and in how many maps something was tracked."""
         events, tracked = [], 0
         for picture in pictures:
-            events += self.pipeline.push(Frame(next(self._times), picture))
+            events += self.pipeline.step(Frame(next(self._times), picture)).events
             self.calibration.watch()
-            tracked += bool(self.pipeline.observation.detections)
+            tracked += bool(self.pipeline.latest.observation.detections)
         return [event.event_type for event in events], tracked
 
     def calibrate(self, *scenes):
@@ -67,7 +70,9 @@ class Room:
         return self.calibration.apply(indices, self._change, TIME)
 
     def _change(self, values):
-        self.pipeline.apply(RemoteSettings(**self.pipeline.settings.model_dump() | values))
+        self.pipeline.step(
+            Configure(RemoteSettings(**self.pipeline.latest.settings.model_dump() | values))
+        )
 
 
 def blocky(pictures, strength):
@@ -81,7 +86,7 @@ def blocky(pictures, strength):
 
 def test_a_television_gets_a_zone_that_hides_it_but_no_fall():
     room = Room().calibrate(filmed(with_television(empty(8))), filmed(with_television(tour())))
-    assert room.pipeline.settings == RemoteSettings()
+    assert room.pipeline.latest.settings == RemoteSettings()
     assert room.found("calm")
     zone = room.found("Ignore what moves by itself at the top right").zone
     assert zone.contains(TELEVISION.centre)
@@ -91,7 +96,7 @@ def test_a_television_gets_a_zone_that_hides_it_but_no_fall():
     assert room.apply() is None
     room.play(filmed(with_television(empty(2))))
     assert room.play(filmed(with_television(empty(4))))[1] == 0
-    assert [each["kind"] for each in room.pipeline.learner.summary()] == ["ordinary"]
+    assert [each["kind"] for each in room.learner.summary()] == ["ordinary"]
     assert "fall_suspected" in room.play(a_fall())[0]
 
 
@@ -100,7 +105,7 @@ def test_a_persons_size_is_right_near_and_far():
     room.apply()
     for x, z in [(-0.6, 1.6), (0.4, 0.3), (0, -0.5)]:
         feet, head = place_of(x, 0, z)[1], place_of(x, 1.7, z)[1]
-        assert room.pipeline.settings.person_size.height_at(feet) == pytest.approx(
+        assert room.pipeline.latest.settings.person_size.height_at(feet) == pytest.approx(
             feet - head, 0.15
         )
 
@@ -130,7 +135,7 @@ def test_noise_lowers_the_sensitivity_and_calm_raises_it_again():
     assert room.play(blocky(filmed(empty(4)), 3))[1] < before / 2
     assert "fall_suspected" in room.play(a_fall())[0]
 
-    lowered = room.pipeline.settings.motion_sensitivity
+    lowered = room.pipeline.latest.settings.motion_sensitivity
     calm = Room(motion_sensitivity=lowered).calibrate(filmed(empty(6)))
     assert calm.found("Raise").settings == {"motion_sensitivity": 0.5}
 
@@ -208,17 +213,17 @@ def test_daylight_neither_lowers_the_sensitivity_nor_hides_the_floor(brightest):
 def test_a_calibration_is_undone_as_one_but_for_what_was_changed_since():
     bed = {"name": "Bed", "kind": "rest", "polygon": [(0, 0.5), (0.1, 0.5), (0, 0.6)]}
     room = Room(zones=[bed], motion_sensitivity=0.3)
-    before = room.pipeline.settings
+    before = room.pipeline.latest.settings
     room.calibrate(filmed(with_television(empty(7))), filmed(with_television(tour())))
     room.apply()
-    applied, calibrated = room.calibration.applied, room.pipeline.settings
+    applied, calibrated = room.calibration.applied, room.pipeline.latest.settings
     assert len(applied.changes) == 4
     assert applied.undo(room.pipeline, room._change) == []
-    assert (room.pipeline.settings, room.pipeline.learner.lessons) == (before, [])
+    assert (room.pipeline.latest.settings, room.learner.lessons) == (before, [])
 
-    room.pipeline.apply(calibrated.model_copy(update={"motion_sensitivity": 0.7}))
+    room.pipeline.step(Configure(calibrated.model_copy(update={"motion_sensitivity": 0.7})))
     assert applied.undo(room.pipeline, room._change) == ["Motion sensitivity"]
-    assert room.pipeline.settings == before.model_copy(update={"motion_sensitivity": 0.7})
+    assert room.pipeline.latest.settings == before.model_copy(update={"motion_sensitivity": 0.7})
 
 
 def test_what_is_already_ignored_is_not_proposed_again():
@@ -234,7 +239,7 @@ def test_a_fall_during_a_step_alarms_and_is_not_learnt_unasked():
     room.calibrate()
     assert "nobody really fell" in room.found("Learn").caution
     room.apply()
-    assert room.pipeline.learner.lessons == []
+    assert room.learner.lessons == []
 
 
 def test_nothing_is_learnt_between_steps_or_from_a_discarded_calibration():
@@ -249,14 +254,14 @@ def test_nothing_is_learnt_between_steps_or_from_a_discarded_calibration():
     room.play(a_fall())
     room.calibration.discard()
     room.play(a_fall())
-    assert room.pipeline.learner.ordinary_windows == 0
+    assert room.learner.ordinary_windows == 0
 
 
 def test_a_refused_lesson_is_said_and_the_rest_is_applied(monkeypatch):
     monkeypatch.setattr("penumbra.learning.learner.MOST_LESSONS", 0)
     room = Room([EVERYDAY]).calibrate(filmed(tour()))
     assert "were not learnt" in room.apply(lambda finding: finding.is_change)
-    assert room.pipeline.settings.person_size
+    assert room.pipeline.latest.settings.person_size
 
 
 def test_refused_settings_teach_nothing_and_keep_the_proposal():
@@ -266,9 +271,9 @@ def test_refused_settings_teach_nothing_and_keep_the_proposal():
     room = Room([EVERYDAY]).calibrate(filmed(tour()))
     with pytest.raises(RefusedError):
         room.calibration.apply(range(len(room.calibration.proposal)), refuse, TIME)
-    assert room.pipeline.learner.lessons == []
+    assert room.learner.lessons == []
     room.apply(lambda finding: finding.teaches)
-    assert len(room.pipeline.learner.lessons) == 1
+    assert len(room.learner.lessons) == 1
 
 
 def test_a_step_waits_to_be_begun_and_counts_the_cameras_time():

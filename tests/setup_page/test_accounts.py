@@ -20,7 +20,7 @@ def enter(history, room):
     for event in room.events:
         history.note(event)
     room.events.clear()
-    history.note_reasons(room.care.take_reasons())
+    history.note_reasons(room.take_reasons())
     history.save()
     return history
 

@@ -13,7 +13,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from penumbra.care import Care
+from penumbra.care import Moment
+from penumbra.care.entry import Care
 from penumbra.contract.topics import encode
 from penumbra.daemon import wall_clock
 from penumbra.daemon.state_reader import read_state
@@ -36,7 +37,7 @@ def read_outbox(folder):
     outbox = Outbox(folder / "outbox.sqlite", read_state)
     memory = read_state(outbox.state)
     care = Care(RemoteSettings(), memory, memory.mode.resumed())
-    care.tick(1000)
+    care.step(Moment(1000))
     assert all(each.id in memory.notes for each in memory.incidents)
     outbox.add([probe := outgoing()])
     outbox.remove(probe.id)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from penumbra.capture.frame import Frame
-from penumbra.pipeline import Pipeline
+from penumbra.pipeline import Pipeline, events_from
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
 from penumbra.vision.bodies.encoder import Encoder
@@ -70,7 +70,7 @@ def events_of(frames, model=None, looks=False, **settings):
     pipeline = Pipeline(
         RemoteSettings(**settings), model or shipped_model(), looker=looker() if looks else None
     )
-    return [event for frame in frames for event in pipeline.push(frame)] + pipeline.finish()
+    return events_from(pipeline, frames)
 
 
 def times_for(events, event_type):

@@ -12,6 +12,7 @@ from penumbra.contract.events import Event
 from penumbra.daemon.event_pictograms import finding_of, pictogram_of
 from penumbra.daemon.event_thumbnails import EventThumbnails
 from penumbra.pipeline import Pipeline
+from penumbra.pipeline.inputs import Tick
 from penumbra.settings import RemoteSettings, Settings
 from penumbra.thumbnails.pictogram import Outline, Pictogram, cell_at, draw_pictogram
 from penumbra.thumbnails.thumbnailer import Thumbnailer
@@ -33,14 +34,14 @@ def frames():
 
 def captions(pipeline, frames):
     return {
-        event.event_type: pictogram_of(event, pipeline).caption
+        event.event_type: pictogram_of(event, pipeline.latest).caption
         for frame in frames
-        for event in pipeline.push(frame)
+        for event in pipeline.step(frame).events
     }
 
 
 def now(pipeline):
-    return pictogram_of(Event("help", pipeline.now), pipeline).caption
+    return pictogram_of(Event("help", pipeline.latest.t), pipeline.latest).caption
 
 
 def test_a_fall_is_only_possible_until_the_person_is_seen_on_the_floor(frames):
@@ -50,20 +51,20 @@ def test_a_fall_is_only_possible_until_the_person_is_seen_on_the_floor(frames):
     assert said["fall_suspected"] == ("Possible fall", "last seen beside bed")
     assert said["fall_confirmed"] == now(pipeline) == ("On the floor", "beside bed")
 
-    pipeline.tick(pipeline.now + 10)
-    pipeline.tick(pipeline.now + 100)
+    pipeline.step(Tick(pipeline.latest.t + 10))
+    pipeline.step(Tick(pipeline.latest.t + 100))
     assert now(pipeline) == ("Cannot tell", "last seen beside bed")
 
 
 def test_without_the_encoder_it_shows_the_place_and_no_more_than_the_event_says(frames):
     pipeline = Pipeline(SETTINGS, shipped_model())
-    *_, confirmed = (e for f in frames for e in pipeline.push(f) if "evidence" in e.details)
+    *_, confirmed = (e for f in frames for e in pipeline.step(f).events if "evidence" in e.details)
     for evidence, caption in (
         ("on_floor", ("On the floor", "beside bed")),
         ("cannot_tell", ("Cannot tell", "last seen beside bed")),
     ):
         event = replace(confirmed, details={**confirmed.details, "evidence": evidence})
-        assert pictogram_of(event, pipeline).caption == caption
+        assert pictogram_of(event, pipeline.latest).caption == caption
 
 
 def test_a_fall_that_is_confirmed_after_a_restart_gets_its_png():
@@ -97,8 +98,8 @@ def test_no_request_gets_a_picture_of_motion_and_a_test_shows_nobody(frames, sty
     thumbnails = EventThumbnails(Settings(thumbnail_style=style), thumbnailer, pipeline)
     before = thumbnails.draw(test := Event("test", 0))
     for frame in frames:
-        pipeline.push(frame)
-        thumbnailer.push(pipeline.salience)
+        pipeline.step(frame)
+        thumbnailer.push(pipeline.latest.salience)
     assert thumbnails.draw(test) == before
     assert Image.open(io.BytesIO(thumbnails.draw(Event("help", 0)))).text["style"] == "pictogram"
     assert (
@@ -169,4 +170,4 @@ TALL, WIDE, TALL_IN_BED = Box(0.1, 0.3, 0.25, 0.9), Box(0.1, 0.6, 0.5, 0.8), Box
 def test_standing_and_sitting_are_one_finding(box, posture, floor, finding):
     look = Look(0, 0.9, floor, (1 - floor) / 2, (1 - floor) / 2, box)
     body = Body(1, box, box, 0, 0, arrived=True, filled=1, look=look, looks=1)
-    assert finding_of(body, posture, Pipeline(SETTINGS, shipped_model())) == finding
+    assert finding_of(body, posture, Pipeline(SETTINGS, shipped_model()).latest) == finding

@@ -37,11 +37,11 @@ def watching_node() -> Pipeline:
 def shown_by(node: Pipeline, size: tuple[int, int]) -> dict[str, Pixels]:
     """At (width, height). A style that shows nobody just now is left out."""
     shown = {}
-    bodies = [(body, name) for body, name in node.care.view.bodies if name != "nobody"]
+    bodies = [(body, name) for body, name in node.latest.view.bodies if name != "nobody"]
     if bodies:
         # As if an alert were about the largest, whether or not the node takes it for the resident.
         body, name = max(bodies, key=lambda each: each[0].box.area)
-        pictogram = pictogram_at(finding_of(body, name, node), body.box, node)
+        pictogram = pictogram_at(finding_of(body, name, node.latest), body.box, node.latest)
         drawn = {PICTOGRAM: pictogram, WITH_ZONES: replace(pictogram, outlines=(_ALL_OVER,))}
         for style, each in drawn.items():
             shown[style] = resized(np.asarray(draw_pictogram(each))[..., ::-1], size)
@@ -71,7 +71,7 @@ def node_that_saw(room: Pixels, pose: Frame) -> Pipeline:
         t = index / _RATE_HZ
         luma = room if t < _EMPTY_S else pose.luma
         noisy = cv2.add(luma, grain[index % _NOISY_COPIES], dtype=cv2.CV_8U)
-        node.push(Frame(t, np.asarray(noisy, np.uint8)))
+        node.step(Frame(t, np.asarray(noisy, np.uint8)))
     return node
 
 

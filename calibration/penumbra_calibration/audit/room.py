@@ -42,7 +42,7 @@ def room_leaks(clips: Sequence[Path], duration_s: float = 3600) -> dict[str, Roo
     def noted(frames: Iterator[Frame]) -> Iterator[Frame]:
         node = watching_node()
         for index, frame in enumerate(frames):
-            node.push(frame)
+            node.step(frame)
             if index % round(_THUMBNAIL_S * RATE_HZ) == 0:
                 shown = shown_by(node, (frame.luma.shape[1], frame.luma.shape[0]))
                 for style, picture in (baselines(colour_of(frame)) | shown).items():

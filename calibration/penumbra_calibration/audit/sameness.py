@@ -14,6 +14,7 @@ from penumbra.care.zones import Zone
 from penumbra.common.geometry import Box
 from penumbra.daemon.event_pictograms import pictogram_at
 from penumbra.pipeline import Pipeline
+from penumbra.pipeline.inputs import Configure
 from penumbra.settings import RemoteSettings
 from penumbra.thumbnails.pictogram import Finding, pictogram_png
 from penumbra_calibration.audit.resting import node_that_saw, painted_over
@@ -44,17 +45,19 @@ def bodies_in(weizmann: Path, actions: Sequence[str] = ("walk", "wave1")) -> Ite
         )
         pose, mask = frames[len(frames) // 2], true_masks[..., true_masks.shape[-1] // 2] > 0
         node = node_that_saw(painted_over(pose.luma, mask.astype(np.uint8)), pose)
-        if boxes := [body.box for body, _ in node.care.view.bodies]:
+        if boxes := [body.box for body, _ in node.latest.view.bodies]:
             yield SeenBody(clip["subject"], node, max(boxes, key=lambda box: box.area))
 
 
 def versions(bodies: Sequence[SeenBody], zones: tuple[Zone, ...]) -> list[set[bytes]]:
     """For each place and finding, the different PNGs that the bodies give."""
     for body in bodies:
-        body.node.apply(RemoteSettings(zones=zones))
+        body.node.step(Configure(RemoteSettings(zones=zones)))
     return [
         {
-            pictogram_png(pictogram_at(finding, _put(body, finding, place), body.node), "audit")
+            pictogram_png(
+                pictogram_at(finding, _put(body, finding, place), body.node.latest), "audit"
+            )
             for body in bodies
         }
         for finding, place in product(_FINDINGS, _PLACES)

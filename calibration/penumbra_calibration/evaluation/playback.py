@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from penumbra.care import Care
+from penumbra.care import Moment
+from penumbra.care.entry import Care
 from penumbra.contract.events import Event
 from penumbra.learning.learner import Learner
-from penumbra.pipeline import Pipeline
+from penumbra.pipeline import Pipeline, events_from
+from penumbra.pipeline.inputs import StoredMotion
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import Observation
 from penumbra.recognition.recogniser import ScoreDecider, score
@@ -37,8 +39,7 @@ def events_of(
     clip: Clip, model: Model, settings: RemoteSettings, learner: Learner | None = None
 ) -> list[Event]:
     pipeline = Pipeline(settings, model, learner=learner)
-    events = [event for salience in clip.maps for event in pipeline.push_salience(salience)]
-    return events + pipeline.finish()
+    return events_from(pipeline, map(StoredMotion, clip.maps))
 
 
 def play(
@@ -74,7 +75,9 @@ def sweep(maps: Maps, model: Model, thresholds: Sequence[float]) -> dict[float, 
                     Observation(t, falls=tuple(falls), aspect=maps.aspect),
                 )
                 raised = (
-                    e for e in care.tick(t) + care.observe(seen) if e.event_type == "fall_suspected"
+                    e
+                    for e in care.step(Moment(t, None, seen)).events
+                    if e.event_type == "fall_suspected"
                 )
                 alarms[threshold] += [Alarm(t, event.details["confidence"]) for event in raised]
     return alarms

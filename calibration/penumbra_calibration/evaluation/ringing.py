@@ -12,6 +12,7 @@ from penumbra.capture.frame import Frame, Pixels
 from penumbra.care.commands import Close
 from penumbra.contract.event_types import STARTS_RINGING
 from penumbra.pipeline import Pipeline
+from penumbra.pipeline.inputs import ConfirmZones
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
 from penumbra.vision.bodies.encoder import Encoder, Tokens
@@ -122,11 +123,14 @@ class _Play:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.rang = False
-        self._pipeline, self._start_s = pipeline, pipeline.now + 0.1 if pipeline.now else 0.0
+        self._pipeline, self._start_s = (
+            pipeline,
+            pipeline.latest.t + 0.1 if pipeline.latest.t else 0.0,
+        )
 
     def show(self, frame: Frame) -> None:
         self._last = frame
-        events = self._pipeline.push(replace(frame, t=self._start_s + frame.t))
+        events = self._pipeline.step(replace(frame, t=self._start_s + frame.t)).events
         self.rang = self.rang or any(event.event_type in STARTS_RINGING for event in events)
 
     def hold(self, seconds: float, *, until_it_rings: bool) -> None:
@@ -139,7 +143,7 @@ class _Play:
 
 def _attend(pipeline: Pipeline) -> None:
     """A carer resolves what is open, and accepts the view if the camera was moved."""
-    for incident in pipeline.care.status.incidents:
-        pipeline.care.command(Close(incident.id, "resolved"))
-    if pipeline.moved:
-        pipeline.confirm_zones()
+    for incident in pipeline.latest.status.incidents:
+        pipeline.step(Close(incident.id, "resolved"))
+    if pipeline.latest.moved:
+        pipeline.step(ConfirmZones())

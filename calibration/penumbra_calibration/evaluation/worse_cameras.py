@@ -11,7 +11,7 @@ from tqdm import tqdm
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
 from penumbra.contract.events import Event
-from penumbra.pipeline import Pipeline
+from penumbra.pipeline import Pipeline, events_from
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import FALL
 from penumbra.settings import RemoteSettings
@@ -126,7 +126,7 @@ class WorseCameras:
     def _events(self, frames: Iterable[Frame], model: Model, room: str) -> list[Event]:
         looker = self._ringing.looker(room) if self._ringing else None
         pipeline = Pipeline(self._settings, model, looker=looker)
-        return [event for frame in frames for event in pipeline.push(frame)] + pipeline.finish()
+        return events_from(pipeline, frames)
 
 
 def _count(events: list[Event], event_type: str) -> int:

@@ -10,10 +10,10 @@ from penumbra.capture.arrays import Channels
 from penumbra.capture.frame_limits import STOPPED_AFTER_S
 from penumbra.capture.frame_rate import FrameRate
 from penumbra.capture.orientation import orient
-from penumbra.care import UnknownIncidentError
 from penumbra.care.commands import Close
 from penumbra.common.errors import InputError
-from penumbra.contract import events
+from penumbra.contract.errors import RequestError
+from penumbra.pipeline.inputs import Finish, Input, Tick
 
 
 class Detector:
@@ -41,34 +41,35 @@ class Detector:
     @property
     def open_incidents(self) -> tuple[str, ...]:
         """Their ids, oldest first. A suspicion that still counts down is among them."""
-        return tuple(each.id for each in self._pipeline.care.status.incidents)
+        return tuple(each.id for each in self._pipeline.latest.status.incidents)
 
     def push(self, frame: NDArray[np.uint8], t: float) -> list[Event]:
         """Analyse a frame taken at `t` seconds, by any clock that never runs backwards."""
         taken = self._stream.frame(frame, t)
-        found = self._pipeline.push(orient(taken, self._settings))
+        found = self._step(orient(taken, self._settings))
         self._frame_t = taken.t
-        if self._pipeline.salience:
+        if self._pipeline.latest.salience:
             self._rate.count(taken.t)
-        return self._public(found)
+        return found
 
     def tick(self, t: float) -> list[Event]:
         """Let time reach `t` without a frame, so that countdowns go on with a dead camera."""
         now, stopped = self._stream.reach(t), self._frame_t + STOPPED_AFTER_S + 0.01
         # A last fall and the blindness both count from when the frames stopped.
-        times = [stopped, now] if self._pipeline.now < stopped < now else [now]
-        return self._public([event for each in times for event in self._pipeline.tick(each)])
+        times = [stopped, now] if self._pipeline.latest.t < stopped < now else [now]
+        return [event for each in times for event in self._step(Tick(each))]
 
     def finish(self) -> list[Event]:
         """Judge the last moments and end open actions. No time passes; more frames may follow."""
-        return self._public(self._pipeline.finish())
+        return self._step(Finish())
 
     def resolve(self, incident: str) -> list[Event]:
         """Close an incident, as a carer does."""
         try:
-            return self._public(self._pipeline.care.command(Close(incident, "resolved")))
-        except UnknownIncidentError:
+            return self._step(Close(incident, "resolved"))
+        except RequestError:
             raise InputError(f"No incident {incident!r} is open", "See open_incidents") from None
 
-    def _public(self, found: list[events.Event]) -> list[Event]:
+    def _step(self, given: Input) -> list[Event]:
+        found = self._pipeline.step(given).events
         return [public(event, origin_s=self._stream.origin_s) for event in found]

@@ -12,8 +12,8 @@ from penumbra.capture.frame import Frame
 from penumbra.capture.frame_rate import FrameRate
 from penumbra.capture.orientation import orient
 from penumbra.common.errors import InputError
-from penumbra.contract import events
-from penumbra.pipeline import Pipeline
+from penumbra.pipeline import Pipeline, Result
+from penumbra.pipeline.inputs import Finish
 from penumbra.settings import Settings
 
 OnError = Callable[[InputError], None]
@@ -39,18 +39,18 @@ def analyze(
 
 def play(
     name: str, frames: Iterable[Frame], pipeline: Pipeline, settings: Settings
-) -> Iterator[list[events.Event]]:
-    """Yield the events of each frame, and then those of the end, even of a damaged file."""
+) -> Iterator[Result]:
+    """Yield the result of each frame, and then that of the end, even of a damaged file."""
     rate = FrameRate(name)
     try:
         for frame in frames:
-            yield pipeline.push(orient(frame, settings))
-            if pipeline.salience:
+            yield (result := pipeline.step(orient(frame, settings)))
+            if result.salience:
                 rate.count(frame.t)
     except InputError:
-        yield pipeline.finish()
+        yield pipeline.step(Finish())
         raise
-    yield pipeline.finish()
+    yield pipeline.step(Finish())
 
 
 def _events(paths: list[str], loaded: Loaded, on_error: OnError | None) -> Iterator[Event]:
@@ -60,7 +60,7 @@ def _events(paths: list[str], loaded: Loaded, on_error: OnError | None) -> Itera
         for name in _names(path, complain):
             try:
                 for step in play(name, VideoFile(name), loaded.pipeline(), loaded.settings):
-                    yield from (public(event, file=name) for event in step)
+                    yield from (public(event, file=name) for event in step.events)
             except InputError as error:
                 complain(error)
             except OSError as error:

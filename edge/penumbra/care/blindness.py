@@ -18,6 +18,13 @@ CAUSES = {
     "no_frames": Cause(
         "no_frames", BLIND_AFTER_S, "Check the camera's power, cable and network", True
     ),
+    "certificate": Cause(
+        "no_frames",
+        0,
+        "If you replaced or reset the camera, accept its new certificate. "
+        "If not, something else answers in its place",
+        True,
+    ),
     "slow": Cause("no_frames", 6, "Give the node at least 5 frames a second, better 10"),
     "dark": Cause("dark", 5, "Add a night light or an infrared illuminator", True),
     "grainy": Cause("dark", 8, "Add a night light or a stronger infrared illuminator", True),

@@ -2,9 +2,29 @@
 
 from dataclasses import dataclass
 from datetime import time
-from typing import Literal
+from typing import Literal, Protocol
 
+from penumbra.care.deadlines import Limits
+from penumbra.care.incidents import Timing
 from penumbra.care.modes import Mode
+from penumbra.care.person_size import PersonSize
+from penumbra.care.recorder import Thresholds
+from penumbra.care.sites import FloorLimits
+from penumbra.care.zones import Zone
+
+
+class CareSettings(Timing, Limits, FloorLimits, Thresholds, Protocol):
+    """The part of the settings that matters here."""
+
+    @property
+    def zones(self) -> tuple[Zone, ...]: ...
+    @property
+    def person_size(self) -> PersonSize | None: ...
+
+
+@dataclass(frozen=True)
+class ApplySettings:
+    settings: CareSettings
 
 
 @dataclass(frozen=True)
@@ -64,7 +84,8 @@ class PowerCut:
 
 
 Command = (
-    Acknowledge
+    ApplySettings
+    | Acknowledge
     | Close
     | CallForHelp
     | AllRight

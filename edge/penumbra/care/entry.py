@@ -1,89 +1,28 @@
-"""Takes observations, ticks and commands, and gives events, a status and a snapshot."""
+"""Joins the parts of `care` behind one step."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import wraps
-from typing import Concatenate, ParamSpec, Protocol
+from dataclasses import replace
 
 from penumbra.care import commands
 from penumbra.care.activity import IDLE, Activity
 from penumbra.care.blindness import CAUSES, BlindnessMonitor
-from penumbra.care.deadlines import Deadlines, Limits
+from penumbra.care.commands import CareSettings
+from penumbra.care.deadlines import Deadlines
 from penumbra.care.floor import Floor
 from penumbra.care.follower import Follower, PersonEstimate
 from penumbra.care.inactivity import Inactivity
-from penumbra.care.incidents import Incidents, OpenIncident, Timing
+from penumbra.care.incidents import Incidents
+from penumbra.care.interface import CareInput, Decision, Moment, RoomView, Status, Wanted
 from penumbra.care.modes import WATCHING, Mode
 from penumbra.care.movers import Movers
-from penumbra.care.person_size import PersonSize
 from penumbra.care.posture import Posture, posture_of
-from penumbra.care.presence import Place, Presence
-from penumbra.care.reasons import Reason
-from penumbra.care.recorder import Recorder, Thresholds
+from penumbra.care.presence import Presence
+from penumbra.care.recorder import Recorder
 from penumbra.care.resting_places import RestingPlaces
-from penumbra.care.sites import FloorLimits, Landing, Sites
+from penumbra.care.sites import Sites
 from penumbra.care.state import CareState, SavedWait
-from penumbra.care.zones import Zone
-from penumbra.common.geometry import Box
 from penumbra.contract.events import Event
 from penumbra.recognition.observation import Observation
-from penumbra.vision.bodies.scene import Body, Question
-
-_Arguments = ParamSpec("_Arguments")
-
-
-class CareSettings(Timing, Limits, FloorLimits, Thresholds, Protocol):
-    """The part of the settings that matters here."""
-
-    @property
-    def zones(self) -> tuple[Zone, ...]: ...
-    @property
-    def person_size(self) -> PersonSize | None: ...
-
-
-@dataclass(frozen=True)
-class Status:
-    """What may be shown of `Care` at one moment."""
-
-    incidents: tuple[OpenIncident, ...]  #: oldest first
-    mode: Mode
-    place: Place
-    blind: str | None
-    blind_cause: str | None  #: a key of `blindness.CAUSES`
-    activity: str  #: the latest action's label, while anything moves
-    up_t: float | None  #: when this camera last saw someone up and moving
-    needs_clock: bool  #: a rule waits for the local time, which is not known
-    gone_out: bool = False
-    proposed_zones: tuple[Zone, ...] = ()
-
-    @property
-    def worst_fall(self) -> OpenIncident | None:
-        """Confirmed before suspected, then the newest, so that an old one hides no new one."""
-        falls = [each for each in reversed(self.incidents) if each.kind == "fall"]
-        return max(falls, key=lambda incident: incident.confirmed, default=None)
-
-
-@dataclass(frozen=True)
-class RoomView:
-    """What `Care` makes of the room, for the set-up page."""
-
-    #: Each with `on_floor`, `on_furniture`, `upright`, `nobody`, or None if it cannot tell.
-    bodies: tuple[tuple[Body, str | None], ...]
-    floor_cells: list[tuple[int, int]]  #: column and row, of `state.FLOOR_CELLS` a side
-
-
-def _recorded(
-    step: Callable[Concatenate["Care", _Arguments], list[Event]],
-) -> Callable[Concatenate["Care", _Arguments], list[Event]]:
-    """Have the events that a method returns entered among the reasons."""
-
-    @wraps(step)
-    def record(care: "Care", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> list[Event]:
-        if events := step(care, *args, **kwargs):
-            care._recorder.follow(events, care._presence.wait.still_s)
-        return events
-
-    return record
+from penumbra.vision.bodies.scene import Body
 
 
 class Care:
@@ -106,14 +45,30 @@ class Care:
         self._bodies: list[tuple[Body, Posture | None]] = []
         self._sign: str | None = None
         self._now = 0.0
-        self.apply(settings)
+        self._apply(settings)
+
+    def step(self, given: CareInput) -> Decision:
+        """Raises `UnknownIncidentError` for a command, having changed nothing."""
+        if isinstance(given, Moment):
+            events = self._recorded(self._tick(given.t, given.picture_fault))
+            if given.observation:
+                events += self._recorded(self._observe(given.observation))
+        else:
+            events = self._recorded(self._obey(given))
+        reasons = tuple(self._recorder.take())
+        return Decision(tuple(events), reasons, self._status(), self._view(), self._wanted())
 
     @property
-    def mode(self) -> Mode:
-        return self._mode
+    def saved_wait(self) -> SavedWait:
+        """That part of `snapshot`, at a fraction of its cost."""
+        return self._presence.saved()
 
-    @property
-    def status(self) -> Status:
+    def _recorded(self, events: list[Event]) -> list[Event]:
+        if events:
+            self._recorder.follow(events, self._presence.wait.still_s)
+        return events
+
+    def _status(self) -> Status:
         presence = self._presence
         return Status(
             self._incidents.open,
@@ -128,49 +83,21 @@ class Care:
             self._proposals,
         )
 
-    @property
-    def view(self) -> RoomView:
-        named = tuple((body, posture.name if posture else None) for body, posture in self._bodies)
-        return RoomView(named, self._floor.cells)
-
-    @property
-    def landings(self) -> dict[str, Landing]:
-        """For each open fall, by incident."""
-        return self._sites.landings
-
-    @property
-    def watched_cases(self) -> set[int]:
-        """Each `Reason.case` whose place is still watched."""
-        return self._recorder.watched
-
-    @property
-    def saved_wait(self) -> SavedWait:
-        """That part of `snapshot`, at a fraction of its cost."""
-        return self._presence.saved()
-
-    @property
-    def last_seen(self) -> Box | None:
-        """Where the resident was last seen."""
+    def _view(self) -> RoomView:
         last = self._presence.wait.last
-        return last.box if last else None
+        return RoomView(
+            tuple([(body, posture.name if posture else None) for body, posture in self._bodies]),
+            self._floor.cells_later(),
+            self._sites.places,
+            last.box if last else None,
+            self._sites.landings,
+            self._recorder.watched,
+        )
 
-    def confirms_by(self, t: float) -> bool:
-        """Whether a suspicion's countdown will have ended at `t`."""
-        return bool(self._incidents.due(t))
-
-    def place_of(self, incident: str) -> Box | None:
-        """Where the person of a fall, or of a stay on the floor, is or went down."""
-        return self._sites.place_of(incident)
-
-    def requests(self) -> tuple[tuple[Box, ...], list[Question]]:
-        """The places to watch closely, and the looks that are wanted since the last call."""
-        questions = [*self._sites.questions, *self._movers.questions]
+    def _wanted(self) -> Wanted:
+        questions = (*self._sites.questions, *self._movers.questions)
         self._sites.questions, self._movers.questions = [], []
-        return self._sites.boxes, questions
-
-    def take_reasons(self) -> list[Reason]:
-        """The looks, vetoes and decisions since the last call. Only the latest few are held."""
-        return self._recorder.take()
+        return Wanted(self._sites.boxes, questions, self._incidents.next_due_t)
 
     def snapshot(self) -> CareState:
         return CareState(
@@ -182,7 +109,7 @@ class Care:
             resting_places=self._resting_places.places,
         )
 
-    def apply(self, settings: CareSettings) -> None:
+    def _apply(self, settings: CareSettings) -> None:
         self._settings = self._incidents.timing = self._sites.limits = settings
         self._recorder.settings = settings
         self._presence.deadlines = replace(self._presence.deadlines, limits=settings)
@@ -190,8 +117,7 @@ class Care:
         self._floor.seed = None if self._moved else settings.person_size
         self._proposals = self._resting_places.proposals(settings.zones)
 
-    @_recorded
-    def tick(self, t: float, sign: str | None = None) -> list[Event]:
+    def _tick(self, t: float, sign: str | None) -> list[Event]:
         """Let time pass until `t`. `sign` is what is wrong with the picture, if anything.
 
         No mode silences an open incident.
@@ -212,8 +138,7 @@ class Care:
         self._sign = sign
         return events + self._sight.update(self._now, sign)
 
-    @_recorded
-    def observe(self, observation: Observation) -> list[Event]:
+    def _observe(self, observation: Observation) -> list[Event]:
         seen = observation if observation.trusted else replace(observation, detections=())
         upright = self._movers.see(seen, self._floor)
         self._bodies = self._postures(observation) if observation.trusted else []
@@ -227,10 +152,10 @@ class Care:
             return events
         return events + self._activity.observe(self._now, observation, events)
 
-    @_recorded
-    def command(self, command: commands.Command) -> list[Event]:
-        """Raises `UnknownIncidentError`, having changed nothing."""
+    def _obey(self, command: commands.Command) -> list[Event]:
         match command:
+            case commands.ApplySettings():
+                self._apply(command.settings)
             case commands.Acknowledge():
                 return [_signed(self._incidents.acknowledge(command.incident), command)]
             case commands.Close():
@@ -283,7 +208,7 @@ class Care:
             self._floor = self._sites.floor = Floor()
             self._resting_places = RestingPlaces(())
         self._moved = moved
-        self.apply(self._settings)
+        self._apply(self._settings)
 
     def _set_mode(self, mode: Mode) -> None:
         pausing = "paused" in (mode.name, self._mode.name)

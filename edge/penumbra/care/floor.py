@@ -1,5 +1,8 @@
 """The stored model of the floor: where feet walk, and how tall a person looks there."""
 
+from collections.abc import Callable
+from functools import partial
+
 from penumbra.care.person_size import PersonSize
 from penumbra.care.state import FLOOR_BANDS, FLOOR_CELLS, SavedFloor
 from penumbra.common.geometry import Box
@@ -25,11 +28,9 @@ class Floor:
         feet = self._feet.hex()
         return SavedFloor(heights=tuple(self._heights), steps=tuple(self._steps), feet=feet)
 
-    @property
-    def cells(self) -> list[tuple[int, int]]:
-        """The column and row of each cell on which feet have been, of `FLOOR_CELLS` a side."""
-        trodden = (cell for cell, steps in enumerate(self._feet) if steps >= _TRODDEN_STEPS)
-        return [(cell % FLOOR_CELLS, cell // FLOOR_CELLS) for cell in trodden]
+    def cells_later(self) -> Callable[[], list[tuple[int, int]]]:
+        """Gives the column and row of each cell on which feet have been until now."""
+        return partial(_trodden, bytes(self._feet))
 
     def measure(self, walker: Box) -> None:
         if walker.bottom > _EDGE:
@@ -71,6 +72,11 @@ class Floor:
         rows = range(top * FLOOR_CELLS, (bottom + 1) * FLOOR_CELLS, FLOOR_CELLS)
         feet = (self._feet[row + first : row + last + 1] for row in rows)
         return any(max(cells) >= _TRODDEN_STEPS for cells in feet)
+
+
+def _trodden(feet: bytes) -> list[tuple[int, int]]:
+    cells = (cell for cell, steps in enumerate(feet) if steps >= _TRODDEN_STEPS)
+    return [(cell % FLOOR_CELLS, cell // FLOOR_CELLS) for cell in cells]
 
 
 def _index(fraction: float, count: int) -> int:

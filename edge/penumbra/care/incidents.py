@@ -1,5 +1,6 @@
 """Incidents, from the first suspicion to their end. A pure state machine: time is handed in."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
@@ -127,6 +128,12 @@ class Incidents:
         incident = Incident(new_id("i"), kind, confirmed=True, details=dict(details or {}))
         self._open[incident.id] = incident
         return replace(self._titled(kind, incident, incident.details), span=span)
+
+    @property
+    def next_due_t(self) -> float:
+        """When the first countdown ends. Infinite if none runs."""
+        ages_s = [each.age_s for each in self._open.values() if not each.confirmed]
+        return self._now + self.timing.confirm_after_s - max(ages_s, default=-math.inf) - 1e-9
 
     def due(self, t: float) -> set[str]:
         """The suspicions whose countdown will have ended at `t`."""

@@ -19,7 +19,6 @@ from penumbra.vision.bodies.scene import Body, Look, Scene
 
 _log = logging.getLogger(__name__)
 
-_MOST_UNTAKEN = 256
 _MOST_RECENT_CASES = 8
 _SAME_MOTION_S = 4.0
 
@@ -53,18 +52,19 @@ class Recorder:
     def __init__(self, settings: Thresholds) -> None:
         self.settings = settings
         self.now = 0.0
-        self._reasons: deque[Reason] = deque(maxlen=_MOST_UNTAKEN)
+        self._reasons: list[Reason] = []
         self._numbers = itertools.count(1)
         self._cases: WeakKeyDictionary[Site, _Case] = WeakKeyDictionary()
         self._recent: deque[_Case] = deque(maxlen=_MOST_RECENT_CASES)
         self._postures: dict[int, Posture] = {}  # the latest told, by body
 
     @property
-    def watched(self) -> set[int]:
-        return {case.number for case in self._cases.values()}
+    def watched(self) -> frozenset[int]:
+        return frozenset([case.number for case in self._cases.values()] if self._cases else ())
 
     def take(self) -> list[Reason]:
-        return [self._reasons.popleft() for _ in range(len(self._reasons))]
+        taken, self._reasons = self._reasons, []
+        return taken
 
     def vetoed(self, fall: Fall, code: str, *, strong: bool) -> None:
         """Record a score that leads to nothing. Once, since it stays high for several windows."""

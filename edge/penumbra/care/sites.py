@@ -74,8 +74,9 @@ class Sites:
             if site.incident and site.postures
         }
 
-    def place_of(self, incident: str) -> Box | None:
-        return next((site.box for site in self._sites if site.incident == incident), None)
+    @property
+    def places(self) -> dict[str, Box]:
+        return {site.incident: site.box for site in reversed(self._sites) if site.incident}
 
     def saved(self) -> tuple[SavedSite, ...]:
         kept = (site for site in self._sites if site.incident or site.was_down)

@@ -36,6 +36,7 @@ class Command(Signed):
         "confirm_zones",
         "reset_config",
         "dismiss_faults",
+        "accept_certificate",
     ]
     incident: str | None = None
     note: str | None = Field(default=None, max_length=LONGEST_NOTE)

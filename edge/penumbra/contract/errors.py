@@ -14,6 +14,7 @@ class ErrorCode(str, Enum):
     UNKNOWN_INCIDENT = "unknown_incident"  #: it was never opened, or has ended
     UNKNOWN_LESSON = "unknown_lesson"
     CANNOT_LEARN = "cannot_learn"
+    NOTHING_TO_ACCEPT = "nothing_to_accept"
     EXPIRED = "expired"  #: only on the set-up page
 
     def __str__(self) -> str:

@@ -8,17 +8,24 @@ from penumbra.capture.address import parse_source
 from penumbra.capture.frame import Frame
 from penumbra.capture.hold import Hold
 from penumbra.capture.live import LiveSource
+from penumbra.capture.pin import CertificatePin
 from penumbra.capture.settings import CameraSettings
 from penumbra.capture.sources import Source, check_source, open_source
 
 
 class Camera:
     def __init__(
-        self, open_at: Callable[[float], Source], *, live: bool = True, hold: Hold | None = None
+        self,
+        open_at: Callable[[float], Source],
+        *,
+        live: bool = True,
+        hold: Hold | None = None,
+        pin: CertificatePin | None = None,
     ) -> None:
         """`open_at` takes the stream time to count from. A camera is left closed until `open`."""
         self.live = live
         self.hold = hold or Hold()
+        self.pin = pin or CertificatePin(None)
         self._open_at = open_at
         self._source = None if live else open_at(0.0)
 
@@ -28,8 +35,13 @@ class Camera:
         live = not isinstance(parse_source(settings), Path)
         if live:
             check_source(settings)
-        hold = Hold()
-        return cls(lambda t: open_source(settings, start_s=t, hold=hold), live=live, hold=hold)
+        hold, pin = Hold(), CertificatePin(settings.pin_file, saves=True)
+        return cls(
+            lambda t: open_source(settings, start_s=t, hold=hold, pin=pin),
+            live=live,
+            hold=hold,
+            pin=pin,
+        )
 
     @property
     def ended(self) -> bool:

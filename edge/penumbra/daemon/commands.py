@@ -1,24 +1,22 @@
-"""Carries out what arrives on `command` and `config/set`."""
+"""Turns what arrives on `command` and `config/set` into the pipeline's commands."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from penumbra.care import UnknownIncidentError
-from penumbra.care.commands import Acknowledge, CallForHelp, Close
+from penumbra.capture.pin import CertificatePin
+from penumbra.care.commands import Acknowledge, CallForHelp, Close, SetMode
 from penumbra.care.modes import Mode
 from penumbra.care.zones import Zone
 from penumbra.contract.commands import LONGEST_PAUSE_S, USUAL_PAUSE_S, Command, Signed
 from penumbra.contract.errors import ErrorCode, RequestError
-from penumbra.contract.events import Event
 from penumbra.daemon import wall_clock
 from penumbra.daemon.faults import NodeFaults
-from penumbra.learning.learner import TeachingRefusedError
 from penumbra.link.requests import Request
-from penumbra.pipeline import Pipeline
+from penumbra.pipeline import Result, inputs
 from penumbra.settings.changes import RefusedError, RemoteChanges
 from penumbra.settings.problems import describe
 
@@ -27,58 +25,90 @@ _log = logging.getLogger(__name__)
 _Model = TypeVar("_Model", bound=Signed)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    events: Sequence[Event] = ()
-    note: str | None = None  #: something that the sender should know, although it was done
-    learned: bool | None = None  #: None unless that was asked for
-    settings_by: Signed | None = None  #: if the settings were changed
+@dataclass
+class Requests:
+    step: Callable[[inputs.Command], Result]  #: also reports the result
+    changes: RemoteChanges
+    faults: NodeFaults
+    pin: CertificatePin
+    note_change: Callable[[str | None], None]  #: is told who has changed the settings
 
-
-def carry_out(
-    request: Request, pipeline: Pipeline, changes: RemoteChanges, faults: NodeFaults
-) -> Outcome:
-    """Raises `RequestError`, having changed nothing."""
-    if request.leaf == "config/set":
-        before = changes.in_force.zones
-        signed = _read(Signed, request.fields)
+    def answer(self, request: Request, now: Result) -> bytes:
         try:
-            changes.change({key: value for key, value in request.fields.items() if key != "by"})
+            if request.leaf == "config/set":
+                return request.answer(note=self._configure(request.fields, now))
+            command = _read(Command, request.fields)
+            if command.command == "false_alarm" and command.learn:
+                note = self._close_and_learn(command, now)
+                return request.answer(note=note, learned=note is None)
+            return request.answer(note=self._obey(command, now))
+        except RequestError as error:
+            return request.refusal(error.code, str(error))
+
+    def _obey(self, command: Command, now: Result) -> str | None:
+        """Returns what the sender should know, although it was done."""
+        match command.command:
+            case "acknowledge":
+                self.step(Acknowledge(_incident(command), command.by, command.note))
+            case "resolve":
+                self.step(Close(_incident(command), "resolved", command.by, command.note))
+            case "false_alarm":
+                self.step(Close(_incident(command), "false_alarm", command.by, command.note))
+            case "test":
+                self.step(inputs.RaiseTest())
+            case "help":
+                self.step(CallForHelp())
+            case "forget":
+                self.step(inputs.Forget(command.lesson))
+            case "confirm_zones":
+                self.step(inputs.ConfirmZones())
+            case "mode":
+                mode = _mode(command, now.t)
+                if self.step(SetMode(mode)).status.mode.ends_t != mode.ends_t:
+                    return "a longer pause is in force, and stays"
+            case "accept_certificate":
+                if not self.pin.accept():
+                    text = "the camera's certificate has not changed"
+                    raise RequestError(ErrorCode.NOTHING_TO_ACCEPT, text)
+            case "reset_config":
+                self.changes.reset()
+                return self._settings_changed(command.by)
+            case "dismiss_faults":
+                self.faults.dismiss()
+                left = ", ".join(fault.name for fault in self.faults.now())
+                return f"These stay until their cause is gone: {left}" if left else None
+        return None
+
+    def _configure(self, fields: dict[str, Any], now: Result) -> str | None:
+        by, before = _read(Signed, fields).by, self.changes.in_force.zones
+        try:
+            self.changes.change({key: value for key, value in fields.items() if key != "by"})
         except RefusedError as refusal:
             raise RequestError(ErrorCode.INVALID, str(refusal)) from None
-        if (
-            "zones" in request.fields
-            and pipeline.moved
-            and _vouches(changes.in_force.zones, before)
-        ):
-            pipeline.confirm_zones()
-        return _settings_changed(pipeline, changes, signed)
-    command = _read(Command, request.fields)
-    match command.command:
-        case "test":
-            return Outcome([Event("test", pipeline.now)])
-        case "help":
-            return Outcome(pipeline.care.command(CallForHelp()))
-        case "mode":
-            return Outcome(pipeline.set_mode(_mode(command, pipeline.now)))
-        case "forget":
-            try:
-                pipeline.learner.forget(command.lesson)
-            except TeachingRefusedError as refusal:
-                raise RequestError(ErrorCode.UNKNOWN_LESSON, str(refusal)) from None
-            return Outcome()
-        case "confirm_zones":
-            pipeline.confirm_zones()
-            return Outcome()
-        case "reset_config":
-            changes.reset()
-            return _settings_changed(pipeline, changes, command)
-        case "dismiss_faults":
-            faults.dismiss()
-            left = ", ".join(fault.name for fault in faults.now())
-            return Outcome(note=f"These stay until their cause is gone: {left}" if left else None)
-        case _:
-            return _on_incident(command, pipeline)
+        note = self._settings_changed(by)
+        if "zones" in fields and now.moved and _vouches(self.changes.in_force.zones, before):
+            self.step(inputs.ConfirmZones())
+        return note
+
+    def _settings_changed(self, by: str | None) -> str | None:
+        settings = self.changes.in_force
+        self.note_change(by)
+        self.step(inputs.Configure(settings))
+        _log.info("Settings in force: %s", settings.model_dump_json(exclude={"zones"}))
+        return None if self.changes.stored else "not stored, so a restart will undo it"
+
+    def _close_and_learn(self, command: Command, now: Result) -> str | None:
+        """An open incident is closed, whether or not it can be learnt from. Says why not."""
+        incident = _incident(command)
+        if is_open := any(each.id == incident for each in now.status.incidents):
+            self._obey(command, now)
+        try:
+            self.step(inputs.TeachFalseAlarm(incident, wall_clock.rfc_3339()))
+        except RequestError as refusal:
+            if not is_open:
+                raise
+            return f"Closed, but nothing was learnt. {refusal}"
+        return None
 
 
 def _read(model: type[_Model], fields: dict[str, Any]) -> _Model:
@@ -86,6 +116,12 @@ def _read(model: type[_Model], fields: dict[str, Any]) -> _Model:
         return model.model_validate(fields)
     except ValidationError as error:
         raise RequestError(ErrorCode.INVALID, describe(error, model.model_fields)) from None
+
+
+def _incident(command: Command) -> str:
+    if not command.incident:
+        raise RequestError(ErrorCode.INVALID, f"{command.command} needs the id of an open incident")
+    return command.incident
 
 
 def _vouches(zones: Sequence[Zone], before: Sequence[Zone]) -> bool:
@@ -103,48 +139,8 @@ def _mode(command: Command, now: float) -> Mode:
     if command.mode == "paused":
         duration_s = duration_s or USUAL_PAUSE_S
         if duration_s > LONGEST_PAUSE_S:
-            raise RequestError(
-                ErrorCode.INVALID, f"duration_s: a pause lasts at most {LONGEST_PAUSE_S} s"
-            )
+            text = f"duration_s: a pause lasts at most {LONGEST_PAUSE_S} s"
+            raise RequestError(ErrorCode.INVALID, text)
     if duration_s is None or command.mode == "watching":
         return Mode(command.mode, by=command.by)
     return Mode(command.mode, now + duration_s, command.by)
-
-
-def _settings_changed(pipeline: Pipeline, changes: RemoteChanges, signed: Signed) -> Outcome:
-    pipeline.apply(changes.in_force)
-    _log.info("Settings in force: %s", changes.in_force.model_dump_json(exclude={"zones"}))
-    note = None if changes.stored else "not stored, so a restart will undo it"
-    return Outcome(note=note, settings_by=signed)
-
-
-def _on_incident(command: Command, pipeline: Pipeline) -> Outcome:
-    if not command.incident:
-        raise RequestError(ErrorCode.INVALID, f"{command.command} needs the id of an open incident")
-    signed = {"by": command.by, "note": command.note}
-    try:
-        if command.command == "acknowledge":
-            return Outcome(pipeline.care.command(Acknowledge(command.incident, **signed)))
-        if command.command == "resolve":
-            return Outcome(pipeline.care.command(Close(command.incident, "resolved", **signed)))
-        close = Close(command.incident, "false_alarm", **signed)
-        if command.learn:
-            return _learn_from(close, pipeline)
-        return Outcome(pipeline.care.command(close))
-    except UnknownIncidentError:
-        raise RequestError(
-            ErrorCode.UNKNOWN_INCIDENT, "that incident is unknown, or has ended"
-        ) from None
-
-
-def _learn_from(close: Close, pipeline: Pipeline) -> Outcome:
-    """An open incident is closed, whether or not it can be learnt from."""
-    is_open = any(each.id == close.incident for each in pipeline.care.status.incidents)
-    events = pipeline.care.command(close) if is_open else []
-    try:
-        pipeline.learner.teach_false_alarm(close.incident, wall_clock.rfc_3339())
-    except TeachingRefusedError as refusal:
-        if not is_open:
-            raise RequestError(ErrorCode.CANNOT_LEARN, str(refusal)) from None
-        return Outcome(events, f"Closed, but nothing was learnt. {refusal}", learned=False)
-    return Outcome(events, learned=True)

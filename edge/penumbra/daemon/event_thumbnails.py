@@ -59,4 +59,4 @@ class EventThumbnails:
     def _pictogram(self, event: Event) -> Pictogram:
         if event.event_type == "test":
             return _TEST
-        return replace(pictogram_of(event, self._pipeline), title=event.details.get("title"))
+        return replace(pictogram_of(event, self._pipeline.latest), title=event.details.get("title"))

@@ -11,6 +11,7 @@ from penumbra.link.outbox import Outbox
 from penumbra.link.session import Link
 from penumbra.pipeline import Pipeline
 from penumbra.pipeline.readiness import NO_ENCODER, model_faults, settings_faults
+from penumbra.recognition.model import Model
 from penumbra.stored import StoredFile, notices
 
 _CLOCK = Fault(
@@ -33,6 +34,7 @@ class NodeFaults:
     outbox: Outbox
     files: tuple[StoredFile[Any], ...]
     program: AlertProgram
+    model: Model
     in_the_room: Callable[[], list[Fault]] = list  #: of the speaker, the buttons and the light
     wants_encoder: bool = False
     _slow: list[Fault] = field(default_factory=list)
@@ -52,12 +54,13 @@ class NodeFaults:
     def look_again(self) -> None:
         """Called at the start, and with each `health` message."""
         self._slow = notices.faults_in(self.folder)
-        if self.pipeline.care.status.needs_clock:
+        now = self.pipeline.latest
+        if now.status.needs_clock:
             self._slow.append(_CLOCK)
-        if self.wants_encoder and not self.pipeline.can_look:
+        if self.wants_encoder and not now.can_look:
             self._slow.append(NO_ENCODER)
-        self._slow += model_faults(self.pipeline.learner.model)
-        self._slow += settings_faults(self.pipeline.settings)
+        self._slow += model_faults(self.model)
+        self._slow += settings_faults(now.settings)
 
     def dismiss(self) -> None:
         """End the faults that last only until a carer has seen them."""

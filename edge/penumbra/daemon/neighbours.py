@@ -9,12 +9,12 @@ from collections import deque
 
 from pydantic import ValidationError
 
-from penumbra.care import Care
 from penumbra.care.commands import PeerSighting
-from penumbra.contract.events import Event, new_id
+from penumbra.contract.events import new_id
 from penumbra.contract.fields import printable
 from penumbra.contract.messages import Seen
 from penumbra.link.session import Link
+from penumbra.pipeline import Result
 
 _TELL_NEWS_EVERY_S = 1.0
 _REPEAT_EVERY_S = 30.0
@@ -29,18 +29,16 @@ def _folded(home: str) -> str:
 
 
 class Neighbours:
-    def __init__(self, home: str, link: Link, care: Care) -> None:
+    def __init__(self, home: str, link: Link) -> None:
         self._home = home
         self._link = link
-        self._care = care
         self._told_t = -math.inf
         self._sighting = ""
         self._heard: deque[str] = deque(maxlen=_REMEMBERED_SIGHTINGS)
 
-    def exchange(self, now: float) -> list[Event]:
-        """Returns the events that their news brings about."""
-        self._tell(now)
-        events = []
+    def take(self) -> list[PeerSighting]:
+        """What the others have said since the last call."""
+        sightings = []
         for payload in self._link.overheard():
             try:
                 seen = Seen.model_validate_json(payload)
@@ -53,17 +51,14 @@ class Neighbours:
             ):
                 continue
             # A repeat that the network held up would pass for a later sighting.
-            if seen.sighting not in self._heard:
-                events += self._care.command(PeerSighting(seen.age_s, seen.gone_out))
-                self._heard.append(seen.sighting)
-            else:
-                self._care.command(PeerSighting(seen.age_s, seen.gone_out, repeat=True))
+            if repeat := seen.sighting in self._heard:
                 self._heard.remove(seen.sighting)
-                self._heard.append(seen.sighting)
-        return events
+            self._heard.append(seen.sighting)
+            sightings.append(PeerSighting(seen.age_s, seen.gone_out, repeat))
+        return sightings
 
-    def _tell(self, now: float) -> None:
-        up_t = self._care.status.up_t
+    def tell(self, result: Result) -> None:
+        now, up_t = result.t, result.status.up_t
         if up_t is None:
             return
         is_news = up_t > self._told_t
@@ -75,6 +70,6 @@ class Neighbours:
                 home=self._home,
                 sighting=self._sighting,
                 age_s=round(now - up_t, 1),
-                gone_out=self._care.status.gone_out,
+                gone_out=result.status.gone_out,
             )
             self._link.mention(seen.encoded())

@@ -2,34 +2,34 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from penumbra.care.blindness import CAUSES
 from penumbra.care.commands import PowerCut, SetLocalTime
 from penumbra.contract import messages
-from penumbra.contract.errors import RequestError
-from penumbra.contract.events import Event
 from penumbra.contract.faults import fault_fields
 from penumbra.contract.topics import REQUESTS, encode
 from penumbra.daemon import state_folder, wall_clock
 from penumbra.daemon.alert_program import AlertProgram
 from penumbra.daemon.camera import Camera
-from penumbra.daemon.commands import carry_out
+from penumbra.daemon.commands import Requests
 from penumbra.daemon.faults import NodeFaults
 from penumbra.daemon.health import Health
 from penumbra.daemon.neighbours import Neighbours
 from penumbra.daemon.reporter import Reporter
 from penumbra.daemon.saved_state import this_boot
-from penumbra.daemon.state_reader import mend, read_state
+from penumbra.daemon.state_reader import read_state
 from penumbra.daemon.stored_lessons import StoredLessons
 from penumbra.daemon.watching import TURN_S, Watcher
 from penumbra.link.broker import Broker
 from penumbra.link.discovery import describe_device, discovery_topic
 from penumbra.link.outbox import Outbox
-from penumbra.link.requests import Request
+from penumbra.link.requests import Order, Request
 from penumbra.link.session import Link
-from penumbra.pipeline import Pipeline
+from penumbra.pipeline import Pipeline, Result, inputs
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings, Settings
 from penumbra.settings.changes import RemoteChanges
@@ -73,9 +73,9 @@ class Node:
         self._page = page
         self._stopping = False
         self._changes = RemoteChanges(settings.remote, folder / state_folder.REMOTE_SETTINGS)
-        self._outbox = Outbox(folder / state_folder.OUTBOX, mend)
+        self._outbox = Outbox(folder / state_folder.OUTBOX, read_state)
         self._lessons = StoredLessons(model, folder / state_folder.LESSONS)
-        saved = read_state(self._outbox.state, self._outbox.salvaged)
+        saved = read_state(self._outbox.state)
         self._pipeline = Pipeline(
             self._changes.in_force,
             model,
@@ -85,14 +85,15 @@ class Node:
             learner=self._lessons.learner,
             looker=looker,
         )
-        self._care = care = self._pipeline.care
+        #: From the buttons, other nodes, MQTT and the page, in that order on each turn.
+        self._queue: deque[inputs.Command | Order] = deque()
         if saved.boot_id != this_boot():
-            care.command(PowerCut())
+            self._pipeline.step(PowerCut())
         self._panel: Panel | None = None
         if settings.serves_resident:
             from penumbra.resident import panel
 
-            self._panel = panel.Panel(settings, self._pipeline, camera.hurry)
+            self._panel = panel.Panel(settings, self._pipeline.latest, camera.hurry)
         birth_topic = f"{settings.discovery_prefix}/status" if settings.discovery else None
         self._link = Link(
             broker,
@@ -102,7 +103,7 @@ class Node:
             neighbourly=bool(settings.home),
             on_message=camera.hurry,
         )
-        self._neighbours = Neighbours(settings.home, self._link, care) if settings.home else None
+        self._neighbours = Neighbours(settings.home, self._link) if settings.home else None
         self._thumbnailer = Thumbnailer(settings.thumbnail_style)
         self._reporter = Reporter(
             settings, self._pipeline, self._link, self._thumbnailer, self._program, saved
@@ -117,12 +118,16 @@ class Node:
             self._outbox,
             files,
             self._program,
+            model,
             wants_encoder=settings.encoder,
         )
         if resident := self._panel:
             self._faults.in_the_room = lambda: resident.faults
         self._watcher = Watcher(
-            camera, self._pipeline, self._thumbnailer, self._health, page, clock
+            camera, self._pipeline, self._thumbnailer, self._health, page, clock, self._report
+        )
+        self._requests = Requests(
+            self._step, self._changes, self._faults, camera.pin, self._reporter.note_change
         )
         if settings.discovery:
             device = describe_device(settings.node, RemoteSettings.model_json_schema())
@@ -136,9 +141,9 @@ class Node:
 
     def run(self) -> None:
         """Until `stop`, or the end of a file. A file's `InputError` comes after its events."""
-        self._care.command(SetLocalTime(wall_clock.local_time()))
+        self._pipeline.step(SetLocalTime(wall_clock.local_time()))
         self._faults.look_again()
-        self._report([], save=bool(self._outbox.salvaged))
+        self._report(self._pipeline.latest)
         self._publish_config()
         self._publish_lessons()
         self._link.keep_running()
@@ -148,71 +153,86 @@ class Node:
                 self._turn()
         finally:
             self._service.stopping()
-            state = self._care.snapshot()
+            state = self._pipeline.snapshot()
             waiting = state.incidents or state.wait.expected or state.wait.last
-            self._report(self._pipeline.finish(), save=bool(waiting))
+            self._report(self._pipeline.step(inputs.Finish()), save=bool(waiting))
             if not self._camera.live:
                 self._deliver_the_rest()
             self._program.close()
-            self._report([])
+            self._report(self._pipeline.latest.without_news())
             self._link.stop()
             if self._panel:
                 self._panel.close()
             self._thumbnailer.close()
 
     def _turn(self) -> None:
-        self._report(self._watcher.watch())
+        self._watcher.watch()
         self._camera.hold.relax()
-        if self._panel and (events := self._panel.take_presses()):
-            self._report(events)
-        if self._neighbours:
-            self._report(self._neighbours.exchange(self._pipeline.now))
-        for request in self._link.inbox.take():
-            self._link.reply(REQUESTS[request.leaf], self._answer(request))
+        self._fill_queue()
+        while self._queue:
+            if isinstance(waiting := self._queue.popleft(), Order):
+                waiting.reply(self._answer(waiting.request))
+            else:
+                self._step(waiting)
         if self._page:
-            self._page.attend(self._pipeline, self._link, self._answer)
+            self._page.attend(self._pipeline, self._link)
         self._keep_lessons()
         self._link.keep_running()
         if self._health.is_due:
             self._check_health()
         # An open incident's countdown matters more than a camera that a restart might cure.
-        if self._camera.hung and all(each.confirmed for each in self._care.status.incidents):
+        incidents = self._pipeline.latest.status.incidents
+        if self._camera.hung and all(each.confirmed for each in incidents):
             raise CameraHungError
         self._service.feed_watchdog()
 
+    def _fill_queue(self) -> None:
+        now = self._pipeline.latest
+        if self._panel:
+            self._queue += self._panel.take(now)
+        if self._neighbours:
+            self._neighbours.tell(now)
+            self._queue += self._neighbours.take()
+        for request in self._link.inbox.take():
+            self._queue.append(Order(request, partial(self._link.reply, REQUESTS[request.leaf])))
+        if self._page:
+            self._queue += self._page.take()
+
     def _answer(self, request: Request) -> bytes:
-        try:
-            outcome = carry_out(request, self._pipeline, self._changes, self._faults)
-        except RequestError as error:
-            return request.refusal(error.code, str(error))
-        if outcome.settings_by:
-            self._reporter.note_change(outcome.settings_by.by)
-        self._report(outcome.events)
+        if self._page and request.leaf not in REQUESTS:
+            return self._page.answer_own(request, self._pipeline, self._answer)
+        answer = self._requests.answer(request, self._pipeline.latest)
         self._faults.look_again()
+        self._report(self._pipeline.latest.without_news())
         self._publish_config()
         self._keep_lessons()
         self._watcher.obey_the_mode()
-        return request.answer(note=outcome.note, learned=outcome.learned)
+        return answer
 
-    def _report(self, events: Sequence[Event], *, save: bool = False) -> None:
-        if self._page:
-            self._page.hear(events)
-        self._reporter.report(events, self._faults.now(), save=save)
+    def _step(self, command: inputs.Command) -> Result:
+        self._report(result := self._pipeline.step(command))
+        return result
+
+    def _report(self, result: Result, *, save: bool = False) -> None:
+        self._reporter.report(result, self._faults.now(), save=save)
         if self._panel:
-            self._panel.follow(events, lambda: bool(self._link.undelivered()))
+            self._panel.follow(result, lambda: bool(self._link.undelivered()))
+        if self._page:
+            self._page.follow(result)
 
     def _check_health(self) -> None:
-        self._care.command(SetLocalTime(wall_clock.local_time()))
+        self._pipeline.step(SetLocalTime(wall_clock.local_time()))
         self._link.send()  # has the outbox try a failed disk again
         for file in self._faults.files:
             file.try_again()
         self._faults.look_again()
-        cause = self._care.status.blind_cause
-        health: dict[str, Any] = self._health.take(self._pipeline.now) | {
+        now = self._pipeline.latest
+        cause = now.status.blind_cause
+        health: dict[str, Any] = self._health.take(now.t) | {
             "outbox_depth": len(self._outbox),
             "instance": self._link.instance,
-            "blind": self._pipeline.blind,
-            "encoder": self._pipeline.can_look,
+            "blind": now.status.blind,
+            "encoder": now.can_look,
             "blind_cause": cause,
             "blind_remedy": cause and CAUSES[cause].remedy,
             **fault_fields(self._faults.now()),

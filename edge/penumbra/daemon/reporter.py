@@ -15,7 +15,7 @@ from penumbra.daemon.saved_state import SavedState
 from penumbra.daemon.state_saver import StateSaver
 from penumbra.link.outbox import Outgoing
 from penumbra.link.session import Link
-from penumbra.pipeline import Pipeline
+from penumbra.pipeline import Pipeline, Result
 from penumbra.settings import Settings
 from penumbra.system.clock import clock_is_synchronised
 from penumbra.thumbnails.thumbnailer import Thumbnailer
@@ -36,24 +36,22 @@ class Reporter:
         saved: SavedState,
     ) -> None:
         self._settings = settings
-        self._care = pipeline.care
         self._link = link
         self._program = program
         program.tell(saved.untold)
         self._thumbnails = EventThumbnails(settings, thumbnailer, pipeline)
         self._saver = StateSaver(pipeline, saved)
-        self._topics = RetainedTopics(settings, pipeline, saved)
+        self._topics = RetainedTopics(settings, pipeline.latest.status, saved)
         self._shown: tuple[object, ...] | None = None
 
-    def report(
-        self, events: Sequence[Event], faults: Sequence[Fault], *, save: bool = False
-    ) -> None:
+    def report(self, result: Result, faults: Sequence[Fault], *, save: bool = False) -> None:
         """Cheap when nothing has changed."""
+        events = result.events
         if not self._settings.publish_actions:
-            events = [event for event in events if event.event_type != "action"]
-        topics, status = self._topics, self._care.status
+            events = tuple(event for event in events if event.event_type != "action")
+        topics, status = self._topics, result.status
         entries = [self._outgoing(event) for event in events]
-        topics.update(entries, status)
+        topics.update(entries, status, result.t)
         if events:
             save = save or any("incident" in event.details for event in events)
             self._program.tell(entry.event for entry in entries)

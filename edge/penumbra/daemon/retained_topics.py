@@ -6,23 +6,30 @@ from datetime import timedelta
 from typing import Any
 
 from penumbra.care import OpenIncident, Status
+from penumbra.care.modes import Mode
 from penumbra.contract import messages
 from penumbra.contract.faults import Fault, fault_fields
 from penumbra.contract.situations import titled
 from penumbra.daemon import wall_clock
 from penumbra.daemon.saved_state import DatedMode, IncidentExtras, SavedState
 from penumbra.link.outbox import Outgoing
-from penumbra.pipeline import Pipeline
 from penumbra.settings import Settings
 
 _log = logging.getLogger(__name__)
 
 
+def _dated(mode: Mode, t: float) -> DatedMode:
+    dated = DatedMode(name=mode.name, by=mode.by, then=_dated(mode.then, t) if mode.then else None)
+    if mode.ends_t is not None:
+        dated.duration_s = mode.ends_t - t
+        dated.until = wall_clock.now() + timedelta(seconds=dated.duration_s)
+    return dated
+
+
 class RetainedTopics:
-    def __init__(self, settings: Settings, pipeline: Pipeline, saved: SavedState) -> None:
+    def __init__(self, settings: Settings, care: Status, saved: SavedState) -> None:
         self._settings = settings
-        self._pipeline = pipeline
-        self._care = pipeline.care.status
+        self._care = care
         self._mode, self._place = self._care.mode, self._care.place
         self._place_since: str | None = None
         self.changed_by: str | None = None  #: who last changed the settings
@@ -42,7 +49,7 @@ class RetainedTopics:
             self._care.proposed_zones,
         )
 
-    def update(self, entries: Sequence[Outgoing], care: Status) -> None:
+    def update(self, entries: Sequence[Outgoing], care: Status, t: float) -> None:
         self._care = care
         for entry in entries:
             if incident := entry.event.get("incident"):
@@ -56,10 +63,7 @@ class RetainedTopics:
         if care.place != self._place:
             self._place, self._place_since = care.place, wall_clock.rfc_3339()
         if care.mode != self._mode:
-            self._mode, self.mode = care.mode, DatedMode(name=care.mode.name)
-            if care.mode.ends_t is not None:
-                self.mode.duration_s = care.mode.ends_t - self._pipeline.now
-                self.mode.until = wall_clock.now() + timedelta(seconds=self.mode.duration_s)
+            self._mode, self.mode = care.mode, _dated(care.mode, t)
             _log.info("Mode: %s", care.mode.name)
 
     def payloads(self, faults: Sequence[Fault]) -> dict[str, bytes]:

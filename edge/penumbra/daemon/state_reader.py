@@ -8,7 +8,7 @@ from penumbra.link.outbox_file import LOST_STATE
 _NOTHING_KNOWN = '{"version": 1, "wait": {"expected": true}}'
 
 
-def read_state(document: str | None, _salvaged: object = ()) -> SavedState:
+def read_state(document: str | None) -> SavedState:
     """None is a new node's. Raises `ValueError` for a state that cannot be used."""
     if document is None:
         return SavedState()
@@ -16,6 +16,3 @@ def read_state(document: str | None, _salvaged: object = ()) -> SavedState:
     for incident in saved.incidents:
         saved.notes.setdefault(incident.id, IncidentExtras(since=wall_clock.rfc_3339()))
     return saved
-
-
-mend = read_state

@@ -27,10 +27,10 @@ class StateSaver:
 
     def is_due(self, status: Status, mode: DatedMode, untold: list[dict[str, Any]]) -> bool:
         pipeline, kept = self._pipeline, self._kept
-        changed = (pipeline.moved, mode, untold) != (kept.moved, kept.mode, kept.untold)
+        changed = (pipeline.latest.moved, mode, untold) != (kept.moved, kept.mode, kept.untold)
         if changed or self._wait_is_stale():
             return True
-        unsaved_s = pipeline.now - self._kept_t
+        unsaved_s = pipeline.latest.t - self._kept_t
         return any(
             unsaved_s >= (_REMINDERS_EVERY_S if incident.confirmed else _COUNTDOWN_EVERY_S)
             for incident in status.incidents
@@ -40,8 +40,8 @@ class StateSaver:
         self, notes: dict[str, IncidentExtras], mode: DatedMode, untold: list[dict[str, Any]]
     ) -> str:
         pipeline = self._pipeline
-        self._kept_t = self._agreed_t = pipeline.now
-        snapshot: dict[str, Any] = dict(pipeline.care.snapshot(), moved=pipeline.moved)
+        self._kept_t = self._agreed_t = pipeline.latest.t
+        snapshot: dict[str, Any] = dict(pipeline.snapshot())
         self._kept = SavedState(
             **snapshot, notes=notes, mode=mode, untold=untold, boot_id=self._boot_id
         )
@@ -49,14 +49,14 @@ class StateSaver:
 
     def _wait_is_stale(self) -> bool:
         """The card has the person somewhere else, or waiting for longer than they have been."""
-        if self._pipeline.now - self._compared_t < _COMPARE_EVERY_S:
+        if self._pipeline.latest.t - self._compared_t < _COMPARE_EVERY_S:
             return False
-        self._compared_t = self._pipeline.now
-        wait, kept = self._pipeline.care.saved_wait, self._kept.wait
+        self._compared_t = self._pipeline.latest.t
+        wait, kept = self._pipeline.saved_wait(), self._kept.wait
         same_place = _gist(wait) == _gist(kept)
         if same_place and kept.still_s <= wait.still_s + 10:
-            self._agreed_t = self._pipeline.now
-        return self._pipeline.now - self._agreed_t >= _PLACE_STEADY_S
+            self._agreed_t = self._pipeline.latest.t
+        return self._pipeline.latest.t - self._agreed_t >= _PLACE_STEADY_S
 
 
 def _gist(wait: SavedWait) -> tuple[object, ...]:

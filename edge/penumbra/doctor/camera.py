@@ -81,7 +81,7 @@ def check_cpu(settings: Settings, model: Model, sample: Sample | None) -> Findin
         luma, left = room.copy(), number * columns // (2 * _BUSY_FRAMES)
         luma[rows // 3 :, left:][: figure.shape[0], : figure.shape[1]] = figure
         began_s = time.process_time()
-        pipeline.push(Frame(number / _ANALYSED_HZ, luma))
+        pipeline.step(Frame(number / _ANALYSED_HZ, luma))
         spent_s += time.process_time() - began_s
     return judge_load(spent_s / _BUSY_FRAMES * _ANALYSED_HZ + (sample.load if sample else 0))
 

@@ -28,7 +28,7 @@ def page_of(replay: Replay) -> bytes:
     templates.filters["clock"] = clock
     templates.filters["edges"] = edges
     moments, reasons = replay.moments.finish(), replay.story.reasons
-    end_t = max(replay.pipeline.now, 0.1)
+    end_t = max(replay.pipeline.latest.t, 0.1)
     pictures: dict[str, int] = {}  # a still room gives the same one again and again
     shown = [[m.t, pictures.setdefault(m.picture, len(pictures)), m.boxes] for m in moments]
     cases = dict.fromkeys(each.case for each in reasons if each.case is not None)
@@ -58,7 +58,7 @@ def _cautions(replay: Replay) -> Iterator[str]:
         yield "The file is cut off or damaged. This is what could be read of it."
     if replay.held_from is not None:
         yield f"The video ends at {clock(replay.held_from)}. After that, its last frame is held."
-    if not replay.pipeline.can_look:
+    if not replay.pipeline.latest.can_look:
         yield "There were no looks, as the encoder is off or missing: only motion and silhouettes."
     for fault in [*model_faults(loaded.model), *settings_faults(loaded.settings)]:
         yield f"{fault.reason} {fault.remedy}"

@@ -13,6 +13,7 @@ from penumbra.contract.events import Event
 from penumbra.explanation.bounded import Peaks, Thinned
 from penumbra.explanation.moments import Moments
 from penumbra.explanation.story import Story, Verdict
+from penumbra.pipeline import Result
 from penumbra.recognition.observation import FALL
 from penumbra.recognition.recogniser import WEAK_SHARE, Scores
 from penumbra.recognition.windows import BATCH_EVERY_S
@@ -34,11 +35,12 @@ class Replay:
         self.held_from: float | None = None
         self.damage: InputError | None = None  #: why the video ended early
         self._highest = 0.0, 0.0
+        self._heard: list[tuple[float, float]] = []  # the scores of the step under way
         self._shown: SalienceMap | None = None
         self.pipeline = loaded.pipeline(hear_scores=self._hear)
         try:
-            for events in play(str(video), self._frames(hold_s), self.pipeline, loaded.settings):
-                self._note(events)
+            for result in play(str(video), self._frames(hold_s), self.pipeline, loaded.settings):
+                self._note(result)
         except InputError as error:
             if self._shown is None:
                 raise
@@ -52,7 +54,7 @@ class Replay:
 
     @property
     def verdict(self) -> Verdict:
-        return self.story.verdict(self.pipeline.now, self._highest, self.least_score)
+        return self.story.verdict(self.pipeline.latest.t, self._highest, self.least_score)
 
     def _frames(self, hold_s: float) -> Iterator[Frame]:
         for frame in VideoFile(self.video):
@@ -64,18 +66,19 @@ class Replay:
     def _hear(self, scores: Scores) -> None:
         labels = self.loaded.model.labels
         action = max((scores.by_class[each] for each in labels if each != FALL), default=0.0)
-        self.scores.add(self.pipeline.now, (scores.fall, action))
-        if scores.fall > self._highest[1]:
-            self._highest = self.pipeline.now, scores.fall
+        self._heard.append((scores.fall, action))
 
-    def _note(self, events: list[Event]) -> None:
-        pipeline, care = self.pipeline, self.pipeline.care
-        if pipeline.salience and pipeline.salience is not self._shown:
-            self._shown, self.aspect = pipeline.salience, pipeline.salience.aspect
-            self.moments.add(pipeline.salience, pipeline.observation, care.view)
-        reasons = care.take_reasons()
-        self.moments.note(reasons)
-        self.story.add(reasons, care.watched_cases)
-        for event in events:
+    def _note(self, result: Result) -> None:
+        for fall, action in self._heard:
+            self.scores.add(result.t, (fall, action))
+            if fall > self._highest[1]:
+                self._highest = result.t, fall
+        self._heard.clear()
+        if result.salience and result.salience is not self._shown:
+            self._shown, self.aspect = result.salience, result.salience.aspect
+            self.moments.add(result.salience, result.observation, result.view)
+        self.moments.note(result.reasons)
+        self.story.add(result.reasons, result.view.watched_cases)
+        for event in result.events:
             if event.event_type == "action":
                 self.actions.add(event)

@@ -50,8 +50,10 @@ class Learner:
         """Call it as the fall is reported, so that a carer can later call it a false alarm."""
         self._recent.keep_alarm(incident, track)
 
-    def can_teach(self, incident: str) -> bool:
-        return incident in self._recent.alarms and not self._has(incident)
+    @property
+    def alarms(self) -> tuple[str, ...]:
+        """The incidents that are remembered."""
+        return tuple(self._recent.alarms)
 
     def note_landing(self, incident: str, place: Box | None, *, on_floor: bool) -> None:
         """Where a remembered alarm's person is at rest off the floor, or that they are on it."""
@@ -90,19 +92,16 @@ class Learner:
             )
         return self._teach(replace(lesson, place=alarm.place))
 
-    def watch_ordinary(self) -> None:
-        """What moves from now on is added to the next `teach_ordinary`."""
-        self._recent.watching = True
-
-    def stop_watching(self) -> None:
-        self._recent.watching = False
+    def watch_ordinary(self, watching: bool = True) -> None:
+        """While it is watching, what moves is added to the next `teach_ordinary`."""
+        self._recent.watching = watching
 
     @property
     def ordinary_windows(self) -> int:
         return len(self._recent.ordinary.windows)
 
     def discard_ordinary(self) -> None:
-        self.stop_watching()
+        self.watch_ordinary(False)
         self._recent.ordinary.windows.clear()
 
     def teach_ordinary(self, time: str) -> Lesson | None:

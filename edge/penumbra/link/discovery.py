@@ -173,6 +173,7 @@ def _buttons(node: str) -> dict[str, dict[str, Any]]:
         "pause": button("Pause for an hour", {"command": "mode", "mode": "paused"}),
         "test": button("Test alert", {"command": "test"}),
         "confirm_zones": for_setting_up("Confirm view", "confirm_zones"),
+        "accept_certificate": for_setting_up("Accept the new certificate", "accept_certificate"),
         "dismiss_faults": for_setting_up("Mark faults as seen", "dismiss_faults"),
         "forget": for_setting_up("Forget all lessons", "forget"),
         "reset_config": for_setting_up("Reset settings", "reset_config"),

@@ -53,8 +53,6 @@ class Outgoing:
 class Outbox:
     """Holds events until the broker accepts them. Not thread-safe: the link guards it."""
 
-    salvaged = ()
-
     def __init__(self, path: Path, read_state: Callable[[str], object] = str) -> None:
         """`read_state` raises `ValueError` for a stored state that cannot be used."""
         self._file = OutboxFile(path, read_state)

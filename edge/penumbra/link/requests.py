@@ -1,6 +1,7 @@
 """Messages on `command` and `config/set`: the limits that they must keep, and their answers."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +35,14 @@ class Request:
         return Result.model_construct(
             **{k: v for k, v in fields.items() if v is not None}
         ).encoded()
+
+
+@dataclass(frozen=True)
+class Order:
+    """A request that waits its turn."""
+
+    request: Request
+    reply: Callable[[bytes], None]  #: takes the answer back to the sender
 
 
 class Inbox:

@@ -1,5 +1,6 @@
-"""From frames to events."""
+"""From frames to events. `Pipeline.step` takes one of `inputs`, and gives a `Result`."""
 
-from penumbra.pipeline.pipeline import Pipeline
+from penumbra.pipeline.pipeline import Pipeline, events_from
+from penumbra.pipeline.result import Result
 
-__all__ = ["Pipeline"]
+__all__ = ["Pipeline", "Result", "events_from"]

@@ -1,35 +1,37 @@
 """From frames to events. `run`, `analyze` and evaluation all drive this one object.
 
-It does no I/O and reads no clock: time comes with the frames, and with `tick` when there are none.
+It does no I/O and reads no clock: time comes with the frames, and with ticks when there are none.
 """
 
-from collections.abc import Callable
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Callable, Iterable
+from itertools import chain
 
 from penumbra.capture.frame import Frame
 from penumbra.capture.frame_limits import STOPPED_AFTER_S
 from penumbra.capture.frame_rate import FrameGaps
 from penumbra.capture.health import PictureHealth
-from penumbra.care import Care, CareState
-from penumbra.care.commands import CameraMoved, SetMode
+from penumbra.care import CareInput, CareState, Moment, Reason, UnknownIncidentError
+from penumbra.care.commands import ApplySettings, CameraMoved, SetMode
+from penumbra.care.entry import Care
 from penumbra.care.modes import WATCHING, Mode
+from penumbra.care.state import SavedWait
 from penumbra.care.zones import ignored_cells
+from penumbra.contract.errors import ErrorCode, RequestError
 from penumbra.contract.events import Event
 from penumbra.learning.learner import Learner
+from penumbra.pipeline import inputs, teaching
+from penumbra.pipeline.effort import Effort
+from penumbra.pipeline.result import Result
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import Observation
 from penumbra.recognition.recogniser import Recogniser, Scores
 from penumbra.recognition.sideways import SidewaysDetector
 from penumbra.settings import RemoteSettings
 from penumbra.vision.bodies.looker import Looker
-from penumbra.vision.bodies.scene import Scene
+from penumbra.vision.bodies.scene import Question, Scene
 from penumbra.vision.bodies.still_bodies import StillBodies
 from penumbra.vision.motion.salience import LiveSalience
 from penumbra.vision.motion.salience_map import SalienceMap
-
-_SETTLED_AFTER_S = 4.0  # by then `care` has drawn its conclusions from the last motion
 
 
 class Pipeline:
@@ -44,188 +46,174 @@ class Pipeline:
         learner: Learner | None = None,
         looker: Looker | None = None,
         hear_scores: Callable[[Scores], None] | None = None,
+        record: Callable[[CareInput], None] | None = None,
     ) -> None:
         """`live` is for a camera, which unlike a recording should never repeat a picture.
 
         `saved` and `mode` are from before a restart. Without a `looker` it sees silhouettes alone.
+        `record` gets all that `care` is given, so that another `Care` can be given the same.
         """
-        self.now = 0.0  #: seconds of stream time
-        self.salience: SalienceMap | None = None  #: what the last frame gave, if it was analysed
-        self.observation = Observation(0.0)  #: what was last seen
-        self.motion_t = 0.0  #: when anything was last seen to move
-        self.care = Care(settings, saved, mode)
-        self.learner = learner or Learner(model)
-        self.learner.begin_stream()
+        self._care, self._record = Care(settings, saved, mode), record
+        self._learner = learner or Learner(model)
+        self._learner.begin_stream()
         self._salience = LiveSalience(settings.motion_sensitivity)
-        self.looker = looker
+        self._looker = looker
         self._bodies = StillBodies(looker)
-        self._recogniser = Recogniser(model, self.learner)
+        self._recogniser = Recogniser(model, self._learner)
         self._recogniser.hear_scores = hear_scores
         self._picture = PictureHealth(live=live)
         self._picture.aim.moved = self._was_moved = bool(saved and saved.moved)
+        self._gaps, self._sideways, self._effort = FrameGaps(), SidewaysDetector(), Effort()
+        self._now = self._last_frame_t = self._frames_behind_s = 0.0
+        self._map: SalienceMap | None = None
+        self._observation = Observation(0.0)
         self._aspect = 1.0
-        self._gaps, self._sideways = FrameGaps(), SidewaysDetector()
         self._hindrance: str | None = None
-        self._resting = False
-        self._unjudged = False
-        self._last_frame_t = self._frames_behind_s = 0.0
-        self.apply(settings)
+        self._why_no_frames = "no_frames"
+        self._paused = self._unjudged = False
+        self._events: tuple[Event, ...] = ()
+        self._reasons: tuple[Reason, ...] = ()
+        self._questions: list[Question] = []
+        self._configure(settings)
+        self._latest = self._result()
 
     @property
-    def paused(self) -> bool:
-        return self.care.mode.name == "paused"
+    def latest(self) -> Result:
+        """What the last step returned."""
+        return self._latest
 
-    @property
-    def excess_bits(self) -> NDArray[np.float32] | None:
-        """For calibration: the last map's entropy above the tracked floor."""
-        return self._salience.excess_bits
+    def step(self, given: inputs.Input) -> Result:
+        """A command that is refused raises `RequestError`."""
+        self._events = self._reasons = ()
+        match given:
+            case Frame():
+                self._see_frame(given)
+            case inputs.StoredMotion():
+                self._see_motion(given.salience, given.frame)
+            case inputs.Tick():
+                self._why_no_frames = given.cause
+                self._pass_time(given.t)
+                if self._frames_stopped:
+                    self._finish()
+            case _:
+                self._obey(given)
+        self._latest = self._result()
+        return self._latest
 
-    @property
-    def fall_score(self) -> float:
-        """The highest of the latest few windows, before any lesson."""
-        return self._recogniser.fall_score
+    def snapshot(self) -> CareState:
+        """What should outlast a restart. It costs too much to be in every result."""
+        return self._care.snapshot().model_copy(update={"moved": self._picture.aim.moved})
 
-    @property
-    def blind(self) -> str | None:
-        return self.care.status.blind
+    def saved_wait(self) -> SavedWait:
+        """That part of `snapshot`, at a fraction of its cost."""
+        return self._care.saved_wait
 
-    @property
-    def can_look(self) -> bool:
-        return self.looker is not None and self.looker.works
+    def _result(self) -> Result:
+        score, threshold = self._recogniser.fall_score, self._settings.fall_threshold
+        return Result(
+            self._now,
+            self._events,
+            self._reasons,
+            self._decision.status,
+            self._decision.view,
+            self._effort.harmless_hold_s(self._now, score, threshold),
+            self._settings,
+            self._map,
+            self._observation,
+            self._salience.excess_bits,
+            self._picture.aim.moved,
+            self._can_look,
+            self._teaching,
+        )
 
-    @property
-    def moved(self) -> bool:
-        """The camera was turned, so the zones no longer lie where they were drawn."""
-        return self._picture.aim.moved
+    def _obey(self, command: inputs.Command) -> None:
+        match command:
+            case inputs.Finish():
+                self._finish()
+            case inputs.Configure():
+                self._configure(command.settings)
+            case inputs.ConfirmZones():
+                self._picture.aim.accept()
+            case inputs.RaiseTest():
+                self._events += (Event("test", self._now),)
+            case inputs.Measure():
+                self._effort.measures_noise = command.noise
+                self._learner.watch_ordinary(command.ordinary)
+            case SetMode():
+                if command.mode.name == "paused":
+                    self._finish()
+                self._consult_care(command)
+                self._pass_time(self._now)
+            case _ if isinstance(command, inputs.LessonCommand):
+                teaching.obey(command, self._learner)
+                self._teaching = teaching.summary(self._learner)
+            case _:
+                try:
+                    self._consult_care(command)
+                except UnknownIncidentError:
+                    text = "that incident is unknown, or has ended"
+                    raise RequestError(ErrorCode.UNKNOWN_INCIDENT, text) from None
 
-    def apply(self, settings: RemoteSettings) -> None:
-        self.settings = settings
-        self.care.apply(settings)
+    def _configure(self, settings: RemoteSettings) -> None:
+        self._settings = settings
+        self._consult_care(ApplySettings(settings))
         self._salience.sensitivity = settings.motion_sensitivity
         self._recogniser.fall_threshold = settings.fall_threshold
         self._recogniser.action_threshold = settings.action_threshold
         self._ignored = ignored_cells(settings.zones)
 
-    def measure_noise(self, wanted: bool) -> None:
-        """While it is wanted, `excess_bits` is renewed by every map, also in a still room."""
-        self._salience.skips_stillness = not wanted
-
-    def confirm_zones(self) -> None:
-        """The camera points where it should, and the zones fit."""
-        self._picture.aim.accept()
-
-    def set_mode(self, mode: Mode) -> list[Event]:
-        events = self.finish() if mode.name == "paused" else []
-        self.care.command(SetMode(mode))
-        return events + self._advance(self.now)
-
-    def push(self, frame: Frame) -> list[Event]:
+    def _see_frame(self, frame: Frame) -> None:
         # Ticks go on while frames do not. A source that resumes where it stopped must not make
         # the countdowns wait for it.
-        self._frames_behind_s = max(self._frames_behind_s, self.now - frame.t)
+        self._frames_behind_s = max(self._frames_behind_s, self._now - frame.t)
         if self._frames_behind_s:
             frame = frame.at(frame.t + self._frames_behind_s)
-        if self.paused:
-            return self._advance(frame.t)
-        self._picture.push(frame, still=self._salience.is_still)
-        self._last_frame_t = frame.t
-        self.salience = self._salience.push(frame, turning=self._picture.aim.turning)
-        return self.push_salience(self.salience, frame) if self.salience else self._advance(frame.t)
+        if not self._paused:
+            self._picture.push(frame, still=self._salience.is_still)
+            self._last_frame_t = frame.t
+            self._salience.skips_stillness = self._effort.cheap_test_may_do
+            self._map = self._salience.push(frame, turning=self._picture.aim.turning)
+        if self._map:
+            self._see_motion(self._map, frame)
+        else:
+            self._pass_time(frame.t)
 
-    def push_salience(self, salience_map: SalienceMap, frame: Frame | None = None) -> list[Event]:
-        """Without the map's frame, nobody is seen at rest."""
-        self._last_frame_t = salience_map.t
-        self._gaps.count(salience_map.t)
-        self._hindrance = salience_map.hindrance or (
-            "disturbed" if salience_map.disturbed else None
-        )
-        self._unjudged = True
-        self._aspect = salience_map.aspect
-        if salience_map.unchanged and self._decisions_can_wait(salience_map.t):
-            return self._skip_decisions(salience_map)
-        events = self._advance(salience_map.t)
-        if self._ignored is not None and not self.moved:
-            salience_map = salience_map.without(self._ignored)
-        self.salience = salience_map
-        observation = self._recogniser.push(salience_map)
-        if observation.detections and not self._salience.is_still:
-            self.motion_t = self.now
-        scene = None if frame is None else self._see_bodies(frame, observation)
-        return events + self._judge(observation, scene)
-
-    def _decisions_can_wait(self, t: float) -> bool:
-        """Whether all that could happen at `t` can wait for the next frame that is analysed."""
-        settled = t - self.motion_t > _SETTLED_AFTER_S and self._recogniser.is_idle
-        due = self.observation.detections or self._bodies.is_due(t) or self.care.confirms_by(t)
-        return settled and not due
-
-    def _skip_decisions(self, salience_map: SalienceMap) -> list[Event]:
-        self.now, last = max(self.now, salience_map.t), self.observation
-        self._recogniser.push(salience_map)
-        self.observation = Observation(
-            salience_map.t, aspect=last.aspect, trusted=last.trusted, scene=last.scene
-        )
-        return []
-
-    def _see_bodies(self, frame: Frame, observation: Observation) -> Scene:
-        sites, questions = self.care.requests()
-        if self._picture.sign or self._picture.aim.turning:
-            return Scene(can_look=self.can_look)
-        self._bodies.ignored = None if self.moved else self._ignored
-        movers = {each.track: each.box for each in observation.detections}
-        return self._bodies.push(frame, movers, sites, questions)
-
-    def tick(self, t: float) -> list[Event]:
-        """Stream time has reached `t` without a frame."""
-        events = self._advance(t)
-        return events + self.finish() if self._frames_stopped else events
-
-    def finish(self) -> list[Event]:
-        """Judge the last window and end open actions. More frames may follow."""
-        if not self._unjudged:
-            return []
-        self._unjudged = False
-        return self._judge(self._recogniser.finish(), self.observation.scene)
-
-    @property
-    def _frames_stopped(self) -> bool:
-        return self.now - self._last_frame_t >= STOPPED_AFTER_S
-
-    def _advance(self, t: float) -> list[Event]:
-        self.now = max(self.now, t)
-        if self.moved != self._was_moved:
-            self._was_moved = self.moved
-            self.care.command(CameraMoved(self.moved))
-            self._bodies = StillBodies(self.looker)
-        self._rest_or_resume()
-        events = self.care.tick(self.now, self._sign())
-        self._remember(events)
-        self._rest_or_resume()
-        return events
-
-    def _rest_or_resume(self) -> None:
-        """A pause drops the last picture, and is no blindness."""
-        if self.paused == self._resting:
+    def _see_motion(self, salience: SalienceMap, frame: Frame | None) -> None:
+        t, last = salience.t, self._observation
+        self._last_frame_t, self._aspect, self._unjudged = t, salience.aspect, True
+        self._gaps.count(t, salience.grid)
+        self._hindrance = salience.hindrance or ("disturbed" if salience.disturbed else None)
+        busy = bool(last.detections) or not self._recogniser.is_idle or self._bodies.is_due(t)
+        if self._effort.decisions_can_wait(salience, busy=busy):
+            self._now = max(self._now, t)
+            self._recogniser.push(salience)
+            self._observation = Observation(
+                t, aspect=last.aspect, trusted=last.trusted, scene=last.scene
+            )
             return
-        self._resting = self.paused
-        self._salience = LiveSalience(self.settings.motion_sensitivity)
-        self._bodies = StillBodies(self.looker)
-        self.salience, self.observation = None, Observation(self.now)
-        self._last_frame_t, self._gaps = self.now, FrameGaps()
+        self._reach(t)
+        if self._ignored is not None and not self._was_moved:
+            salience = salience.without(self._ignored)
+        self._map, motion = salience, self._recogniser.push(salience)
+        if motion.detections and not self._salience.is_still:
+            self._effort.motion_t = self._now
+        self._judge(motion, None if frame is None else self._see_bodies(frame, motion))
 
-    def _sign(self) -> str | None:
-        if self._frames_stopped:
-            return "no_frames"
-        if self._picture.sign:
-            return self._picture.sign
-        if self.moved:
-            return "moved"
-        if self._gaps.too_many:
-            return "slow"
-        return self._hindrance or ("sideways" if self._sideways.found else None)
+    def _see_bodies(self, frame: Frame, motion: Observation) -> Scene:
+        questions, self._questions = self._questions, []
+        if self._picture.sign or self._picture.aim.turning:
+            return Scene(can_look=self._can_look)
+        self._bodies.ignored = None if self._was_moved else self._ignored
+        movers = {each.track: each.box for each in motion.detections}
+        return self._bodies.push(frame, movers, self._decision.wanted.places, questions)
 
-    def _judge(self, motion: Observation, scene: Scene | None) -> list[Event]:
-        self.observation = Observation(
+    def _finish(self) -> None:
+        if self._unjudged:
+            self._unjudged = False
+            self._judge(self._recogniser.finish(), self._observation.scene)
+
+    def _judge(self, motion: Observation, scene: Scene | None) -> None:
+        self._observation = observation = Observation(
             motion.t,
             motion.detections,
             motion.actions,
@@ -234,17 +222,64 @@ class Pipeline:
             trusted=self._picture.sign is None,
             weak_falls=motion.weak_falls,
             scene=scene,
-            taught_places=self.learner.places,
+            taught_places=self._learner.places,
         )
-        self._sideways.observe(self.observation)
-        events = self.care.observe(self.observation)
-        self._remember(events)
-        for incident, landing in self.care.landings.items():
-            self.learner.note_landing(incident, landing.place, on_floor=landing.on_floor)
-        return events
+        self._consult_care(Moment(self._now, self._picture_fault(), observation))
+        self._sideways.observe(observation)
 
-    def _remember(self, events: list[Event]) -> None:
-        """So that a carer can later teach an alarm as false."""
-        for event in events:
-            if event.track is not None:
-                self.learner.remember(event.details["incident"], event.track)
+    def _pass_time(self, t: float) -> None:
+        self._reach(t)
+        self._consult_care(Moment(self._now, self._picture_fault()))
+
+    def _reach(self, t: float) -> None:
+        self._now = max(self._now, t)
+        if self._picture.aim.moved != self._was_moved:
+            self._was_moved = self._picture.aim.moved
+            self._consult_care(CameraMoved(self._was_moved))
+            self._bodies = StillBodies(self._looker)
+
+    def _consult_care(self, given: CareInput) -> None:
+        self._decision = decision = self._care.step(given)
+        if self._record:
+            self._record(given)
+        self._events += decision.events
+        self._reasons += decision.reasons
+        self._questions += decision.wanted.questions
+        self._effort.step_by_t = decision.wanted.step_by_t
+        teaching.remember(decision, self._learner)
+        self._teaching = teaching.summary(self._learner)
+        if self._paused != (decision.status.mode.name == "paused"):
+            self._pause_or_resume()
+
+    def _pause_or_resume(self) -> None:
+        """A pause drops the last picture, and is no blindness."""
+        self._paused = not self._paused
+        self._salience = LiveSalience(self._settings.motion_sensitivity)
+        self._bodies = StillBodies(self._looker)
+        self._map, self._observation = None, Observation(self._now)
+        self._last_frame_t, self._gaps = self._now, FrameGaps()
+
+    @property
+    def _can_look(self) -> bool:
+        return self._looker is not None and self._looker.works
+
+    @property
+    def _frames_stopped(self) -> bool:
+        return self._now - self._last_frame_t >= STOPPED_AFTER_S
+
+    def _picture_fault(self) -> str | None:
+        if self._frames_stopped:
+            return self._why_no_frames
+        if self._picture.sign:
+            return self._picture.sign
+        if self._picture.aim.moved:
+            return "moved"
+        if self._gaps.too_many:
+            return "slow"
+        return self._hindrance or ("sideways" if self._sideways.found else None)
+
+
+def events_from(pipeline: Pipeline, stream: Iterable[inputs.Input]) -> list[Event]:
+    """Play a whole stream, and finish it."""
+    results = map(pipeline.step, chain(stream, [inputs.Finish()]))
+    return [event for result in results for event in result.events]

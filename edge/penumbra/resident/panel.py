@@ -1,14 +1,13 @@
 """Joins the speaker, the buttons and the light to the node. No call waits for a device."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from penumbra.care import Status, commands
-from penumbra.contract.events import Event
 from penumbra.contract.faults import Fault
-from penumbra.pipeline import Pipeline
+from penumbra.pipeline import Result
 from penumbra.resident.announcer import Announcer
 from penumbra.resident.buttons import Buttons
 from penumbra.resident.speaker import Speaker
@@ -27,17 +26,17 @@ _SAME_ALL_RIGHT_S = 30.0
 
 class Panel:
     def __init__(
-        self, settings: Settings, pipeline: Pipeline, on_press: Callable[[], None] = lambda: None
+        self, settings: Settings, start: Result, on_press: Callable[[], None] = lambda: None
     ) -> None:
-        self._pipeline = pipeline
         self._buttons = Buttons(settings, on_press=on_press)
         self._announcer = Announcer(
             settings.voice_repeat_s,
             has_button=bool(settings.all_right_button),
-            paused=pipeline.paused,
+            paused=start.paused,
         )
         self._help_t = self._called_t = self._all_right_t = float("-inf")
         self._call: str | None = None  # the incident of the last press for help
+        self._awaits_call = False
         self._said_all_right_of: set[str] = set()
         self._logged: list[Fault] = []
         self._devices = ExitStack()
@@ -68,30 +67,37 @@ class Panel:
         speech = self._voice.faults if self._voice else []
         return [*self._buttons.faults, *speech, *([light] if light else [])]
 
-    def take_presses(self) -> list[Event]:
-        """Pass on to `care` what was pressed, and return its events."""
-        pressed, now = self._buttons.take(), self._pipeline.now
+    def take(self, now: Result) -> list[commands.Command]:
+        """What was pressed since the last call. A press that changes nothing is answered here."""
+        pressed, command = self._buttons.take(), None
         if "help" in pressed:
-            events, answer = self._call_for_help(now), self._announcer.again()
-        elif pressed and now - self._help_t >= _SLIP_S:
-            events, answer = self._all_right(now), self._announcer.after_all_right()
+            if self._is_new_call(now):
+                return [commands.CallForHelp()]
+            answer = self._announcer.again()
+        elif pressed and now.t - self._help_t >= _SLIP_S:
+            command = commands.AllRight() if self._is_new_all_right(now) else None
+            if command and now.status.incidents:
+                return [command]
+            answer = self._announcer.after_all_right()
         else:
             return []
-        if not events and self._speaker:
+        if self._speaker:
             self._speaker.say("incidents", answer)
-        return events
+        return [command] if command else []
 
-    def follow(self, events: Sequence[Event], undelivered: Callable[[], bool]) -> None:
+    def follow(self, result: Result, undelivered: Callable[[], bool]) -> None:
         """Call on each turn of the loop, once the events have been handed to the link."""
-        status, announcer = self._pipeline.care.status, self._announcer
+        status, events, announcer = result.status, result.events, self._announcer
+        if self._awaits_call and events:
+            self._call, self._awaits_call = events[-1].details["incident"], False
         if self._pins:
             self._pins.show(_light(status))
         if self._speaker:
             waits = bool(status.incidents) and undelivered()
-            now = self._pipeline.now
+            now = result.t
             if news := announcer.about_incidents(now, status.incidents, events, undelivered=waits):
                 self._speaker.say("incidents", news)
-            if news := announcer.about_mode(paused=self._pipeline.paused):
+            if news := announcer.about_mode(paused=result.paused):
                 self._speaker.say("mode", news)
         faults = self.faults
         for fault in faults:
@@ -102,25 +108,22 @@ class Panel:
     def close(self) -> None:
         self._devices.close()
 
-    def _call_for_help(self, now: float) -> list[Event]:
-        care, self._help_t = self._pipeline.care, now
-        ringing = any(i.id == self._call and not i.acknowledged for i in care.status.incidents)
-        if ringing and now - self._called_t < _SAME_CALL_S:
-            return []
-        events = care.command(commands.CallForHelp())
-        self._call, self._called_t = events[-1].details["incident"], now
-        self._said_all_right_of = set()
-        return events
+    def _is_new_call(self, now: Result) -> bool:
+        self._help_t = now.t
+        ringing = any(i.id == self._call and not i.acknowledged for i in now.status.incidents)
+        if ringing and now.t - self._called_t < _SAME_CALL_S:
+            return False
+        self._awaits_call, self._called_t, self._said_all_right_of = True, now.t, set()
+        return True
 
-    def _all_right(self, now: float) -> list[Event]:
-        care = self._pipeline.care
-        open_now = {incident.id for incident in care.status.incidents}
+    def _is_new_all_right(self, now: Result) -> bool:
+        open_now = {incident.id for incident in now.status.incidents}
         is_repeat = open_now and open_now <= self._said_all_right_of
-        if is_repeat and now - self._all_right_t < _SAME_ALL_RIGHT_S:
-            return []
-        self._said_all_right_of, self._all_right_t = open_now, now
+        if is_repeat and now.t - self._all_right_t < _SAME_ALL_RIGHT_S:
+            return False
+        self._said_all_right_of, self._all_right_t = open_now, now.t
         self._call = None  # a call after this is news
-        return care.command(commands.AllRight())
+        return True
 
 
 def _light(status: Status) -> "Light":

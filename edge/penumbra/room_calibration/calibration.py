@@ -3,9 +3,10 @@
 from collections.abc import Collection, Sequence
 from typing import Literal
 
+from penumbra.contract.errors import RequestError
 from penumbra.contract.events import new_id
-from penumbra.learning.learner import TeachingRefusedError
 from penumbra.pipeline import Pipeline
+from penumbra.pipeline.inputs import DiscardOrdinary, Measure, TeachOrdinary
 from penumbra.room_calibration.empty_room import EmptyRoom
 from penumbra.room_calibration.everyday import EverydayMotion
 from penumbra.room_calibration.finding import Finding, settings_for
@@ -35,7 +36,7 @@ class Calibration:
         self._everyday = EverydayMotion()
         self._elapsed_s: float | None = None
         self._last_t: float | None = None
-        self._seen = pipeline.observation
+        self._seen = pipeline.latest.observation
         self.discard()
 
     @property
@@ -61,35 +62,33 @@ class Calibration:
     def begin_step(self) -> None:
         if self.phase == "waiting":
             self._elapsed_s, self._last_t = 0.0, None
-            self._pipeline.measure_noise(True)
-            if not self.step.empty:
-                self._pipeline.learner.watch_ordinary()
+            self._pipeline.step(Measure(noise=True, ordinary=not self.step.empty))
 
     def end_step(self) -> None:
         """Skip it, or cut it short and keep what it has measured."""
         if self.phase == "proposal":
             return
         # Between steps anything may happen, a real fall too.
-        self._pipeline.learner.stop_watching()
-        self._pipeline.measure_noise(False)
+        now = self._pipeline.step(Measure())
         self.index, self._elapsed_s = self.index + 1, None
         if self.index == len(self.steps):
-            teachable = self._pipeline.learner.ordinary_windows > 0
-            settings = self._pipeline.settings
+            teachable = now.teaching.ordinary_windows > 0
+            settings = now.settings
             self.proposal = findings(self._empty, self._everyday, settings, teachable=teachable)
 
     def watch(self) -> None:
         """Call it whenever the pipeline may have seen something new."""
-        salience, observation = self._pipeline.salience, self._pipeline.observation
+        now = self._pipeline.latest
+        salience, observation = now.salience, now.observation
         if self._elapsed_s is None or observation is self._seen:
             return
         self._seen, disturbed = observation, salience is None or salience.disturbed
         if not self.step.empty:
-            self._everyday.push(observation, None if disturbed else self._pipeline.excess_bits)
-        elif self._pipeline.blind:
-            self._empty.lose_sight(self._pipeline.blind)
+            self._everyday.push(observation, None if disturbed else now.excess_bits)
+        elif now.status.blind:
+            self._empty.lose_sight(now.status.blind)
         elif self.phase == "measuring" and not disturbed:
-            self._empty.push(self._pipeline.excess_bits)
+            self._empty.push(now.excess_bits)
         if self._last_t is not None:
             self._elapsed_s += min(observation.t - self._last_t, _LONGEST_MAP_S)
         self._last_t = observation.t
@@ -106,14 +105,15 @@ class Calibration:
         if not set(indices) <= set(range(len(self.proposal))):
             raise RefusedError("the proposal has no such item")
         chosen = [each for index, each in enumerate(self.proposal) if index in indices]
-        before = self._pipeline.settings
+        before, known = self._pipeline.latest.settings, self._pipeline.latest.teaching.lessons
         if values := settings_for(chosen, before):
             change(values)
         lesson = refusal = None
         try:
             if any(each.teaches for each in chosen):
-                lesson = self._pipeline.learner.teach_ordinary(time)
-        except TeachingRefusedError as error:
+                lessons = self._pipeline.step(TeachOrdinary(time)).teaching.lessons
+                lesson = next((each for each in lessons if each not in known), None)
+        except RequestError as error:
             refusal = f"The everyday movements were not learnt. {error}"
         self.discard()
         if values or lesson:
@@ -126,10 +126,10 @@ class Calibration:
                 before=before.model_dump(mode="json", include=set(after)),
                 after=after,
                 zones=values.get("zones", [])[len(before.zones) :],
-                lesson=lesson.id if lesson else None,
+                lesson=lesson,
             )
         return refusal
 
     def discard(self) -> None:
-        self._pipeline.learner.discard_ordinary()
-        self._pipeline.measure_noise(False)
+        self._pipeline.step(DiscardOrdinary())
+        self._pipeline.step(Measure())

@@ -8,8 +8,9 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from penumbra.care.zones import Zone
-from penumbra.learning.learner import TeachingRefusedError
+from penumbra.contract.errors import RequestError
 from penumbra.pipeline import Pipeline
+from penumbra.pipeline.inputs import Forget
 from penumbra.settings.changes import RefusedError
 from penumbra.stored import json_file
 
@@ -32,21 +33,22 @@ class Applied(BaseModel):
 
     def undo(self, pipeline: Pipeline, change: Change) -> list[str]:
         """Take back what is still as it was left, and return the names of what is not."""
-        in_force = pipeline.settings.model_dump(mode="json")
+        settings = pipeline.latest.settings
+        in_force = settings.model_dump(mode="json")
         before = {key: old for key, old in self.before.items() if key in in_force}
         values = {key: old for key, old in before.items() if in_force[key] == self.after.get(key)}
-        fields = type(pipeline.settings).model_fields
+        fields = type(settings).model_fields
         kept = [fields[key].title or key.replace("_", " ") for key in before if key not in values]
         shapes, names = {zone.polygon for zone in self.zones}, {zone.name for zone in self.zones}
-        zones = [zone for zone in pipeline.settings.zones if zone.polygon not in shapes]
+        zones = [zone for zone in settings.zones if zone.polygon not in shapes]
         kept += [zone.name for zone in zones if zone.name in names]
-        if len(zones) < len(pipeline.settings.zones):
+        if len(zones) < len(settings.zones):
             values["zones"] = [zone.model_dump(mode="json") for zone in zones]
         if values:
             change(values)
         if self.lesson:
-            with suppress(TeachingRefusedError):  # it has been forgotten already
-                pipeline.learner.forget(self.lesson)
+            with suppress(RequestError):  # it has been forgotten already
+                pipeline.step(Forget(self.lesson))
         return kept
 
 

@@ -8,22 +8,23 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
-from penumbra.care import Care
+from penumbra.care import Reason
 from penumbra.care.blindness import CAUSES
 from penumbra.common.errors import InputError
 from penumbra.contract.errors import ErrorCode
 from penumbra.contract.events import Event
 from penumbra.contract.topics import topic
-from penumbra.link.requests import Request
+from penumbra.link.requests import Order, Request
 from penumbra.link.session import Link
-from penumbra.pipeline import Pipeline
+from penumbra.pipeline import Pipeline, Result
 from penumbra.settings import RemoteSettings, Settings
 from penumbra.settings.changes import RefusedError
 from penumbra.setup_page import pictures
 from penumbra.setup_page.accounts import Account
-from penumbra.setup_page.address import lasting_token, page_url
+from penumbra.setup_page.address import certificate_request, lasting_token, page_url
 from penumbra.setup_page.calibrator import Calibrator, describe_steps
 from penumbra.setup_page.channel import Channel, Message
 from penumbra.setup_page.delivery import DeliveryWatch
@@ -39,6 +40,7 @@ _log = logging.getLogger(__name__)
 #: The retained topics that the page is shown. A thumbnail can hold more than salience.
 _DOCUMENTS = ("status", "health", "config", "lessons")
 _MOST_WAITING_EVENTS = 100
+_MOST_WAITING_REASONS = 256
 _PULSE_EVERY_S = 1.0
 _IN_USE_S = 10.0
 
@@ -58,7 +60,7 @@ class SetupPage:
         # Near misses tell when someone sat down or went to bed, as actions and presence do.
         diary = settings.publish_actions and settings.publish_presence
         self.history = History(settings.state_folder, keeps_near_misses=diary)
-        self._care: Care | None = None
+        self._reasons: deque[Reason] = deque(maxlen=_MOST_WAITING_REASONS)
         self._told_accounts: dict[str, Account] = {}
         self._channel: Channel | None = None
         self._calibrator = Calibrator(settings.state_folder)
@@ -69,36 +71,33 @@ class SetupPage:
         self._stale_shapes: set[object] | None = None  # of the zones when the camera moved
         self._told: dict[str, Any] = {}
         self._pulse_at = self._in_use_until = 0.0
-        self._answered: Message | None = None
+        self._answers: list[Message] = []
         self._complaint: str | None = None
-
-    def hear(self, events: Sequence[Event]) -> None:
-        self._events += [event for event in events if event.event_type != "action"]
 
     @property
     def in_use(self) -> bool:
         """A browser has the page open, and should not be kept waiting."""
         return time.monotonic() < self._in_use_until
 
-    def show(self, pipeline: Pipeline) -> None:
-        """Call it after each frame."""
+    def follow(self, result: Result) -> None:
+        """Call it once with each result."""
+        self._events += [event for event in result.events if event.event_type != "action"]
+        self._reasons += result.reasons
         with self._restarting_on_error():
-            self._calibrator.watch(pipeline)
-            salience, channel = pipeline.salience, self.server.channel()
+            self._calibrator.watch(result)
+            salience, channel = result.salience, self.server.channel()
             if channel and salience and salience is not self._salience:
                 self._salience = salience
-                view = pictures.motion(salience, pipeline.observation)
-                still = pictures.still_bodies(pipeline.care.view)
+                view = pictures.motion(salience, result.observation)
+                still = pictures.still_bodies(result.view)
                 channel.flush()
                 channel.send({"view": view, "still": still}, perishable=True)
 
-    def attend(self, pipeline: Pipeline, link: Link, answer: Answer) -> None:
+    def attend(self, pipeline: Pipeline, link: Link) -> None:
         """Call it on each turn of the loop."""
         with self._restarting_on_error():
-            self._care = pipeline.care
-            self._calibrator.watch(pipeline)
             events = self.take_events()
-            self.history.end_all_but([each.id for each in pipeline.care.status.incidents])
+            self.history.end_all_but([each.id for each in pipeline.latest.status.incidents])
             self.history.save()
             if not (channel := self.server.channel()):
                 return
@@ -107,10 +106,30 @@ class SetupPage:
             self._tell_events(channel, events)
             self._tell_accounts(channel)
             self._tell(channel, self._state(pipeline, link))
-            # The answer to a request follows the state that it led to, and so comes a turn later.
-            if self._answered:
-                channel.send(self._answered)
-            self._answered = self._answer_one(channel, pipeline, answer)
+            self._answers, answers = [], self._answers
+            for answer in answers:
+                channel.send(answer)
+
+    def take(self) -> list[Order]:
+        """One request for each turn, however many wait, so that frames come first."""
+        with self._restarting_on_error():
+            channel = self.server.channel()
+            while channel and (message := channel.receive()):
+                self._in_use_until = time.monotonic() + _IN_USE_S
+                if "watched" in message:
+                    continue
+                request = Request(message["leaf"], message["fields"], message["request_id"])
+                reply = partial(self._reply, message["ticket"])
+                if time.monotonic() <= message["expires_at"]:
+                    return [Order(request, reply)]
+                # Its sender has given up, and would not expect it to take effect now.
+                reply(request.refusal(ErrorCode.EXPIRED, "it reached the node too late"))
+                break
+        return []
+
+    def _reply(self, ticket: int, answer: bytes) -> None:
+        """`attend` sends it, after the state that the request has led to."""
+        self._answers.append({"ticket": ticket, "answer": json.loads(answer)})
 
     def take_events(self) -> list[Event]:
         """Enter what has been heard in the history, and return it."""
@@ -119,8 +138,7 @@ class SetupPage:
             self.history.note(event)
             if event.event_type == "test":
                 self._delivery.note_test(event.id)
-        if self._care:
-            self.history.note_reasons(self._care.take_reasons())
+        self.history.note_reasons([self._reasons.popleft() for _ in range(len(self._reasons))])
         return events
 
     @contextmanager
@@ -129,7 +147,7 @@ class SetupPage:
             yield
         except Exception as error:
             self.server.stop()
-            self._answered = None
+            self._answers = []
             if self._complaint != (complaint := type(error).__name__):
                 self._complaint = complaint
                 _log.error("The set-up page failed (%s); starting it again", complaint)
@@ -145,24 +163,24 @@ class SetupPage:
     def _state(self, pipeline: Pipeline, link: Link) -> dict[str, Any]:
         """The retained topics are still encoded."""
         retained, connected, history = link.retained(), link.connected, self.history.described
-        cause = pipeline.care.status.blind_cause
+        cause = pipeline.latest.status.blind_cause
         ended = (entry["incident"] for entry in history if entry["ended"])
         return {leaf: retained.get(name) or b"null" for leaf, name in self._topics.items()} | {
             "connected": connected,
             "blindness": cause and {"cause": cause, "remedy": CAUSES[cause].remedy},
             "delivery": self._delivery.describe(link.undelivered(), connected=connected),
             "calibration": self._calibrator.describe(),
-            "floor": pictures.floor(pipeline.care.view),
+            "floor": pictures.floor(pipeline.latest.view),
             "history": history,
             "near_misses": self.history.near_misses,
-            "teaching": self._teaching.describe(pipeline.learner, ended),
+            "teaching": self._teaching.describe(pipeline, ended),
             "zones_to_check": self._zones_to_check(pipeline),
         }
 
     def _zones_to_check(self, pipeline: Pipeline) -> list[str] | None:
         """Those not redrawn since the camera moved. None unless it has."""
-        zones = pipeline.settings.zones
-        if not pipeline.moved:
+        zones = pipeline.latest.settings.zones
+        if not pipeline.latest.moved:
             self._stale_shapes = None
             return None
         if self._stale_shapes is None:
@@ -190,26 +208,13 @@ class SetupPage:
                 channel.send({"account": key, "lines": [line.model_dump() for line in lines]})
         self._told_accounts = accounts
 
-    def _answer_one(self, channel: Channel, pipeline: Pipeline, answer: Answer) -> Message | None:
-        """One for each turn, however many wait, so that frames come first."""
-        while message := channel.receive():
-            self._in_use_until = time.monotonic() + _IN_USE_S
-            if "watched" not in message:
-                break
-        if not message:
-            return None
-        request = Request(message["leaf"], message["fields"], message["request_id"])
-        if time.monotonic() > message["expires_at"]:
-            # Its sender has given up, and would not expect it to take effect now.
-            result = request.refusal(ErrorCode.EXPIRED, "it reached the node too late")
-        elif request.leaf in ("calibration", "zone"):
-            result = self._answer_own(request, pipeline, answer)
-        else:
-            result = answer(request)
-        return {"ticket": message["ticket"], "answer": json.loads(result)}
+    def answer_own(self, request: Request, pipeline: Pipeline, answer: Answer) -> bytes:
+        """Answer a request that MQTT does not have. Its changes go the way of `config/set`."""
+        with self._restarting_on_error():
+            return self._answer_own(request, pipeline, answer)
+        return request.refusal(ErrorCode.INVALID, "the page has failed")
 
     def _answer_own(self, request: Request, pipeline: Pipeline, answer: Answer) -> bytes:
-        """Answer a request that MQTT does not have. Its changes go the way of `config/set`."""
         notes: list[str | None] = []
 
         def change(values: dict[str, Any]) -> None:
@@ -221,8 +226,8 @@ class SetupPage:
         try:
             if request.leaf == "calibration":
                 notes.append(self._calibrator.obey(request.fields, pipeline, change))
-            elif (zones := edited(pipeline.settings.zones, request.fields)) != [
-                *pipeline.settings.zones
+            elif (zones := edited(pipeline.latest.settings.zones, request.fields)) != [
+                *pipeline.latest.settings.zones
             ]:
                 change({"zones": [zone.model_dump(mode="json") for zone in zones]})
         except RefusedError as refusal:
@@ -244,6 +249,7 @@ def open_setup_page(settings: Settings, *, required: bool) -> Iterator[SetupPage
         "node": settings.node,
         "schema": RemoteSettings.model_json_schema(),
         "steps": describe_steps(),
+        "certificate": certificate_request(settings),
     }
     server = ServerProcess(listener, greeting)
     page = SetupPage(server, page_url(settings, listener.getsockname()[1], token), settings)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from penumbra.pipeline import Pipeline
+from penumbra.pipeline import Pipeline, Result
 from penumbra.room_calibration.calibration import Calibration
 from penumbra.room_calibration.record import CalibrationRecord, Change
 from penumbra.room_calibration.steps import STEPS
@@ -31,8 +31,8 @@ class Calibrator:
         self._record = CalibrationRecord(state_folder)
         self._interrupted = "restart" if self._record.under_way else None
 
-    def watch(self, pipeline: Pipeline) -> None:
-        if self._calibration and pipeline.moved:
+    def watch(self, result: Result) -> None:
+        if self._calibration and result.moved:
             self._end()  # what it has measured lies elsewhere now
             self._interrupted = "moved"
         elif self._calibration:
@@ -84,9 +84,9 @@ class Calibrator:
         return None
 
     def _start(self, pipeline: Pipeline) -> None:
-        if pipeline.moved:
+        if pipeline.latest.moved:
             raise RefusedError("the camera has been moved: check the zones and confirm first")
-        if pipeline.paused:
+        if pipeline.latest.paused:
             raise RefusedError("the camera is paused")
         self._calibration = self._calibration or Calibration(pipeline)
         self._interrupted = None

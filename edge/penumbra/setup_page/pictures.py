@@ -47,7 +47,7 @@ def still_bodies(room: RoomView) -> Message | None:
 
 def floor(room: RoomView) -> str:
     cells = np.zeros((FLOOR_CELLS, FLOOR_CELLS), np.uint8)
-    for column, row in room.floor_cells:
+    for column, row in room.floor_cells():
         cells[row, column] = 255
     return _encoded(cells)
 

@@ -53,10 +53,12 @@ def test_a_look_that_never_comes_delays_no_alert_and_is_noticed(fails):
     pipeline = Pipeline(RemoteSettings(), shipped_model(), looker=Looker(Stuck(), waits=False))
     try:
         pictures = enumerate([*a_fall(), *lying_still(16)])
-        events = [e for n, picture in pictures for e in pipeline.push(Frame(n / 10, picture))]
-        pipeline.push(Frame(100, next(lying_still(1))))
+        events = [
+            e for n, picture in pictures for e in pipeline.step(Frame(n / 10, picture)).events
+        ]
+        pipeline.step(Frame(100, next(lying_still(1))))
     finally:
         released.set()
     suspected, confirmed = (event for event in events if "incident" in event.details)
     assert confirmed.t == pytest.approx(suspected.t + 15, abs=0.11)
-    assert not pipeline.can_look
+    assert not pipeline.latest.can_look

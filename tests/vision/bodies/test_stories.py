@@ -25,7 +25,7 @@ def told(frames, *, looks=True, **settings):
     return [
         (event.event_type, event.details.get("evidence") or event.details.get("reason"))
         for frame in frames
-        for event in pipeline.push(frame)
+        for event in pipeline.step(frame).events
         if "incident" in event.details
     ]
 
@@ -103,10 +103,10 @@ def test_a_door_or_a_change_of_light_ends_no_real_fall(data, trouble, looks):
 
 
 def test_someone_who_has_not_stirred_for_a_minute_is_looked_at_once_a_minute(monkeypatch):
-    pipeline = Pipeline(RemoteSettings(), shipped_model(), looker=looker())
-    asked, ask = [], pipeline.looker.ask
-    monkeypatch.setattr(pipeline.looker, "ask", lambda t, *rest: (asked.append(t), ask(t, *rest)))
+    pipeline = Pipeline(RemoteSettings(), shipped_model(), looker=(spied := looker()))
+    asked, ask = [], spied.ask
+    monkeypatch.setattr(spied, "ask", lambda t, *rest: (asked.append(t), ask(t, *rest)))
     for frame in then_held(film(faller()), 200):
-        pipeline.push(frame)
-    assert pipeline.care.status.worst_fall.confirmed
+        pipeline.step(frame)
+    assert pipeline.latest.status.worst_fall.confirmed
     assert np.diff([t for t in asked if t > 20]) == pytest.approx([20, 20, 60, 60], abs=1.5)

@@ -44,8 +44,8 @@ def test_calibration_gets_every_frame():
     for index, picture in enumerate(noisy([ROOM] * 2 * STILL, 1)):
         if index == STILL:
             calibration.discard()
-        pipeline.push(Frame(index / 10, picture))
-        skipped.append(pipeline.salience.unchanged)
+        pipeline.step(Frame(index / 10, picture))
+        skipped.append(pipeline.latest.salience.unchanged)
     assert not any(skipped[:STILL])
     assert any(skipped[STILL:])
 

@@ -111,12 +111,13 @@ def _calibrate(settings: Settings, empty_s: int, *, ask: bool) -> None:
 def _play(video: Path, settings: Settings, pipeline: Pipeline, calibration: Calibration) -> None:
     from penumbra.capture.file import VideoFile
     from penumbra.capture.orientation import orient
+    from penumbra.pipeline.inputs import Finish
 
     for frame in VideoFile(video):
         calibration.begin_step()
-        pipeline.push(orient(frame, settings))
+        pipeline.step(orient(frame, settings))
         calibration.watch()
-    pipeline.finish()
+    pipeline.step(Finish())
     calibration.watch()
     while calibration.phase != "proposal":
         calibration.end_step()
@@ -128,6 +129,5 @@ def _see_a_frame(camera: Source, pipeline: Pipeline) -> None:
         if time.monotonic() > deadline:
             problem = f": {camera.problem}" if camera.problem else ""
             raise InputError(f"No pictures come from the camera{problem}", "Try 'penumbra doctor'")
-    pipeline.push(frame)
-    if pipeline.moved:
+    if pipeline.step(frame).moved:
         raise InputError("The camera was moved", "Fix it in place, and calibrate again")
