@@ -4,10 +4,10 @@ import errno
 import os
 import struct
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
-from evdev import ecodes
-from evdev.eventio import EventIO
+from evdev import InputDevice, _input, ecodes
 
 from penumbra.doctor.resident import check_buttons
 from penumbra.resident import keys
@@ -37,31 +37,40 @@ class Gadget:
 def plug(tmp_path, monkeypatch):
     gadgets = {}
 
-    class Device(EventIO):
+    def gadget_at(fd):
+        return gadgets[str(Path(f"/proc/self/fd/{fd}").readlink())]
+
+    def describe(fd):
+        return 3, 1, 1, 1, gadget_at(fd).name, "", ""
+
+    def grab(fd, _):
+        if gadget_at(fd).taken:
+            raise OSError(errno.EBUSY, "busy")
+        gadget_at(fd).grabbed = True
+
+    class Device(InputDevice):
+        """Adds the two errors that a pipe cannot give."""
+
         def __init__(self, path):
-            self.gadget, self.path = gadgets[path], path
+            self.gadget = gadgets[path]
             if self.gadget.forbidden:
                 raise PermissionError
-            self.name, self.fd = self.gadget.name, os.open(path, os.O_RDWR | os.O_NONBLOCK)
-
-        def capabilities(self):
-            return {ecodes.EV_KEY: [ENTER, UP]}
-
-        def active_keys(self):
-            return self.gadget.held
-
-        def grab(self):
-            if self.gadget.taken:
-                raise OSError(errno.EBUSY, "busy")
-            self.gadget.grabbed = True
+            super().__init__(path)
 
         def read(self):
             if self.gadget.gone:
                 raise OSError(errno.ENODEV, "gone")
             return super().read()
 
-        def close(self):
-            os.close(self.fd)
+    for name, answer in {
+        "ioctl_devinfo": describe,
+        "ioctl_EVIOCGVERSION": lambda _: 1,
+        "ioctl_capabilities": lambda _: {ecodes.EV_KEY: [ENTER, UP]},
+        "ioctl_EVIOCGEFFECTS": lambda _: 0,
+        "ioctl_EVIOCG_bits": lambda fd, _: gadget_at(fd).held,
+        "ioctl_EVIOCGRAB": grab,
+    }.items():
+        monkeypatch.setattr(_input, name, answer)
 
     def plug(name, number=0, **state):
         path = tmp_path / f"event{number}"

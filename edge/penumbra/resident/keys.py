@@ -29,7 +29,8 @@ class Keys:
         self._buttons = buttons
         self._exclusive = exclusive
         self._wanted = [button for button in buttons.jobs if button.device]
-        self._open: dict[InputDevice[str], list[Button]] = {}
+        #: By path, since a device cannot be hashed.
+        self._open: dict[str, tuple[InputDevice[str], list[Button]]] = {}
         self._settled: set[tuple[Path, int, int]] = set()  # open, or of no use
         self._lacking: set[Button] = set()
         self._closed = threading.Event()
@@ -42,7 +43,7 @@ class Keys:
         self._closed.set()
         if self._thread.is_alive():
             self._thread.join(4 * _LOOK_EVERY_S)
-        for device in list(self._open):
+        for device in self._devices():
             self._drop(device)
 
     def look(self) -> None:
@@ -62,7 +63,7 @@ class Keys:
                 continue  # it went away meanwhile, or has a name that no setting can hold
         self._settled &= present
         for button in self._wanted:
-            if any(button in served for served in self._open.values()):
+            if any(button in served for _, served in self._open.values()):
                 self._buttons.works(button)
                 self._lacking.discard(button)  # only another part of its device did
                 continue
@@ -71,11 +72,14 @@ class Keys:
             self._buttons.fails(button, *troubles.get(button, _ABSENT))
             self._settled = {each for each in self._settled if not _is_path_of(button, each[0])}
 
+    def _devices(self) -> "list[InputDevice[str]]":
+        return [device for device, _ in self._open.values()]
+
     def _work(self) -> None:
         while not self._closed.is_set():
             try:
                 self.look()
-                for device in select.select(list(self._open), [], [], _LOOK_EVERY_S)[0]:
+                for device in select.select(self._devices(), [], [], _LOOK_EVERY_S)[0]:
                     self._read(device)
             except Exception as error:  # a dead thread would lose presses without a fault
                 problem = f"cannot be read ({type(error).__name__})"
@@ -85,7 +89,7 @@ class Keys:
 
     def _try(self, path: Path, troubles: dict[Button, tuple[str, str]]) -> bool:
         """Return False if it is worth another try."""
-        if any(device.path == str(path) for device in self._open):
+        if str(path) in self._open:
             return False
         device = InputDevice(str(path))
         try:
@@ -101,19 +105,20 @@ class Keys:
                     return False
             if served:
                 held = device.active_keys()
-                self._open[device] = served
+                self._open[str(path)] = device, served
                 for code in held:
                     if button := _button_for(code, served):
                         self._buttons.down(button, already=True)
             return True
         finally:
-            if device not in self._open:
+            if str(path) not in self._open:
                 device.close()
 
     def _read(self, device: "InputDevice[str]") -> None:
+        _, served = self._open[str(device.path)]
         try:
             for event in device.read():
-                button = _button_for(event.code, self._open[device])
+                button = _button_for(event.code, served)
                 if event.type == ecodes.EV_KEY and button and event.value == _DOWN:
                     self._buttons.down(button)
                 elif event.type == ecodes.EV_KEY and button and event.value == _UP:
@@ -124,7 +129,8 @@ class Keys:
             self._drop(device)
 
     def _drop(self, device: "InputDevice[str]") -> None:
-        for button in self._open.pop(device, ()):
+        _, served = self._open.pop(str(device.path), (device, []))
+        for button in served:
             self._buttons.up(button)
         self._settled = {each for each in self._settled if str(each[0]) != device.path}
         with suppress(OSError):
