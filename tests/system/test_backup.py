@@ -16,8 +16,9 @@ from penumbra.recognition.descriptor import LENGTH
 from penumbra.settings import RemoteSettings
 from penumbra.settings.changes import RemoteChanges
 from penumbra.setup_page.address import lasting_token
-from penumbra.system.backup import restore_backup, write_backup
+from penumbra.system.backup import replaced_copies, restore_backup, write_backup
 from tests.support.node import penumbra
+from tests.support.released import D950C0E
 
 ALERT = {"id": "e-1", "event_type": "fall_confirmed"}
 CALIBRATION = {
@@ -176,3 +177,50 @@ def test_a_wrong_path_is_one_line_that_names_it(tmp_path, old, command):
 def test_an_empty_backup_is_refused(tmp_path):
     with pytest.raises(InputError, match="nothing in"):
         write_backup(tmp_path / "a.zip", card(tmp_path))
+
+
+def modes(folder):
+    return {
+        str(each.relative_to(folder)): each.stat().st_mode & 0o7777 for each in folder.rglob("*")
+    }
+
+
+def test_a_restore_opens_no_file_to_more_users_and_keeps_a_program_runnable(tmp_path, old):
+    wanted = {"main.toml": 0o640, "wächter": 0o600, "broker/authority.pem": 0o600, "sms": 0o750}
+    (old["config"] / "broker").mkdir()
+    for name, mode in wanted.items():
+        (old["config"] / name).touch()
+        (old["config"] / name).chmod(mode)
+    write_backup(tmp_path / "a.zip", old)
+    (new := card(tmp_path))["config"].mkdir()
+    new["config"].chmod(0o2750)
+    restore_backup(tmp_path / "a.zip", new)
+    assert modes(new["config"]) == wanted | {"broker": 0o2750}
+    assert modes(new["state"])[f"main/{OUTBOX}"] == 0o600
+
+
+def test_a_backup_that_noted_no_modes_keeps_the_authoritys_key_private(tmp_path):
+    restore_backup(D950C0E / "backup.zip", new := card(tmp_path))
+    found = modes(new["config"])
+    assert (found["broker/authority.pem"], found["hub/hub.ntfy-token"]) == (0o600, 0o640)
+
+
+def test_whatever_the_hub_needs_from_elsewhere_is_named_at_both_ends(tmp_path, old):
+    (old["config"] / "hub").mkdir()
+    (old["config"] / "hub/hub.toml").write_text(
+        f'state_dir = "{tmp_path}/history"\nbroker_password_file = "../wächter"\n'
+        f'[[contacts]]\nntfy_token_file = "{tmp_path}/token"\n'
+        '[dead_mans_switch]\nntfy_token_file = "../../switch"'
+    )
+    expected = [f"{tmp_path}/{name}" for name in ("history", "old/ca.pem", "old/switch", "token")]
+    for command in ("backup", "restore"):
+        said = penumbra(command, tmp_path / "a.zip", *flags(old)).stderr
+        assert [line.rpartition(": ")[2] for line in said.splitlines()] == expected
+
+
+def test_each_copy_that_a_restore_kept_can_be_found(archive, old):
+    for _ in range(2):
+        restore_backup(archive, old)
+    copies = [each / OUTBOX for each in replaced_copies(old["state"] / "main")]
+    assert {*copies, old["state"] / "main" / OUTBOX} == set(old["state"].rglob(OUTBOX))
+    assert len(copies) == 2

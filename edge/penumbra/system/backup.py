@@ -33,6 +33,7 @@ REPLACED = ".before-restore"
 class Manifest(BaseModel):
     format: int
     host: str
+    modes: dict[str, int] = {}  #: by each file's name in the archive; earlier releases noted none
 
 
 def write_backup(archive: Path, folders: Mapping[str, Path]) -> int:
@@ -51,11 +52,12 @@ def write_backup(archive: Path, folders: Mapping[str, Path]) -> int:
         raise InputError(f"There is no folder {archive.parent}", "Check the path")
     if archive.exists() and not _is_backup(archive):
         raise InputError(f"{archive} exists and is not a backup", "Choose another name")
+    modes = {name: _mode_of(path, folders[name.partition("/")[0]]) for name, path in files.items()}
+    manifest = Manifest(format=_FORMAT, host=socket.gethostname(), modes=modes)
     with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
         draft = Path(scratch, "backup")
         draft.touch(0o600)  # it holds passwords
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as zipped:
-            manifest = Manifest(format=_FORMAT, host=socket.gethostname())
             zipped.writestr(_MANIFEST, manifest.model_dump_json())
             for name, path in files.items():
                 zipped.writestr(name, _snapshot(path, Path(scratch, "database")))
@@ -74,21 +76,57 @@ def restore_backup(archive: Path, folders: Mapping[str, Path]) -> Manifest:
             )
     for part, folder in folders.items():
         if files := {name: data for (where, name), data in contents.items() if where == part}:
-            _replace_contents(folder, files)
+            modes = {name: _mode_for(f"{part}/{name}", manifest) for name in files}
+            _replace_contents(folder, files, modes)
     return manifest
 
 
-def files_left_out(config_folder: Path) -> list[Path]:
-    """Passwords, certificates and models that the settings name, but that lie elsewhere."""
-    named = []
-    for config in config_folder.glob("*.toml"):
-        with suppress(ValueError):  # a file with a mistake in it is still worth saving
-            named += [
-                Path(os.path.normpath(config_folder.absolute() / Path(value).expanduser()))
-                for key, value in tomli.loads(config.read_text("utf-8-sig")).items()
-                if isinstance(value, str) and (key == "model" or key.endswith(("_file", "_folder")))
-            ]
-    return [path for path in named if not path.is_relative_to(config_folder.absolute())]
+def replaced_copies(state_folder: Path) -> list[Path]:
+    """The earlier forms of a node's or the hub's state folder that restores have kept."""
+    within = state_folder.glob(f"{REPLACED}-*")
+    beside = (each / state_folder.name for each in state_folder.parent.glob(f"{REPLACED}-*"))
+    return sorted(filter(Path.is_dir, [*within, *beside]))
+
+
+def files_left_out(folders: Mapping[str, Path]) -> list[Path]:
+    """Passwords, certificates, models and state that the settings name, but that lie elsewhere."""
+    saved = [path.absolute() for path in _files_in(folders["config"])]
+    named = set()
+    for config in (path for path in saved if path.suffix == ".toml"):
+        with suppress(
+            ValueError, RuntimeError
+        ):  # a file with a mistake in it is still worth saving
+            for text in _paths_in(tomli.loads(config.read_text("utf-8-sig"))):
+                named.add(Path(os.path.normpath(config.parent / Path(text).expanduser())))
+    return sorted(
+        path
+        for path in named - set(saved)
+        if not any(path.resolve().is_relative_to(each.resolve()) for each in folders.values())
+    )
+
+
+def _paths_in(value: object, key: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from _paths_in(each, name)
+    elif isinstance(value, list):
+        for each in value:
+            yield from _paths_in(each)
+    elif isinstance(value, str) and (key == "model" or key.endswith(("_file", "_folder", "_dir"))):
+        yield value
+
+
+def _mode_of(path: Path, folder: Path) -> int:
+    """A restored file goes to its folder's owner. Any other owner then reads it by the group."""
+    found = path.stat()
+    is_given_away = found.st_uid != folder.stat().st_uid
+    return (found.st_mode | found.st_mode >> 3 & 0o050 * is_given_away) & 0o777
+
+
+def _mode_for(name: str, manifest: Manifest) -> int:
+    is_private = name.startswith(("state/", "config/broker/"))
+    mode = manifest.modes.get(name, 0o600 if is_private else 0o640)
+    return (mode | mode << 3 & 0o050) & 0o750  # the group reads what all could, and nobody else
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
@@ -162,7 +200,9 @@ def _read(
     return manifest, contents
 
 
-def _replace_contents(folder: Path, files: Mapping[PurePosixPath, bytes]) -> None:
+def _replace_contents(
+    folder: Path, files: Mapping[PurePosixPath, bytes], modes: Mapping[PurePosixPath, int]
+) -> None:
     folder.mkdir(mode=0o750, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=REPLACED) as scratch:
         draft = Path(scratch)
@@ -170,19 +210,22 @@ def _replace_contents(folder: Path, files: Mapping[PurePosixPath, bytes]) -> Non
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
             sync(draft / name)
-        _hand_over(draft, folder.stat())
+        for path in draft.rglob("*"):
+            # A subfolder keeps the set-group-id bit, by which the service reads a new password.
+            mode = modes.get(PurePosixPath(path.relative_to(draft)), folder.stat().st_mode & 0o2750)
+            _hand_over(path, folder, mode)
         if old := [path for path in folder.iterdir() if not path.name.startswith(REPLACED)]:
-            aside = tempfile.mkdtemp(dir=folder, prefix=f"{REPLACED}-")
+            aside = Path(tempfile.mkdtemp(dir=folder, prefix=f"{REPLACED}-"))
             for path in old:
                 shutil.move(path, aside)
+            _hand_over(aside, folder, 0o700)  # so that the hub can erase in it
         for path in draft.iterdir():
             path.rename(folder / path.name)
     sync(folder)
 
 
-def _hand_over(draft: Path, owner: os.stat_result) -> None:
+def _hand_over(path: Path, folder: Path, mode: int) -> None:
     """User numbers differ from card to card, so files go to whoever owns the folder here."""
-    for path in draft.rglob("*"):
-        if os.geteuid() == 0:
-            os.chown(path, owner.st_uid, owner.st_gid)
-        path.chmod(0o750 if path.is_dir() else 0o640)
+    if os.geteuid() == 0:
+        os.chown(path, folder.stat().st_uid, folder.stat().st_gid)
+    path.chmod(mode)

@@ -17,7 +17,8 @@ def command(archive: Path, config_dir: Path, state_dir: Path) -> None:
     """
     from penumbra.system.backup import files_left_out, write_backup
 
-    count = write_backup(archive, {"config": config_dir, "state": state_dir})
+    folders = {"config": config_dir, "state": state_dir}
+    count = write_backup(archive, folders)
     click.echo(f"Saved {count} files in {archive}. It holds passwords: keep it private.")
-    for path in files_left_out(config_dir):
+    for path in files_left_out(folders):
         click.echo(f"Not saved, as it lies outside {config_dir}: {path}", err=True)
