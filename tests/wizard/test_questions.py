@@ -2,6 +2,7 @@
 
 import os
 import pty
+import shutil
 import subprocess
 
 import pytest
@@ -9,7 +10,9 @@ import pytest
 from penumbra.common.errors import InputError
 from penumbra.hub.settings import load_hub_settings
 from penumbra.settings import load_settings
+from penumbra.wizard import time_zones
 from penumbra.wizard.cameras import find_cameras
+from penumbra.wizard.node_file import node_name_for
 from penumbra.wizard.time_zones import zone_from
 from tests.support.boards import Script
 from tests.support.node import PENUMBRA, penumbra
@@ -109,10 +112,57 @@ def test_a_stop_at_any_question_changes_nothing(board):
 
 @pytest.mark.parametrize(
     ("text", "zone"),
-    [("europe/london", "Europe/London"), ("Sao Paulo", "America/Sao_Paulo"), ("utc", "UTC")],
+    [
+        ("europe/london", "Europe/London"),
+        ("Sao Paulo", "America/Sao_Paulo"),
+        ("utc", "UTC"),
+        ("Oslo", "Europe/Oslo"),
+        ("Buenos Aires", "America/Argentina/Buenos_Aires"),
+        ("America/Buenos_Aires", "America/Argentina/Buenos_Aires"),
+        ("US/Pacific", "America/Los_Angeles"),
+        ("Kiev", "Europe/Kyiv"),
+        ("calcutta", "Asia/Kolkata"),
+    ],
 )
 def test_a_time_zone_is_taken_as_typed(text, zone):
     assert zone_from(text) == zone
+
+
+def test_only_a_zone_that_has_a_file_is_ever_set(board, tmp_path, monkeypatch):
+    """As on a system that has dropped the old names."""
+    for name in ("zone.tab", "tzdata.zi", "America/Los_Angeles"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(time_zones.ZONES / name, tmp_path / name)
+    monkeypatch.setattr(time_zones, "ZONES", tmp_path)
+    for text in ("Pacific", "Oslo", "EST", "Etc/GMT+2", "zone.tab"):
+        with pytest.raises(InputError, match="not known"):
+            zone_from(text)
+    board.hub.parent.mkdir()
+    board.hub.write_text('timezone = "US/Pacific"')
+    assert board.setup(f"{board.as_first} {FIRST} --timezone US/Pacific") == 0
+    assert board.path("/etc/localtime").resolve() == tmp_path / "America/Los_Angeles"
+
+
+def test_rooms_in_any_script_get_distinct_and_lasting_node_names():
+    rooms = [
+        "Спальня",
+        "Кухня",
+        "Спальня 1",
+        "Кухня 1",
+        "寝室",
+        "居間",
+        "غرفة",
+        "🛏",
+        "🛁",
+        "ø",
+        "æ",
+    ]
+    rooms += ["Flat 2 спальня", "Flat 2 кухня", "x" * 60 + "я", "x" * 60 + "ю"]
+    names = [node_name_for(room) for room in rooms]
+    assert len(set(names)) == len(rooms)
+    assert all(load_settings(node=name) for name in names)
+    assert node_name_for("СПАЛЬНЯ") == names[0]
+    assert [node_name_for(each) for each in ("Zoë's room", "12")] == ["zoes-room", "12"]
 
 
 @pytest.mark.parametrize(

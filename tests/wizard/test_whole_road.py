@@ -19,6 +19,7 @@ def test_two_boards_up_to_an_acknowledged_fall(new_board, tmp_path):
             f"--ntfy-server {ntfy.url} --timezone oslo --page-port {free_port()} --wait 100"
         )
         script.wait_for("A test is sent")
+        assert "lock the phone" in script.text
         place, topic = script.links[0].removesuffix("?secure=false").rsplit("/", 1)
         assert place == ntfy.url.replace("http", "ntfy")
         phone = Phone(ntfy, topic)

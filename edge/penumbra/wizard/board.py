@@ -70,6 +70,10 @@ class Board:
         if self.is_real:
             _run(["systemctl", "enable", "--quiet", unit], "Run 'sudo make install' again")
 
+    def reread_units(self) -> None:
+        if self.is_real and self.runs_services:
+            _run(["systemctl", "daemon-reload"], "Run this again")
+
     def control(self, verb: str, unit: str) -> None:
         """Start, restart or reload-or-restart a service."""
         if self.runs_services:

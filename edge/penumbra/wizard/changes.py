@@ -75,6 +75,7 @@ class Changes:
                 if file.unit:
                     (self._owed / f"{file.unit} {file.verb}").touch()
                 self._put(path, file)
+            self._board.reread_units()
             self._start_services()
         written = list(self._files)
         self._files, self._found = {}, {}

@@ -16,6 +16,14 @@ _ABOUT_NTFY = (
     "Phones ring through the ntfy app. Its server sees the text of each alert.\n"
     "Name your own server, or https://ntfy.sh, which is public and free."
 )
+_ON_ANDROID = (
+    "In the app, turn on instant delivery for this topic, or an alert can come hours late.\n"
+    "Let its urgent notifications override Do Not Disturb, and keep alerting until dismissed."
+)
+_ON_IPHONE = (
+    "An iPhone stays silent when it is muted, unless Critical Alerts are allowed for the app in\n"
+    "its settings. That goes for Pushover too. Only the newest message's buttons work."
+)
 
 
 class ContactQuestions:
@@ -71,9 +79,9 @@ class ContactQuestions:
                 NtfyTopic.parse(address)
             except ValueError as error:
                 raise InputError(f"{name}'s address {error}", "Correct --contact") from None
-            self._hub.set_contact(name, ntfy=address)
+            self._hub.set_topic(name, address)
         elif not known or self._moves(known):
-            self._hub.set_contact(name, ntfy=new_topic(self._ntfy_server()))
+            self._hub.set_topic(name, new_topic(self._ntfy_server()))
         if path := self._options.ntfy_token_file:
             token = read_password(path, "--ntfy-token-file")
             stored = store_secret(self._hub, self._changes, "ntfy-token", token)
@@ -103,8 +111,10 @@ def show_subscription(dialogue: Dialogue, contact: Contact) -> None:
     scheme, _, place = topic.url.partition("://")
     dialogue.say(f"\nOn {contact.name}'s phone, install the ntfy app. On Android, then scan this:")
     dialogue.show_code(f"ntfy://{place}{'?secure=false' if scheme == 'http' else ''}")
-    dialogue.say(f"On an iPhone, or from afar, subscribe in the app to\n  {topic.url}")
-    dialogue.say("Whoever has this address can read and answer the alerts.")
+    dialogue.say(_ON_ANDROID)
+    dialogue.say(f"\nOn an iPhone, or from afar, subscribe in the app to\n  {topic.url}")
+    dialogue.say(_ON_IPHONE)
+    dialogue.say("\nWhoever has this address can read and answer the alerts.")
     dialogue.pause("Press Enter when that is done")
 
 

@@ -32,6 +32,7 @@ class HubFile(TomlFile):
             load_hub_settings(path)  # so that the rest can rely on its shape
         super().__init__(path, changes, _HEADING)
         self.is_new = not self._found
+        self.notes: list[str] = []  #: what the user should know once it is saved
 
     @property
     def settings(self) -> HubSettings:
@@ -54,11 +55,18 @@ class HubFile(TomlFile):
             table = self.add_table("rooms", node=node)
         before = self.settings
         update(table, **{key: text for key, text in [("name", name), ("person", person)] if text})
-        for contact in before.contacts:
-            was_rung = before.selects(contact.rooms, node)
-            if was_rung and not self.settings.selects(contact.rooms, node):
+        kept = {each.casefold() for each in (table.get("name"), table.get("person")) if each}
+        kept |= {each.casefold() for each in ("all", node, *before.groups_of(node))}
+        if before.person and not table.get("person"):
+            kept.add(before.person.casefold())
+        for index, contact in enumerate(before.contacts):
+            former = [each for each in contact.rooms if before.selects([each], node)]
+            if former := [each for each in former if each.casefold() not in kept]:
                 # The contact named the room by what has just changed.
-                update(self._table_of(contact.name), rooms=[*contact.rooms, node])
+                unused = {each for each in former if not _names_a_room(before, each, but=node)}
+                rooms = [each for each in contact.rooms if each not in unused]
+                rooms += [node] * kept.isdisjoint(map(str.casefold, rooms))
+                update(self.tables("contacts")[index], rooms=rooms)
 
     def contact(self, name: str) -> Contact | None:
         contacts = self.settings.contacts
@@ -69,6 +77,17 @@ class HubFile(TomlFile):
             update(self._table_of(name), **ways)
         else:
             self.add_table("contacts", name=name, **ways)
+
+    def set_topic(self, name: str, topic: str) -> None:
+        """A contact's token is for one server, and must not be sent to another."""
+        known = self.contact(name)
+        self.set_contact(name, ntfy=topic)
+        if (
+            known
+            and known.ntfy
+            and NtfyTopic.parse(known.ntfy).server != NtfyTopic.parse(topic).server
+        ):
+            self.set_contact(name, ntfy_token_file=None)
 
     def remove_contact(self, name: str) -> None:
         if contact := self.contact(name):
@@ -81,7 +100,14 @@ class HubFile(TomlFile):
 
     def save(self, unit: str = HUB_UNIT) -> None:
         self._point_dead_mans_switch()
-        self.check()
+        settings = self.check()
+        self.notes += [
+            f"{contact.name} is rung for {each!r}, which is no node, room, person or group that "
+            f"the hub lists.\nUnless it is a node's name, correct it in {self.path}."
+            for contact in settings.contacts
+            for each in contact.rooms
+            if not _names_a_room(settings, each)
+        ]
         super().save(unit)
         self._changes.keep_running(unit)
 
@@ -90,13 +116,30 @@ class HubFile(TomlFile):
         return self.tables("contacts")[names.index(name.casefold())]
 
     def _point_dead_mans_switch(self) -> None:
-        """Give a new hub one, as it shares its plug with a node, and move it with its contact."""
-        first = next((each for each in self.values.get("contacts", ()) if "ntfy" in each), None)
-        topic = self.values.get("dead_mans_switch", {}).get("ntfy")
+        """A hub shares its plug with a node, so its first ntfy contact brings it a switch.
+
+        One that is on a contact's topic follows that contact, or else goes to the first.
+        """
         before, now = (
-            [each.get("ntfy") for each in values.get("contacts", ())]
+            [each for each in values.get("contacts", ()) if each.get("ntfy")]
             for values in (self._found, self.values)
         )
-        if first and (self.is_new or (topic and topic in before and topic not in now)):
-            switch = self.document.setdefault("dead_mans_switch", tomlkit.table())
-            update(switch, ntfy=first["ntfy"], ntfy_token_file=first.get("ntfy_token_file"))
+        switch = self.values.get("dead_mans_switch", {})
+        topic = switch.get("ntfy") and NtfyTopic.parse(switch["ntfy"]).url
+        former = next((each for each in before if NtfyTopic.parse(each["ntfy"]).url == topic), None)
+        if former in now or not (former or (now and not before and not switch)):
+            return
+        heirs = [each for each in now if former and each["name"] == former["name"]] or now
+        if heirs or switch.get("url"):
+            heir = heirs[0] if heirs else {}
+            table = self.document.setdefault("dead_mans_switch", tomlkit.table())
+            update(table, ntfy=heir.get("ntfy"), ntfy_token_file=heir.get("ntfy_token_file"))
+        else:
+            del self.document["dead_mans_switch"]
+            self.notes.append("No contact uses ntfy now, so nobody is told if the hub itself dies.")
+
+
+def _names_a_room(settings: HubSettings, name: str, but: str = "") -> bool:
+    # The empty name stands for a node that is not listed.
+    nodes = {"", *(room.node for room in settings.rooms)} - ({but} if but else set())
+    return any(settings.selects([name], node) for node in nodes)

@@ -137,6 +137,8 @@ class Invitation:
             hub.name_room(request.node, request.room, request.person)
             hub.save()
         changes.apply()
+        for note in hub.notes:
+            self._dialogue.say(note)
         zone = str(hub.settings.timezone or zone_of(self._board))
         return Welcome(login=login, timezone=zone, has_buttons=has_buttons(hub.settings))
 

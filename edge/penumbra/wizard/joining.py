@@ -2,7 +2,6 @@
 
 import re
 import socket
-from contextlib import suppress
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -75,8 +74,13 @@ def join_home(plan: Plan) -> None:
             dialogue.say("  The code is wrong.")
     welcome.login.store(node, plan.changes)
     if node.is_fresh and not plan.zone:
-        with suppress(InputError):  # the first board's is not one that this board knows
+        try:
             plan.zone = zone_from(welcome.timezone)
+        except InputError:
+            plan.notes.append(
+                "This board does not know the home's time zone, so it keeps its own.\n"
+                "Set it with: sudo penumbra setup --timezone CITY"
+            )
     plan.has_buttons = welcome.has_buttons
 
 

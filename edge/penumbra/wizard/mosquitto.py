@@ -41,6 +41,16 @@ _SETS_ACCESS = re.compile(
     r"(?m)^\s*(listener|port|bind_address|password_file|acl_file|allow_anonymous"
     r"|per_listener_settings|plugin|auth_plugin)\s"
 )
+_KEEP_RESTARTING = """\
+# From Penumbra. Mosquitto exits if an address that it listens on is late at boot,
+# and systemd would give up on it after five tries.
+[Unit]
+StartLimitIntervalSec=0
+
+[Service]
+Restart=always
+RestartSec=2
+"""
 
 
 def node_rights(node: str, discovery_prefix: str) -> tuple[str, ...]:
@@ -163,6 +173,8 @@ class OwnBroker:
                 mode=0o600 if is_secret else 0o644,
                 last=name == _CONF,  # it asks for logins, so the node must have its own by then
             )
+        drop_in = self._board.path(f"/etc/systemd/system/{BROKER_UNIT}.service.d/{_CONF}")
+        self._changes.write(drop_in, _KEEP_RESTARTING.encode(), owner="root:root", mode=0o644)
         self._changes.keep_running(BROKER_UNIT)
 
     def _live(self, name: str) -> Path:

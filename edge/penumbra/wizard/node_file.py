@@ -1,8 +1,10 @@
 """A camera's settings, and the questions about the camera and its set-up page."""
 
 import itertools
+import re
 import socket
 import unicodedata
+import zlib
 
 from pydantic import ValidationError
 
@@ -25,9 +27,14 @@ _FIRST_PAGE_PORT = 8080
 
 
 def node_name_for(room: str) -> str:
+    """A room in another script gets a checksum of its name, so that two rooms stay apart."""
     letters = unicodedata.normalize("NFKD", room.casefold())
     plain = "".join(each for each in letters if each not in "'\N{RIGHT SINGLE QUOTATION MARK}")
-    return safe_name("".join(each for each in plain if not unicodedata.combining(each)))
+    plain = "".join(each for each in plain if not unicodedata.combining(each))
+    scripts = {unicodedata.name(each, "").partition(" ")[0] for each in plain if each.isalnum()}
+    if scripts and scripts <= {"LATIN", "DIGIT"} and re.search("[a-z0-9]", plain):
+        return safe_name(plain)
+    return f"{safe_name(f'room {plain}')[:55]}-{zlib.crc32(letters.encode()):08x}"
 
 
 class NodeFile(TomlFile):

@@ -45,7 +45,8 @@ def _ask_for_zone(plan: Plan) -> None:
     present = str(plan.hub.settings.timezone or time_zones.zone_of(plan.board))
 
     def parse(text: str) -> str:
-        return present if text == present else time_zones.zone_from(text)
+        is_kept = text == present and (time_zones.ZONES / present).is_file()
+        return present if is_kept else time_zones.zone_from(text)
 
     zone = plan.dialogue.ask("Which time zone?", "--timezone", given, parse, present)
     if given is not None or zone != present:

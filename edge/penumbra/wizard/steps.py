@@ -22,6 +22,10 @@ _ROLES = {
     Role.JOINED: "It joins a home that has a first board",
     Role.EXISTING_BROKER: "It uses an MQTT broker that is already there, such as Home Assistant's",
 }
+_LOCK_THE_PHONES = (
+    "\nFor the test, leave the app on each phone, and lock the phone as it is at night.\n"
+    "While the app shows the topic, the phone does not ring."
+)
 
 
 def set_up(plan: Plan) -> bool:
@@ -112,7 +116,7 @@ def _store(plan: Plan) -> None:
             say(f"Saved {path}")
     if not (written or is_new_zone):
         say("Nothing needed changing.")
-    for note in plan.notes:
+    for note in [*plan.notes, *plan.hub.notes]:
         say(f"\n{note}")
 
 
@@ -126,7 +130,11 @@ def _try_it(plan: Plan, settings: Settings) -> bool:
         is_well = trial.see()
     wants_test = options.test
     if wants_test is None and (is_whole_run or plan.named_contacts):
+        dialogue.say(_LOCK_THE_PHONES)
         wants_test = dialogue.confirm("Ring the phones with a test?", default=True)
+    elif wants_test:
+        dialogue.say(_LOCK_THE_PHONES)
+        dialogue.pause("Press Enter when they are locked")
     if wants_test:
         is_well &= trial.ring(options.wait_s if plan.has_buttons else 0)
     if shows_page and settings.setup_port:
@@ -144,4 +152,6 @@ def _show_page(plan: Plan, settings: Settings, port: int) -> bool:
     say("\nTo aim the camera, scan this with a phone on the same network:")
     plan.dialogue.show_code(url := page_url(settings, port, token))
     say(url)
+    if settings.setup_serves_https:
+        say("Your browser will warn once that it does not know the page's certificate. Go on.")
     return True
