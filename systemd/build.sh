@@ -24,8 +24,3 @@ else
     "${install[@]}" "$release/source"
 fi
 rm -r "$release/source"
-
-# Each release has its own copy, so that a rollback finds the one that it was made for.
-if ! "$release/bin/penumbra" fetch-encoder ${ENCODER_FROM:+--from "$ENCODER_FROM"}; then
-    echo "penumbra: going on without the encoder. The node will report that as a fault." >&2
-fi

@@ -8,9 +8,10 @@ umask 022
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=systemd/layout.sh
 source "$checkout/systemd/layout.sh"
+# shellcheck source=systemd/switch.sh
+source "$checkout/systemd/switch.sh"
 
-readonly STAY_UP_S=40 # longer than the watchdog's time
-readonly ROOM_MB=1500
+readonly ROOM_MB=2000
 
 check_system() {
     [ "$(getconf LONG_BIT)" = 64 ] ||
@@ -47,6 +48,8 @@ add_user_and_folders() {
     # With the set-group-id bit, a password file made here is readable by the service.
     install -d -m 2750 -o root -g penumbra "$CONFIG"
     install -d -m 750 -o penumbra -g penumbra "$STATE"
+    # Earlier releases left these to root, out of reach of 'penumbra hub erase'.
+    find "$STATE" -maxdepth 1 -type d -name '.before-restore-*' -exec chown -h penumbra: {} +
 }
 
 # Whether a release can start a camera. Says why not.
@@ -56,55 +59,6 @@ can_run() {
 
 is_running() {
     systemd_is_running && systemctl is-active --quiet "$(unit_of "$1")"
-}
-
-switch_to() {
-    # What a power cut finds must be one whole version or the other.
-    sync --file-system "$1"
-    ln -sfn "$1" "$PREFIX/next"
-    mv -T "$PREFIX/next" "$PREFIX/current"
-    install -m 644 -t "$UNITS" "$1"/units/*
-    ln -sfn "$PREFIX/current/bin/penumbra" "$COMMAND"
-    if systemd_is_running; then systemctl daemon-reload; fi
-}
-
-restart_and_stay_up() {
-    local processes
-    systemctl restart "$@" || return
-    processes=$(systemctl show --property MainPID --value "$@")
-    echo "Making sure for $STAY_UP_S s that it stays up"
-    sleep $STAY_UP_S
-    ! grep -qx 0 <<<"$processes" &&
-        [ "$(systemctl show --property MainPID --value "$@")" = "$processes" ]
-}
-
-go_back() {
-    switch_to "$previous"
-    if ! systemctl restart "${units[@]}"; then
-        # The new version left state that the old one cannot read.
-        systemctl stop "${units[@]}"
-        "$previous/bin/penumbra" restore "$release/before.zip"
-        systemctl restart "${units[@]}"
-    fi
-}
-
-# Runs however the script ends, a dropped SSH connection included.
-undo_if_unfinished() {
-    set +e
-    trap '' HUP INT TERM PIPE
-    if [ "$stage" = trying ]; then go_back >/dev/null 2>&1; fi
-    if [ "$(readlink "$PREFIX/current")" != "$release" ]; then rm -rf "$release"; fi
-}
-
-upgrade_running_units() {
-    # By the new version, so that a fault in the old one's backup cannot bar its own cure.
-    "$release/bin/penumbra" backup "$release/before.zip" >/dev/null
-    stage=trying
-    switch_to "$release"
-    restart_and_stay_up "${units[@]}" ||
-        refuse "The new version does not stay up; going back to the old one. See: journalctl -u '${units[0]}'"
-    stage=finished
-    rm "$release/before.zip"
 }
 
 attached_camera() {
@@ -172,6 +126,7 @@ stage=building
 trap undo_if_unfinished EXIT
 
 build_release
+add_models
 add_user_and_folders
 "$release/bin/penumbra" doctor --config /dev/null --only model --only kernel ||
     refuse "This version fails its checks, and nothing was changed. See the messages above."
@@ -189,6 +144,10 @@ if systemd_is_running && systemctl is-active --quiet "$HUB_UNIT"; then
     units+=("$HUB_UNIT")
     "$release/bin/penumbra" hub check >/dev/null ||
         refuse "This version cannot use $HUB_CONFIG, and nothing was changed. See above."
+fi
+
+if [ -e "$CONFIG/broker/authority.pem" ]; then # as 'penumbra setup' does for a new broker
+    install -D -m 644 "$checkout/systemd/mosquitto.conf" "$BROKER_DROP_IN"
 fi
 
 if [ ${#units[@]} -gt 0 ]; then upgrade_running_units; else switch_to "$release"; fi

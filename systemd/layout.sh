@@ -8,6 +8,7 @@ readonly STATE=/var/lib/penumbra
 readonly HUB_CONFIG=$CONFIG/hub/hub.toml
 readonly HUB_UNIT=penumbra-hub.service
 readonly UNITS=/etc/systemd/system
+readonly BROKER_DROP_IN=$UNITS/mosquitto.service.d/penumbra.conf
 readonly SYSUSERS=/etc/sysusers.d/penumbra.conf
 
 refuse() {

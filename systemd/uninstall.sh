@@ -14,8 +14,8 @@ if systemd_is_running; then systemctl daemon-reload; fi
 
 if [ "${PURGE:-0}" = 1 ]; then
     if [ -e "$CONFIG/broker/authority.pem" ]; then # 'penumbra setup' made the broker's settings
-        rm -rf /etc/mosquitto/conf.d/penumbra.conf /etc/mosquitto/penumbra
-        if systemd_is_running; then systemctl try-restart mosquitto || true; fi
+        rm -rf /etc/mosquitto/conf.d/penumbra.conf /etc/mosquitto/penumbra "$BROKER_DROP_IN"
+        if systemd_is_running; then systemctl daemon-reload; systemctl try-restart mosquitto || true; fi
     fi
     rm -rf "$CONFIG" "$STATE" "$SYSUSERS"
     if id penumbra >/dev/null 2>&1; then userdel penumbra; fi

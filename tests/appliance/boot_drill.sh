@@ -72,11 +72,7 @@ kept() { mosquitto_sub -C 1 -W 5 -t penumbra/flat/config | grep -q '"confirm_aft
 expect "an upgrade that does not stay up is refused" '! make -C /bad install'
 expect "the old version then runs, with its state" \
     '[ "$(readlink /opt/penumbra/current)" = "$release" ] && soon sees && kept'
-
-expect "it says that the state was a newer release's, until that is dismissed" \
-    'fresh_health | grep -q newer_state &&
-     mosquitto_pub -t penumbra/flat/command -m "{\"command\": \"dismiss_faults\"}" &&
-     soon "sees | grep -qv newer_state"'
+expect "the state is the one from before the upgrade, and undamaged" 'sees | grep -qv _state'
 
 variant good </dev/null
 expect "a good upgrade replaces the running version, and keeps its state" \

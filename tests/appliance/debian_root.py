@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from penumbra.vision.pretrained.installed import FOLDER_VARIABLE, models_folder
+
 CHECKOUT = Path(__file__).parents[2]
 _BASE = Path(os.environ.get("DEBIAN_BASE", CHECKOUT / "build" / "bookworm"))
 _PACKAGES = (
@@ -16,6 +18,7 @@ ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/sbin:/usr/bin",
     "PIP_NO_INDEX": "1",
     "PIP_FIND_LINKS": "/wheels",
+    FOLDER_VARIABLE: "/models",
 }
 # Root's powers over files and users. Not those over mounts, swap, modules, the clock or power.
 _POWERS = "chown dac_override fowner fsetid kill mknod setfcap setgid setuid sys_chroot"
@@ -55,7 +58,7 @@ def _bootstrap():
 
 
 class DebianRoot:
-    """Has no Python and no compiler. The checkout is in /src, and its dependencies in /wheels."""
+    """Has no Python and no compiler. It finds /src, /wheels and /models in place of a network."""
 
     def __init__(self, path):
         self.path = path
@@ -63,6 +66,7 @@ class DebianRoot:
             _bootstrap()
         _run("cp", "-a", _BASE, path)
         _run("git", "clone", "--quiet", CHECKOUT, path / "src")
+        shutil.copytree(models_folder(), path / "models")
         wanted = "--no-deps", "--requirement", path / "src/systemd/locks/python3.11.txt"
         download = [sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:"]
         download.append("--no-binary=evdev")  # it has no wheel, and the installer compiles it

@@ -78,6 +78,7 @@ def test_doctor_sees_what_the_service_may_not_read(root):
     ("spoil", "cause"),
     [
         ("echo broken > firmware/entropy.c", "The build failed"),
+        ("export PENUMBRA_ENCODER_DIR=/empty ENCODER_FROM=/src", "cannot be fetched"),
         ("truncate -s 99 edge/penumbra/recognition/*.onnx", "fails its checks"),
         ("sed -i s/camera_focus_m:/focus:/ edge/penumbra/capture/settings.py", "cannot use"),
     ],
