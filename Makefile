@@ -7,8 +7,11 @@ BUILD_INPUTS := pyproject.toml setup.py $(shell find firmware -name '*.[ch]')
 # Debian packages that the tests need. Each file in make/ adds its own.
 TEST_PACKAGES := mosquitto
 
+QUICK_TESTS := tests/care tests/contract tests/settings tests/link/test_outbox.py \
+	$(filter-out %browser.py %dashboard.py,$(shell grep -l hub_core tests/hub/test_*.py))
+
 .DEFAULT_GOAL := help
-.PHONY: help demo test check test-packages model head evaluate clean
+.PHONY: help demo test test-quick check test-packages pretrained model head evaluate clean
 
 help: ## List these targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 20
@@ -28,15 +31,20 @@ $(VENV)/.dev: $(BUILD_INPUTS) | $(BIN)/python
 
 # Without a network the demonstration goes on, from motion and silhouettes alone.
 demo: $(VENV)/.demo ## Play a generated fall through the node and an embedded broker
-	-$(BIN)/penumbra fetch-encoder
+	-$(BIN)/penumbra fetch-encoder --small
 	$(BIN)/penumbra demo --still-body
 
 test-packages:
 	@sh make/debian-packages.sh $(TEST_PACKAGES)
 
-test: $(VENV)/.dev test-packages ## Run the tests
+pretrained: $(VENV)/.dev
 	$(BIN)/penumbra fetch-encoder
+
+test: $(VENV)/.dev test-packages pretrained ## Run the tests
 	$(BIN)/pytest --numprocesses 3 --dist worksteal
+
+test-quick: $(VENV)/.dev ## Test the parts that need no video, model, broker or browser
+	$(BIN)/pytest -q --numprocesses 2 --dist worksteal $(QUICK_TESTS)
 
 check: $(VENV)/.dev ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .
@@ -48,7 +56,7 @@ model: $(VENV)/.demo ## Rebuild the shipped model from $(DATA)/home
 	$(BIN)/penumbra train $(DATA)/home --mocap $(DATA)/mocap --out edge/penumbra/recognition/home.onnx
 
 head: $(VENV)/.demo ## Rebuild the head that reads postures from the encoder
-	$(BIN)/penumbra fetch-encoder
+	$(BIN)/penumbra fetch-encoder --small
 	$(BIN)/python -m penumbra_calibration.looks $(DATA)/home $(DATA)/hmdb51
 
 evaluate: $(VENV)/.demo ## Measure the model card's figures; takes about two hours

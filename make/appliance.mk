@@ -22,15 +22,15 @@ test-damage: $(VENV)/.dev ## Harm each stored file in 1000 seeded ways
 test-stalls: $(VENV)/.dev test-packages ## Stall cameras under the daemon, also over real falls
 	$(EXTENDED) tests/appliance/test_unattended.py tests/appliance/test_stalls.py
 
-test-install: $(VENV)/.dev ## As root: install into a throw-away Debian, and boot it in qemu
+test-install: $(VENV)/.dev pretrained ## As root: install into a throw-away Debian, and boot it in qemu
 	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86
 	$(EXTENDED) tests/appliance/test_installer.py
 
-test-drill: $(VENV)/.dev ## As root: only the part of test-install that runs under real systemd
+test-drill: $(VENV)/.dev pretrained ## As root: only the part of test-install that runs under real systemd
 	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86
 	$(EXTENDED) tests/appliance/test_installer.py -k real_systemd
 
-test-setup: $(VENV)/.dev test-packages hub-tools ## As root: join 40 boards; install and set up a throw-away Debian
+test-setup: $(VENV)/.dev test-packages hub-tools pretrained ## As root: join 40 boards; install and set up a throw-away Debian
 	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86
 	$(EXTENDED) tests/wizard tests/appliance/test_setup.py
 

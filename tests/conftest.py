@@ -9,6 +9,27 @@ settings.load_profile("seeded")
 
 DATA = Path(os.environ.get("PENUMBRA_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
+#: How the reason for a skip may start in CI, which has to install every program that a test needs.
+_EXCUSES = ("no real video", "only root", "it can log in with SHA-256")
+
+
+def _fail_skip_in_ci(report):
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2].removeprefix("Skipped: ")
+        if not reason.startswith(_EXCUSES):
+            report.outcome, report.longrepr = "failed", f"In CI nothing is skipped for: {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return _fail_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return _fail_skip_in_ci((yield))
+
 
 @pytest.fixture(scope="session")
 def data():
