@@ -28,6 +28,7 @@ class AwkwardBroker:
     forbidden: set
     manner: str  #: of turning a message down: "refuses", "hangs up" or "ignores"
     most_in_flight: int
+    mqtt5 = True
     largest_packet = None
 
     def __post_init__(self):

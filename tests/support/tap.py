@@ -9,7 +9,7 @@ import socketserver
 import threading
 from contextlib import suppress
 
-_PUBLISH, _PUBACK, _SUBACK = 3, 4, 9
+_CONNECT, _PUBLISH, _PUBACK, _SUBACK = 1, 3, 4, 9
 
 
 class Tap(socketserver.ThreadingTCPServer):
@@ -23,6 +23,7 @@ class Tap(socketserver.ThreadingTCPServer):
         self.url = f"mqtt://127.0.0.1:{self.server_address[1]}"
         self.broker_port = broker_port
         self.accepted = []
+        self.passes_mqtt5 = True
         self.hang_up_over = hang_up_over
         self.lose_receipts = lose_receipts
         self.refuse_subscriptions = refuse_subscriptions
@@ -45,6 +46,8 @@ class _Relay(socketserver.BaseRequestHandler):
 
     def _offer(self, kind, body):
         if len(body) > self.server.hang_up_over:
+            raise ConnectionResetError
+        if kind == _CONNECT and body[6] == 5 and not self.server.passes_mqtt5:
             raise ConnectionResetError
         end = 2 + int.from_bytes(body[:2], "big")
         if kind == _PUBLISH and body[2:end].endswith(b"/event"):

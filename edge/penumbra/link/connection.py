@@ -90,6 +90,7 @@ def connect(
     will: tuple[str, bytes] | None = None,
     *,
     expect_mqtt5: bool = False,
+    or_older: bool = True,
     intake: ReceiveOptions = _USUAL_INTAKE,
 ) -> "Connection":
     """With MQTT 5, or else 3.1.1. Raises `BrokerError`.
@@ -102,6 +103,8 @@ def connect(
         try:
             return Connection(broker, client_id, will, patience_s, intake, abilities, mqtt5=True)
         except _NoMqtt5Error:
+            if not or_older:
+                raise
             patience_s = _ANSWER_WITHIN_S
             return Connection(broker, client_id, will, patience_s, intake, abilities, mqtt5=False)
         except _UnfitWillError as error:

@@ -81,6 +81,9 @@ class Delivery:
     def send(self, retained: Mapping[str, bytes]) -> None:
         """Raises `BrokerError` if the broker has stopped answering."""
         self._chase_receipts()
+        echoes = self._obstacles.echoes
+        for event in echoes.given_up({entry.id for entry in self._outbox}, self._clock()):
+            self._outbox.remove(event)
         window = min(_MOST_IN_FLIGHT, self._connection.most_in_flight)
         while len(self._awaited) < window and (message := next(self._due(retained), None)):
             if self._obstacles.probing and self._awaited and not message.is_alert:
@@ -98,8 +101,13 @@ class Delivery:
         if (answered := self._awaited.pop(receipt.mid, None)) is None:
             return
         name, size = answered.topic, len(answered.payload)
-        if answered.entry and (receipt.refusal is None or answered.entry.routine):
-            self._outbox.remove(answered.entry.id)
+        if entry := answered.entry:
+            if entry.routine:
+                self._outbox.remove(entry.id)
+            elif receipt.refusal is None and self._needs_echo:
+                self._obstacles.echoes.expect(entry.id, now)
+            elif receipt.refusal is None:
+                self.confirm(entry.id)
         if receipt.refusal is None:
             self._accepted_bytes = max(self._accepted_bytes, size)
             self._obstacles.accepted(name, size)
@@ -111,6 +119,16 @@ class Delivery:
         # An alert that is too large at first gets another try at once, without its note.
         if receipt.refusal != TOO_LARGE or (answered.is_alert and known):
             self._obstacles.refused(name, receipt.refusal, now)
+
+    def confirm(self, event: str) -> None:
+        """The broker has surely taken it."""
+        self._outbox.remove(event)
+        self._obstacles.echoes.confirmed(event)
+
+    @property
+    def _needs_echo(self) -> bool:
+        connection = self._connection
+        return not (connection.mqtt5 or self._event_topic in connection.refused_subscriptions)
 
     def connection_lost(self) -> None:
         """A broker reads in order, so the oldest unanswered message is the one to suspect."""
@@ -188,6 +206,8 @@ class Delivery:
             return
         in_flight = {message.entry.id for message in self._awaited.values() if message.entry}
         for entry in self._outbox:
+            if self._needs_echo and self._obstacles.echoes.is_awaited(entry.id, self._clock()):
+                continue
             if entry.id not in in_flight:
                 if pictures_first and (picture := self._picture(entry)) and self._may_go(picture):
                     yield picture

@@ -10,6 +10,7 @@ from collections import Counter
 from penumbra.contract.faults import Fault
 from penumbra.contract.topics import topic
 from penumbra.link.connection import Connection
+from penumbra.link.mqtt311 import Echoes
 
 _log = logging.getLogger(__name__)
 
@@ -28,6 +29,7 @@ class DeliveryProblems:
     def __init__(self, node: str) -> None:
         #: Send one message at a time, alerts first, to find the one that costs the connection.
         self.probing = False
+        self.echoes = Echoes()
         self._node = node
         self._refused: dict[str, str] = {}  # the broker's words, by topic
         self._retry_at: dict[str, float] = {}
@@ -116,7 +118,7 @@ class DeliveryProblems:
         self._too_large_bytes, self._large_retry_at, self._rest_s = math.inf, 0.0, _FIRST_REST_S
 
     def faults(self) -> list[Fault]:
-        faults = []
+        faults = self.echoes.faults()
         remedy = "Let the node's account write there, in the broker's access list."
         if words := self._refused.get(name := topic(self._node, "event")):
             reason = f"The broker refuses alerts on {name} ({words}). They wait on the node."

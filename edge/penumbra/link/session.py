@@ -17,6 +17,7 @@ from penumbra.link.broker import Broker
 from penumbra.link.connection import BrokerError, Connection, Message, Receipt, connect
 from penumbra.link.delivery import Delivery
 from penumbra.link.delivery_problems import DeliveryProblems, connection_faults
+from penumbra.link.mqtt311 import Mqtt5Probe
 from penumbra.link.outbox import Outbox, Outgoing
 from penumbra.link.requests import Inbox
 
@@ -59,6 +60,7 @@ class Link:
         self._obstacles = DeliveryProblems(node)
         self._replay_ends_with: int | None = None
         self._broker = broker
+        self._probe = Mqtt5Probe(broker, f"penumbra{self.instance}v5")
         self._node = node
         self._outbox = outbox
         self._birth_topic = birth_topic
@@ -181,6 +183,10 @@ class Link:
         _log.info("Connected to %s as %s (MQTT %s)", self._broker, self._node, version)
         self._listen_for_requests(connection, [topic(self._node, leaf) for leaf in REQUESTS])
         leaves = ["availability", "health", "thumbnail"]
+        if connection.mqtt5:
+            self._probe.reset()
+        else:
+            leaves.append("event")
         connection.subscribe([topic(self._node, leaf) for leaf in leaves])
         if self._neighbourly:
             connection.subscribe([topic("+", SEEN)])
@@ -190,6 +196,9 @@ class Link:
         while not self._stopping.is_set():
             idle = self._flush(delivery, ONLINE) and not (self._outbox or self.faults)
             self._listen(connection, delivery, _IDLE_WAIT_S if idle else 1.0)
+            if not connection.mqtt5 and self._probe.has_found_it(time.monotonic()):
+                _log.info("The broker speaks MQTT 5 after all; connecting anew")
+                return
             names = (topic(self._node, leaf) for leaf in REQUESTS)
             unheard = [name for name in names if name in connection.refused_subscriptions]
             self.faults = self._obstacles.faults() + connection_faults(connection, unheard)
@@ -251,6 +260,9 @@ class Link:
         elif message.retained:
             if leaf == "thumbnail":
                 delivery.note_thumbnail(message.payload)
+        elif leaf == "event":
+            with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
+                delivery.confirm(str(json.loads(message.payload)["id"]))
         elif leaf == "health":
             self._notice_twin(message.payload, delivery)
         elif leaf == "availability":
