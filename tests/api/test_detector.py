@@ -118,3 +118,13 @@ def test_salience_is_the_same_from_a_file_and_from_its_frames(fall_video):
     assert not maps[20].grid[:8].any()  # the wall
     with pytest.raises(penumbra.InputError, match="without its time"):
         next(penumbra.salience([GREY]))
+
+
+@pytest.mark.parametrize("step_s", [0, 1e-6])
+def test_a_time_that_does_not_advance_is_refused(step_s):
+    detector, picture = penumbra.Detector(encoder=False), np.zeros((240, 320), np.uint8)
+    for number in range(20):
+        detector.push(picture, 5 + number * step_s)
+    with pytest.raises(penumbra.InputError, match="stayed at 5"):
+        detector.push(picture, 5 + 20 * step_s)
+    assert detector.push(picture, 5.1) == []

@@ -7,6 +7,9 @@ from penumbra.capture.arrays import Channels, check_channels, frame_of
 from penumbra.capture.frame import Frame
 from penumbra.common.errors import InputError
 
+#: No camera is that fast, and a coarse clock repeats a time only for a few frames.
+_MOST_FRAMES_AT_ONCE, _AT_ONCE_S = 20, 0.001
+
 
 class Stream:
     """What it refuses changes nothing."""
@@ -16,9 +19,17 @@ class Stream:
         self.origin_s = 0.0  #: the first time given
         self._channels = channels
         self._last_s: float | None = None
+        self._burst = 0.0, 0  # since when the time has hardly moved, and for how many frames
 
     def frame(self, pixels: object, t: float) -> Frame:
         frame = frame_of(pixels, self._since_origin(t), self._channels)
+        since_s, count = self._burst if frame.t - self._burst[0] < _AT_ONCE_S else (frame.t, 0)
+        if count >= _MOST_FRAMES_AT_ONCE:
+            raise InputError(
+                f"The time has stayed at {float(t):g} for {count} frames, so no motion can be seen",
+                "Give each frame the seconds at which it was taken, such as its number / the rate",
+            )
+        self._burst = since_s, count + 1
         self.reach(t)
         return frame
 
