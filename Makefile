@@ -8,7 +8,8 @@ BUILD_INPUTS := pyproject.toml setup.py $(shell find firmware -name '*.[ch]')
 TEST_PACKAGES := mosquitto
 
 QUICK_TESTS := tests/care tests/contract tests/settings tests/link/test_outbox.py \
-	$(filter-out %browser.py %dashboard.py,$(shell grep -l hub_core tests/hub/test_*.py))
+	$(filter-out %browser.py %dashboard.py,$(shell grep -l hub_core tests/hub/test_*.py)) \
+	--ignore-glob='*/test_days.py' --ignore-glob='*/test_real_video.py'
 
 .DEFAULT_GOAL := help
 .PHONY: help demo test test-quick check test-packages pretrained model head evaluate clean

@@ -2,6 +2,7 @@
 
 import json
 import re
+import ssl
 import subprocess
 import time
 import urllib.request
@@ -65,10 +66,11 @@ def drill():
     topic = first.wait_for(rf"{NTFY}/\S+")
     press(topic, "Test: Bedroom")
     first.wait_for("Ann answered")
-    page = first.wait_for(r"http://board\.local\S+")
+    page = first.wait_for(r"https://board\.local\S+")
     first.finish()
     assert soon(lambda: shell("date +%Z")) in ("CET", "CEST")
-    assert b"<html" in urllib.request.urlopen(page).read()
+    its_own = ssl.create_default_context(cafile="/var/lib/penumbra/main/page-certificate.pem")
+    assert b"<html" in urllib.request.urlopen(page, context=its_own).read()
     passed("the first board's test is answered, and its page is served")
 
     invitation = Setup("--invite")
