@@ -11,6 +11,7 @@ from penumbra.hub.clock import Clock
 from tests.support.broker import PATIENCE_S, Mosquitto, wait_until
 from tests.support.hub import PASSWORD, HubProcess, StandInNodes, health
 from tests.support.hub_history import write_history
+from tests.support.visitor import middle
 
 SCREENS = {
     "phone": {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True},
@@ -85,11 +86,6 @@ def button(page, name):
     return page.get_by_role("button", name=name).filter(visible=True)
 
 
-def press_until(page, target, condition):
-    """A button that has only just appeared or moved takes no tap."""
-    wait_until(lambda: condition() or page.press_on(target) or page.wait_for_timeout(300))
-
-
 def expect_sound(page, count):
     wait_until(lambda: page.evaluate("looping") == count, "the sound")
 
@@ -112,13 +108,13 @@ def test_a_fall_comes_into_view_sounds_and_is_answered(page, ward):
     expect_sound(page, 1)
     assert not is_too_wide(page)
     place = button(page, "All is well").bounding_box()
-    wait_until(lambda: nodes.commands or button(page, "On my way").dispatch_event("click"))
+    page.press_on(button(page, "On my way"))
     expect(page.locator(".progress")).to_have_text("Ann is on the way.")
     expect_sound(page, 0)
     assert button(page, "All is well").bounding_box() == place
-    press_until(page, button(page, "All is well"), page.locator("dialog").is_visible)
+    page.press_on(button(page, "All is well"))
     page.get_by_label("Note").fill(MARKUP)
-    page.press_on(page.locator("#question-yes"))
+    page.press_on(button(page, "Yes,"))
     expect(page.locator(".alert")).to_have_count(0)
     wait_until(lambda: nodes.commands[-1].get("note") == MARKUP)
     page.press_on(page.get_by_role("link", name="History"))
@@ -130,41 +126,40 @@ def test_a_fall_comes_into_view_sounds_and_is_answered(page, ward):
 
 def test_a_second_tap_closes_nothing_and_answers_no_other_alert(page, ward):
     nodes = ward[2]
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.clock.install()
     one = nodes.fall("room-2")
     expect(page.locator(".alert")).to_have_count(1)
     nodes.fall("room-3")
     expect(page.locator(".alert")).to_have_count(2)
     page.evaluate("scrollTo(0, 0)")
-    # The page's clock now moves only when told to, so each second tap is quick on any machine.
-    page.evaluate("() => { window.now = performance.now() + 1000; performance.now = () => now; }")
+    # The page's timers now run only when told to, so each second tap is quick on any machine.
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 2)
 
-    def middle(name):
-        box = button(page, name).first.bounding_box()
-        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    def tap_after_a_while(name):
+        page.clock.run_for(1100)
+        page.touchscreen.tap(*(place := middle(button(page, name).first)))
+        return place
 
-    def go_back():
-        page.evaluate("question.addEventListener('close', () => (now += 1000), { once: true })")
-        before = page.evaluate("now")
-        page.press_on(button(page, "Go back"))
-        wait_until(lambda: page.evaluate("now") > before)
+    coming = middle(button(page, "On my way").first)
+    page.touchscreen.tap(*tap_after_a_while("All is well"))
+    page.touchscreen.tap(*middle(button(page, "Yes,")))
+    expect(page.locator("dialog")).to_contain_text("room-2")
+    tap_after_a_while("No, go back")
+    expect(page.locator("dialog")).to_have_count(0)
+    # Wherever a second tap lands, nothing that the dialog covered takes it.
+    for target in button(page, "On my way").all():
+        page.touchscreen.tap(*middle(target))
 
-    coming = middle("On my way")
-    page.touchscreen.tap(*middle("All is well"))
-    page.press_on(page.locator("#question-yes"))
-    expect(page.locator("dialog")).to_be_visible()
-    page.evaluate("now += 1000")
-    go_back()
+    page.clock.run_for(1100)
     nodes.close("room-2", one)
     expect(page.locator(".alert")).to_have_count(1)
     page.touchscreen.tap(*coming)
-    page.evaluate("now += 1000")
-    page.touchscreen.tap(*middle("False alarm"))
+    tap_after_a_while("False alarm")
     expect(page.locator("dialog")).to_contain_text("room-3")
     assert not nodes.commands
-    page.evaluate("now += 1000")
-    go_back()
-    for _ in range(2):
-        page.touchscreen.tap(*coming)
+    tap_after_a_while("No, go back")
+    page.touchscreen.tap(*tap_after_a_while("On my way"))
     expect(page.locator(".progress")).to_have_text("Ann is on the way.")
     assert [each["command"] for each in nodes.commands] == ["acknowledge"]
 
@@ -210,6 +205,6 @@ def test_the_history_and_the_nodes_fit_the_screen_and_work(page, ward):
     page.locator("[name=rooms]").select_option("room-7")
     page.get_by_label("Value").fill("900")
     page.press_on(button(page, "Send setting"))
-    page.press_on(page.locator("#question-yes"))
+    page.press_on(button(page, "Yes,"))
     expect(page.locator("#results")).to_contain_text("room-7: confirm_after_s: should be less")
     assert not is_too_wide(page)

@@ -242,7 +242,7 @@ def test_a_fall_is_answered_replayed_taught_and_untaught(home, client, carer, vi
     home.play(a_fall(), lying_still(1))
     expect(visitor.page.get_by_role("button", name="Review")).to_be_in_viewport(ratio=1)
     visitor.press("Review")
-    visitor.press("I'm on my way")
+    visitor.press("On my way")
     carer.wait_for_event("acknowledged")
     visitor.press("Replay")
     expect(visitor.page.locator("canvas.replay")).to_be_visible()
@@ -293,6 +293,8 @@ def test_calibration_changes_only_what_was_shown_and_ticked(home, client, visito
 
     page.get_by_label("Remember a person's size").uncheck()
     page.get_by_label("Learn these movements").check()
+    page.reload()
+    expect(page.get_by_label("Remember a person's size")).not_to_be_checked()
     visitor.press("Apply")
     visitor.sees("Calibrated today")
     name, picture = (page.locator(each).bounding_box() for each in ("#zone-names span", "#picture"))

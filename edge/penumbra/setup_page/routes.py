@@ -2,12 +2,15 @@
 
 import asyncio
 import html
+import json
 import time
 from dataclasses import replace
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from penumbra.contract.errors import ErrorCode
+from penumbra.contract.situations import situation_of, titled
 from penumbra.link.requests import LARGEST_BYTES, Inbox
 from penumbra.setup_page.channel import Message, TooLargeError
 from penumbra.setup_page.guard import Guard
@@ -17,6 +20,15 @@ from penumbra.web.shared_files import asset_response, read_static, shared_file
 
 _BODY_WITHIN_S = 5
 _TOO_LARGE = f"too large: send at most {LARGEST_BYTES} bytes"
+_CODES = {
+    400: ErrorCode.INVALID,
+    404: ErrorCode.UNKNOWN_INCIDENT,
+    408: ErrorCode.EXPIRED,
+    413: ErrorCode.TOO_LARGE,
+    415: ErrorCode.MALFORMED,
+    429: ErrorCode.TOO_FREQUENT,
+    504: ErrorCode.EXPIRED,
+}
 _REFUSAL_PAGE = (
     '<!doctype html><html lang="en"><meta charset="utf-8">'
     '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -78,7 +90,10 @@ class _Routes:
 
     async def state(self, _: web.Request) -> web.Response:
         await self._view.told.wait()
-        return web.json_response(self._view.state())
+        state = self._view.state()
+        history = [_title_of(entry) | entry for entry in state["history"]]
+        # With the node's time, the page can show the end of a pause by the viewer's clock.
+        return web.json_response(state | {"history": history, "node_time": time.time()})
 
     async def live(self, _: web.Request) -> web.Response:
         return web.json_response(self._view.live())
@@ -116,9 +131,8 @@ class _Routes:
         except asyncio.TimeoutError:
             return _refusal(408, f"too slow: send the request within {_BODY_WITHIN_S} s")
         if refusal := self._inbox.put(allowance, body, time.monotonic()):
-            return web.json_response(
-                body=refusal, status=429 if b"too frequent" in refusal else 400
-            )
+            too_frequent = json.loads(refusal)["code"] == ErrorCode.TOO_FREQUENT
+            return web.json_response(body=refusal, status=429 if too_frequent else 400)
         try:
             answer = await self._view.ask(replace(self._inbox.take()[0], leaf=leaf))
         except TooLargeError:
@@ -130,5 +144,11 @@ class _Routes:
         return web.json_response(answer, status=200 if answer["ok"] else 400)
 
 
+def _title_of(entry: Message) -> Message:
+    return titled(
+        situation_of(*(entry[key] for key in ("kind", "reason", "evidence", "not_back_to")))
+    )
+
+
 def _refusal(status: int, error: str) -> web.Response:
-    return web.json_response({"ok": False, "error": error}, status=status)
+    return web.json_response({"ok": False, "code": _CODES[status], "error": error}, status=status)

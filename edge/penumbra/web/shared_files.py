@@ -1,8 +1,14 @@
-"""Serves scripts and styles, among them those in `static` that both pages use."""
+"""Serves scripts and styles, among them those in `static` that both pages use.
 
+`words.js` is made from the contract's table of words.
+"""
+
+import json
 from importlib.resources import files
 
 from aiohttp import web
+
+from penumbra.contract.words import table
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
@@ -19,7 +25,9 @@ def asset_response(texts: dict[str, str], name: str) -> web.Response:
     return web.Response(text=texts[name], content_type=content_type)
 
 
-_SHARED = read_static("penumbra.web")
+_SHARED = read_static("penumbra.web") | {
+    "words.js": f"export const words = {json.dumps(table())};\n"
+}
 
 
 async def shared_file(request: web.Request) -> web.Response:

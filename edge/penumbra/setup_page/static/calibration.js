@@ -1,7 +1,7 @@
 // Calibration runs in the node, so it goes on while the phone's screen is off.
 
-import { ask } from "./dialog.js";
-import { button, byId, card, element, redraw, text, titled } from "./dom.js";
+import { ask } from "./shared/dialog.js";
+import { button, byId, card, element, keep, recall, redraw, text, titled } from "./shared/dom.js";
 import { node, send } from "./node.js";
 import { showZones } from "./shapes.js";
 import { moment } from "./words.js";
@@ -13,6 +13,8 @@ const INTERRUPTED = {
   restart: "The last calibration was cut short, because the node restarted. Nothing was changed.",
   moved: "The last calibration was cut short, because the camera was moved. Nothing was changed.",
 };
+
+const TICKS = "calibration-ticks";
 
 let lastPhase;
 
@@ -102,10 +104,16 @@ function stepCard(phase, step) {
 }
 
 function review(proposal) {
-  const onchange = () => showProposedZones(proposal);
+  // A reload must not tick again what was refused.
+  const [shown, kept] = [JSON.stringify(proposal), recall(TICKS)];
+  const ticked = kept?.shown === shown ? kept.chosen : null;
+  const onchange = () => {
+    keep(TICKS, { shown, chosen: chosen() });
+    showProposedZones(proposal);
+  };
   const items = proposal.map(({ title, detail, caution, is_change, advised }, value) => {
     if (!is_change) return text("div.item", titled(title, detail));
-    const box = element("input", { type: "checkbox", checked: advised, value, onchange });
+    const box = element("input", { type: "checkbox", checked: ticked?.includes(value) ?? advised, value, onchange });
     return text("div.item", text("label.tick", box, titled(title, detail)), caution && text("p.note", caution));
   });
   const apply = () =>

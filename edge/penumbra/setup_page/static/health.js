@@ -1,16 +1,9 @@
 // The list of the node's vital signs.
 
-import { byId, redraw, text } from "./dom.js";
+import { byId, redraw, text } from "./shared/dom.js";
 import { node } from "./node.js";
+import { words } from "./shared/words.js";
 
-const PRESENCE = {
-  unknown: "Nobody seen yet",
-  in_room: "In the room",
-  resting: "Resting",
-  out_of_view: "Out of view",
-  elsewhere: "In another room",
-};
-const SLOWEST_FPS = 5;
 const LONGEST_LAG_S = 2;
 const HOTTEST_C = 80;
 
@@ -27,14 +20,14 @@ function signsOf({ health, connected, delivery, blindness, status: { presence, m
   const link = ["MQTT broker", connected ? linkWords : "Not connected", !connected || delivery.stuck];
   if (!health) return [link];
   const { lag_s, cpu_percent, temperature_c, under_voltage } = health;
-  const place = PRESENCE[presence.state];
+  const place = words.presence[presence.state];
   // `health` may be 10 s old.
   const fps = mode === "paused" || blindness?.cause === "no_frames" ? 0 : health.fps;
   return [
     place && ["Person", presence.zone ? `${place}: ${presence.zone}` : place],
     link,
     ["Alerts waiting", `${delivery.waiting}`, delivery.stuck],
-    ["Frames a second", fps.toFixed(0), fps < SLOWEST_FPS],
+    ["Frames a second", fps.toFixed(0), fps === 0 || blindness?.cause === "slow"],
     ["Delay", `${lag_s.toFixed(1)} s`, lag_s > LONGEST_LAG_S],
     ["Processor", `${cpu_percent.toFixed(0)}% of a core`],
     temperature_c !== null && ["Temperature", `${temperature_c.toFixed(0)} °C`, temperature_c > HOTTEST_C],

@@ -1,12 +1,14 @@
 // Open and recent incidents, to answer, to review and to teach from.
 
-import { ask, showDialog } from "./dialog.js";
-import { button, byId, card, redraw, sleep, text, titled, toast } from "./dom.js";
+import { ask, showDialog } from "./shared/dialog.js";
+import { button, byId, card, redraw, sleep, text, titled, toast } from "./shared/dom.js";
 import { command, get } from "./node.js";
 import { GLOW, paint } from "./paint.js";
 import { whyButton } from "./reasons.js";
+import { words } from "./shared/words.js";
 import { byUrgency, ending, incidentTitle, moment, sentence, story } from "./words.js";
 
+const NO_RECORD = "None is on record. That does not prove a quiet night: nothing is recorded while the node is off, paused or unable to see.";
 const openedAt = new Map();
 
 /** By the phone's clock, if its age is known. Worked out once, so that it does not waver. */
@@ -32,7 +34,7 @@ export function showIncidents({ status, history, near_misses, lessons, teaching 
   const ended = history.filter((each) => each.ended).map(facts);
   redraw(byId("open-incidents"), open, () => open.length && card("Open now", open.map(openItem)));
   redraw(byId("ended-incidents"), ended, () =>
-    card("Recent alerts", ended.length ? ended.map(endedItem) : text("p", "None is on record.")),
+    card("Recent alerts", ended.length ? ended.map(endedItem) : text("p", NO_RECORD)),
   );
   const missed = near_misses.map((each) => ({ ...each, age_s: null, time: timeOf({ ...each, incident: each.id }) }));
   redraw(byId("near-misses"), missed, () =>
@@ -56,11 +58,11 @@ function openItem(facts) {
   const name = `“${incidentTitle(facts)}”, of ${facts.time},`;
   const close = (label, question, order, whenDone) =>
     button(label, async () => {
-      const consequence = `${name} ends for good, and nobody is called again. Be sure that you have seen or spoken to them.`;
-      if (await ask(question, consequence, "Yes, end the alert")) await command(order, { incident }, whenDone);
+      const consequence = `${name} ends, and its reminders stop. Be sure that you have seen or spoken to them.`;
+      if (await ask(question, [consequence, "The node goes on watching, and may raise a new alert."], "Yes, end the alert")) await command(order, { incident }, whenDone);
     });
   // It stays when it has been pressed, so that no other button takes its place.
-  const coming = button("I'm on my way", () => command("acknowledge", { incident }, "Reminders rest for a while."), "primary.wide");
+  const coming = button(words.buttons.acknowledge, () => command("acknowledge", { incident }, "Reminders rest for a while."), "primary.wide");
   if (acknowledged) Object.assign(coming, { disabled: true, textContent: "Somebody is on the way" });
   return text(
     "div.item",
@@ -68,8 +70,8 @@ function openItem(facts) {
     text(
       "div.buttons",
       coming,
-      close("All is well now", "Is all well?", "resolve", "Closed."),
-      close("False alarm", "Was it a false alarm?", "false_alarm", "Closed as a false alarm."),
+      close(words.buttons.resolve, "Is all well?", "resolve", "Closed."),
+      close(words.buttons.false_alarm, "Was it a false alarm?", "false_alarm", "Closed as a false alarm."),
     ),
     text("div.buttons", replayButton(facts), reasonsButton(facts)),
     story(facts).map((words) => text("small", words)),

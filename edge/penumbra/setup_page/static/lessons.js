@@ -1,7 +1,7 @@
 // What the node has been taught, and the way to undo it.
 
-import { ask } from "./dialog.js";
-import { button, byId, card, redraw, text, titled } from "./dom.js";
+import { ask } from "./shared/dialog.js";
+import { button, byId, card, redraw, text, titled } from "./shared/dom.js";
 import { timeOf } from "./incidents.js";
 import { command } from "./node.js";
 import { moment } from "./words.js";

@@ -1,6 +1,6 @@
 // The live picture: salience, tracks and still bodies, over the floor and where people have been.
 
-import { byId, place, text } from "./dom.js";
+import { byId, place, text } from "./shared/dom.js";
 import { get, node, repeat, send } from "./node.js";
 import { FLOOR, GLOW, STILL, TRACE, paint } from "./paint.js";
 import { ACTIONS, POSTURES } from "./words.js";

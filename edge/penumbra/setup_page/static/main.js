@@ -1,5 +1,5 @@
 import { showCalibration } from "./calibration.js";
-import { byId } from "./dom.js";
+import { byId } from "./shared/dom.js";
 import { showHealth } from "./health.js";
 import { showIncidents } from "./incidents.js";
 import { showLessons } from "./lessons.js";
@@ -7,7 +7,7 @@ import { startLive } from "./live.js";
 import { node, onState, refresh, repeat } from "./node.js";
 import { showNotices } from "./notices.js";
 import { showSettings } from "./settings.js";
-import { settleAfter } from "./taps.js";
+import { settleAfter } from "./shared/taps.js";
 import { showTestAlert } from "./test-alert.js";
 import { showZonesPanel } from "./zones.js";
 

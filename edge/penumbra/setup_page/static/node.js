@@ -1,11 +1,12 @@
 // Talks to the node, and holds its latest state.
 
-import { sleep, toast } from "./dom.js";
+import { sleep, toast } from "./shared/dom.js";
 import { sentence } from "./words.js";
 
 const TOKEN = new URLSearchParams(location.search).get("token");
 const PATIENCE_S = { GET: 5, POST: 25 };
 const HUNG_AFTER_S = 5;
+const CLOCKS_AGREE_MS = 10_000; // more than a slow answer takes, so that a shown time does not waver
 
 /** `state` is the last that is known, or null. `trouble` is "lost", "hung" or "refused", if any. */
 export const node = { about: null, state: null, trouble: null };
@@ -13,6 +14,7 @@ export const node = { about: null, state: null, trouble: null };
 const listeners = [];
 let asked = 0;
 let shown = 0;
+let offsetMs = 0;
 
 export const onState = (listener) => listeners.push(listener);
 
@@ -61,8 +63,14 @@ async function post(path, fields) {
   }
 }
 
+/** The page has no logins, so this is who the records name. */
+export const SIGNED = { by: "the set-up page" };
+
 export const command = (name, fields, whenDone) =>
-  send("command", { command: name, ...fields }, whenDone);
+  send("command", { command: name, ...SIGNED, ...fields }, whenDone);
+
+/** A time by the node's clock, which may be wrong, as the viewer's clock has it. */
+export const byViewersClock = (time) => Date.parse(time) + offsetMs;
 
 export async function refresh() {
   const turn = ++asked;
@@ -70,6 +78,8 @@ export async function refresh() {
   try {
     node.about ??= await get("about");
     const state = await get("state");
+    const measuredMs = Date.now() - 1000 * state.node_time;
+    if (Math.abs(measuredMs - offsetMs) > CLOCKS_AGREE_MS) offsetMs = measuredMs;
     news = { state, trouble: state.silent_s > HUNG_AFTER_S ? "hung" : null };
   } catch (error) {
     news = { trouble: error.status === 401 ? "refused" : "lost" };

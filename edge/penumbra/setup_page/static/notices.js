@@ -1,8 +1,8 @@
 // The header: whether the node is watching, and each alert, pause and warning.
 
-import { closeDialog, showDialog } from "./dialog.js";
-import { button, byId, redraw, text, titled } from "./dom.js";
-import { command, node } from "./node.js";
+import { closeDialog, showDialog } from "./shared/dialog.js";
+import { button, byId, redraw, text, titled } from "./shared/dom.js";
+import { byViewersClock, command, node } from "./node.js";
 import { warningsOf } from "./warnings.js";
 import { byUrgency, incidentTitle, moment } from "./words.js";
 
@@ -54,7 +54,7 @@ function alertNotice(incidents) {
 }
 
 function modeNotice({ mode, mode_until }) {
-  const until = mode_until ? ` until ${moment(mode_until)}` : "";
+  const until = mode_until ? ` until ${moment(byViewersClock(mode_until))}` : "";
   const words = { paused: `The camera is paused${until}.`, away: `Set to away${until}: nobody is expected.` }[mode];
   return words && { words, offer: "Resume", act: () => command("mode", { mode: "watching" }, "The node is on duty again.") };
 }

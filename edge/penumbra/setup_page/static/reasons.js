@@ -1,9 +1,11 @@
 // Why an incident rang, and why a near miss did not.
 
-import { showDialog } from "./dialog.js";
-import { button, text, toast } from "./dom.js";
+import { showDialog } from "./shared/dialog.js";
+import { button, text, toast } from "./shared/dom.js";
 import { get } from "./node.js";
 import { duration } from "./words.js";
+
+const DECISIONS = ["ring", "veto", "quiet"];
 
 export const whyButton = (key, title) => button("Why?", () => explain(key, title));
 
@@ -16,5 +18,7 @@ async function explain(key, title) {
   }
   const line = ({ after_s, kind, words }) =>
     text(`li.${kind}`, text("b", after_s === null ? "later" : duration(after_s)), text("span", words));
-  showDialog(title, text("ol.account", lines.map(line)));
+  // The outcome comes first, since a long account does not fit a phone's screen.
+  const decision = lines.findLast(({ kind }) => DECISIONS.includes(kind));
+  showDialog(title, [decision && text("p.note", decision.words), text("ol.account", lines.map(line))]);
 }

@@ -1,9 +1,10 @@
 // A list of values for each number and time that `config/set` takes, made from the node's own schema.
 // A swipe cannot move a list, as it can a slider.
 
-import { ask } from "./dialog.js";
-import { button, byId, card, element, redraw, text } from "./dom.js";
-import { announce, command, node, send } from "./node.js";
+import { ask } from "./shared/dialog.js";
+import { button, byId, card, element, redraw, text } from "./shared/dom.js";
+import { announce, command, node, send, SIGNED } from "./node.js";
+import { words as contract } from "./shared/words.js";
 import { duration } from "./words.js";
 
 const minutes = (...counts) => counts.map((count) => 60 * count);
@@ -13,6 +14,8 @@ const ROUND_SECONDS = [
 ];
 const ROUND_FRACTIONS = Array.from({ length: 21 }, (_, step) => step / 20);
 const HALF_HOURS = Array.from({ length: 48 }, (_, half) => `${`${half >> 1}`.padStart(2, "0")}:${half % 2 * 3}0:00`);
+
+const TIMERS = ["still", "in_bed_too_long", "unseen"];
 
 const followers = new Map();
 
@@ -32,17 +35,19 @@ export function showSettings({ config }) {
       ),
       card("Detection", group(false)),
       card("Timing", group(true)),
+      card("Inactivity timers", text("small", "A room may report falls only. Someone on the floor is always reported."), TIMERS.map(timer)),
       daily.length > 0 && card("Day and night", daily),
       text("div.card", button("Undo all changes", reset, "danger")),
     ];
   });
-  for (const [key, follow] of followers) follow(config[key]);
+  for (const [key, follow] of followers) follow(key in config ? config[key] : config.timers_off.includes(key));
 }
 
 const isTime = (key) => key.endsWith("_s");
 
 async function pause() {
-  if (await ask("Switch the camera off?", "No fall is seen for 30 minutes, or until somebody resumes.", "Yes, pause")) {
+  const longer = node.state.status.mode === "paused" && "It is paused already. If that pause is longer, it stays.";
+  if (await ask("Switch the camera off?", ["No fall is seen for 30 minutes, or until somebody resumes.", longer], "Yes, pause")) {
     await command("mode", { mode: "paused", duration_s: 1800 });
   }
 }
@@ -61,6 +66,24 @@ function cost(key, from, to) {
   if (key === "fall_threshold" && to > from) return "More falls will be missed.";
   if (key === "motion_sensitivity" && to < from) return "Faint motion will be missed, and a fall with it.";
   return isTime(key) && from !== null && to > from && "Help may come later.";
+}
+
+function timer(name) {
+  const { title } = contract.situations[name];
+  const select = element("select", { id: `timer-${name}` }, new Option("On", "false"), new Option("Off", "true"));
+  let asking = false;
+  followers.set(name, (isOff) => asking || select.value === `${isOff}` || (select.value = isOff));
+  select.onchange = async () => {
+    const off = select.value === "true";
+    asking = true;
+    if (!off || (await ask(`Switch “${title}” off?`, "This timer will no longer raise an alert.", "Yes, switch it off"))) {
+      const others = node.state.config.timers_off.filter((each) => each !== name);
+      await send("config/set", { timers_off: off ? [...others, name] : others, ...SIGNED }, `${title}: ${off ? "off" : "on"}`);
+    }
+    asking = false;
+    announce();
+  };
+  return text("div.item", text("div.row", element("label", { htmlFor: select.id }, text("strong", title)), select));
 }
 
 function setting({ key, title, description, format, minimum, maximum, optional, default: usual }) {
@@ -85,7 +108,7 @@ function setting({ key, title, description, format, minimum, maximum, optional, 
     const [from, to] = [node.state.config[key], JSON.parse(select.value)];
     asking = true;
     if (await ask(`${title}: from ${words(from)} to ${words(to)}?`, cost(key, from, to), "Yes, change it")) {
-      await send("config/set", { [key]: to }, `${title}: ${words(to)}`);
+      await send("config/set", { [key]: to, ...SIGNED }, `${title}: ${words(to)}`);
     }
     asking = false;
     announce(); // a value that was not taken springs back

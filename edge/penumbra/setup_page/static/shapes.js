@@ -1,8 +1,9 @@
 // Zones as shapes over the picture, and the gestures that draw, move and reshape one.
 
-import { byId, element, place, redraw, text } from "./dom.js";
+import { byId, element, place, redraw, text } from "./shared/dom.js";
 
 const SMALLEST_SIDE = 0.04;
+const REACH_PX = 24;
 const KEY_STEP = 0.01;
 const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -15,6 +16,7 @@ let onPick = () => {};
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const tidy = (point) => point.map((part) => +clamp(part, 0, 1).toFixed(3));
 const along = (polygon, axis) => polygon.map((corner) => corner[axis]);
+const span = (values) => Math.max(...values) - Math.min(...values);
 const middle = (values) => (Math.min(...values) + Math.max(...values)) / 2;
 
 export function showZones(layer, zones) {
@@ -110,14 +112,28 @@ function pointOf(event) {
   return [(event.clientX - left) / width, (event.clientY - top) / height];
 }
 
+/**
+ * The corner that a press means, or -1. On a small shape the handles overlap each other and the
+ * shape, so the nearest one counts, and from inside it must be nearer still.
+ */
+function cornerNear([x, y], polygon) {
+  const { width, height } = picture.getBoundingClientRect();
+  const distances = polygon.map(([across, down]) => Math.hypot((across - x) * width, (down - y) * height));
+  const sides = [width, height].map((pixels, axis) => pixels * span(along(polygon, axis)));
+  const inside = byId("shapes").querySelector(".draft").isPointInFill(new DOMPoint(x, y));
+  const reach = inside ? Math.min(REACH_PX, Math.min(...sides) / 3) : REACH_PX;
+  const nearest = Math.min(...distances);
+  return nearest <= reach ? distances.indexOf(nearest) : -1;
+}
+
 picture.onpointerdown = (event) => {
   if (!editing || !event.isPrimary) return;
   const [start, before] = [pointOf(event), editing.zone.polygon];
-  const index = [...byId("corners").children].indexOf(event.target);
+  const index = before ? cornerNear(start, before) : -1;
   let reshape;
   if (!before) reshape = (shift) => rectangle(start, shift);
   else if (index >= 0) reshape = (shift) => withCornerMoved(before, index, shift);
-  else if (event.target.matches(".draft")) reshape = (shift) => moved(before, shift);
+  else if (event.target.matches(".draft, .corner")) reshape = (shift) => moved(before, shift);
   else return; // a swipe beside the shape scrolls the page
   gesture = { pointer: event.pointerId, start, before, reshape };
   picture.setPointerCapture(event.pointerId);

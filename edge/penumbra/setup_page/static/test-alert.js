@@ -1,6 +1,6 @@
 // A test alert, and how far it is known to have come.
 
-import { button, byId, card, redraw, text } from "./dom.js";
+import { button, byId, card, redraw, text } from "./shared/dom.js";
 import { announce, command, node } from "./node.js";
 import { moment } from "./words.js";
 

@@ -1,11 +1,13 @@
 // What keeps the node from seeing a fall or from telling anyone, and what to do about it.
 
 import { command, node } from "./node.js";
+import { ask } from "./shared/dialog.js";
 import { sentence } from "./words.js";
 
 const BLIND = {
   no_frames: "No pictures come from the camera.",
   slow: "The camera sends too few pictures.",
+  certificate: "The camera's certificate has changed, so it is not given its password.",
   frozen: "The camera's picture is frozen.",
   dark: "It is too dark to see.",
   grainy: "The picture is too grainy to see a fall.",
@@ -20,6 +22,13 @@ const DEAF_THRESHOLD = 0.9;
 
 const goTo = (tab) => () => (location.hash = tab);
 
+async function acceptCertificate() {
+  const consequence = "Whatever answers at the camera's address gets its password. Accept only if you replaced, reset or updated the camera.";
+  if (await ask("Is this your camera?", consequence, "Yes, accept it")) {
+    await command("accept_certificate", {}, "Accepted. Pictures should come back in a few seconds.");
+  }
+}
+
 /** Worst first. Each has a `condition` of a word or two, `words`, `advice`, and perhaps an `offer`. */
 export function warningsOf({ status, config, connected, delivery, calibration, blindness, zones_to_check }) {
   const blind = status.mode !== "paused" && blindness?.cause;
@@ -28,6 +37,8 @@ export function warningsOf({ status, config, connected, delivery, calibration, b
       condition: "Cannot see",
       words: BLIND[blind] ?? "The camera cannot see.",
       advice: sentence(blindness.remedy),
+      offer: blind === "certificate" && "Accept the new certificate",
+      act: acceptCertificate,
     },
     !connected && {
       condition: "Cannot alert",

@@ -1,8 +1,8 @@
 // The form for one zone.
 
-import { ask } from "./dialog.js";
-import { button, card, element, text } from "./dom.js";
-import { node, send } from "./node.js";
+import { ask } from "./shared/dialog.js";
+import { button, card, element, text } from "./shared/dom.js";
+import { announce, node, send } from "./node.js";
 import { draw, editShape } from "./shapes.js";
 import { duration } from "./words.js";
 import { isUnsaved, keepDraft } from "./zone-draft.js";
@@ -10,6 +10,7 @@ import { findZone } from "./zone-guide.js";
 import { KINDS } from "./zone-kinds.js";
 
 const LIMITS_S = [600, 1200, 1800, 3600, 7200, 14400, 28800, 43200];
+const DOORS = ["exit", "front_door"];
 const LARGE_SHARE = 0.3;
 
 /** `close` is called when the draft is saved, deleted or given up. */
@@ -24,7 +25,12 @@ export function zoneEditor(draft, close) {
   };
   const save = button("Save", async () => {
     if (draft.was && !isUnsaved()) return close();
-    if (await ask(`Save “${zone.name}”?`, consequences(zone), "Yes, save it")) await store(zone, "Zone saved.");
+    // Another phone may change the zone while the question is open. Then it is asked again.
+    for (let agreed; String(consequences(asSaved(draft))) !== String(agreed); ) {
+      agreed = consequences(asSaved(draft));
+      if (!(await ask(`Save “${asSaved(draft).name}”?`, agreed, "Yes, save it"))) return;
+    }
+    await store(zone, "Zone saved.");
   }, "primary");
   const remove = async () => {
     if (await ask(`Delete “${draft.was.name}”?`, kind.without, "Yes, delete it")) await store(null, "Zone deleted.");
@@ -69,10 +75,12 @@ export function zoneEditor(draft, close) {
     kind.caution && text("p.note", kind.caution),
     advice,
     text("div.buttons.tools", !hidesMotion && button("Find it for me", find), afresh, undo),
+    DOORS.includes(zone.kind) && doorField(zone),
     kind.limit && limitField(zone, "limit_s", kind.limit),
     kind.limit && limitField(zone, "night_limit_s", { label: "At night, instead", none: "The same as by day" }),
     zone.kind === "rest" && limitField(zone, "back_within_s", { label: "At night, alert if they are not back in it after", none: "No limit" }),
     zone.kind === "rest" && upByField(zone),
+    zone.kind === "rest" && onFloorField(zone),
     field("Name", element("input", { type: "text", value: zone.name, maxLength: 40, oninput })),
     text("div.buttons", draft.was && button("Delete", remove, "danger"), button("Cancel", cancel), save),
   );
@@ -80,17 +88,40 @@ export function zoneEditor(draft, close) {
   return form;
 }
 
-function consequences({ kind, polygon, limit_s }) {
-  const { saving, limit } = KINDS[kind];
+/** The node lays the edited fields over the zone that it has now. */
+function asSaved({ zone, was }) {
+  if (!was) return zone;
+  const alike = node.state.config.zones.filter(({ kind }) => kind === was.kind);
+  const same = (key, one, other) => JSON.stringify(one[key] ?? null) === JSON.stringify(other[key] ?? null);
+  const now = alike.find((each) => same("name", each, was)) ?? alike.find((each) => same("polygon", each, was));
+  return { ...(now ?? was), ...Object.fromEntries(Object.entries(zone).filter(([key]) => !same(key, zone, was))) };
+}
+
+function limitsInWords({ kind, limit_s, night_limit_s, back_within_s, up_by }) {
+  const { config } = node.state;
+  const { label, usual } = KINDS[kind].limit;
+  const rooms = config.timers_off.includes(usual.timer) ? "is switched off" : `is ${duration(config[usual.setting])}`;
+  const night = `At night, from ${config.night_from.slice(0, 5)} to ${config.night_until.slice(0, 5)},`;
+  return [
+    limit_s ? `${label} ${duration(limit_s)}.` : `It has no time limit of its own. The room's limit for someone ${usual.words} ${rooms}.`,
+    night_limit_s && `${night} the limit is ${duration(night_limit_s)} instead.`,
+    back_within_s && `${night} alert if they are not back in it after ${duration(back_within_s)}.`,
+    up_by && `Alert if they are still here at ${up_by.slice(0, 5)}.`,
+  ];
+}
+
+function consequences(zone) {
+  const { polygon, on_floor } = zone;
+  const { saving, limit } = KINDS[zone.kind];
   const twice = polygon.reduce((sum, [x, y], index) => {
     const [nextX, nextY] = polygon[(index + 1) % polygon.length];
     return sum + x * nextY - nextX * y;
   }, 0);
   const share = Math.abs(twice) / 2;
   return [
-    saving,
+    on_floor ? "This bed lies on the floor, so nobody who lies in this zone is reported as being on the floor." : saving,
     share > LARGE_SHARE && `It is large: ${Math.round(100 * share)}% of the picture.`,
-    limit && (limit_s ? `${limit.label} ${duration(limit_s)}.` : limit.unlimited),
+    ...(limit ? limitsInWords(zone) : []),
     node.state.zones_to_check && "Since the camera was moved, the other zones still have to be checked.",
   ];
 }
@@ -104,6 +135,24 @@ function limitField(zone, key, { label, none }) {
   const select = element("select", { onchange }, new Option(none, ""), options);
   select.value = zone[key] ?? "";
   return field(label, select);
+}
+
+function doorField(zone) {
+  const onchange = ({ target }) => {
+    Object.assign(zone, { kind: target.value, limit_s: null, night_limit_s: null });
+    keepDraft();
+    announce();
+  };
+  const select = element("select", { onchange }, DOORS.map((kind) => new Option(KINDS[kind].title, kind)));
+  select.value = zone.kind;
+  return field("Kind of door", select);
+}
+
+function onFloorField(zone) {
+  const onchange = ({ target }) => (zone.on_floor = target.value === "true");
+  const select = element("select", { onchange }, new Option("No, it is raised", "false"), new Option("Yes, as a mattress or futon does", "true"));
+  select.value = Boolean(zone.on_floor);
+  return field("Does it lie on the floor?", select);
 }
 
 function upByField(zone) {

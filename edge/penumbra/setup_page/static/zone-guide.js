@@ -1,6 +1,6 @@
 // Finds a zone's place from the motion that somebody makes there.
 
-import { button, sleep, text, toast } from "./dom.js";
+import { button, sleep, text, toast } from "./shared/dom.js";
 import { get, node } from "./node.js";
 
 const PREPARE_S = 10;

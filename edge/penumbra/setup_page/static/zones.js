@@ -1,7 +1,7 @@
 // The list of zones, the way into the editor, and their check after the camera has moved.
 
-import { ask } from "./dialog.js";
-import { button, byId, card, redraw, text, titled } from "./dom.js";
+import { ask } from "./shared/dialog.js";
+import { button, byId, card, redraw, text, titled } from "./shared/dom.js";
 import { announce, command, node } from "./node.js";
 import { editShape, showZones, whenPicked } from "./shapes.js";
 import { duration } from "./words.js";
@@ -22,7 +22,7 @@ export function showZonesPanel({ config: { zones }, status: { proposed_zones: pr
   const saved = zones.filter((zone) => !open || zone.name !== open.was?.name);
   showZones("saved", saved.map((zone) => ({ ...zone, faint: zones_to_check?.includes(zone.name) })));
   showZones("suggested", inView() && !open ? proposed : []);
-  redraw(byId("zones-panel"), open ? open.begun : [zones, zones_to_check, proposed], () => {
+  redraw(byId("zones-panel"), open ? [open.begun, open.zone.kind] : [zones, zones_to_check, proposed], () => {
     editShape(null);
     return open ? zoneEditor(open, () => edit(null)) : overview(zones, zones_to_check, proposed);
   });
@@ -73,8 +73,9 @@ function choice(zone, title, detail, was) {
   return button(titled(title, detail), () => edit(zone, was), `choice.${zone.kind}`);
 }
 
-function summary({ kind, limit_s, night_limit_s, back_within_s, up_by }) {
+function summary({ kind, limit_s, night_limit_s, back_within_s, up_by, on_floor }) {
   const limits = [
+    on_floor && "on the floor",
     limit_s && `alert after ${duration(limit_s)}`,
     night_limit_s && `at night after ${duration(night_limit_s)}`,
     back_within_s && `back within ${duration(back_within_s)}`,

@@ -1,52 +1,45 @@
 // Open alerts, and answering them.
 
-import { answerList, byId, fill, make, thumbnail } from "./dom.js";
-import { ask } from "./hub.js";
-import { confirmed } from "./question.js";
+import { request } from "./hub.js";
+import { answerList, thumbnail } from "./parts.js";
+import { ask } from "./shared/dialog.js";
+import { button, byId, element, redraw, text, toast } from "./shared/dom.js";
+import { words } from "./shared/words.js";
 
-const DEAF_MS = 700; // a button that has just come under the finger was not the one meant
-const CLOSING = {
-  resolve: ["All is well", "Close this alert only if you know that they are safe."],
-  false_alarm: ["False alarm", "Close this alert only if you know that nobody needs help."],
+const CAUTIONS = {
+  resolve: "Close this alert only if you know that they are safe.",
+  false_alarm: "Close this alert only if you know that nobody needs help.",
 };
 const cards = new Map();
 
 class Card {
-  movedAt = performance.now();
-
   constructor() {
-    this.head = make("div");
-    this.tail = make("div");
-    this.picture = make("div");
-    this.error = make("p", "error");
-    this.error.role = "alert";
-    this.coming = this.button("acknowledge", "On my way", "main");
-    const closing = Object.entries(CLOSING).map(([action, [label]]) => this.button(action, label));
-    this.buttons = make("div", "row", this.coming, ...closing);
+    [this.head, this.tail, this.picture] = [text("div"), text("div"), text("div")];
+    this.error = element("p.error", { role: "alert" });
+    this.note = element("input", { type: "text", maxLength: 1000, autocomplete: "off" });
+    this.coming = button(words.buttons.acknowledge, () => this.send("acknowledge"), "primary");
+    const closing = Object.keys(CAUTIONS).map((action) => button(words.buttons[action], () => this.close(action)));
+    this.buttons = text("div.buttons", this.coming, closing);
     // All that comes and goes lies below the buttons.
-    this.element = make("article", "card alert", this.head, this.buttons, this.error, this.tail, this.picture);
+    this.element = text("article.card.alert", this.head, this.buttons, this.error, this.tail, this.picture);
   }
 
-  button(action, label, className) {
-    const button = make("button", className, label);
-    button.onclick = () => performance.now() - this.movedAt > DEAF_MS && this.answer(action);
-    return button;
-  }
-
-  async answer(action) {
-    const { node, id, title } = this.alert;
-    let note = "";
-    if (action in CLOSING) {
-      const [label, caution] = CLOSING[action];
-      note = await confirmed(title, caution, label, { withNote: true });
-      this.movedAt = performance.now();
-      if (note === null) return;
+  async close(action) {
+    const noteField = text("label.field", "Note, if you like", this.note);
+    if (await ask(this.alert.title, [CAUTIONS[action], noteField], `Yes, ${words.buttons[action].toLowerCase()}`)) {
+      await this.send(action, this.note.value);
     }
+  }
+
+  async send(action, note = "") {
+    const { node, id } = this.alert;
     this.error.textContent = "";
     try {
-      await ask("/api/answer", { node, incident: id, action, note });
+      await request("/api/answer", { node, incident: id, action, note });
     } catch (refusal) {
       this.error.textContent = `${refusal.message} Your answer may not have arrived.`;
+      // The alert has ended meanwhile, and its card has gone.
+      if (!this.element.isConnected) toast(`${refusal.message}${note && ` Your note was not kept: “${note}”`}`, { bad: true });
     }
   }
 
@@ -55,23 +48,15 @@ class Card {
     this.element.classList.toggle("ringing", alert.ringing);
     this.buttons.hidden = !mayAnswer;
     this.coming.disabled = alert.acknowledged;
-    fill(this.head, [alert.title, alert.text], ([title, text]) => [make("h2", "", title), make("p", "", text)]);
-    fill(this.tail, [alert.progress, alert.doubts, alert.answers], ([progress, doubts, answers]) => [
-      make("p", "progress", progress),
-      ...doubts.map((doubt) => make("p", "error", doubt)),
+    redraw(this.head, [alert.title, alert.text], ([title, sentence]) => [text("h2", title), text("p", sentence)]);
+    redraw(this.tail, [alert.progress, alert.doubts, alert.answers], ([progress, doubts, answers]) => [
+      text("p.progress", progress),
+      ...doubts.map((doubt) => text("p.error", doubt)),
       answerList(answers),
     ]);
-    fill(this.picture, alert.thumbnail, (has) => (has ? [thumbnail(alert)] : []));
-  }
-
-  noteMovement() {
-    const { x, y, width } = this.buttons.getBoundingClientRect();
-    const place = [x + scrollX, y + scrollY, width].map(Math.round).join();
-    if (place !== this.place) [this.place, this.movedAt] = [place, performance.now()];
+    redraw(this.picture, alert.thumbnail, (has) => has && thumbnail(alert));
   }
 }
-
-new ResizeObserver(() => cards.forEach((card) => card.noteMovement())).observe(byId("alerts"));
 
 // Returns the element of an alert that has just begun to ring, if there is one.
 export function showAlerts(alerts, mayAnswer) {
@@ -92,13 +77,10 @@ export function showAlerts(alerts, mayAnswer) {
     if (alert.ringing && !card.alert?.ringing) news ??= card.element;
     card.show(alert, mayAnswer);
   }
-  cards.forEach((card) => card.noteMovement());
   return news;
 }
 
 export function bringIntoView(element) {
   const top = element.getBoundingClientRect().top + scrollY - document.querySelector("header").offsetHeight;
-  const before = scrollY;
   scrollTo(0, top - 12);
-  if (scrollY !== before) cards.forEach((card) => (card.movedAt = performance.now()));
 }

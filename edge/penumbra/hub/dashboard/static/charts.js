@@ -1,6 +1,6 @@
 // A day's timeline, and bars over weeks.
 
-import { make } from "./dom.js";
+import { text } from "./shared/dom.js";
 
 const NAMES = {
   up: "Up and about",
@@ -14,7 +14,7 @@ const NAMES = {
   paused: "Paused",
 };
 const percent = (share) => `${100 * share}%`;
-const legend = (entries) => make("div", "legend", ...entries.map(([kind, name]) => make("span", kind, name)));
+const legend = (entries) => text("div.legend", ...entries.map(([kind, name]) => text(`span.${kind}`, name)));
 const named = (...kinds) => legend(kinds.map((kind) => [kind, NAMES[kind]]));
 
 export function dayName(date) {
@@ -29,19 +29,26 @@ function placed(element, start, end, title) {
 }
 
 const marks = (spans) =>
-  spans.map(([start, end, kind, times]) => placed(make("div", `mark ${kind}`), start, end, `${NAMES[kind]}, ${times}`));
+  spans.map(([start, end, kind, times]) => placed(text(`div.mark.${kind}`), start, end, `${NAMES[kind]}, ${times}`));
 
 export function timeline({ hours, places, rooms, incidents }, date) {
-  const labels = hours.filter(([, hour]) => hour % 4 === 0).map(([at, hour]) => placed(make("span", "", `${hour}:00`), at));
-  const flags = incidents.map(([at, title]) => placed(make("div", "mark incident"), at, null, title));
+  const labels = hours.filter(([, hour]) => hour % 4 === 0).map(([at, hour]) => placed(text("span", `${hour}:00`), at));
+  const flags = incidents.map(([at, title]) => placed(text("div.mark.incident"), at, null, title));
+  // A phone cannot hover, so the times are also written out.
+  const times = [...places.map(([start, , kind, span]) => [start, `${NAMES[kind] ?? kind}, ${span}`]), ...incidents];
+  times.sort(([a], [b]) => a - b);
+  const gaps = rooms.flatMap(([name, spans]) =>
+    spans.filter(([, , kind]) => kind !== "watched").map(([start, , kind, span]) => [start, `${name}: ${NAMES[kind]}, ${span}`]),
+  );
   return [
-    make("h2", "", dayName(date)),
-    make("div", "hours", ...labels),
-    make("div", "track places", ...marks(places), ...flags),
+    text("h2", dayName(date)),
+    text("div.hours", ...labels),
+    text("div.track.places", ...marks(places), ...flags),
     named("up", "bed", "resting", "out", "incident"),
-    ...rooms.flatMap(([name, spans]) => [make("div", "track-name", name), make("div", "track", ...marks(spans))]),
+    ...rooms.flatMap(([name, spans]) => [text("div.track-name", name), text("div.track", ...marks(spans))]),
     named("watched", "blind", "offline", "paused"),
-    make("p", "track-name", "Where it is blank, nothing is known."),
+    text("p.track-name", "Where it is blank, nothing is known."),
+    text("details", text("summary", "Times"), text("ul", [...times, ...gaps].map(([, line]) => text("li", line)))),
   ];
 }
 
@@ -49,26 +56,25 @@ export function timeline({ hours, places, rooms, incidents }, date) {
 export function bars(title, unit, days, series) {
   const rounded = (value) => `${+value.toFixed(1)}${unit}`;
   const top = Math.max(1, ...days.map((day) => Math.ceil(series.reduce((sum, [field]) => sum + day[field], 0) - 0.01)));
-  const reading = make("span");
+  const reading = text("span");
   const columns = days.map((day) => {
     const parts = series.map(([field, kind]) => {
-      const part = make("div", kind);
+      const part = text(`div.${kind}`);
       part.style.height = percent(day[field] / top);
       return part;
     });
-    const column = make("div", "", ...parts);
+    const column = text("div", ...parts);
     const values = series.map(([field]) => (day[field] === null ? "not known" : rounded(day[field])));
     column.title = `${dayName(day.date)}: ${values.join(", ")}`;
     column.onpointerenter = () => (reading.textContent = column.title);
     return column;
   });
-  return make(
-    "div",
-    "card plot",
-    make("h3", "", title),
-    make("div", "scale", make("span", "", rounded(top)), reading),
-    make("div", "bars", ...columns),
-    make("div", "scale", ...[days[0], days.at(-1)].map((day) => make("span", "", dayName(day.date)))),
+  return text(
+    "div.card.plot",
+    text("h3", title),
+    text("div.scale", text("span", rounded(top)), reading),
+    text("div.bars", ...columns),
+    text("div.scale", ...[days[0], days.at(-1)].map((day) => text("span", dayName(day.date)))),
     series.length > 1 && legend(series.map(([, kind, name]) => [kind, name])),
   );
 }

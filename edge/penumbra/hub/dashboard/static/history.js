@@ -1,8 +1,9 @@
 // The History tab.
 
 import { bars, timeline } from "./charts.js";
-import { answerList, byId, byName, counted, make, offer, thumbnail } from "./dom.js";
-import { ask } from "./hub.js";
+import { request } from "./hub.js";
+import { answerList, byName, counted, thumbnail } from "./parts.js";
+import { byId, offer, text } from "./shared/dom.js";
 
 const form = byId("period");
 let latest = 0;
@@ -29,14 +30,14 @@ function totals({ alerts, false_alarms, false_alarms_per_day, watched_days, medi
     [`False alarms a day, each room (${false_alarms} in ${counted(+watched_days.toFixed(1), "day")} watched)`, false_alarms_per_day?.toFixed(2) ?? "–"],
     ["Median time to answer", duration(median_response_s)],
     ["Slowest answer", duration(slowest_response_s)],
-  ].map(([name, value]) => make("div", "card", make("dd", "", value), make("dt", "", name)));
+  ].map(([name, value]) => text("div.card", text("dd", `${value}`), text("dt", name)));
 }
 
 function entry(incident) {
-  const { title, text, answers, response_s } = incident;
-  const speed = response_s !== null && make("p", "soft", `First answered after ${duration(response_s)}`);
-  const words = make("div", "", make("h3", "", title), make("p", "", text), answerList(answers), speed);
-  return make("article", "card past-incident", words, incident.thumbnail && thumbnail(incident));
+  const { title, text: sentence, answers, response_s } = incident;
+  const speed = response_s !== null && text("p.soft", `First answered after ${duration(response_s)}`);
+  const words = text("div", text("h3", title), text("p", sentence), answerList(answers), speed);
+  return text("article.card.past-incident", words, incident.thumbnail && thumbnail(incident));
 }
 
 export async function loadHistory() {
@@ -45,7 +46,7 @@ export async function loadHistory() {
   byId("export").href = `/api/incidents.csv?${query}`;
   let past, error = "";
   try {
-    past = await ask(`/api/history?${query}`, null, 30000);
+    past = await request(`/api/history?${query}`, null, 30000);
   } catch (refusal) {
     error = refusal.message;
   }
@@ -59,7 +60,7 @@ export async function loadHistory() {
   const plots = past.timeline ? [...OF_ONE_HOME, ...OF_ANY] : OF_ANY;
   byId("plots").replaceChildren(...plots.map(([title, unit, series]) => bars(title, unit, past.days, series)));
   const remark = past.unlisted ? `${past.unlisted} earlier ones are in the export.` : !past.incidents.length && "None in this time.";
-  byId("incidents").replaceChildren(...past.incidents.map(entry), make("p", "soft", remark));
+  byId("incidents").replaceChildren(...past.incidents.map(entry), text("p.soft", remark));
 }
 
 let today = "";

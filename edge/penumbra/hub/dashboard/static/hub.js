@@ -8,7 +8,7 @@ export class Refusal extends Error {
 }
 
 // With a body it posts. Throws a Refusal, whose status is 0 if the hub did not answer.
-export async function ask(path, body, patienceMs = 10000) {
+export async function request(path, body, patienceMs = 10000) {
   const options = { signal: AbortSignal.timeout(patienceMs) };
   if (body) {
     Object.assign(options, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });

@@ -1,12 +1,13 @@
 // Follows the hub's state, and switches between the login and the tabs.
 
 import { bringIntoView, showAlerts } from "./alerts.js";
-import { byId } from "./dom.js";
 import { loadHistory, offerHomes } from "./history.js";
-import { ask } from "./hub.js";
+import { request } from "./hub.js";
 import { showNodes } from "./nodes.js";
-import { dismiss } from "./question.js";
 import { forgotten, showBanner, showRooms } from "./rooms.js";
+import { closeDialog } from "./shared/dialog.js";
+import { byId, toast } from "./shared/dom.js";
+import { settleAfter } from "./shared/taps.js";
 import { sound } from "./sound.js";
 
 const PATIENCE_MS = 6000;
@@ -24,7 +25,9 @@ function showTab() {
   if (state && tab() === "history") loadHistory();
 }
 
-function show(lost) {
+const show = (lost) => settleAfter(() => draw(lost));
+
+function draw(lost) {
   const known = lost ? { ...state, rooms: state.rooms.map(forgotten) } : state;
   lost ??= state.linked ? null : "Broker offline: no room is heard";
   byId("login").hidden = true;
@@ -45,7 +48,7 @@ function showLogin() {
   showBanner(null, "Log in to see alerts");
   byId("banner").className = state ? "bad" : "warn";
   state = null;
-  dismiss();
+  closeDialog();
   byId("main").hidden = byId("tabs").hidden = true;
   byId("login").hidden = false;
 }
@@ -61,7 +64,7 @@ async function follow() {
   let query = "";
   while (mine === round) {
     try {
-      const news = await ask(`/api/state${query}`, null, PATIENCE_MS);
+      const news = await request(`/api/state${query}`, null, PATIENCE_MS);
       if (mine !== round) return;
       const isFirst = !state;
       [state, heardAt, query] = [news, Date.now(), `?after=${news.changes}`];
@@ -77,16 +80,16 @@ async function follow() {
   }
 }
 
-// Only where the page is served over HTTPS or on this machine.
 async function keepScreenOn() {
   if (!wakeLock || wakeLock.released) wakeLock = await navigator.wakeLock?.request("screen").catch(() => null);
+  byId("may-sleep").hidden = Boolean(wakeLock);
 }
 
 byId("login").onsubmit = async (event) => {
   event.preventDefault();
   const form = event.target;
   try {
-    await ask("/api/login", Object.fromEntries(new FormData(form)));
+    await request("/api/login", Object.fromEntries(new FormData(form)));
     form.reset();
     byId("login-error").textContent = "";
     follow();
@@ -97,16 +100,22 @@ byId("login").onsubmit = async (event) => {
 
 byId("logout").onclick = async () => {
   round++;
-  await ask("/api/logout", {}).then(() => location.reload(), follow);
+  await request("/api/logout", {}).then(() => location.reload(), () => {
+    toast("The hub did not answer, so you are still logged in.", { bad: true });
+    follow();
+  });
 };
 
 byId("banner").onclick = (event) => {
   event.preventDefault();
+  closeDialog();
   history.pushState(null, "", "#now");
-  showTab();
-  const ringing = document.querySelector(".alert.ringing");
-  if (ringing) bringIntoView(ringing);
-  else scrollTo(0, 0);
+  settleAfter(() => {
+    showTab();
+    const ringing = document.querySelector(".alert.ringing");
+    if (ringing) bringIntoView(ringing);
+    else scrollTo(0, 0);
+  });
 };
 
 addEventListener("hashchange", () => {
@@ -120,5 +129,10 @@ document.addEventListener("visibilitychange", () => {
   keepScreenOn();
   follow();
 });
+new ResizeObserver(([{ target }]) => {
+  document.documentElement.style.setProperty("--header", `${target.offsetHeight}px`);
+}).observe(document.querySelector("header"));
+// Some browsers keep the screen on only after a tap.
+addEventListener("click", keepScreenOn);
 keepScreenOn();
 follow();

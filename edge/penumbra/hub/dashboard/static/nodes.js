@@ -1,8 +1,9 @@
 // The Nodes tab: versions, and one request to a group of rooms.
 
-import { byId, byName, fill, make, offer } from "./dom.js";
-import { ask } from "./hub.js";
-import { confirmed } from "./question.js";
+import { request } from "./hub.js";
+import { byName, nameOf } from "./parts.js";
+import { ask } from "./shared/dialog.js";
+import { byId, offer, redraw, text } from "./shared/dom.js";
 
 const form = byId("group");
 const { rooms: chooser, key, value } = form.elements;
@@ -11,26 +12,27 @@ export function showNodes({ rooms, user }) {
   form.hidden = user.role !== "carer";
   const names = (list) => [...new Set(list.filter(Boolean))].sort(byName).map((name) => [name, name]);
   const groups = names(rooms.flatMap((room) => [...room.groups, room.person]));
-  offer(chooser, [["", "Choose…"], ["all", "All rooms"], ...groups, ...names(rooms.map((room) => room.node))]);
+  const nodes = rooms.map((room) => [room.node, nameOf(room)]).sort(([, a], [, b]) => byName(a, b));
+  offer(chooser, [["", "Choose…"], ["all", "All rooms"], ...groups, ...nodes]);
   const rows = rooms.map((room) => [
-    room.node,
+    nameOf(room),
     room.label,
     (room.version ?? "Not reported") + (room.model ? `, model ${room.model}` : ""),
-    room.fps === null ? "–" : Math.round(room.fps),
+    room.fps === null ? "–" : room.fps.toFixed(0),
   ]);
-  fill(byId("fleet"), rows, () => rows.map((cells) => make("tr", "", ...cells.map((cell) => make("td", "", cell)))));
+  redraw(byId("fleet"), rows, () => rows.map((cells) => text("tr", ...cells.map((cell) => text("td", cell)))));
 }
 
 async function send(path, fields, question, done) {
-  if ((await confirmed(chooser.selectedOptions[0].text, question, "Send")) === null) return;
+  if (!(await ask(chooser.selectedOptions[0].text, question, "Yes, send it"))) return;
   const show = (...items) => byId("results").replaceChildren(...items);
-  show(make("li", "", "Waiting for the nodes…"));
+  show(text("li", "Waiting for the nodes…"));
   try {
-    const results = await ask(path, { rooms: chooser.value, ...fields });
+    const results = await request(path, { rooms: chooser.value, ...fields });
     results.sort((a, b) => Boolean(a.ok) - Boolean(b.ok));
-    show(...results.map(({ room, ok, error }) => make("li", ok ? "" : "error", `${room}: ${ok ? done : error ?? "no answer"}`)));
+    show(...results.map(({ room, ok, error }) => text(ok ? "li" : "li.error", `${room}: ${ok ? done : error ?? "no answer. It may still have been done"}`)));
   } catch (refusal) {
-    show(make("li", "error", refusal.message));
+    show(text("li.error", refusal.message));
   }
 }
 

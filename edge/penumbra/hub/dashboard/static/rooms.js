@@ -1,9 +1,9 @@
 // Every room, and the banner that sums them up.
 
-import { byId, byName, counted, fill, make } from "./dom.js";
+import { byName, counted, nameOf } from "./parts.js";
+import { byId, redraw, text } from "./shared/dom.js";
 
 const TONES = { watched: "good", paused: "warn" };
-const nameOf = (room) => (room.person ? `${room.person}, ${room.name}` : room.name);
 
 // What was known when the link was lost is no longer shown as true.
 export const forgotten = (room) => ({ ...room, sight: "unknown", label: "Not known", where: null, troubles: [], fps: null });
@@ -13,24 +13,23 @@ export function showRooms({ rooms, alerts, troubles, rings }) {
   const rank = (room) => (alerted.has(room.node) ? 0 : room.sight !== "watched" || room.troubles.length ? 1 : 2);
   const sorted = [...rooms].sort((a, b) => rank(a) - rank(b) || byName(nameOf(a), nameOf(b)));
   byId("no-rooms").hidden = rooms.length > 0;
-  fill(
+  redraw(
     byId("rooms"),
     sorted.map((room) => [nameOf(room), room.sight, room.label, room.where, room.troubles, alerted.get(room.node)]),
     (rows) =>
       rows.map(([name, sight, label, where, troubles, alert]) =>
-        make(
-          "div",
-          "card room",
-          make("h3", "", name),
-          make("span", `pill ${alert ? "bad" : TONES[sight] ?? "bad"}`, alert ?? label),
-          alert && sight !== "watched" && make("p", "error", label),
-          where && make("p", "soft", where),
-          ...troubles.map((trouble) => make("p", "error", trouble)),
+        text(
+          "div.card.room",
+          text("h3", name),
+          text(`span.pill.${alert ? "bad" : TONES[sight] ?? "bad"}`, alert ?? label),
+          alert && sight !== "watched" && text("p.error", label),
+          where && text("p.soft", where),
+          ...troubles.map((trouble) => text("p.error", trouble)),
         ),
       ),
   );
   const notices = rings ? troubles : [...troubles, "The hub has no contacts, so no phone will ring."];
-  fill(byId("troubles"), notices, () => notices.map((text) => make("p", "notice warn", text)));
+  redraw(byId("troubles"), notices, () => notices.map((notice) => text("p.note", notice)));
 }
 
 // `lost` says why nothing is known. An open alert stays in the banner beside it.
@@ -42,14 +41,15 @@ export function showBanner(state, lost) {
   let [tone, lines] = ["good", [rooms.length === 1 ? "The room is watched" : `All ${rooms.length} rooms are watched`]];
   if (worst || lost) {
     const more = alerts.length > 1 ? `${alerts.length} alerts. ` : "";
+    const gaps = unwatched > 0 && `${counted(unwatched, "room")} not watched`;
     const progress = worst && !worst.ringing && worst.progress;
-    [tone, lines] = [lost || worst.ringing ? "bad" : "warn", [worst && more + worst.title, lost ?? progress]];
+    [tone, lines] = [lost || worst.ringing ? "bad" : "warn", [worst && more + worst.title, lost ?? [gaps, progress].filter(Boolean).join(". ")]];
   } else if (unwatched) [tone, lines] = ["warn", [`${counted(unwatched, "room")} not watched`]];
   else if (faulty) [tone, lines] = ["warn", [`${counted(faulty, "room")} with a fault`]];
   else if (!rooms.length) [tone, lines] = ["warn", ["No room is watched"]];
   else if (troubles.length) [tone, lines] = ["warn", ["The hub needs attention"]];
   lines = lines.filter(Boolean);
   byId("banner").className = tone;
-  fill(byId("banner"), lines, () => lines.map((line) => make("span", "", line)));
+  redraw(byId("banner"), lines, () => lines.map((line) => text("span", line)));
   document.title = tone === "good" ? "Penumbra" : `${lines[0]} – Penumbra`;
 }

@@ -1,6 +1,6 @@
 // The alarm. A browser allows sound only after a tap, so the page says when it has none.
 
-import { byId } from "./dom.js";
+import { byId } from "./shared/dom.js";
 
 const audio = new AudioContext();
 const button = byId("sound");

@@ -37,7 +37,13 @@ export function redraw(parent, facts, build) {
   const key = JSON.stringify(facts);
   if (drawnFrom.get(parent) === key) return;
   drawnFrom.set(parent, key);
-  parent.replaceChildren(...[build()].flat().filter(Boolean));
+  parent.replaceChildren(...[build(facts)].flat().filter(Boolean));
+}
+
+/** Choices are [value, label]. What is chosen stays chosen. */
+export function offer(select, choices) {
+  const chosen = select.options.length ? select.value : null;
+  redraw(select, choices, () => choices.map(([value, label]) => new Option(label, value, false, value === chosen)));
 }
 
 export function place(target, fractions) {
@@ -57,3 +63,20 @@ export function toast(message, { bad = false } = {}) {
 }
 
 export const sleep = (seconds) => new Promise((wake) => setTimeout(wake, 1000 * seconds));
+
+/** What is kept for this tab, also over a reload. Null if there is nothing. */
+export function recall(key) {
+  try {
+    return JSON.parse(sessionStorage.getItem(key));
+  } catch {
+    return null; // the browser forbids storage
+  }
+}
+
+export function keep(key, value) {
+  try {
+    sessionStorage.setItem(key, JSON.stringify(value));
+  } catch {
+    // It still lasts while the page is open.
+  }
+}

@@ -15,15 +15,21 @@ function markFor(milliseconds, target, name) {
   timers.set(target, setTimeout(() => target.classList.remove(name), milliseconds));
 }
 
+const placeOf = (control) => control.getBoundingClientRect();
+
 /** Runs `change`. Controls that it adds or moves take no taps for a moment. */
 export function settleAfter(change) {
-  const tops = () =>
-    [...document.querySelectorAll(CONTROLS)].map((control) => [control, control.getBoundingClientRect().top]);
-  const before = new Map(tops());
+  const before = new Map([...document.querySelectorAll(CONTROLS)].map((control) => [control, placeOf(control)]));
   change();
-  for (const [control, top] of tops()) {
-    if (!(Math.abs(top - before.get(control)) < MOVED_PX)) markFor(SETTLE_MS, control, "settling");
+  for (const control of document.querySelectorAll(CONTROLS)) {
+    const [was, now] = [before.get(control), placeOf(control)];
+    if (!was || Math.hypot(now.left - was.left, now.top - was.top) >= MOVED_PX) markFor(SETTLE_MS, control, "settling");
   }
+}
+
+/** For what a dialog has just uncovered. */
+export function settleAll(parent) {
+  for (const control of parent.querySelectorAll(CONTROLS)) markFor(SETTLE_MS, control, "settling");
 }
 
 function onPress({ target }) {

@@ -1,7 +1,7 @@
 // Questions and details, one at a time. Unlike `confirm`, they leave the alerts above them live.
 
 import { button, byId, clearToast, element, text } from "./dom.js";
-import { settleAfter, tappedHigh } from "./taps.js";
+import { settleAfter, settleAll, tappedHigh } from "./taps.js";
 
 let finish = null;
 
@@ -26,15 +26,16 @@ export function showDialog(title, content, buttons = [button("Close", () => clos
       finish = null;
       backdrop.replaceChildren();
       main.inert = false;
+      settleAll(main);
       opener?.focus({ preventScroll: true });
       resolve(answer);
     };
   });
 }
 
-/** Resolves to whether the button named `yes` was pressed. */
+/** Resolves to whether the button named `yes` was pressed. A consequence is text, or an element. */
 export function ask(question, consequences, yes) {
-  const paragraphs = [consequences].flat().filter(Boolean).map((words) => text("p", words));
+  const paragraphs = [consequences].flat().filter(Boolean).map((each) => (each instanceof Node ? each : text("p", each)));
   return showDialog(question, paragraphs, [
     button("No, go back", () => closeDialog()),
     button(yes, () => closeDialog(true), "primary"),
