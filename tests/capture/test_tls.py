@@ -15,7 +15,9 @@ from penumbra.capture.network import NetworkCamera
 from penumbra.capture.pin import CertificatePin
 from penumbra.common.errors import InputError
 from penumbra.common.memory_file import memory_file
+from tests.support.broker import Mosquitto, wait_until
 from tests.support.cameras import MjpegCamera, RtspCamera, next_frame, next_problem
+from tests.support.node import NodeProcess
 
 
 def issued(authority=None, name="127.0.0.1", **dates):
@@ -144,3 +146,22 @@ def test_the_pin_holds_for_the_connection_that_carries_the_password(opened, monk
 def test_only_the_node_writes_the_pin(tmp_path):
     assert CertificatePin(tmp_path / "pin.json").admits("camera:322", b"first")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_node_tells_of_a_changed_certificate_and_one_command_accepts_it(tmp_path):
+    with (
+        Mosquitto(tmp_path) as broker,
+        broker.subscribe() as carer,
+        MjpegCamera() as camera,
+        behind_tls(camera.url, issued()) as (url, show),
+        NodeProcess(tmp_path, url, broker.url, "encoder = false") as node,
+    ):
+        wait_until(lambda: camera.sent, "pictures")
+        node.terminate()
+        show(issued())
+        asked = camera.connections
+        node.start()
+        carer.wait_for("event", lambda message: message.json.get("cause") == "certificate")
+        assert camera.connections == asked
+        assert carer.ask("flat", "command", {"command": "accept_certificate"})["ok"]
+        carer.wait_for_event("sighted")

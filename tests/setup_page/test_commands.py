@@ -80,7 +80,7 @@ def test_for_a_phone_it_prints_a_qr_code(tmp_path):
     assert "no token" in before.stderr
     token = lasting_token(tmp_path)
     *code, url = penumbra(*arguments).stdout.splitlines()
-    assert url == f"http://gran.lan:8080/?token={token}"
+    assert url == f"https://gran.lan:8080/?token={token}"
     assert len(code) > 12
 
 

@@ -48,4 +48,5 @@ def page_url(settings: SetupPageSettings, port: int, token: str) -> str:
         host = [*settings.setup_hosts, *own_names()][0]
     else:
         host = f"[{address}]" if address.version == 6 else str(address)
-    return f"http://{host}:{port}/?token={token}"
+    scheme = "https" if settings.setup_serves_https else "http"
+    return f"{scheme}://{host}:{port}/?token={token}"

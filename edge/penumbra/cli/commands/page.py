@@ -19,6 +19,7 @@ def command(config: Path | None, **flags: str | Path | int | None) -> None:
 
     from penumbra.settings import load_settings
     from penumbra.setup_page.address import page_url, stored_token
+    from penumbra.web.certificate import stored_fingerprint
 
     if config is None and not any(flags.values()) and installation.CONFIG.exists():
         config = installation.MAIN_CONFIG
@@ -40,4 +41,10 @@ def command(config: Path | None, **flags: str | Path | int | None) -> None:
         )
     else:
         segno.make(url, micro=False).terminal(compact=True)
+    if settings.setup_serves_https and (fingerprint := stored_fingerprint(settings.state_folder)):
+        click.echo(
+            "A browser warns once that it does not know the page's certificate. "
+            f"Go on if its SHA-256 fingerprint is {fingerprint}",
+            err=True,
+        )
     click.echo(url)
