@@ -67,7 +67,7 @@ class Node:
             self._step += 1
             picture, t = picture_at(self._step), self._step / 10
             self.events += (
-                self.pipeline.step(Tick(t))
+                self.pipeline.step(Tick(t)).events
                 if picture is None
                 else self.pipeline.step(Frame(t, picture)).events
             )
