@@ -4,6 +4,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,7 @@ from penumbra.daemon.stored_lessons import StoredLessons
 from penumbra.daemon.watching import TURN_S, Watcher
 from penumbra.link.broker import Broker
 from penumbra.link.discovery import describe_device, discovery_topic
+from penumbra.link.last_address import LastAddress
 from penumbra.link.outbox import Outbox
 from penumbra.link.requests import Order, Request
 from penumbra.link.session import Link
@@ -96,7 +98,7 @@ class Node:
             self._panel = panel.Panel(settings, self._pipeline.latest, camera.hurry)
         birth_topic = f"{settings.discovery_prefix}/status" if settings.discovery else None
         self._link = Link(
-            broker,
+            replace(broker, last_address=LastAddress(folder)),
             settings.node,
             self._outbox,
             birth_topic=birth_topic,

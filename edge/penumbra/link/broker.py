@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from penumbra.common.errors import InputError
 from penumbra.common.password_file import read_password
+from penumbra.link.last_address import LastAddress
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
 _FORM = "should look like mqtt://HOST:PORT, or mqtts://HOST:PORT for TLS"
@@ -24,6 +25,7 @@ class Broker:
     password: str | None = field(default=None, repr=False)
     tls: ssl.SSLContext | None = None
     password_file: Path | None = field(default=None, repr=False)
+    last_address: LastAddress | None = field(default=None, repr=False)
 
     def present_password(self) -> str | None:
         """The file is read at each connection, so that correcting it needs no restart."""

@@ -113,6 +113,18 @@ def connect(
 
 class _Client(mqtt.Client):
     too_large = False  #: whether that was the reason in the PUBACK at hand
+    spare_address: str | None = None  #: tried if the name fails; the certificate must fit the name
+    address = ""  #: the one that was reached
+
+    def _create_socket_connection(self) -> socket.socket:
+        try:
+            link = super()._create_socket_connection()
+        except OSError:
+            if not self.spare_address:
+                raise
+            link = socket.create_connection((self.spare_address, self.port), self.connect_timeout)
+        self.address = link.getpeername()[0]
+        return link
 
     def _handle_pubackcomp(self, cmd: Any) -> MQTTErrorCode:
         # Mosquitto 2.0 refuses an overlong message with a code that MQTT does not allow in a
@@ -171,11 +183,15 @@ class Connection:
             self._client.tls_set_context(broker.tls)
         if will:
             self._client.will_set(*will, qos=abilities.qos, retain=abilities.retain)
+        if broker.last_address:
+            self._client.spare_address = broker.last_address.of(broker.host)
         try:
             self._open(patience_s)
         except BaseException:
             self.abandon()
             raise
+        if broker.last_address:
+            broker.last_address.keep(broker.host, self._client.address)
 
     def subscribe(self, topics: list[str], *, keep_retain_flag: bool = False, qos: int = 1) -> None:
         """With `keep_retain_flag`, MQTT 5 also marks a fresh message that was sent as retained."""
