@@ -1,15 +1,19 @@
 """The hub with a thousand nodes, and with a year of history. `make bench-hub` runs it.
 
-It borrows the tests' servers and stand-in nodes. Everything is on loopback.
+It takes about 80 minutes; `--help` lists its parts and how to shorten them. It borrows the tests'
+servers and stand-in nodes. Everything is on loopback.
 """
 
+import argparse
 import json
 import shutil
 import statistics
 import threading
 import time
 import urllib.request
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from http.client import HTTPException
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,9 +25,10 @@ from penumbra.hub.clock import Clock
 from tests.support.broker import Mosquitto, wait_until
 from tests.support.hub import PASSWORD, HubProcess, StandInNodes, contact, event, health
 from tests.support.hub_history import write_history
-from tests.support.ntfy import NtfyServer, Phone, fetch
+from tests.support.ntfy import NtfyServer, Phone, PrivateNtfyServer, fetch
 
 _NODES, _CONNECTIONS, _ALERTS = 1000, 10, 300
+_CONTACTS, _ALERT_EVERY_S = 100, 10
 _ROOMS, _DAYS = 40, 365
 _DRAWN = """async (plots) => {
     while (document.querySelectorAll(".plot").length != plots)
@@ -45,10 +50,13 @@ def _chatter(groups: list[Any], stop: threading.Event) -> None:
         turn += 1
 
 
-def _listen(url: str, heard: dict[str, float]) -> None:
+def _listen(url: str, heard: dict[str, float], headers: dict[str, str] | None = None) -> None:
     """Note when each title first reaches a subscriber, until ntfy stops."""
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with direct.open(f"{url}/json") as stream:
+    with (
+        suppress(OSError, HTTPException),
+        direct.open(urllib.request.Request(f"{url}/json", None, headers or {})) as stream,
+    ):
         while line := stream.readline():
             heard.setdefault(json.loads(line).get("title", "open"), time.monotonic())
             if "end" in heard:
@@ -60,23 +68,87 @@ def _spread(seconds: list[float]) -> str:
     return f"median {statistics.median(seconds) * 1000:.0f} ms, 99th percentile {top * 1000:.0f} ms"
 
 
+def _start_fleet(stack: ExitStack, broker: Any, hub: Any) -> tuple[list[str], list[Any], Any]:
+    """Return the nodes' names, their connections, and a browser that has seen them all."""
+    names = [f"n{number}" for number in range(_NODES)]
+    groups = [
+        stack.enter_context(StandInNodes(broker, *names[start::_CONNECTIONS]))
+        for start in range(_CONNECTIONS)
+    ]
+    stop = threading.Event()
+    threading.Thread(target=_chatter, args=(groups, stop), daemon=True).start()
+    stack.callback(stop.set)
+    desk = hub.visitor("Desk")
+    desk.wait_for(lambda state: sum(r["sight"] == "watched" for r in state["rooms"]) == _NODES)
+    return names, groups, desk
+
+
+def _limits(folder: Path, alerts: int) -> list[_Row]:
+    """Every contact is on duty for every room, so each ending is news for all hundred."""
+    with ExitStack() as stack:
+        broker = stack.enter_context(Mosquitto(folder))
+        ntfy = stack.enter_context(NtfyServer(folder, limited=True))
+        phones = [Phone(ntfy, f"c{number}") for number in range(_CONTACTS)]
+        heard: dict[str, float] = {}
+        threading.Thread(target=_listen, args=(phones[0].url, heard), daemon=True).start()
+        table = "".join(contact(f"C{number}", phone) for number, phone in enumerate(phones))
+        hub = stack.enter_context(HubProcess(folder, broker.url, table))
+        names, groups, _ = _start_fleet(stack, broker, hub)
+        seconds = []
+        for number, node in enumerate(names[:alerts]):
+            group, sent_at = groups[number % _CONNECTIONS], time.monotonic()
+            incident = group.fall(node)
+            seconds.append(_heard_at(heard, f"Fall: {node}") - sent_at)
+            time.sleep(max(0, sent_at + _ALERT_EVERY_S / 2 - time.monotonic()))
+            group.close(node, incident)
+            time.sleep(max(0, sent_at + _ALERT_EVERY_S - time.monotonic()))
+        cleared = sum(title.startswith("All clear") for title in list(heard))
+    what = f"{alerts} alerts, one in {_ALERT_EVERY_S} s, {_CONTACTS} contacts, default limits"
+    return [
+        (what, _spread(seconds)),
+        ("All-clears that the contact who was rung got", f"{cleared}"),
+    ]
+
+
+def _refused_login(folder: Path, minutes: float) -> list[_Row]:
+    """Ring a good contact, who comes after one whose login is refused, after a long wait."""
+    with ExitStack() as stack:
+        broker = stack.enter_context(Mosquitto(folder))
+        ntfy = stack.enter_context(PrivateNtfyServer(folder, limited=True))
+        ntfy.add_hub()
+        good, heard = ntfy.phone("good"), dict[str, float]()
+        threading.Thread(target=_listen, args=(good.url, heard, good.headers), daemon=True).start()
+        table = contact("Old", ntfy.phone("old"), 'rooms = "behind"').replace("://", "://hub:old@")
+        table += contact("Good", good).replace("://", "://hub:p%40ss@")
+        table += "".join(f'[[rooms]]\nnode = "b{n}"\ngroups = "behind"\n' for n in range(6))
+        stack.enter_context(HubProcess(folder, broker.url, table))
+        names = [f"{kind}{n}" for n in range(6) for kind in "ab"]
+        nodes = stack.enter_context(StandInNodes(broker, *names))
+        nodes.fall("b0")  # stays open, so that the hub has cause to try the login all along
+        time.sleep(minutes * 60)
+        seconds: dict[str, list[float]] = {"a": [], "b": []}
+        for node in names[2:]:
+            sent_at = time.monotonic()
+            nodes.fall(node)
+            seconds[node[0]].append(_heard_at(heard, f"Fall: {node}") - sent_at)
+    return [
+        (what, f"median {statistics.median(s) * 1000:.0f} ms, slowest of 5 {max(s) * 1000:.0f} ms")
+        for what, s in [
+            (f"A ring passed on from a login refused for {minutes:g} min", seconds["b"]),
+            ("A ring of a room with only the good contact, in the same run", seconds["a"]),
+        ]
+    ]
+
+
 def _fleet(folder: Path) -> list[_Row]:
     with ExitStack() as stack:
         broker = stack.enter_context(Mosquitto(folder))
         phone = Phone(stack.enter_context(NtfyServer(folder)), "first")
         hub = stack.enter_context(HubProcess(folder, broker.url, contact("First", phone)))
-        names = [f"n{number}" for number in range(_NODES)]
-        groups = [
-            stack.enter_context(StandInNodes(broker, *names[start::_CONNECTIONS]))
-            for start in range(_CONNECTIONS)
-        ]
+        names, groups, desk = _start_fleet(stack, broker, hub)
         heard: dict[str, float] = {}
-        stop = threading.Event()
         threading.Thread(target=_listen, args=(phone.url, heard), daemon=True).start()
-        threading.Thread(target=_chatter, args=(groups, stop), daemon=True).start()
-        stack.callback(stop.set)
-        desk = hub.visitor("Desk")
-        desk.wait_for(lambda state: sum(r["sight"] == "watched" for r in state["rooms"]) == _NODES)
+        wait_until(lambda: heard, "the subscription")
         through_hub, direct = [], []
         for number, node in enumerate(names[:_ALERTS]):
             group, sent_at = groups[number % _CONNECTIONS], time.monotonic()
@@ -138,7 +210,22 @@ def _year(folder: Path) -> list[_Row]:
     ]
 
 
-if __name__ == "__main__":
-    for measure in (_fleet, _year):
+def _main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="any of fleet, year, limits and login")
+    parser.add_argument("--alerts", type=int, default=100, help="of limits, 10 s each")
+    parser.add_argument("--minutes", type=float, default=60, help="for which login is refused")
+    options = parser.parse_args()
+    parts: dict[str, Callable[[Path], list[_Row]]] = {
+        "fleet": _fleet,
+        "year": _year,
+        "limits": lambda folder: _limits(folder, options.alerts),
+        "login": lambda folder: _refused_login(folder, options.minutes),
+    }
+    for name in options.parts or parts:
         with TemporaryDirectory() as scratch:
-            print_table("", ("Measured", "Result"), measure(Path(scratch)))
+            print_table("", ("Measured", "Result"), parts[name](Path(scratch)))
+
+
+if __name__ == "__main__":
+    _main()

@@ -7,8 +7,8 @@ test: hub-tools
 hub-tools:
 	@sh make/hub-tools.sh $(HUB_TOOLS)
 
-bench-hub: $(VENV)/.dev test-packages hub-tools ## Measure the hub with 1,000 nodes, and with a year of history
-	@$(BIN)/python -m benchmarks.hub
+bench-hub: $(VENV)/.dev test-packages hub-tools ## Measure the hub, in 80 minutes. ARGS=--help lists the parts
+	@$(BIN)/python -m benchmarks.hub $(ARGS)
 
 test-hub-kills: $(VENV)/.dev test-packages hub-tools ## Kill hub, broker or ntfy 200 times during alerts
 	$(BIN)/pytest -s -m extended tests/hub/test_kills.py

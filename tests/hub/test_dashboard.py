@@ -103,9 +103,24 @@ def test_a_setting_goes_to_a_group_and_each_refusal_is_shown(ward):
     hub, nodes, carer, _ = ward
     results = carer.get("/api/settings", {"rooms": "east", "values": {"confirm_after_s": 20}})
     assert [(each["room"], each["ok"]) for each in results] == [("Ada, a", True), ("Bea, b", True)]
-    assert nodes.settings == {node: {"confirm_after_s": 20} for node in "ab"}
+    assert nodes.settings == {node: {"confirm_after_s": 20, "by": "Carer"} for node in "ab"}
     refused = penumbra("hub", "set", "west", "confirm_after_s=900", "--config", hub.config)
     assert (refused.returncode, refused.stderr[:29]) == (1, "c: not done: confirm_after_s:")
+
+
+def test_a_pause_is_logged_for_those_who_may_see_its_room(ward):
+    hub, nodes, carer, _ = ward
+    nodes.show("b", mode="paused", mode_by="Ann")
+    (entry,) = wait_until(lambda: carer.get("/api/protection"))
+    assert (entry["room"], entry["kind"], entry["by"]) == ("Bea, b", "paused", "Ann")
+    assert hub.visitor("Cy's niece", "onlooker", ["Cy"]).get("/api/protection") == []
+    assert hub.visitor().ask("/api/protection")[0] == 401
+
+
+def test_an_alert_comes_with_its_situation_and_words(ward):
+    (alert,) = ward[2].get("/api/state")["alerts"]
+    assert (alert["situation"], alert["kind"], alert["title"]) == ("fall", "Fall", "Fall: Ada, a")
+    assert alert["text"].startswith("Ada had a fall in the a at")
 
 
 def test_a_login_from_the_shell_works_at_once_and_a_new_password_ends_its_sessions(ward):

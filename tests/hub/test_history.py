@@ -214,6 +214,7 @@ def test_a_version_1_database_opens_whole(tmp_path, caplog):
     core.wait(1)
     assert core.commands[0][2].items() >= {"incident": "i-3", "by": "First"}.items()
     unsent = next(each for each in core.rings("Second") if each.subject == "bedroom/i-2")
-    core.press(unsent)
+    assert unsent.title == "Call for help: bedroom"
+    assert hub.press("Second", "prwdeUxph-50iMP-ilI5ynng")  # as version 1 sent it
     assert hub.incidents.open["bedroom/i-2"].acknowledged.by == "Second"
     assert "unreadable" not in caplog.text

@@ -4,7 +4,6 @@ import base64
 import json
 import signal
 import socket
-import subprocess
 import urllib.error
 
 import pytest
@@ -12,7 +11,7 @@ import pytest
 from tests.support.broker import wait_until
 from tests.support.home import Home, a_fall, lying_still
 from tests.support.hub import HubProcess, StandInNodes, contact, event, health
-from tests.support.ntfy import NtfyServer, Phone, fetch, tool
+from tests.support.ntfy import NtfyServer, Phone, PrivateNtfyServer, fetch
 
 
 def test_a_real_fall_rings_and_is_answered_and_closed_from_the_phone(tmp_path, broker, first):
@@ -44,10 +43,10 @@ def test_a_real_fall_rings_and_is_answered_and_closed_from_the_phone(tmp_path, b
         assert first.url.rpartition("/")[2] not in hub.log
 
 
-def test_without_a_login_it_only_acknowledges_also_on_a_released_node(tmp_path, broker, first):
+def test_without_a_login_all_is_well_comes_only_after_on_my_way(tmp_path, broker, first):
     with (
         HubProcess(tmp_path, broker.url, contact("First", first)),
-        StandInNodes(broker, "hall", released=True) as nodes,
+        StandInNodes(broker, "hall") as nodes,
     ):
         incident = nodes.fall("hall")
         (button,) = first.wait_for("hall")["actions"]
@@ -61,22 +60,18 @@ def test_without_a_login_it_only_acknowledges_also_on_a_released_node(tmp_path, 
         for _ in range(2):
             fetch(button["url"], button["body"].encode())
         wait_until(lambda: nodes.commands)
-        nodes.close("hall", incident)
+        first.press(first.wait_for("First is on the way"), "All is well")
         first.wait_for("All clear")
-        assert nodes.commands == [{"command": "acknowledge", "incident": incident}]
+        wait_until(lambda: len(nodes.commands) > 1)
+        assert [each["command"] for each in nodes.commands] == ["acknowledge", "resolve"]
+        assert not button["clear"]
         assert not any("attachment" in message for message in first.messages())
 
 
 def test_a_login_opens_a_private_server_and_stays_off_the_phone(tmp_path, broker):
-    database = tmp_path / "users"
-    with NtfyServer(tmp_path, "--auth-file", database, "--auth-default-access", "deny-all") as ntfy:
-        environment = {"NTFY_AUTH_FILE": str(database), "NTFY_PASSWORD": "p@ss"}
-        for words in ["user add hub", "access hub * rw", "access everyone mum-answers write"]:
-            subprocess.run(
-                [tool("ntfy"), *words.split()], env=environment, check=True, capture_output=True
-            )
-        login = base64.b64encode(b"hub:p@ss").decode()
-        phone = Phone(ntfy, "mum", {"Authorization": f"Basic {login}"})
+    with PrivateNtfyServer(tmp_path) as ntfy:
+        ntfy.add_hub()
+        login, phone = base64.b64encode(b"hub:p@ss").decode(), ntfy.phone("mum")
         settings = contact("First", phone).replace("://", "://hub:p%40ss@")
         with HubProcess(tmp_path, broker.url, settings), StandInNodes(broker, "hall") as nodes:
             nodes.fall("hall")
@@ -110,7 +105,8 @@ def test_contacts_that_hang_or_are_down_hold_up_nobody(tmp_path, broker, first):
         )
         late = Phone(other, "late")
         other.stop()
-        settings = f"escalate_after_s = 1\n{hanging}{contact('Down', late)}{contact('Up', first)}"
+        settings = f"escalate_after_s = 1\n{hanging}{contact('Down', late)}"
+        settings += contact("Tokenless", late, 'ntfy_token_file = "gone"') + contact("Up", first)
         with (
             HubProcess(tmp_path, broker.url, settings) as hub,
             StandInNodes(broker, "hall") as nodes,
@@ -122,19 +118,6 @@ def test_contacts_that_hang_or_are_down_hold_up_nobody(tmp_path, broker, first):
             other.start()
             hub.start()
             assert late.wait_for("hall")["priority"] == 5
-
-
-def test_the_end_of_the_daily_limit_is_kept_for_new_alerts(tmp_path, broker, first):
-    settings = f"ntfy_daily_limit = 3\nrepeat_after_s = 1\n{contact('First', first)}"
-    with (
-        HubProcess(tmp_path, broker.url, settings) as hub,
-        StandInNodes(broker, "a", "attic") as nodes,
-    ):
-        nodes.fall("a")
-        hub.wait_for_log("Leaving out a message")
-        assert len(first.rings()) == 3
-        nodes.fall("attic")
-        first.wait_for("attic")
 
 
 def test_a_flood_and_rubbish_from_one_node_hide_no_other_alert(tmp_path, broker, first):
@@ -176,6 +159,15 @@ def test_the_dead_mans_switch_is_renewed_and_outlives_the_hub(tmp_path, broker, 
     assert len(first.messages("&sched=1")) == 1
 
 
+def test_the_dead_mans_switch_is_renewed_after_each_message(tmp_path, broker, first):
+    settings = f'{contact("First", first)}[dead_mans_switch]\nntfy = "{first.url}"'
+    with HubProcess(tmp_path, broker.url, settings), StandInNodes(broker, "hall") as nodes:
+        armed = first.wait_for("offline", "&sched=1")
+        nodes.fall("hall")
+        first.wait_for("hall")
+        wait_until(lambda: first.wait_for("offline", "&sched=1")["id"] != armed["id"])
+
+
 @pytest.mark.extended
 def test_the_dead_mans_switch_fires_only_once_the_hub_is_dead(tmp_path, broker, first, second):
     settings = (
@@ -188,3 +180,7 @@ def test_the_dead_mans_switch_fires_only_once_the_hub_is_dead(tmp_path, broker, 
         first.wait_for("The hub is offline")
         hub.start()
         first.wait_for("back online")
+        wait_until(lambda: len(first.messages("&sched=1")) == 3)
+        hub.kill()
+        wait_until(lambda: len(first.messages("&priority=4")) == 2)
+        assert len({each["sequence_id"] for each in first.messages("&priority=4")}) == 2

@@ -7,12 +7,15 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+import apprise
 import pytest
 
+from penumbra.hub.outbox import Urgency
+from penumbra.hub.services.other import with_priority
 from tests.support.broker import wait_until
 from tests.support.hub import HubProcess, StandInNodes
 
-TOKEN, ANN, BOB, NOBODY = (letter * 30 for letter in "tabn")
+TOKEN, ANN, BOB, NOBODY, DEVICELESS = (letter * 30 for letter in "tabnd")
 
 
 class Pushover(ThreadingHTTPServer):
@@ -21,7 +24,7 @@ class Pushover(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
-        self.messages, self.hooked, self.paths = [], [], []
+        self.messages, self.hooked, self.paths, self.users = [], [], [], []
         self.ringing = {}  # by receipt
 
     def answer(self, method, path, fields):
@@ -46,6 +49,9 @@ class Pushover(ThreadingHTTPServer):
         self.ringing.pop(receipt)["acknowledged_at"] = int(time.time())
 
     def _take(self, fields):
+        self.users.append(fields["user"])
+        if fields["user"] == DEVICELESS:
+            return 200, {"info": "no active devices to send to"}
         if fields["user"] not in (ANN, BOB) or not 0 < len(fields["message"]) <= 1024:
             return 400, {"errors": ["user identifier is invalid"]}
         if fields["priority"] != "2":
@@ -116,6 +122,48 @@ def test_a_pushover_receipt_acknowledges_after_a_kill_and_stops_the_other_phone(
             )
         )
         assert TOKEN not in hub.log
+
+
+def test_pushover_without_a_device_is_a_failure_and_no_refusal_is_repeated(
+    tmp_path, broker, server
+):
+    settings = f'pushover_token = "{TOKEN}"\npushover_url = "{server.url}"\n'
+    settings += "escalate_after_s = 3600\nrepeat_after_s = 1\n"
+    for name, user in [("Wrong", NOBODY), ("Phoneless", DEVICELESS), ("Ann", ANN)]:
+        settings += f'[[contacts]]\nname = "{name}"\npushover_user = "{user}"\n'
+    with HubProcess(tmp_path, broker.url, settings) as hub, StandInNodes(broker, "hall") as nodes:
+        nodes.fall("hall")
+        wait_until(lambda: any("/receipts/" in path for path in server.paths))
+        assert server.users == [NOBODY, DEVICELESS, ANN]
+        assert "Phoneless by pushover: their account has no active device" in hub.log
+
+
+def test_an_apprise_address_that_fails_is_not_tried_for_each_repeat(tmp_path, broker, server):
+    failing = server.url.replace("http", "json") + "/fails"
+    settings = f'repeat_after_s = 1\n[[contacts]]\nname = "Ann"\napprise = "{failing}"\n'
+    with HubProcess(tmp_path, broker.url, settings) as hub, StandInNodes(broker, "hall") as nodes:
+        incident = nodes.fall("hall")
+        hub.wait_for_log("did not take the message")
+        time.sleep(3)  # repeats come due
+        assert server.paths == ["/fails"]
+        nodes.close("hall", incident)
+        wait_until(lambda: len(server.paths) == 2)
+
+
+@pytest.mark.parametrize(
+    ("address", "ring", "ordinary"),
+    [
+        ("pover://user@token", 1, 0),
+        ("pover://user@token?priority=emergency&sound=bike", 2, 0),
+        ("ntfys://ntfy.example.org/topic", "max", "default"),
+        ("gotify://example.org/token", 10, 5),
+    ],
+)
+def test_through_apprise_a_ring_is_loud_and_other_messages_are_not(address, ring, ordinary):
+    def priority(urgency):
+        return apprise.Apprise.instantiate(with_priority(address, urgency)).priority
+
+    assert (priority(Urgency.RING), priority(Urgency.NORMAL)) == (ring, ordinary)
 
 
 def test_apprise_carries_the_alert_and_a_redirect_is_not_followed(tmp_path, broker, server):

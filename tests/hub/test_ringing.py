@@ -28,14 +28,14 @@ def test_a_fall_is_a_sentence_in_local_time(core):
     core.event("fall_confirmed", evidence="on_floor")
     (ring,) = core.sent
     assert (ring.to, ring.title) == ("First", "Fall: Mum, bedroom")
-    assert ring.text == "Mum has been on the floor in the bedroom since 03:14."
+    assert ring.text == "Mum had a fall in the bedroom at 03:14, and is on the floor."
 
 
 @pytest.mark.parametrize(
     ("event_type", "fields", "words"),
     [
-        ("fall_confirmed", {}, "had a fall in the bedroom at 03:14, and may still be"),
-        ("fall_confirmed", {"evidence": "cannot_tell"}, "may still be on the floor"),
+        ("fall_confirmed", {}, "may have had a fall in the bedroom at 03:14"),
+        ("fall_confirmed", {"evidence": "cannot_tell"}, "may have had a fall"),
         ("fall_confirmed", {"time": "2026-07-01T20:00:00Z"}, "at 21:00 on Wed 1 Jul"),
         (
             "fall_confirmed",
@@ -43,7 +43,14 @@ def test_a_fall_is_a_sentence_in_local_time(core):
             "03:14 or earlier",
         ),
         ("help", {}, "called for help"),
-        ("inactivity", {"reason": "still", "evidence": "on_floor"}, "lying on the floor"),
+        ("inactivity", {"reason": "still", "evidence": "on_floor"}, "has been on the floor"),
+        ("inactivity", {"reason": "still", "evidence": "cannot_tell"}, "may be on the floor"),
+        ("inactivity", {"reason": "out_of_view", "not_back_to": "bed"}, "was not back in it"),
+        ("inactivity", {"reason": "still", "situation": "not_up"}, "was not up"),
+        ("inactivity", {"situation": "smoke"}, "may need help"),
+        ("smoke_seen", {"situation": "smoke"}, "may need help"),
+        ("reminder", {}, "may need help"),
+        ("help", {"incident": None}, "called for help"),
         ("inactivity", {"reason": "out_of_view", "zone": "{bath}"}, "the bedroom ({bath})"),
         ("inactivity", {"reason": "unseen"}, "not been seen at home"),
         ("inactivity", {"reason": "from_the_future"}, "may need help"),
@@ -80,15 +87,6 @@ def test_an_answer_stops_the_ringing_and_everyone_is_told_who_comes(core):
     assert core.to("First")[-1].text == (
         "Fall in the bedroom at 03:14. Ann said at 03:24 that all is well. Note: a bruise"
     )
-
-
-def test_a_released_node_gets_the_answer_without_the_name(core):
-    core.fall()
-    core.press(core.sent[0])
-    core.reply("unknown key 'by'")
-    assert core.commands[-1][2].keys() == {"command", "incident", "request_id"}
-    core.event("acknowledged", kind="fall")
-    assert [answer.by for answer in core.hub.incidents.open["bedroom/i-1"].answers] == ["First"]
 
 
 def test_ringing_resumes_when_the_node_reminds_but_not_for_a_reminder_that_crossed(core):
@@ -135,13 +133,6 @@ def test_a_restart_does_not_begin_the_escalation_again(core):
     assert core.rings("Second")
 
 
-def test_a_clock_that_is_set_back_puts_off_no_ring(core):
-    core.fall()
-    core.clock.offset -= 86400
-    core.wait(1)
-    assert core.rings("Second")
-
-
 def test_forged_replayed_and_stale_codes_change_nothing(core):
     core.fall()
     ring = core.sent[0]
@@ -170,8 +161,8 @@ def test_a_broken_contact_is_passed_at_once_and_later_hears_the_whole_story(core
     assert "First cannot be reached by ntfy" in core.to("Second")[-1].text
     core.event("closed", kind="fall", reason="recovered")
     core.broken = set()
-    core.wait(1)
-    (story,) = [each for each in core.to("First") if each.subject == "bedroom/i-1"]
+    core.wait(15)
+    (story,) = [each for each in core.to("First") if each.node == "bedroom"]
     assert (story.urgency, story.text[:28]) == (Urgency.HIGH, "Fall in the bedroom at 03:14")
 
 
@@ -241,7 +232,9 @@ def test_a_picture_follows_the_ring_and_only_where_it_is_switched_on(tmp_path):
     assert len(core.sent) == 2
     core.say("thumbnail", png := thumbnail(confirmed["id"]))
     core.wait(1)
-    assert [(each.to, each.picture_of) for each in core.sent[2:]] == [("First", "bedroom/i-1")]
+    assert [(each.to, each.picture) for each in core.sent[2:]] == [("First", png)]
+    # On an iPhone only the newest message's buttons work.
+    assert core.sent[2].buttons == core.sent[0].buttons
     assert core.hub.incidents.thumbnail("bedroom", "i-1") == png
 
 
@@ -324,9 +317,9 @@ def test_all_right_is_passed_on_once_and_the_ringing_goes_on(core):
     core.event("resident_all_right", kind="fall")
     core.event("resident_all_right", kind="fall")
     ring, news = core.sent
-    assert (news.to, news.title) == ("First", "Says all right: Mum, bedroom")
+    assert (news.to, news.title) == ("First", "Fall: Mum, bedroom")
     assert 'Mum pressed "I am all right" at 03:14' in news.text
-    assert news.subject != ring.subject
+    assert news.buttons == ring.buttons
     core.wait(600, 10)
     assert "I am all right" in core.rings("Second")[0].text
     core.press(news, "resolve")
@@ -339,9 +332,9 @@ def test_a_possible_visitor_is_passed_on_once_and_the_ringing_goes_on(core, wher
     core.event("someone_seen", kind="inactivity", where=where)
     core.event("someone_seen", kind="inactivity", where=where)
     ring, news = core.sent
-    assert (news.to, news.title) == ("First", "Somebody seen: Mum, bedroom")
+    assert (news.to, news.title) == ("First", "No movement: Mum, bedroom")
     assert f"Somebody was seen in {place} at 03:14, but it may be a visitor." in news.text
-    assert news.subject != ring.subject
+    assert news.buttons == ring.buttons
     core.wait(600, 10)
     assert "may be a visitor" in core.rings("Second")[0].text
 

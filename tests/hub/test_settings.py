@@ -69,12 +69,16 @@ def test_a_mistake_is_one_line_that_names_its_cause_and_no_secret(tmp_path, text
     assert "\n" not in str(refusal.value)
 
 
-@pytest.mark.parametrize("pictures", ["true", "false"])
-def test_check_recommends_the_pictogram_where_pictures_are_sent(tmp_path, pictures):
-    config = tmp_path / "hub.toml"
-    config.write_text(
-        f'broker = "mqtt://127.0.0.1"\nstate_dir = "{tmp_path}"\n[[contacts]]\nname = "Ann"\n'
-        f'ntfy = "http://127.0.0.1:1/a-long-topic-for-ann-1234"\npictures = {pictures}\n'
-    )
-    result = CliRunner().invoke(command, ["check", "--config", str(config)])
-    assert (result.exit_code, "pictogram" in result.output) == (0, pictures == "true")
+@pytest.mark.parametrize(
+    ("rooms", "code", "words"),
+    [
+        ('"bedroom, hall"', 1, "no room has that name"),
+        ('"hal"', 0, "No [[rooms]] matches hal of First"),
+        ('"East wing"', 0, "rings First (only for East wing)."),
+    ],
+)
+def test_check_says_when_a_contacts_rooms_may_match_nothing(tmp_path, rooms, code, words):
+    load(tmp_path, f'{FIRST}rooms = {rooms}\n[[rooms]]\nnode = "hall"\ngroups = "east wing"')
+    result = CliRunner().invoke(command, ["check", "--config", str(tmp_path / "hub.toml")])
+    assert result.exit_code == code
+    assert words in f"{result.output}{result.exception}"

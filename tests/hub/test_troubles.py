@@ -3,8 +3,8 @@
 import pytest
 
 from penumbra.hub.outbox import Urgency
-from tests.support.hub import status
-from tests.support.hub_core import Core
+from tests.support.hub import health, status
+from tests.support.hub_core import Core, contacts
 
 
 @pytest.fixture
@@ -65,7 +65,6 @@ def test_a_ward_without_power_is_one_message(tmp_path):
     [
         ({"blind": "dark"}, "cannot see: it is too dark"),
         ({"blind": "new_reason"}, "cannot see: new reason"),
-        ({"faults": ["disk"]}, "has a fault: it cannot write to its disk"),
         (
             {
                 "faults": ["x"],
@@ -108,7 +107,8 @@ def test_trouble_rings_once_even_while_somebody_is_on_the_way(core):
     unplug(core, "bedroom")
     core.wait(200)
     assert len(core.rings()) == 2
-    assert core.rings()[1].text.endswith("The node is offline. First is on the way.")
+    assert core.rings()[1].text.startswith("First is on the way.")
+    assert core.rings()[1].text.endswith("The node is offline.")
 
 
 def test_a_flapping_node_stays_far_inside_the_quota(core):
@@ -118,6 +118,44 @@ def test_a_flapping_node_stays_far_inside_the_quota(core):
         plug_in(core)
         core.wait(200, 40)
     assert 12 <= len(core.to("First")) <= 36
+
+
+def test_good_news_that_waited_does_not_follow_a_new_outage(core):
+    unplug(core, "bedroom")
+    core.wait(310, 5)
+    core.broken = {"First"}
+    plug_in(core)
+    core.wait(70, 5)
+    unplug(core, "bedroom")
+    core.broken = set()
+    core.wait(400, 5)
+    about_room = [each.title for each in core.to("First") if "bedroom" in each.text]
+    assert about_room == ["Offline: bedroom"] * 2
+
+
+def test_a_node_that_the_broker_only_remembers_is_not_known_and_then_offline(core):
+    core.beating.clear()
+    core.restart()
+    for leaf, payload in [("availability", "online"), ("status", status()), ("health", health())]:
+        core.say(leaf, payload, retained=True)
+    rooms = core.hub.rooms
+    assert rooms.sight(rooms.get("bedroom")) == "unknown"
+    core.wait(50, 5)
+    assert rooms.sight(rooms.get("bedroom")) == "offline"
+
+
+def test_a_contact_whose_rooms_match_nothing_is_told(tmp_path):
+    core = Core(tmp_path, contacts(First='rooms = ["Bedroom", "hal"]'))
+    core.wait(320, 5)
+    assert 'First is to be rung for "hal": there is no such room.' in core.sent[0].text
+
+
+def test_a_node_that_has_lost_its_state_is_told_at_once_and_never_as_good_news(core):
+    core.say("status", status(faults=["lost_state"]))
+    core.wait(2)
+    core.say("status", status())
+    core.wait(400, 20)
+    assert [each.title for each in core.to("First")] == ["Please check: bedroom"]
 
 
 def test_a_cleared_node_is_forgotten(core):

@@ -27,9 +27,8 @@ def test_losing_a_suspicion_asks_a_carer_to_check_and_starts_a_deadline(tmp_path
     core = Core(tmp_path / "hub")
     core.beating.clear()
     core.say("status", status)
-    for _ in range(32):  # a hub tells of any fault within offline_after_s
-        core.say("health", health)
-        core.wait(10)
+    core.say("health", health)
+    core.wait(2)
     assert any(
         "Please check" in each.text and each.urgency >= Urgency.HIGH for each in core.to("First")
     )

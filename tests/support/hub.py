@@ -142,17 +142,13 @@ class Visitor:
 
 
 class StandInNodes:
-    """Keeps the MQTT contract for any number of nodes, on one connection, without a camera.
+    """Keeps the MQTT contract for any number of nodes, on one connection, without a camera."""
 
-    With `released`, they refuse `by` and `note` in the words of the first release.
-    """
-
-    def __init__(self, broker, *names, released=False):
+    def __init__(self, broker, *names):
         self.incidents = {name: {} for name in names}
         self.looks = {name: {} for name in names}  # further fields of each status
         self.commands = []
         self.settings = {}
-        self._released = released
         self._lock = threading.RLock()
         self._client = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2)
         self._client.on_connect = self._on_connect
@@ -184,7 +180,7 @@ class StandInNodes:
 
     def fall(self, node, at=None, draw=thumbnail, **details):
         """Report a confirmed fall, and return its id."""
-        incident = new_id("i")
+        incident, details = new_id("i"), {"evidence": "on_floor"} | details
         confirmed = event("fall_confirmed", incident, **details)
         with self._lock:
             self.incidents[node][incident] = listing(incident, at=at, **details)
@@ -216,22 +212,20 @@ class StandInNodes:
             result = {"request_id": fields.pop("request_id", None)}
             with self._lock:
                 error = (self._obey if leaf == "command" else self._configure)(node, fields)
-            result |= {"ok": False, "error": error} if error else {"ok": True}
+            result |= {"ok": False, "code": error[0], "error": error[1]} if error else {"ok": True}
             self.send(node, f"{leaf.partition('/')[0]}/result", result)
 
     def _configure(self, node, fields):
         if fields.get("confirm_after_s", 1) > 600:
-            return "confirm_after_s: should be less than or equal to 600"
+            return "invalid", "confirm_after_s: should be less than or equal to 600"
         self.settings[node] = fields
         return None
 
     def _obey(self, node, fields):
         signature = {key: fields[key] for key in ("by", "note") if key in fields}
         command, incident = fields["command"], fields.get("incident")
-        if signature and self._released:
-            return f"unknown key {next(iter(signature))!r}"
         if command != "test" and incident not in self.incidents[node]:
-            return "that incident is unknown, or has ended"
+            return "unknown_incident", "that incident is unknown, or has ended"
         self.commands.append(fields)
         if command == "test":
             self.send(node, "event", event("test"))

@@ -1,4 +1,4 @@
-"""The hub's core on a clock that the test turns, with phones that take whatever is queued."""
+"""The hub's core on a clock that the test turns, with services that need no network."""
 
 import json
 from dataclasses import dataclass
@@ -10,8 +10,10 @@ import tomli
 from penumbra.hub.clock import Clock
 from penumbra.hub.core import Hub
 from penumbra.hub.database import Database
+from penumbra.hub.delivery import Delivery
 from penumbra.hub.outbox import Notification, Urgency
 from penumbra.hub.payloads import read
+from penumbra.hub.services.base import SendError, Service
 from penumbra.hub.settings import HubSettings
 from penumbra.link.connection import Message
 from tests.support.hub import event, health, listing, status
@@ -27,15 +29,28 @@ def contacts(**named):
 
 class TurnedClock(Clock):
     def __init__(self, start):
-        super().__init__(ZONE)
         self.offset = datetime.fromisoformat(start).replace(tzinfo=ZONE).timestamp() - 1000
-        self.elapsed = 1000.0
+        self.elapsed, self.synchronised = 1000.0, True
+        self.restart()
+
+    def restart(self):
+        super().__init__(ZONE)
+
+    def is_synchronised(self):
+        return self.synchronised
 
     def now(self):
         return self.offset + self.elapsed
 
     def steady(self):
         return self.elapsed
+
+
+class Server(Service):
+    """The test carries each message itself."""
+
+    async def send(self, route, message):
+        raise NotImplementedError
 
 
 @dataclass
@@ -68,10 +83,16 @@ class Core:
             self.settings, self.clock, database, lambda *sent: self.commands.append(sent)
         )
         self.hub.on_link(None)
+        self.deliveries = []
+        for route in self.hub.outbox.routes:
+            server = Server(self.clock.steady)
+            server.add(route)
+            self.deliveries.append(Delivery(self.hub, server))
 
     def restart(self):
         """As after a kill: nothing more is written."""
         self.hub.database.connection.close()
+        self.clock.restart()
         self._start()
 
     def say(self, leaf, payload, node="bedroom", *, retained=False):
@@ -87,13 +108,14 @@ class Core:
         return document
 
     def fall(self, incident="i-1", node="bedroom", **fields):
-        self.say("status", status(listing(incident, at=self.clock.now())), node)
+        fields = {"evidence": "on_floor"} | fields
+        self.say("status", status(listing(incident, at=self.clock.now(), **fields)), node)
         return self.event("fall_confirmed", incident, node, **fields)
 
-    def reply(self, error=None):
+    def reply(self, code=None):
         """Answer the last command as its node."""
         node, _, fields = self.commands[-1]
-        result = {"ok": error is None, "error": error, "request_id": fields["request_id"]}
+        result = {"ok": code is None, "code": code, "request_id": fields["request_id"]}
         self.say("command/result", result, node)
 
     def press(self, sent, action="acknowledge", **options):
@@ -115,12 +137,11 @@ class Core:
         return [each for each in self.sent if name in (None, each.to)]
 
     def _deliver(self):
-        for route in self.hub.outbox.routes:
-            for subject in route.waiting:
-                if route.contact.name in self.broken:
-                    route.problem = "no connection"
-                else:
-                    route.problem = None
-                    sent = Sent(route.contact.name, self.clock.now(), route.waiting.pop(subject))
-                    self.sent.append(sent)
-        self.hub.database.commit()
+        for delivery in self.deliveries:
+            while attempt := delivery.begin():
+                name = attempt.route.contact.name
+                if name not in self.broken:
+                    self.sent.append(Sent(name, self.clock.now(), attempt.message))
+                delivery.finish(
+                    attempt, SendError("no connection") if name in self.broken else None
+                )

@@ -1,5 +1,6 @@
 """A real ntfy server on loopback, and a phone that is subscribed to it."""
 
+import base64
 import json
 import os
 import shutil
@@ -16,7 +17,8 @@ _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def tool(name):
-    folders = [_TOOLS / "ntfy/bin", _TOOLS / "prometheus/usr/bin", os.environ["PATH"]]
+    folders = [_TOOLS / "ntfy/bin", _TOOLS / "prometheus/usr/bin", _TOOLS / "nginx/usr/sbin"]
+    folders.append(os.environ["PATH"])
     path = shutil.which(name, path=":".join(map(str, folders)))
     return path or pytest.skip(f"{name} is missing: see `make hub-tools`")
 
@@ -72,13 +74,67 @@ class NtfyServer:
             return False
 
 
+class PrivateNtfyServer(NtfyServer):
+    """Only its users may read or write, but for the buttons' topics."""
+
+    def __init__(self, folder, *flags, **options):
+        self._users = folder / "ntfy-users"
+        flags = "--auth-file", self._users, "--auth-default-access", "deny-all", *flags
+        super().__init__(folder, *flags, **options)
+
+    def run(self, *commands):
+        environment = {"NTFY_AUTH_FILE": str(self._users), "NTFY_PASSWORD": "p@ss"}
+        for words in commands:
+            command = [tool("ntfy"), *words.split()]
+            subprocess.run(command, env=environment, check=True, capture_output=True)
+
+    def add_hub(self, topics="*"):
+        self.run("user add hub", f"access hub {topics} rw", "access everyone *-answers write")
+
+    def phone(self, topic):
+        login = base64.b64encode(b"hub:p@ss").decode()
+        return Phone(self, topic, {"Authorization": f"Basic {login}"})
+
+
+class Nginx:
+    """A real nginx in front of a server. `locations` is its settings, with UPSTREAM for that."""
+
+    def __init__(self, folder, upstream, locations="location / { proxy_pass UPSTREAM; }"):
+        self._port, self.folder = free_port(), folder / "nginx"
+        self.url = f"http://127.0.0.1:{self._port}"
+        self.folder.mkdir()
+        kinds = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
+        (self.folder / "conf").write_text(
+            "daemon off; master_process off; pid pid; events {} http { access_log access;"
+            + "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+            + f"server {{ listen 127.0.0.1:{self._port}; "
+            + locations.replace("UPSTREAM", upstream.url)
+            + "} }"
+        )
+
+    def __enter__(self):
+        command = [tool("nginx"), "-p", self.folder, "-c", "conf", "-e", "errors"]
+        self._process = subprocess.Popen(command)
+        wait_until(lambda: (self.folder / "pid").exists() or self._process.poll(), "nginx")
+        assert self._process.poll() is None, (self.folder / "errors").read_text()
+        return self
+
+    def __exit__(self, *_):
+        self._process.kill()
+        self._process.wait()
+
+    @property
+    def requests(self):
+        return (self.folder / "access").read_text().splitlines()
+
+
 class Phone:
     def __init__(self, server, topic, headers=None):
         self.url = f"{server.url}/{topic}"
-        self._headers = headers
+        self.headers = headers
 
     def messages(self, query=""):
-        lines = fetch(f"{self.url}/json?poll=1{query}", headers=self._headers).splitlines()
+        lines = fetch(f"{self.url}/json?poll=1{query}", headers=self.headers).splitlines()
         return [json.loads(line) for line in lines]
 
     def rings(self):

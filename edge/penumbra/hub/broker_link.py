@@ -15,20 +15,22 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
+from penumbra.common.backoff import Backoff
 from penumbra.common.errors import InputError
+from penumbra.contract.messages import Event
 from penumbra.contract.topics import encode, topic
 from penumbra.hub import payloads
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.core import Hub
-from penumbra.hub.payloads import Event, Report
+from penumbra.hub.payloads import Report
 from penumbra.link.connection import BrokerError, Connection, Message, ReceiveOptions, connect
 
 _log = logging.getLogger(__name__)
 
 _EVENTS, _STATE = "e", "s"  # each ends a client id, of which a broker need take only 23 letters
 _EVENT_LEAVES = ("event", "command/result", "config/result")
-_STATE_LEAVES = ("availability", "status", "health", "thumbnail", "seen")
+_STATE_LEAVES = ("availability", "status", "health", "thumbnail", "seen", "config")
 _LARGEST_BYTES = payloads.LARGEST_THUMBNAIL_BYTES + 1024
 _FIRST_RETRY_S, _RETRY_S = 0.05, 1.0
 _HAND_OVER_EVERY_S = 0.05
@@ -78,14 +80,16 @@ class BrokerLink:
     def _stay_connected(
         self, name: str, intake: ReceiveOptions, receive: Callable[[Connection], None]
     ) -> None:
-        had_mqtt5, failures = False, 0
+        # Quick at first, to be back before the nodes if the broker has lost the session.
+        had_mqtt5, backoff = False, Backoff(_FIRST_RETRY_S, _RETRY_S)
         while not self._stopping.is_set():
             connection = None
             try:
                 broker = self._hub.settings.resolve_broker()  # reads a corrected password too
                 client_id = self._client_id + name
                 connection = connect(broker, client_id, expect_mqtt5=had_mqtt5, intake=intake)
-                had_mqtt5, failures = connection.mqtt5, 0
+                had_mqtt5 = connection.mqtt5
+                backoff.reset()
                 self._on_loop(self._note, name, None)
                 receive(connection)
             except (BrokerError, InputError) as error:
@@ -96,9 +100,7 @@ class BrokerLink:
             finally:
                 if connection:
                     connection.abandon()
-            # Quick at first, to be back before the nodes if the broker has lost the session.
-            failures += 1
-            self._stopping.wait(min(failures * _FIRST_RETRY_S, _RETRY_S))
+            self._stopping.wait(backoff.next_s())
 
     def _receive_events(self, connection: Connection) -> None:
         self._outgoing.clear()  # late, they might do harm; answers are sent again anyway
@@ -130,7 +132,8 @@ class BrokerLink:
                 self._on_loop(self._hub.on_reports, latest.values())
                 latest, handed_at = {}, now
             if now - asked_at >= _ASK_AGAIN_EVERY_S:
-                connection.subscribe([topic("+", "availability"), topic("+", "status")], qos=0)
+                leaves = "availability", "status", "config"
+                connection.subscribe([topic("+", leaf) for leaf in leaves], qos=0)
                 asked_at = now
 
     def _read(self, message: Message) -> Report | None:
@@ -141,7 +144,9 @@ class BrokerLink:
 
     def _is_wanted(self, report: Report) -> bool:
         event = report.payload
-        if isinstance(event, Event) and not (event.incident or event.event_type == "test"):
+        if isinstance(event, Event) and not (
+            event.incident or event.rings or event.event_type == "test"
+        ):
             return False
         kind = event.event_type if isinstance(event, Event) else "result"
         if not self._event_rate.take((report.node, kind)):

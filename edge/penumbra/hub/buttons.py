@@ -1,6 +1,7 @@
 """The codes behind a notification's buttons.
 
-Each is random, stands for one contact, incident and action, works once, and expires.
+Each is random, stands for one contact, one action and the incidents that its message named, and
+works once. It expires 12 hours after it was last sent, or after the hub's start.
 """
 
 import secrets
@@ -17,37 +18,53 @@ _LIFE_S = DAY_S / 2
 
 class Button(BaseModel):
     contact: str
-    subject: str  #: an incident's key, or a test's
+    subjects: list[str]  #: incidents' keys, or a test's
     action: Action
-    made_at: float
 
 
 class Buttons:
     def __init__(self, database: Database, clock: Clock) -> None:
         self._clock = clock
         self._buttons = Records(database, "buttons", Button)
+        self._sent_at = dict.fromkeys(self._buttons, clock.steady())
 
-    def make(self, contact: str, subject: str, actions: Iterable[Action]) -> dict[Action, str]:
-        codes = {action: secrets.token_urlsafe(18) for action in actions}
-        for action, code in codes.items():
-            self._buttons[code] = Button(
-                contact=contact, subject=subject, action=action, made_at=self._clock.now()
-            )
+    def make(
+        self, contact: str, subjects: Iterable[str], actions: Iterable[Action]
+    ) -> dict[Action, str]:
+        """A button that is still in force keeps its code, so that tries do not pile them up."""
+        keys, codes = sorted(subjects), {}
+        known = {
+            button.action: code
+            for code, button in self._buttons.items()
+            if button.contact == contact and button.subjects == keys and self.find(code)
+        }
+        for action in actions:
+            code = codes[action] = known.get(action) or secrets.token_urlsafe(18)
+            self._sent_at[code] = self._clock.steady()
+            if action not in known:
+                self._buttons[code] = Button(contact=contact, subjects=keys, action=action)
         return codes
 
     def find(self, code: str) -> Button | None:
         button = self._buttons.get(code)
-        return button if button and self._clock.now() - button.made_at < _LIFE_S else None
+        return button if button and self._clock.steady() - self._sent_at[code] < _LIFE_S else None
+
+    def holders(self) -> set[str]:
+        """Return the contacts who have a button to press."""
+        return {button.contact for button in self._buttons.values()}
 
     def withdraw(self, subject: str, action: Action | None = None) -> None:
         for code, button in self._buttons.items():
-            if button.subject == subject and action in (None, button.action):
-                del self._buttons[code]
+            if subject in button.subjects and action in (None, button.action):
+                if others := [each for each in button.subjects if each != subject]:
+                    self._buttons[code] = button.model_copy(update={"subjects": others})
+                else:
+                    self.use_up(code)
 
     def use_up(self, code: str) -> None:
-        del self._buttons[code]
+        del self._buttons[code], self._sent_at[code]
 
     def drop_expired(self) -> None:
         for code in self._buttons:
             if not self.find(code):
-                del self._buttons[code]
+                self.use_up(code)

@@ -17,8 +17,22 @@ class Contacts:
         return [c for c in everyone if node and self._settings.selects(c.rooms, node)] or everyone
 
     def on_duty(self, node: str | None) -> list[Contact]:
+        """If the clock may be wrong, those who seem off duty only come last."""
         contacts, now = self.of_room(node), self._clock.local().time()
-        return [c for c in contacts if not c.hours or is_within(c.hours, now)] or contacts
+        due = [each for each in contacts if not each.hours or is_within(each.hours, now)]
+        if len(due) == len(contacts) or (due and self._clock.is_trusted()):
+            return due
+        return due + [each for each in contacts if each not in due]
+
+    def to_notify(self, node: str | None) -> list[str]:
+        """Name those who hear of a trouble or of a change in protection."""
+        contacts = self.on_duty(node)
+        wanting = [contact for contact in contacts if contact.notices] or contacts[:1]
+        if all(map(self._outbox.is_unreachable, wanting)):
+            wanting = self.of_room(node)
+        if node and all(map(self._outbox.is_unreachable, wanting)):
+            wanting = self.to_ring(node)
+        return [contact.name for contact in wanting]
 
     def to_ring(self, node: str) -> list[Contact]:
         """Return those on duty, in order, and if none can be reached then others too."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from penumbra.contract.messages import Event, Result, Seen, Status
 from penumbra.contract.topics import TESTED
 from penumbra.hub import history
 from penumbra.hub.buttons import Buttons
@@ -10,23 +11,18 @@ from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.database import Database
 from penumbra.hub.diary import SAMPLE_EVERY_S, Diary
 from penumbra.hub.incidents import Action, Answer, Incident, Incidents
+from penumbra.hub.messages import Messages
 from penumbra.hub.node_commands import NodeCommands, Publish
 from penumbra.hub.outbox import Outbox
-from penumbra.hub.payloads import (
-    Availability,
-    Event,
-    Report,
-    Result,
-    SeenMessage,
-    Status,
-    Thumbnail,
-)
+from penumbra.hub.payloads import Availability, Report, Thumbnail
+from penumbra.hub.protection import Protection, ProtectionLog
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Rooms
 from penumbra.hub.routine import TEST, Routine
 from penumbra.hub.settings import HubSettings
 from penumbra.hub.tracking import Tracking
 from penumbra.hub.troubles import Troubles
+from penumbra.hub.words import Words, listed
 
 _STALE_ACKNOWLEDGEMENT_S = 900
 
@@ -44,7 +40,7 @@ class Hub:
         self.clock = clock
         self.database = database
         self._publish = publish
-        self.incidents = incidents = Incidents(database)
+        self.incidents = incidents = Incidents(database, clock)
         self.rooms = rooms = Rooms(settings, database, clock)
         self.outbox = outbox = Outbox(settings, database, clock)
         self.buttons = buttons = Buttons(database, clock)
@@ -53,10 +49,15 @@ class Hub:
         self.broker_problem: str | None = "not connected yet"
         self.problems: dict[str, str] = {}  #: sentences from the parts outside, by their name
         self.dropped: Counter[str] = Counter()  #: nodes' messages, by the reason
-        ringing = Ringing(settings, clock, incidents, rooms, outbox, buttons)
+        self.log = log = ProtectionLog(database, clock)
+        ringing = Ringing(settings, clock, database, incidents, rooms, outbox, buttons)
+        self._ringing = ringing
         self._tracking = Tracking(clock, incidents, rooms, ringing, self.commands)
-        self._troubles = Troubles(settings, clock, database, incidents, rooms, outbox, ringing)
-        self._routine = Routine(settings, clock, database, rooms, outbox, buttons)
+        self._troubles = Troubles(settings, clock, database, incidents, rooms, outbox, ringing, log)
+        self._protection = Protection(settings, clock, database, rooms, outbox, log)
+        self._routine = Routine(settings, clock, database, rooms, outbox)
+        self.messages = Messages(Words(settings, clock), incidents, rooms, buttons, self._troubles)
+        self._unmatched: dict[str, list[str]] = {}
         self._started_at = clock.steady()
         self._due_at: dict[str, float] = {}
         self._to_prune: list[tuple[str]] = []
@@ -73,35 +74,43 @@ class Hub:
         self._finish()
 
     def answer(self, incident: Incident, action: Action, by: str, note: str | None = None) -> None:
-        answer = Answer(action=action, at=self.clock.now(), by=by, note=note)
+        answer = Answer(action=action, at=self.clock.stamp(), by=by, note=note)
         self._tracking.answer(incident, answer)
         self._finish()
 
-    def press(self, contact: str, code: str, age_s: float = 0) -> None:
-        """Take a button's code from a contact's service. One not in force does nothing."""
+    def press(self, contact: str, code: str, age_s: float = 0) -> bool:
+        """Take a button's code from a contact's service, and tell whether it was in force."""
         button = self.buttons.find(code)
         if button is None or button.contact != contact:
-            return
-        self.buttons.use_up(code)
-        incident = self.incidents.open.get(button.subject)
+            return False
         # "On my way", said long ago, is no reason to stop ringing now.
-        is_stale = button.action == "acknowledge" and age_s > _STALE_ACKNOWLEDGEMENT_S
-        if button.subject.startswith(TEST):
-            self._routine.on_test_answered(button)
-            self._publish(button.subject.removeprefix(TEST), TESTED, {"by": contact})
-        elif incident and not is_stale:
-            at = self.clock.now() - age_s
-            self._tracking.answer(incident, Answer(action=button.action, at=at, by=contact))
+        if button.action == "acknowledge" and age_s > _STALE_ACKNOWLEDGEMENT_S:
+            return False
+        self.buttons.use_up(code)
+        for subject in button.subjects:
+            if subject.startswith(TEST):
+                self._routine.on_test_answered(contact, subject.removeprefix(TEST))
+                self._publish(subject.removeprefix(TEST), TESTED, {"by": contact})
+            elif incident := self.incidents.open.get(subject):
+                answer = Answer(action=button.action, at=self.clock.stamp(age_s), by=contact)
+                self._tracking.answer(incident, answer)
         self._finish()
+        return True
 
     def tick(self) -> None:
         """Call a few times a second."""
+        corrections = self.clock.corrections()
+        self.incidents.correct_times(corrections)
+        self.log.correct_times(corrections)
         self._tracking.tick()
         if self._is_due("troubles", 1):
             self._troubles.tick(self.own_troubles())
+            self._protection.tick()
         if self._is_due("diary", SAMPLE_EVERY_S):
             self.diary.sample()
             self._take_up_listed_incidents()
+            self._unmatched = self.settings.unmatched_rooms(room.node for room in self.rooms)
+            self._ringing.forget_readers()
             self._routine.tick()
             for contact in self._routine.mornings_due():
                 self.flush()
@@ -129,6 +138,11 @@ class Hub:
             troubles["database"] = (
                 "The hub's database was damaged. Its history and logins are set aside."
             )
+        for name, rooms in self._unmatched.items():
+            names = listed([f'"{each}"' for each in rooms])
+            troubles[f"rooms of {name}"] = (
+                f"{name} is to be rung for {names}: there is no such room."
+            )
         for route in self.outbox.routes:
             if route.problem:
                 name, service = route.contact.name, route.service
@@ -142,7 +156,7 @@ class Hub:
         if payload == Availability(None) and not self.incidents.open_in(node):
             self.rooms.forget(node)
             return
-        is_hearsay = isinstance(payload, Result | SeenMessage) or payload == Thumbnail(b"")
+        is_hearsay = isinstance(payload, Result | Seen) or payload == Thumbnail(b"")
         room = self.rooms.get(node) if is_hearsay else self.rooms.admit(node)
         if room is None:
             return
@@ -165,7 +179,7 @@ class Hub:
     def _tidy(self) -> None:
         if self._is_due("tidy", 3600):
             self.buttons.drop_expired()
-            self.outbox.drop_stale()
+            self.outbox.drop_stale(self.incidents.open_in)
         if self._is_due("prune", DAY_S / 4):
             self._to_prune = self.database.read(history.NODES)
         if self._to_prune:  # one node at a time, so that no alert waits for it

@@ -1,45 +1,27 @@
 """The hub's SQLite file.
 
-The hub works from memory and writes behind itself, so a full or locked disk stops no alert.
+The hub works from memory and writes behind itself, so a full, locked or read-only disk stops no
+alert, even at the start.
 """
 
 import logging
 import sqlite3
 import time
-from collections.abc import Hashable, Iterator, MutableMapping, Sequence
-from contextlib import suppress
+from collections.abc import Hashable, Iterator, MutableMapping, Sequence, ValuesView
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
 from penumbra.common.errors import InputError
+from penumbra.hub.migrations import VERSION, migrate, version_of
 
 _log = logging.getLogger(__name__)
 
 FILE = "hub.sqlite"
-VERSION = 1
 _MOST_WAITING = 100_000
 _RETRY_S = 2.0
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS incidents (
-    node TEXT, id TEXT, opened_at REAL NOT NULL, closed_at REAL, document TEXT NOT NULL,
-    PRIMARY KEY (node, id));
-CREATE INDEX IF NOT EXISTS incidents_by_time ON incidents (opened_at);
-CREATE TABLE IF NOT EXISTS thumbnails (
-    node TEXT, incident TEXT, png BLOB NOT NULL, PRIMARY KEY (node, incident));
-CREATE TABLE IF NOT EXISTS spans (
-    node TEXT, start INTEGER, length INTEGER NOT NULL, sight TEXT NOT NULL, place TEXT,
-    PRIMARY KEY (node, start)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS accounts (
-    key TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, rooms TEXT NOT NULL,
-    password TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS records (
-    kind TEXT, key TEXT, document TEXT NOT NULL, PRIMARY KEY (kind, key));
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
 _Value = TypeVar("_Value")
 
 
@@ -47,31 +29,51 @@ class DamagedError(InputError):
     """The file is not a database that can be read."""
 
 
-def connect(folder: Path) -> sqlite3.Connection:
+class NewerError(InputError):
+    """The file is a later release's."""
+
+
+def connect(folder: Path, patience_s: float = 10) -> sqlite3.Connection:
     """Open the database in `folder`, making both if need be."""
     path = folder / FILE
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not path.exists():
-        path.touch(0o600)
     connection = None
     try:
-        connection = sqlite3.connect(path, timeout=10)
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > VERSION:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(0o600)
+        connection = sqlite3.connect(path, timeout=patience_s)
+        if version_of(connection) > VERSION:
             connection.close()
-            raise InputError(f"{path} is from a newer Penumbra", "Upgrade, or restore a backup")
+            raise NewerError(f"{path} is from a newer Penumbra", "Upgrade, or restore a backup")
         for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
             connection.execute(f"PRAGMA {pragma}")
-        if version < VERSION:
-            connection.executescript(_SCHEMA)
+        migrate(connection)
         return connection
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, OSError) as error:
         if connection:
             connection.close()
-        kind = InputError if isinstance(error, sqlite3.OperationalError) else DamagedError
-        raise kind(
+        is_damaged = not isinstance(error, sqlite3.OperationalError | OSError)
+        raise (DamagedError if is_damaged else InputError)(
             f"Cannot open {path}: {error}", "Check the disk and the folder's permissions"
-        ) from None
+        ) from error
+
+
+def _copy_in_memory(path: Path) -> sqlite3.Connection:
+    """Return as much of the file as can be read without writing, less its bulky history."""
+    memory = sqlite3.connect(":memory:")
+    # Without locks SQLite needs no shared-memory file, which it could not make.
+    address = f"{path.absolute().as_uri()}?mode=ro&"
+    for way in ("vfs=unix-none", "immutable=1"):
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address + way, uri=True)) as file:
+            file.execute("PRAGMA locking_mode = EXCLUSIVE")
+            if version_of(file) <= VERSION:
+                file.backup(memory)
+                migrate(memory)
+                memory.executescript("DELETE FROM spans; DELETE FROM thumbnails; VACUUM")
+                return memory
+    memory = sqlite3.connect(":memory:")
+    migrate(memory)
+    return memory
 
 
 class Database:
@@ -81,7 +83,14 @@ class Database:
         self.set_aside: Path | None = None  #: a damaged file that was found at the start
         self._waiting: dict[Hashable, tuple[str, Sequence[Any]]] = {}
         self._retry_at = 0.0
-        self.connection = self._open()
+        self._is_in_memory = False
+        try:
+            self.connection = self._open()
+        except NewerError:
+            raise
+        except (InputError, OSError) as error:
+            self._fail(error)
+            self.connection, self._is_in_memory = _copy_in_memory(folder / FILE), True
         self.connection.execute("PRAGMA busy_timeout = 100")
 
     def read(self, sql: str, *values: Any) -> list[Any]:
@@ -98,15 +107,23 @@ class Database:
         if len(self._waiting) > _MOST_WAITING:
             del self._waiting[next(iter(self._waiting))]
 
+    def unwritten(self, key: Hashable) -> Sequence[Any]:
+        """Return the values of a statement that is still queued."""
+        return self._waiting[key][1] if key in self._waiting else ()
+
     def commit(self) -> None:
         """Write all that is queued or, failing that, none of it and keep it."""
-        if not self._waiting or time.monotonic() < self._retry_at:
+        if not (self._waiting or self._is_in_memory) or time.monotonic() < self._retry_at:
             return
         try:
+            if self._is_in_memory:
+                file = connect(self.folder, patience_s=0.1)
+                self.connection.close()
+                self.connection, self._is_in_memory = file, False
             with self.connection:
                 for statement in self._waiting.values():
                     self.connection.execute(*statement)
-        except sqlite3.Error as error:
+        except (sqlite3.Error, InputError) as error:
             self._fail(error)
             self._retry_at = time.monotonic() + _RETRY_S
         else:
@@ -118,22 +135,24 @@ class Database:
         self.commit()
         self.connection.close()
 
-    def _fail(self, error: sqlite3.Error) -> None:
+    def _fail(self, error: BaseException) -> None:
+        error = error.__cause__ or error
         if not self.problem:
             _log.error("Cannot use %s: %s. Alerts still go out", self.folder / FILE, error)
-        self.problem = str(error)
+        self.problem = (error.strerror if isinstance(error, OSError) else None) or str(error)
 
     def _open(self) -> sqlite3.Connection:
         with suppress(DamagedError):
-            connection = connect(self.folder)
+            connection = connect(self.folder, patience_s=2)
             with suppress(sqlite3.DatabaseError):
                 if connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
                     return connection
             connection.close()
-        self.set_aside = self.folder / f"{FILE}.damaged-{int(time.time())}"
+        aside = self.folder / f"{FILE}.damaged-{int(time.time())}"
         for suffix in ("", "-wal", "-shm"):
             with suppress(FileNotFoundError):
-                (self.folder / f"{FILE}{suffix}").rename(f"{self.set_aside}{suffix}")
+                (self.folder / f"{FILE}{suffix}").rename(f"{aside}{suffix}")
+        self.set_aside = aside
         _log.error(
             "The database is damaged, and is kept as %s. Starting without history or logins",
             self.set_aside,
@@ -169,6 +188,9 @@ class Records(MutableMapping[str, _Value]):
         del self._values[key]
         sql = "DELETE FROM records WHERE kind = ? AND key = ?"
         self._database.write((self._kind, key), sql, self._kind, key)
+
+    def values(self) -> ValuesView[_Value]:
+        return self._values.values()
 
     def __iter__(self) -> Iterator[str]:
         return iter(list(self._values))  # a copy, so that a loop may delete

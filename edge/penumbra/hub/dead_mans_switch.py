@@ -3,78 +3,132 @@
 import asyncio
 import math
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
+import aiohttp
+
+from penumbra.common.backoff import Backoff
 from penumbra.common.errors import InputError
 from penumbra.hub.addresses import NtfyTopic
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.core import Hub
 from penumbra.hub.database import Records
-from penumbra.hub.outbox import Urgency
-from penumbra.hub.services.base import SendError, request
-from penumbra.hub.services.ntfy import Ntfy
-from penumbra.hub.settings import DeadMansSwitch
+from penumbra.hub.outbox import Need, Urgency
+from penumbra.hub.services.base import Retry, SendError, request
+from penumbra.hub.services.ntfy import NtfyServer
 
 _RENEWALS = 3  # within `after_s`, so that two may fail
-_RETRY_S = 60
+_FIRING_S = 12  # ntfy looks for messages that are due every 10 s
+_AFTER_MESSAGE_S = 3  # for a burst of messages to end
 
 
-class Switch:
-    def __init__(self, hub: Hub, ntfy: Ntfy, settings: DeadMansSwitch, hub_id: str) -> None:
-        self._hub = hub
-        self._ntfy = ntfy
-        self._settings = settings
-        self._hub_id = hub_id
-        self._topic = settings.ntfy and NtfyTopic.parse(settings.ntfy, settings.ntfy_token_file)
-        self._marks = Records(hub.database, "dead man's switch", float)
-        if self._topic:
-            per_day, limit = _RENEWALS * DAY_S / settings.after_s, ntfy.daily_limit(self._topic)
-            if per_day > limit / 2:
-                raise InputError(
-                    f"The dead man's switch would use {per_day:.0f} of ntfy's {limit} daily posts",
-                    f"Set its after_s to at least {math.ceil(2 * _RENEWALS * DAY_S / limit)}",
-                )
-            ntfy.book(self._topic, per_day)
+async def _keep_up(
+    hub: Hub, name: str, signal: Callable[[], Awaitable[None]], rest: Callable[[], Awaitable[None]]
+) -> None:
+    part, backoff = f"dead man's switch ({name})", Backoff(2, 60)
+    while True:
+        try:
+            await signal()
+        except SendError as error:
+            hub.problems[part] = f"The {part} cannot be renewed: {error}."
+            await asyncio.sleep(max(error.retry.at_least_s, backoff.next_s()))
+        else:
+            hub.problems.pop(part, None)
+            backoff.reset()
+            await rest()
 
-    async def run(self) -> None:
-        ways = {"ntfy": self._topic and self._renew, "url": self._settings.url and self._call}
-        await asyncio.gather(*(self._keep_up(name, way) for name, way in ways.items() if way))
 
-    async def _keep_up(self, name: str, signal: Callable[[], Awaitable[None]]) -> None:
-        part, every_s = f"dead man's switch ({name})", self._settings.after_s / _RENEWALS
-        while True:
-            try:
-                await signal()
-                self._hub.problems.pop(part, None)
-                await asyncio.sleep(every_s)
-            except SendError as error:
-                self._hub.problems[part] = f"The {part} cannot be renewed: {error}."
-                await asyncio.sleep(max(error.wait_s, min(_RETRY_S, every_s)))
-
-    async def _call(self) -> None:
-        async with request(self._ntfy.session, "GET", self._settings.url or ""):
+async def call_heartbeat(
+    hub: Hub, session: aiohttp.ClientSession, url: str, after_s: float
+) -> None:
+    async def call() -> None:
+        async with request(session, "GET", url):
             pass
 
+    await _keep_up(hub, "url", call, lambda: asyncio.sleep(after_s / _RENEWALS))
+
+
+class NtfySwitch:
+    """Keeps replacing a delayed message that says that the hub is offline."""
+
+    def __init__(self, server: NtfyServer, topic: NtfyTopic, after_s: float, hub_id: str) -> None:
+        self._hub = server.hub
+        self._server = server
+        self._topic = topic
+        self._after_s = after_s
+        self._hub_id = hub_id
+        self._marks = Records(self._hub.database, "dead man's switch", float)
+        self._followed_at = math.inf  # when a message last went to the same topic
+        per_day, limit = _RENEWALS * DAY_S / after_s, server.daily.limit
+        if per_day > limit / 2:
+            raise InputError(
+                f"The dead man's switch would use {per_day:.0f} of ntfy's {limit} daily posts",
+                f"Set its after_s to at least {math.ceil(2 * _RENEWALS * DAY_S / limit)}",
+            )
+        server.daily.booked_per_day = per_day
+        server.on_sent.append(self._on_sent)
+
+    async def run(self) -> None:
+        await _keep_up(self._hub, "ntfy", self._renew, self._rest)
+
+    def _on_sent(self, topic: NtfyTopic) -> None:
+        if topic.url == self._topic.url:
+            self._followed_at = self._hub.clock.steady()
+
+    async def _rest(self) -> None:
+        """A phone that was offline asks only for what was posted after its last message."""
+        steady = self._hub.clock.steady
+        due_at = steady() + self._after_s / _RENEWALS
+        while steady() < due_at and not (
+            steady() - self._followed_at >= _AFTER_MESSAGE_S and self._server.has_room(Need.QUIET)
+        ):
+            await asyncio.sleep(0.25)
+
     async def _renew(self) -> None:
-        """Replace the waiting message with one that is due later."""
-        assert self._topic
-        clock, after_s = self._hub.clock, self._settings.after_s
+        server, marks, clock = self._server, self._marks, self._hub.clock
         whose = f"{self._hub.settings.person}'s hub" if self._hub.settings.person else "The hub"
+        if not server.login_of(self._topic).wait_s():  # a resting login is reported, not waited for
+            await server.wait_for_turn(self._topic, Need.RING)
+        if await self._has_fired():
+            news = f"{whose} is back online.{self._hub.messages.open_elsewhere()}"
+            title = "Working again" if news.endswith("online.") else "The hub is back"
+            await server.publish(self._topic, news.encode(), {"title": title})
+            # Android makes no sound for a message whose id it has shown before.
+            marks["outages"] = marks.get("outages", 0) + 1
+            del marks["due at"]
         # Read days later, a bare hour would mislead.
-        when = f"{clock.local():%H:%M on %a}"
-        warning = {
+        heard = f"was last heard at {clock.local():%H:%M on %a}"
+        text = (
+            f"{whose} {heard if clock.is_trusted() else 'has gone silent'}. The home may have lost "
+            "its power or its line, and a fall would not be reported."
+        )
+        outages = int(marks.get("outages", 0))
+        fields = {
             "title": f"{whose} is offline",
-            "message": f"{whose} was last heard at {when}. The home may have lost its power or "
-            "its line, and a fall would not be reported.",
             "priority": int(Urgency.HIGH),
-            "delay": f"{after_s:.0f}s",
-            "sequence_id": self._hub_id,
+            "delay": f"{self._after_s:.0f}s",
+            "sequence-id": f"{self._hub_id}-{outages}" if outages else self._hub_id,
         }
-        reply = await self._ntfy.publish(self._topic, warning)
+        self._followed_at = math.inf
+        reply = await server.publish(self._topic, text.encode(), fields)
         if reply.sequence_id is None:  # each renewal would reach the phone
-            raise SendError("this ntfy server is too old to replace messages", wait_s=float("inf"))
-        # Both times are the server's: when this one is due, and when the one before was.
-        has_fired = reply.time - after_s > self._marks.get("due at", reply.time)
-        if has_fired:
-            news = {"title": "Working again", "message": f"{whose} is back online."}
-            await self._ntfy.publish(self._topic, news)
-        self._marks["due at"] = reply.time
+            never = Retry(at_least_s=math.inf)
+            raise SendError("this ntfy server is too old to replace messages", never)
+        marks["due at"] = reply.time
+        self._hub.database.commit()
+
+    async def _has_fired(self) -> bool:
+        """Go by the server's clock alone."""
+        server, due_at = self._server, self._marks.get("due at")
+        if due_at is None:
+            return False
+        if server.time() is None:
+            with suppress(SendError):  # the login may only write; the renewal reports the rest
+                url, query = f"{self._topic.url}/json", {"poll": "1", "since": "1s"}
+                async with server.turn, server.open(self._topic, "GET", url, params=query):
+                    pass
+        now = server.time()
+        if now is None or now < due_at - 2:
+            return False
+        await asyncio.sleep(max(0, due_at + _FIRING_S - now))
+        return True

@@ -1,85 +1,138 @@
-"""Empties one route's queue. Each route has its own task, so a broken one holds up no other."""
+"""Sends what is pending for the routes of one server: one message at a time, the most needed first.
+
+Each server has its own task, so a broken one holds up no other.
+"""
 
 import asyncio
 import logging
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 
 from penumbra.hub.core import Hub
-from penumbra.hub.outbox import Notification, Route, Urgency
+from penumbra.hub.messages import TooEarlyError
+from penumbra.hub.outbox import Need, Notification, Pending, Route, Urgency
 from penumbra.hub.services.base import SendError, Service
 
 _log = logging.getLogger(__name__)
 
-_LONGEST_WAIT_S = 15.0
+_LOOK_EVERY_S = 0.25  # while something waits for a rest or a limit
+_HOLD_S = 5
+
+
+@dataclass
+class Attempt:
+    route: Route
+    pending: Pending
+    message: Notification
+    meanwhile: Pending | None = None  #: queued on the same subject while this one was under way
 
 
 class Delivery:
-    def __init__(self, hub: Hub, route: Route, service: Service) -> None:
+    def __init__(self, hub: Hub, service: Service) -> None:
         self._hub = hub
-        self._route = route
         self._service = service
         self._work = asyncio.Event()
-        self._new_alert = asyncio.Event()
-        self._turn = 0
-        self._served: dict[str | None, int] = {}  # each room's last turn
-        self._failed: dict[str, int] = {}  # each subject's
-        route.wake = self._wake
+        self._attempt: Attempt | None = None
+        self._tries: dict[tuple[Route, str], int] = {}
+        self._held_until: dict[tuple[Route, str], float] = {}
+        for route in service.routes:
+            route.on_queued = partial(self._on_queued, route)
 
     async def run(self) -> None:
-        route, wait_s = self._route, 0.25
         while True:
-            if not route.waiting:
-                self._work.clear()
-                await self._work.wait()
-                continue
-            notification = min(route.waiting.values(), key=self._rank)
-            self._new_alert.clear()
-            self._served[notification.node] = self._turn = self._turn + 1
-            if (error := await self._try(notification)) is None:
-                wait_s = 0.25
-                self._failed.pop(notification.subject, None)
-                if route.waiting.get(notification.subject) is notification:
-                    del route.waiting[notification.subject]
-                self._hub.database.commit()
+            self._work.clear()
+            if attempt := self.begin():
+                self.finish(attempt, await self._try(attempt))
                 await asyncio.sleep(0)
                 continue
-            self._failed[notification.subject] = self._turn
-            wait_s = min(2 * wait_s, _LONGEST_WAIT_S)
+            is_waiting = any(route.waiting for route in self._service.routes)
             with suppress(asyncio.TimeoutError):
-                await asyncio.wait_for(self._new_alert.wait(), max(wait_s, error.wait_s))
+                await asyncio.wait_for(self._work.wait(), _LOOK_EVERY_S if is_waiting else None)
 
-    def _wake(self, notification: Notification) -> None:
-        self._failed.pop(notification.subject, None)
-        self._work.set()
-        if notification.urgency == Urgency.RING and not notification.is_repeat:
-            self._new_alert.set()
+    def begin(self) -> Attempt | None:
+        """Choose and word the next message, if any may go now."""
+        while choice := self._choose():
+            route, pending = choice
+            try:
+                message = self._hub.messages.compose(route.contact.name, pending)
+            except TooEarlyError:
+                self._held_until[route, pending.subject] = self._hub.clock.steady() + _HOLD_S
+                continue
+            if message:
+                self._hub.database.commit()  # its buttons must outlast a kill
+                self._attempt = Attempt(route, pending, message)
+                return self._attempt
+            self._drop(route, pending.subject)
+        return None
 
-    def _rank(self, notification: Notification) -> tuple[float, ...]:
-        """Put the loudest first, and let rooms take turns, and what failed wait behind its like."""
-        failed, served = self._failed.get(notification.subject, 0), self._served
-        loudness = notification.urgency - 0.5 * notification.is_repeat
-        return -loudness, failed, served.get(notification.node, 0), notification.made_at
+    def finish(self, attempt: Attempt, error: SendError | None) -> None:
+        route, subject, self._attempt = attempt.route, attempt.pending.subject, None
+        if error is None:
+            route.rest.clear()
+            route.sent += 1
+        if error is None or self._gives_up(attempt, error):
+            if attempt.meanwhile:
+                route.waiting[subject] = attempt.meanwhile
+                route.queued_at[subject] = self._hub.clock.steady()
+            else:
+                self._drop(route, subject)
+        self._hub.database.commit()
 
-    async def _try(self, notification: Notification) -> SendError | None:
-        """Return the error, if it is to be tried again."""
-        route, key = self._route, notification.picture_of
-        picture = self._hub.incidents.thumbnail(*key.split("/", 1)) if key else None
-        if key and not picture:
-            return None
-        try:
-            await self._service.send(notification, picture)
-        except SendError as refusal:
-            error = refusal
-        except Exception:  # one service's bug must not end the others' work
-            _log.exception("Sending to %s by %s failed", route.contact.name, route.service)
-            error = SendError("an error in the hub", wait_s=_LONGEST_WAIT_S)
-        else:
-            route.problem, route.sent = None, route.sent + 1
-            return None
+    def _gives_up(self, attempt: Attempt, error: SendError) -> bool:
+        route, key = attempt.route, (attempt.route, attempt.pending.subject)
         route.failures += 1
-        if str(error) != route.problem:
+        if attempt.message.picture:
+            return True  # many servers take no attachments, and that is no broken contact
+        if str(error) != route.rest.problem:
             _log.warning("Cannot reach %s by %s: %s", route.contact.name, route.service, error)
-        if picture and not route.problem:
-            return None  # many servers take no attachments, and that is no broken contact
-        route.problem = str(error)
-        return None if picture else error
+        retry = error.retry
+        route.rest.fail(str(error), retry.first_s, retry.longest_s, retry.at_least_s)
+        self._tries[key] = self._tries.get(key, 0) + 1
+        is_alert = attempt.pending.kind == "room" and attempt.message.urgency == Urgency.RING
+        return self._tries[key] >= retry.most_tries and not is_alert
+
+    def _choose(self) -> tuple[Route, Pending] | None:
+        now, ready = self._hub.clock.steady(), []
+        for route in self._service.routes:
+            if route.waiting and not route.wait_s():
+                allowed = {need for need in Need if self._service.allows(route, need)}
+                ready += [
+                    (route, pending)
+                    for pending in route.waiting.values()
+                    if pending.need in allowed
+                    and self._held_until.get((route, pending.subject), now) <= now
+                ]
+        return min(ready, key=lambda choice: self._rank(*choice), default=None)
+
+    def _rank(self, route: Route, pending: Pending) -> tuple[float, ...]:
+        """What has failed waits behind its like, in case it alone is the cause."""
+        tries = self._tries.get((route, pending.subject), 0)
+        return route.rest.failures > 0, pending.need, tries, route.queued_at[pending.subject]
+
+    def _on_queued(self, route: Route, pending: Pending) -> None:
+        key, attempt = (route, pending.subject), self._attempt
+        if attempt and (attempt.route, attempt.pending.subject) == key:
+            attempt.meanwhile = pending.after(attempt.meanwhile)
+        self._held_until.pop(key, None)
+        if pending.kind == "room" and pending.need in (Need.NEWS, Need.QUIET):
+            self._tries.pop(key, None)
+        if pending.need <= Need.RING or (pending.kind == "room" and pending.need == Need.NEWS):
+            for rest in (route.rest, *route.shared_rests):
+                rest.shorten()
+        self._work.set()
+
+    def _drop(self, route: Route, subject: str) -> None:
+        route.drop(subject)
+        self._tries.pop((route, subject), None)
+        self._held_until.pop((route, subject), None)
+
+    async def _try(self, attempt: Attempt) -> SendError | None:
+        try:
+            await self._service.send(attempt.route, attempt.message)
+        except SendError as error:
+            return error
+        except Exception:  # one service's bug must not end the others' work
+            _log.exception("Sending by %s failed", attempt.route.service)
+            return SendError("an error in the hub")
+        return None

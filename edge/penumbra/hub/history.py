@@ -22,7 +22,8 @@ WITH RECURSIVE names(node) AS (
     UNION ALL SELECT (SELECT min(node) FROM spans WHERE node > names.node)
     FROM names WHERE node > '')
 SELECT node FROM names WHERE node > ''
-UNION SELECT node FROM incidents UNION SELECT key FROM records WHERE kind = 'nodes'
+UNION SELECT node FROM incidents UNION SELECT node FROM protection
+UNION SELECT key FROM records WHERE kind = 'nodes'
 """
 _COLUMNS = (
     *("opened", "person", "room", "node", "incident", "kind", "confirmed", "reason", "zone"),
@@ -157,6 +158,7 @@ def expiry(node: str, now: float, keep_days: int) -> list[tuple[str, tuple[str, 
         f"DELETE FROM thumbnails WHERE node = ?1 AND incident IN (SELECT id {old})",
         f"DELETE {old}",
         "DELETE FROM spans WHERE node = ?1 AND start < ?2",
+        "DELETE FROM protection WHERE node = ?1 AND at < ?2",
     ]
     return [(sql, (node, now - keep_days * DAY_S)) for sql in statements]
 

@@ -1,11 +1,13 @@
 """An incident as the hub remembers it, and the store of them."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
 from pydantic import BaseModel
 
+from penumbra.contract.situations import Wording, situation_of, wording_of
+from penumbra.hub.clock import Clock
 from penumbra.hub.database import Database
 
 _log = logging.getLogger(__name__)
@@ -27,7 +29,7 @@ class Answer(BaseModel):
 
 class Rung(BaseModel):
     times: int = 0
-    last_at: float = 0.0
+    last_at: float = 0.0  #: on the clock's timer
 
 
 class Sighting(BaseModel):
@@ -48,12 +50,16 @@ class Incident(BaseModel):
     kind: str
     opened_at: float
     time_known: bool = True  #: if not, it began at `opened_at` or earlier
+    doubtful: list[float] = []  #: those of its times that an untrusted clock gave
+    situation: str | None = None  #: as the node names it, if it does
+    title: str | None = None
     reason: str | None = None
+    not_back_to: str | None = None
     zone: str | None = None
     evidence: str | None = None
     confirmed: bool = False
     alerted_at: float | None = None  #: when it became something to ring about
-    acknowledged: Answer | None = None  #: the acknowledgement that is in force
+    acknowledged: Answer | None = None  #: the one in force; its `at` is on the clock's timer
     node_acknowledged: bool = False  #: whether the node has it too
     answers: list[Answer] = []
     all_right_at: float | None = None  #: when the resident last pressed "I am all right"
@@ -63,12 +69,28 @@ class Incident(BaseModel):
     has_thumbnail: bool = False
     events: list[str] = []  #: their ids, to drop repeats and to recognise its thumbnail
     rung: dict[str, Rung] = {}  #: by contact
-    escalated_at: float = 0.0
+    rung_rank: int | None = None  #: of the worst situation for which it has rung
+    was_mentioned: bool = False  #: in a message, before anybody was rung about it
+    escalated_at: float = 0.0  #: on the clock's timer
     warned: list[str] = []  #: the room's troubles that a ring has told of
 
     @property
     def key(self) -> str:
         return f"{self.node}/{self.id}"
+
+    @property
+    def present_situation(self) -> str | None:
+        return self.situation or situation_of(
+            self.kind, self.reason, self.evidence, self.not_back_to
+        )
+
+    @property
+    def wording(self) -> Wording:
+        return wording_of(self.present_situation)
+
+    @property
+    def rank(self) -> int:
+        return self.wording.rank
 
     @property
     def is_ringing(self) -> bool:
@@ -85,6 +107,11 @@ class Incident(BaseModel):
         if self.alerted_at is None or not self.answers:
             return None
         return max(0.0, self.answers[0].at - self.alerted_at)
+
+    def times(self) -> Iterator[tuple[BaseModel, str]]:
+        """Yield where each time of day is kept: the holder, and the field's name."""
+        yield from ((self, f) for f in ("opened_at", "alerted_at", "all_right_at", "closed_at"))
+        yield from ((each, "at") for each in (*self.answers, self.someone_seen) if each)
 
     def add_answer(self, answer: Answer) -> None:
         self.answers = [*self.answers[: _MOST_ANSWERS - 1], answer]
@@ -104,10 +131,16 @@ def parse_incidents(rows: Iterable[tuple[str]]) -> Iterator[Incident]:
 
 
 class Incidents:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
+        self._clock = clock
         rows = database.read("SELECT document FROM incidents WHERE closed_at IS NULL")
         self.open = {incident.key: incident for incident in parse_incidents(rows)}
+        self._by_node: dict[str, dict[str, Incident]] = {}
+        for incident in self.open.values():
+            self._by_node.setdefault(incident.node, {})[incident.id] = incident
+            if incident.rung and incident.rung_rank is None:  # version 1 did not store it
+                incident.rung_rank = incident.rank
         self.changes = 0  #: counts up, for whoever waits for news
         self._recent: dict[str, Incident] = {}  # closed, and perhaps not on the disk
 
@@ -119,14 +152,34 @@ class Incidents:
         return next(parse_incidents(self._database.read(query, node, incident_id)), None)
 
     def open_in(self, node: str) -> list[Incident]:
-        return [incident for incident in self.open.values() if incident.node == node]
+        return list(self._by_node.get(node, {}).values())
+
+    def alerts_in(self, node: str) -> list[Incident]:
+        """Return those that are open and more than a suspicion."""
+        return [each for each in self.open_in(node) if each.alerted_at is not None]
+
+    def correct_times(self, corrections: Mapping[float, float]) -> None:
+        for incident in [*self.open.values(), *self._recent.values()] if corrections else ():
+            if any(stamp in corrections for stamp in incident.doubtful):
+                for holder, name in incident.times():
+                    if (stamp := getattr(holder, name)) in incident.doubtful:
+                        setattr(holder, name, corrections.get(stamp, stamp))
+                incident.doubtful = [each for each in incident.doubtful if each not in corrections]
+                self.save(incident)
 
     def save(self, incident: Incident) -> None:
         self.changes += 1
+        stamps = {getattr(holder, name) for holder, name in incident.times()} - {None}
+        incident.doubtful = sorted(
+            at for at in stamps if at in incident.doubtful or self._clock.is_doubtful(at)
+        )
+        in_room = self._by_node.setdefault(incident.node, {})
         if incident.closed_at is None:
-            self.open[incident.key] = incident
+            self.open[incident.key] = in_room[incident.id] = incident
+            self._recent.pop(incident.key, None)
         else:
             self.open.pop(incident.key, None)
+            in_room.pop(incident.id, None)
             self._recent[incident.key] = incident
             if len(self._recent) > _MOST_RECENT:
                 del self._recent[next(iter(self._recent))]
@@ -144,5 +197,7 @@ class Incidents:
         self.save(incident)
 
     def thumbnail(self, node: str, incident_id: str) -> bytes | None:
+        if unwritten := self._database.unwritten(("thumbnail", f"{node}/{incident_id}")):
+            return bytes(unwritten[-1])
         query = "SELECT png FROM thumbnails WHERE node = ? AND incident = ?"
         return next((png for (png,) in self._database.read(query, node, incident_id)), None)

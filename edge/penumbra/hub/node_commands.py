@@ -6,11 +6,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from penumbra.contract.errors import ErrorCode
 from penumbra.contract.events import new_id
+from penumbra.contract.messages import Result
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.database import Database, Records
 from penumbra.hub.incidents import Answer, Incident
-from penumbra.hub.payloads import Result
 from penumbra.hub.rooms import Rooms
 
 _log = logging.getLogger(__name__)
@@ -20,16 +21,10 @@ _RESEND_S = 3.0
 _LIFE_S = 30 * DAY_S
 
 
-def _refuses_signature(error: str | None) -> bool:
-    """Tell whether a node is too old for a command's `by` and `note`, or dislikes their values."""
-    return error is not None and ("unknown key" in error or error.startswith(("by:", "note:")))
-
-
 class Command(BaseModel):
     node: str
     incident: str
     answer: Answer
-    signed: bool = True
 
     def request(self, request_id: str) -> dict[str, Any]:
         fields = {
@@ -37,7 +32,7 @@ class Command(BaseModel):
             "incident": self.incident,
             "request_id": request_id,
         }
-        signature = {"by": self.answer.by, "note": self.answer.note} if self.signed else {}
+        signature = {"by": self.answer.by, "note": self.answer.note}
         return fields | {key: text for key, text in signature.items() if text}
 
 
@@ -47,6 +42,7 @@ class NodeCommands:
         self._rooms = rooms
         self._publish = publish
         self._waiting = Records(database, "commands", Command)  # by request id
+        self._made_at = dict.fromkeys(self._waiting, clock.steady())
         self._sent_at: dict[str, float] = {}
 
     def __len__(self) -> int:
@@ -55,7 +51,8 @@ class NodeCommands:
     def add(self, incident: Incident, answer: Answer) -> None:
         self.withdraw(incident)
         command = Command(node=incident.node, incident=incident.id, answer=answer)
-        self._waiting[new_id("hub")] = command
+        request_id = new_id("hub")
+        self._waiting[request_id], self._made_at[request_id] = command, self._clock.steady()
 
     def is_waiting(self, incident: Incident) -> bool:
         return bool(self._requests_on(incident))
@@ -67,7 +64,7 @@ class NodeCommands:
     def send_due(self) -> None:
         now = self._clock.steady()
         for request_id, command in self._waiting.items():
-            if self._clock.now() - command.answer.at > _LIFE_S:
+            if now - self._made_at[request_id] > _LIFE_S:
                 self._drop(request_id)
                 continue
             room = self._rooms.get(command.node)
@@ -81,12 +78,9 @@ class NodeCommands:
         """Take a node's reply, and return the command if that is the end of it."""
         request_id = str(result.request_id)
         command = self._waiting.get(request_id)
-        if not command or command.node != node or "too frequent" in (result.error or ""):
+        if not command or command.node != node or result.code == ErrorCode.TOO_FREQUENT:
             return None
         self._drop(request_id)
-        if command.signed and _refuses_signature(result.error):
-            self._waiting[new_id("hub")] = command.model_copy(update={"signed": False})
-            return None
         if not result.ok:
             _log.info("%s refused %s: %s", node, command.answer.action, result.error)
         return command
@@ -99,5 +93,5 @@ class NodeCommands:
         ]
 
     def _drop(self, request_id: str) -> None:
-        del self._waiting[request_id]
+        del self._waiting[request_id], self._made_at[request_id]
         self._sent_at.pop(request_id, None)

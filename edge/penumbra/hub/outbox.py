@@ -1,17 +1,25 @@
-"""Notifications that wait to be sent, in a queue for each of a contact's services."""
+"""What each contact has yet to be told, by each of their services.
 
+The outbox holds subjects. Their words are chosen in `messages`, at the moment of sending.
+"""
+
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Literal
 
 from pydantic import BaseModel
 
+from penumbra.common.backoff import doubled
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.database import Database, Records
 from penumbra.hub.incidents import Action
 from penumbra.hub.settings import Contact, HubSettings
 
-_MOST_WAITING = 2000  # for one route
+_MOST_WAITING, _MOST_WITH_QUIET = 2000, 100  # for one route
+_MOST_LINES = 20
+_TEST_LIFE_S = 3600
 
 
 class Urgency(IntEnum):
@@ -23,36 +31,125 @@ class Urgency(IntEnum):
     RING = 5
 
 
-class Notification(BaseModel):
-    subject: str  #: it replaces an unsent one on the same subject
+class Need(IntEnum):
+    """Who goes first at a server, and who may use the last of its limits."""
+
+    FIRST_RING = 0  #: nobody has been rung about it yet
+    RING = 1
+    REPEAT = 2
+    NEWS = 3
+    QUIET = 4
+    CHECK = 5  #: the hub's own
+
+
+class Pending(BaseModel):
+    subject: str  #: two on the same subject become one
+    urgency: Urgency
+    kind: Literal["room", "picture", "trouble", "test", "changes", "text"] = "text"
+    node: str | None = None
+    about: list[str] = []  #: ended incidents, a picture's incident, troubles or changed rooms
+    title: str = ""  #: only `text` has one already
+    text: str = ""  #: `text`, and `changes` with a line for each
+    is_first: bool = False
+    is_repeat: bool = False
+    despite_answer: bool = False  #: it rings although somebody is on the way
+
+    @property
+    def need(self) -> Need:
+        if self.urgency < Urgency.RING:
+            return Need.QUIET if self.urgency == Urgency.QUIET else Need.NEWS
+        return Need.FIRST_RING if self.is_first else Need.REPEAT if self.is_repeat else Need.RING
+
+    def after(self, earlier: "Pending | None") -> "Pending":
+        """Join it with an unsent one, so that neither is lost or quietened."""
+        if earlier is None:
+            return self
+        lines = [*earlier.text.splitlines(), *self.text.splitlines()][-_MOST_LINES:]
+        rings = [each for each in (earlier, self) if each.urgency == Urgency.RING]
+        changes = {
+            "urgency": max(earlier.urgency, self.urgency),
+            "about": list(dict.fromkeys([*earlier.about, *self.about]))[-_MOST_WAITING:],
+            "text": "\n".join(lines) if self.kind == "changes" else self.text,
+            "is_first": earlier.is_first or self.is_first,
+            "is_repeat": bool(rings) and all(each.is_repeat for each in rings),
+            "despite_answer": earlier.despite_answer or self.despite_answer,
+        }
+        return self.model_copy(update=changes)
+
+
+@dataclass(frozen=True)
+class Notification:
+    subject: str
     title: str
     text: str
     urgency: Urgency
     node: str | None = None
-    buttons: dict[Action, str] = {}  #: their codes
+    buttons: dict[Action, str] = field(default_factory=dict)  #: their codes
     is_repeat: bool = False
-    picture_of: str | None = None  #: an incident's key
-    made_at: float = 0.0
+    follows_press: bool = False  #: its reader is the one who is on the way
+    picture: bytes | None = None
 
 
-@dataclass
+class Rest:
+    """Why a server, a login or a route last failed, and how long it is left alone."""
+
+    def __init__(self, steady: Callable[[], float]) -> None:
+        self.problem: str | None = None
+        self.failures = 0
+        self._steady = steady
+        self._until = self._not_before = -math.inf
+
+    def wait_s(self) -> float:
+        return max(0, self._until - self._steady())
+
+    def fail(self, problem: str, first_s: float, longest_s: float, at_least_s: float = 0) -> None:
+        self.problem, self.failures = problem, self.failures + 1
+        self._not_before = self._steady() + at_least_s
+        wait_s = max(at_least_s, doubled(first_s, self.failures, longest_s))
+        self._until = self._steady() + wait_s
+
+    def shorten(self) -> None:
+        """Allow one try, as soon as the service's own rules do."""
+        self._until = self._not_before
+
+    def clear(self) -> None:
+        self.problem, self.failures = None, 0
+        self._until = self._not_before = -math.inf
+
+
+@dataclass(eq=False)
 class Route:
     """One way to reach one contact."""
 
     contact: Contact
     service: str
-    waiting: Records[Notification]
-    address: str = field(default="", repr=False)  #: for Apprise
-    problem: str | None = None  #: why the last try failed
+    address: str = field(repr=False)
+    waiting: Records[Pending]
+    rest: Rest
+    shared_rests: list[Rest] = field(default_factory=list)  #: its login's and its server's
+    queued_at: dict[str, float] = field(default_factory=dict)  #: steady, by subject
     sent: int = 0
     failures: int = 0
-    wake: Callable[[Notification], None] = lambda _: None
+    on_queued: Callable[[Pending], None] = lambda _: None
+
+    @property
+    def problem(self) -> str | None:
+        return next(
+            (each.problem for each in (*self.shared_rests, self.rest) if each.problem), None
+        )
+
+    def wait_s(self) -> float:
+        return max(each.wait_s() for each in (self.rest, *self.shared_rests))
+
+    def drop(self, subject: str) -> None:
+        self.waiting.pop(subject, None)
+        self.queued_at.pop(subject, None)
 
 
 class Outbox:
     def __init__(self, settings: HubSettings, database: Database, clock: Clock) -> None:
         self._clock = clock
-        self.routes: list[Route] = []
+        self._routes: dict[str, list[Route]] = {}
         for contact in settings.contacts:
             addresses = {
                 "ntfy": contact.ntfy,
@@ -61,31 +158,34 @@ class Outbox:
             }
             for service, address in addresses.items():
                 if address:
-                    waiting = Records(database, f"outbox/{service}/{contact.name}", Notification)
-                    self.routes.append(Route(contact, service, waiting, address))
+                    waiting = Records(database, f"outbox/{service}/{contact.name}", Pending)
+                    route = Route(contact, service, address, waiting, Rest(clock.steady))
+                    route.queued_at = dict.fromkeys(waiting, clock.steady())
+                    self._routes.setdefault(contact.name, []).append(route)
+        self.routes = [route for routes in self._routes.values() for route in routes]
 
-    def routes_of(self, contact: Contact) -> list[Route]:
-        return [route for route in self.routes if route.contact.name == contact.name]
+    def routes_of(self, name: str) -> list[Route]:
+        return self._routes.get(name, [])
 
     def is_unreachable(self, contact: Contact) -> bool:
-        return all(route.problem for route in self.routes_of(contact))
+        return all(route.problem for route in self.routes_of(contact.name))
 
-    def send(self, contact: Contact, notification: Notification) -> None:
-        for route in self.routes_of(contact):
-            queued = notification.model_copy(update={"made_at": self._clock.now()})
-            unsent = route.waiting.get(notification.subject)
-            if unsent and unsent.urgency >= Urgency.HIGH and not unsent.is_repeat:
-                # This is now the first that the contact hears of it.
-                queued.urgency, queued.is_repeat = max(queued.urgency, Urgency.HIGH), False
-            route.waiting[notification.subject] = queued
-            if len(route.waiting) > _MOST_WAITING:
-                del route.waiting[min(route.waiting.values(), key=lambda n: n.urgency).subject]
-            route.wake(queued)
+    def send(self, name: str, pending: Pending) -> None:
+        for route in self.routes_of(name):
+            route.waiting[pending.subject] = pending.after(route.waiting.get(pending.subject))
+            route.queued_at[pending.subject] = self._clock.steady()
+            if len(route.waiting) > _MOST_WITH_QUIET:
+                least = min(route.waiting.values(), key=lambda each: each.urgency)
+                if least.urgency == Urgency.QUIET or len(route.waiting) > _MOST_WAITING:
+                    route.drop(least.subject)
+            route.on_queued(pending)
 
-    def drop_stale(self) -> None:
-        """Give up on what no longer helps. An open incident's ring is renewed as it repeats."""
+    def drop_stale(self, is_open: Callable[[str], object]) -> None:
+        """Give up on what no longer helps, but never on a room with an open incident."""
         for route in self.routes:
-            for subject, notification in route.waiting.items():
-                life_s = DAY_S * (7 if notification.urgency >= Urgency.HIGH else 1)
-                if self._clock.now() - notification.made_at > life_s:
-                    del route.waiting[subject]
+            for subject, pending in route.waiting.items():
+                life_s = DAY_S * (7 if pending.urgency >= Urgency.HIGH else 1)
+                age_s = self._clock.steady() - route.queued_at[subject]
+                is_kept = pending.kind == "room" and is_open(pending.node or "")
+                if age_s > (_TEST_LIFE_S if pending.kind == "test" else life_s) and not is_kept:
+                    route.drop(subject)

@@ -1,25 +1,31 @@
-"""Who is rung about an incident, when, and what they are told afterwards."""
+"""Who is rung about a room and when, and who hears what happens there afterwards."""
 
+from collections.abc import Iterable
+
+from penumbra.common.backoff import doubled
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.buttons import Buttons
 from penumbra.hub.clock import Clock
 from penumbra.hub.contacts import Contacts
-from penumbra.hub.incidents import UNEXPLAINED, Action, Incident, Incidents, Rung
-from penumbra.hub.outbox import Notification, Outbox, Urgency
+from penumbra.hub.database import Database, Records
+from penumbra.hub.incidents import UNEXPLAINED, Incident, Incidents, Rung
+from penumbra.hub.outbox import Outbox, Pending, Urgency
 from penumbra.hub.rooms import Rooms
-from penumbra.hub.settings import Contact, HubSettings
-from penumbra.hub.words import Words, trouble_of
+from penumbra.hub.settings import HubSettings
 
-_CLOSING: tuple[Action, ...] = ("resolve", "false_alarm")
-_MOST_RINGING = 4  # in one room; further incidents wait their turn
 _MOST_WARNINGS = 6
+_RECENT_S = 3600  # for which an all-clear may be read as the room's present state
 
 
 def repeat_gap_s(times_rung: int, first_s: float) -> float:
     """Double up to a quarter of an hour, then slow to hourly: 33 rings in the first day."""
     if times_rung > 12:
         return 3600
-    return 1800 if times_rung > 8 else min(first_s * 2.0 ** (times_rung - 1), 900)
+    return 1800 if times_rung > 8 else doubled(first_s, times_rung, 900)
+
+
+def room_subject(node: str) -> str:
+    return f"room {node}"
 
 
 class Ringing:
@@ -27,6 +33,7 @@ class Ringing:
         self,
         settings: HubSettings,
         clock: Clock,
+        database: Database,
         incidents: Incidents,
         rooms: Rooms,
         outbox: Outbox,
@@ -39,143 +46,184 @@ class Ringing:
         self._outbox = outbox
         self._buttons = buttons
         self._contacts = Contacts(settings, clock, outbox)
-        self._words = Words(settings, clock)
-        # A node gone wild must not use up the quota that the other rooms need.
+        self._readers = Records(database, "readers", list[str])  # who has had word of each room
+        self._calm_since: dict[str, float] = {}
+        # A node gone wild must not flood a phone. Each rank has its own allowance, so that no
+        # number of lesser alerts keeps a worse one from ringing.
         self._new_alerts = Allowance(20, 60, clock.steady)
+        self._further_alerts = Allowance(3, 300, clock.steady)
 
-    def advance(self, incident: Incident) -> None:
-        """Ring whoever is due."""
-        if not incident.is_ringing or not (incident.rung or self._may_begin(incident)):
-            return
-        clock, contacts = self._clock, self._contacts.to_ring(incident.node)
-        rung = [contact for contact in contacts if contact.name in incident.rung]
-        for contact in rung:
-            last = incident.rung[contact.name]
-            gap_s = repeat_gap_s(last.times, self._settings.repeat_after_s)
-            if not last.times or clock.has_passed(gap_s, last.last_at):
-                self._ring(incident, contact, is_repeat=last.times > 0)
-        for contact in contacts:
-            waited = clock.has_passed(self._settings.escalate_after_s, incident.escalated_at)
-            if contact not in rung and (waited or all(map(self._outbox.is_unreachable, rung))):
-                incident.escalated_at = clock.now()
-                self._ring(incident, contact)
-                rung.append(contact)
+    def advance(self, node: str) -> None:
+        """Ring whoever is due. A room rings as one, however many of its incidents are open."""
+        alerts = self._incidents.alerts_in(node)
+        news = [each for each in alerts if self._is_news(each, alerts)]
+        if any(each.is_ringing and (each.rung or each in news) for each in alerts):
+            self._ring_due(node, [each for each in alerts if each.is_ringing], bool(news))
+        elif news:
+            self._ring_once(node)
+        if news:
+            self._tell(node, ())  # so that no phone is left with older and calmer words
 
     def resume(self, incident: Incident) -> None:
         """Ring again, as whoever was on the way has not closed it."""
         incident.rung = {name: Rung() for name in incident.rung}
-        incident.escalated_at = self._clock.now()
-        self.advance(incident)
+        incident.rung_rank = incident.rung_rank if incident.rung else None
+        incident.escalated_at = self._clock.timer()
+        self.advance(incident.node)
+        self._tell(incident.node, ())
 
     def warn(self, incident: Incident, trouble: str) -> None:
         """Ring once about a trouble in the incident's room, even if somebody is on the way."""
         if trouble in incident.warned or len(incident.warned) >= _MOST_WARNINGS:
             return
         if incident.alerted_at is None and trouble in ("offline", "broker"):
-            incident.alerted_at = self._clock.now()  # no confirmation can come
+            incident.alerted_at = self._clock.stamp()  # no confirmation can come
             self._incidents.save(incident)
-        rung = [contact for contact in self._settings.contacts if contact.name in incident.rung]
-        if not rung and incident.acknowledged and incident.alerted_at:
-            rung = self._contacts.to_ring(incident.node)[:1]
-        for contact in rung:
-            self._ring(incident, contact)
+            self.advance(incident.node)
+        is_told = incident.rung or (incident.acknowledged and incident.alerted_at is not None)
+        if is_told and trouble not in incident.warned:
+            self._ring_once(incident.node)
 
     def tell_acknowledged(self, incident: Incident) -> None:
         self._buttons.withdraw(incident.key, "acknowledge")
         if incident.alerted_at is None:
             return
-        if not incident.rung and self._may_begin(incident):
+        if not incident.rung and self._new_alerts.take((incident.node, incident.rank)):
             incident.rung = {c.name: Rung() for c in self._contacts.to_ring(incident.node)[:1]}
-        title = self._words.on_the_way(incident)
-        self._tell(incident, title.rstrip("."), f"{title} {self._words.situation(incident)}")
+        if incident.rung_rank is None:
+            incident.rung_rank = incident.rank
+        if incident.rung:
+            self._tell(incident.node, incident.rung, others_too=True)
 
-    def tell_news(self, incident: Incident, title: str) -> None:
-        """Send it in a message of its own, so that it replaces no ring and stops none."""
-        for contact in self._settings.contacts:
-            if contact.name in incident.rung:
-                news = Notification(
-                    subject=f"{incident.key} {title}",
-                    title=f"{title}: {self._words.label(incident.node)}",
-                    text=self._words.situation(incident),
-                    urgency=Urgency.NORMAL,
-                    node=incident.node,
-                    buttons=self._buttons.make(contact.name, incident.key, _CLOSING),
-                )
-                self._outbox.send(contact, news)
+    def tell_news(self, incident: Incident) -> None:
+        if incident.rung:
+            self._tell(incident.node, incident.rung)
 
     def tell_closed(self, incident: Incident) -> None:
         self._buttons.withdraw(incident.key)
-        title = "Please check" if incident.ending == UNEXPLAINED else "All clear"
-        title = f"{title}: {self._words.label(incident.node)}"
-        self._tell(incident, title, self._words.story(incident))
+        node, names = incident.node, list(incident.rung)
+        if incident.ending == UNEXPLAINED:
+            if not names and self._new_alerts.take((node, incident.rank)):
+                names = [contact.name for contact in self._contacts.on_duty(node)]
+            if names:
+                self._tell(node, names, incident, Urgency.HIGH, others_too=True)
+        elif names:
+            self._tell(node, names, incident, others_too=True)
+        elif incident.was_mentioned:
+            self._tell(node, (), incident)
 
-    def credit_answer(self, node: str) -> None:
+    def credit_answer(self, incident: Incident) -> None:
         """Alerts that people answer are no flood."""
-        self._new_alerts.give_back(node)
+        self._new_alerts.give_back((incident.node, incident.rank))
 
-    def send_picture(self, incident: Incident, contact: Contact | None = None) -> None:
+    def send_picture(self, incident: Incident, name: str | None = None) -> None:
         """Send it in a message of its own, so that no sound waits for it."""
-        for each in [contact] if contact else self._settings.contacts:
-            if each.pictures and incident.has_thumbnail and each.name in incident.rung:
-                picture = Notification(
-                    subject=f"{incident.key} picture",
-                    title=self._words.title(incident),
-                    text="What the node saw.",
+        for each in self._settings.contacts if incident.has_thumbnail else ():
+            if each.pictures and each.name in incident.rung and name in (None, each.name):
+                picture = Pending(
+                    subject=f"picture {incident.node}",
                     urgency=Urgency.QUIET,
+                    kind="picture",
                     node=incident.node,
-                    picture_of=incident.key,
+                    about=[incident.key],
                 )
-                self._outbox.send(each, picture)
+                self._outbox.send(each.name, picture)
 
-    def _may_begin(self, incident: Incident) -> bool:
-        others = self._incidents.open_in(incident.node)
-        ringing = sum(bool(other.is_ringing and other.rung) for other in others)
-        return ringing < _MOST_RINGING and self._new_alerts.take(incident.node)
+    def forget_readers(self) -> None:
+        """Forget who heard of a room, once it has been calm for a while."""
+        now, busy = self._clock.steady(), {each.node for each in self._incidents.open.values()}
+        calm = [node for node in self._readers if node not in busy]
+        self._calm_since = {node: self._calm_since.get(node, now) for node in calm}
+        for node, since in self._calm_since.items():
+            if now - since > _RECENT_S:
+                del self._readers[node]
 
-    def _ring(self, incident: Incident, contact: Contact, *, is_repeat: bool = False) -> None:
-        room = self._rooms.get(incident.node)
-        troubles = self._rooms.troubles(room)[:_MOST_WARNINGS] if room else []
-        incident.warned += [trouble for trouble in troubles if trouble not in incident.warned]
-        sentences = [self._words.situation(incident)]
-        sentences += [f"The node {trouble_of(trouble, room)}." for trouble in troubles]
-        if incident.acknowledged:
-            sentences.append(self._words.on_the_way(incident))
-        elif incident.answers:
-            last = incident.answers[-1]
-            by, when = last.by or "Someone", self._clock.words(last.at)
-            sentences.append(f"{by} answered at {when}, but it is still open.")
-        elif incident.rung:
-            sentences.append("Nobody has answered yet.")
-        ring = Notification(
-            subject=incident.key,
-            title=self._words.title(incident),
-            text=" ".join(sentences),
-            urgency=Urgency.RING,
-            node=incident.node,
-            buttons=self._buttons.make(contact.name, incident.key, ("acknowledge", *_CLOSING)),
-            is_repeat=is_repeat,
+    def _is_news(self, incident: Incident, alerts: list[Incident]) -> bool:
+        """Tell whether it is new or has grown worse, and may ring for that now."""
+        if incident.rung_rank is not None and incident.rank <= incident.rung_rank:
+            return False
+        is_worst = all(
+            each.rung_rank is None or each.rung_rank < incident.rank
+            for each in alerts
+            if each.is_ringing
         )
-        self._outbox.send(contact, ring)
-        before = incident.rung.get(contact.name)
-        times = before.times if before else 0
-        incident.rung[contact.name] = Rung(times=times + 1, last_at=self._clock.now())
-        self._incidents.save(incident)
-        if before is None:
-            self.send_picture(incident, contact)
+        allowance = self._new_alerts if is_worst else self._further_alerts
+        return allowance.take((incident.node, incident.rank))
 
-    def _tell(self, incident: Incident, title: str, text: str) -> None:
-        """Tell those who were rung and, without waking them, the others on duty."""
-        on_duty = self._contacts.on_duty(incident.node)
-        usual = Urgency.HIGH if incident.ending == UNEXPLAINED else Urgency.NORMAL
-        for contact in self._settings.contacts if incident.rung else ():
-            if contact.name in incident.rung or contact in on_duty:
-                actions = () if incident.closed_at else _CLOSING
-                news = Notification(
-                    subject=incident.key,
-                    title=title,
-                    text=text,
-                    urgency=usual if contact.name in incident.rung else Urgency.QUIET,
-                    node=incident.node,
-                    buttons=self._buttons.make(contact.name, incident.key, actions),
-                )
-                self._outbox.send(contact, news)
+    def _ring_due(self, node: str, ringing: list[Incident], at_once: bool) -> None:
+        clock, contacts = self._clock, self._contacts.to_ring(node)
+        by_name = {contact.name: contact for contact in contacts}
+        names = dict.fromkeys(name for each in ringing for name in each.rung if name in by_name)
+        for name in names:
+            past = [each.rung[name] for each in ringing if name in each.rung]
+            times, last_at = min(p.times for p in past), max(p.last_at for p in past)
+            gap_s = repeat_gap_s(times, self._settings.repeat_after_s)
+            if at_once or not times or clock.has_passed(gap_s, last_at):
+                self._ring(node, name, is_first=at_once, is_repeat=times > 0 and not at_once)
+        latest = by_name[next(reversed(names))] if names else None
+        for contact in contacts:
+            if contact.name in names:
+                continue
+            since = min((each.escalated_at for each in ringing if each.rung), default=0)
+            # Someone who cannot be reached is passed at once, but only for someone who can:
+            # otherwise a server that is down for a moment would wake everybody.
+            is_passed = not latest or self._outbox.is_unreachable(latest)
+            if latest and not clock.has_passed(self._settings.escalate_after_s, since):
+                if not is_passed:
+                    break
+                if self._outbox.is_unreachable(contact):
+                    continue
+            for each in ringing:
+                each.escalated_at = clock.timer()
+            self._ring(node, contact.name, is_first=is_passed)
+            latest = contact
+
+    def _ring_once(self, node: str) -> None:
+        """Ring those who know of the room's alerts, whether or not somebody is on the way."""
+        alerts = self._incidents.alerts_in(node)
+        rung = [c for c in self._settings.contacts if any(c.name in e.rung for e in alerts)]
+        if all(map(self._outbox.is_unreachable, rung)):
+            others = [contact for contact in self._contacts.to_ring(node) if contact not in rung]
+            rung += sorted(others, key=self._outbox.is_unreachable)[:1]
+        for contact in rung:
+            self._ring(node, contact.name, despite_answer=True)
+
+    def _ring(self, node: str, name: str, **flags: bool) -> None:
+        self._queue(name, node, Urgency.RING, [], **flags)
+        room = self._rooms.get(node)
+        troubles = self._rooms.troubles(room)[:_MOST_WARNINGS] if room else []
+        for incident in self._incidents.alerts_in(node):
+            before = incident.rung.get(name)
+            times = before.times if before else 0
+            incident.rung[name] = Rung(times=times + 1, last_at=self._clock.timer())
+            incident.escalated_at = incident.escalated_at or self._clock.timer()
+            incident.rung_rank = max(incident.rank, incident.rung_rank or 0)
+            incident.warned += [each for each in troubles if each not in incident.warned]
+            self._incidents.save(incident)
+            if before is None:
+                self.send_picture(incident, name)
+
+    def _tell(
+        self,
+        node: str,
+        names: Iterable[str],
+        ended: Incident | None = None,
+        urgency: Urgency = Urgency.NORMAL,
+        *,
+        others_too: bool = False,
+    ) -> None:
+        """Tell `names` and, without waking them, all who have had word of the room."""
+        about = [ended.key] if ended else []
+        on_duty = [contact.name for contact in self._contacts.on_duty(node) if others_too]
+        quietly = dict.fromkeys([*self._readers.get(node, ()), *on_duty], Urgency.QUIET)
+        for name, each in (quietly | dict.fromkeys(names, urgency)).items():
+            self._queue(name, node, each, about)
+
+    def _queue(
+        self, name: str, node: str, urgency: Urgency, about: list[str], **flags: bool
+    ) -> None:
+        if name not in (readers := self._readers.get(node, [])):
+            self._readers[node] = [*readers, name]
+        self._calm_since.pop(node, None)
+        fields = {"subject": room_subject(node), "kind": "room", "node": node, "about": about}
+        self._outbox.send(name, Pending.model_validate(fields | {"urgency": urgency} | flags))

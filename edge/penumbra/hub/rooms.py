@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import BaseModel
 
+from penumbra.contract.messages import Config, Health, Seen, Status
 from penumbra.hub.clock import Clock
 from penumbra.hub.database import Database, Records
-from penumbra.hub.payloads import Availability, Health, Report, SeenMessage, Status, Thumbnail
+from penumbra.hub.payloads import Availability, Report, Thumbnail
 from penumbra.hub.settings import HubSettings
 
 _log = logging.getLogger(__name__)
@@ -33,6 +35,8 @@ class Room:
     status: Status | None = None
     status_at: float = 0.0
     health: Health | None = None
+    config: dict[str, Any] | None = None
+    config_at: float = 0.0
     thumbnail: Thumbnail | None = None
     thumbnail_is_replay: bool = False
 
@@ -85,10 +89,12 @@ class Rooms:
                 room.status, room.status_at = status, now
             case Health() as health:
                 room.health = health
+            case Config() as config if config.to_json() != room.config:
+                room.config, room.config_at = config.to_json(), now
             case Thumbnail() as thumbnail:
                 room.thumbnail = thumbnail if thumbnail.png else None
                 room.thumbnail_is_replay = report.retained
-            case SeenMessage(home=home) if self._known.get(room.node) != KnownNode(home=home):
+            case Seen(home=home) if self._known.get(room.node) != KnownNode(home=home):
                 self._known[room.node] = KnownNode(home=home)
 
     def is_online(self, room: Room) -> bool:
@@ -98,14 +104,15 @@ class Rooms:
     def silent_s(self, room: Room) -> float:
         """Return for how long a node has sent no health, or 0 if that is not yet odd."""
         quiet_s = self._clock.steady() - room.heard_at
-        return quiet_s if room.health and quiet_s > SILENT_AFTER_S else 0
+        return quiet_s if (room.health or not room.is_live) and quiet_s > SILENT_AFTER_S else 0
 
     def sight(self, room: Room) -> str:
         """Return unknown, offline, paused, blind or watched."""
         if self.linked and not self.is_online(room):
             is_early = room.available is None and self._clock.steady() - room.heard_at < _REPLAY_S
             return "unknown" if is_early else "offline"
-        if not self.linked or not room.status:
+        # A broker that has crashed may still retain `online` for a node that has died.
+        if not (self.linked and room.status and room.is_live):
             return "unknown"
         if room.status.mode == "paused":
             return "paused"

@@ -5,15 +5,14 @@ import sqlite3
 from contextlib import closing
 
 from penumbra.common.errors import InputError
+from penumbra.contract.messages import Event
 from penumbra.hub import database as storage
 from penumbra.hub.allowance import Allowance
-from penumbra.hub.buttons import Button, Buttons
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.contacts import Contacts
 from penumbra.hub.days import HomeDiary, seconds_in
 from penumbra.hub.history import incidents_between
-from penumbra.hub.outbox import Notification, Outbox, Urgency
-from penumbra.hub.payloads import Event
+from penumbra.hub.outbox import Outbox, Pending, Urgency
 from penumbra.hub.rooms import Rooms
 from penumbra.hub.settings import Contact, HubSettings
 from penumbra.hub.words import Words, capitalised, listed
@@ -35,14 +34,12 @@ class Routine:
         database: storage.Database,
         rooms: Rooms,
         outbox: Outbox,
-        buttons: Buttons,
     ) -> None:
         self._settings = settings
         self._clock = clock
         self._folder = database.folder
         self._rooms = rooms
         self._outbox = outbox
-        self._buttons = buttons
         self._contacts = Contacts(settings, clock, outbox)
         self._words = Words(settings, clock)
         self._done_at = storage.Records(database, "routine", float)
@@ -54,29 +51,20 @@ class Routine:
         if self._last_test.get(node) == event.id or not self._tests.take(node):
             return
         self._last_test[node] = event.id
+        test = Pending(subject=TEST + node, urgency=Urgency.RING, kind="test", node=node)
         for contact in self._contacts.on_duty(node):
-            test = Notification(
-                subject=TEST + node,
-                title=f"Test: {self._words.label(node)}",
-                text=f"This is only a test from {self._words.room(node)}. Please answer it.",
-                urgency=Urgency.RING,
-                node=node,
-                buttons=self._buttons.make(contact.name, TEST + node, ["acknowledge"]),
-            )
-            self._outbox.send(contact, test)
+            self._outbox.send(contact.name, test)
 
-    def on_test_answered(self, button: Button) -> None:
-        for contact in self._settings.contacts:
-            if contact.name == button.contact:
-                self._send(contact, button.subject, "Test passed", "Your answer reached the hub.")
+    def on_test_answered(self, name: str, node: str) -> None:
+        self._send(name, f"passed {node}", "Test passed", "Your answer reached the hub.")
 
     def tick(self) -> None:
-        now = self._clock.now()
+        now = self._clock.timer()
         last = self._done_at.get("weekly test")
         if last is None or self._clock.has_passed(_WEEK_S, last):
             self._done_at["weekly test"] = now
             for contact in self._settings.contacts if last and now > last else ():
-                self._send(contact, "weekly test", "Weekly test", self._weekly_text(contact))
+                self._send(contact.name, "weekly test", "Weekly test", self._weekly_text(contact))
 
     def mornings_due(self) -> list[Contact]:
         now, today = self._clock.now(), self._clock.local().date()
@@ -107,7 +95,7 @@ class Routine:
         if len(homes) > _MOST_HOMES:
             lines.append(f"The dashboard has {len(homes) - _MOST_HOMES} more.")
         title = f"Last night: {next(iter(homes))}" if len(homes) == 1 else "Last night"
-        self._send(contact, "morning", title, "\n".join(lines) or "No room was watched.")
+        self._send(contact.name, "morning", title, "\n".join(lines) or "No room was watched.")
 
     def _night_text(self, connection: sqlite3.Connection, nodes: list[str]) -> str:
         clock, today = self._clock, self._clock.local().date()
@@ -142,9 +130,9 @@ class Routine:
         watched = sum(self._rooms.sight(room) == "watched" for room in rooms)
         return f"The hub is running and can reach you. Rooms watched: {watched} of {len(rooms)}."
 
-    def _send(self, contact: Contact, subject: str, title: str, text: str) -> None:
-        message = Notification(subject=subject, title=title, text=text, urgency=Urgency.QUIET)
-        self._outbox.send(contact, message)
+    def _send(self, name: str, subject: str, title: str, text: str) -> None:
+        message = Pending(subject=subject, urgency=Urgency.QUIET, title=title, text=text)
+        self._outbox.send(name, message)
 
 
 def _duration(seconds: float) -> str:

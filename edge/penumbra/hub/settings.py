@@ -95,7 +95,7 @@ class Contact(BaseModel):
     name: Name
     ntfy: _NtfyUrl | None = Field(default=None, repr=False)
     ntfy_token_file: Path | None = None
-    ntfy_may_close: bool | None = None  #: by default, only with a login
+    ntfy_may_close: bool | None = None  #: by default, without a login only after "On my way"
     pushover_user: _PushoverKey | None = Field(default=None, repr=False)
     apprise: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = Field(
         default=(), max_length=8, repr=False
@@ -217,8 +217,21 @@ class HubSettings(BrokerSettings):
         wanted = {name.casefold() for name in names}
         if not wanted:
             return True
+        return not wanted.isdisjoint(self._names_of(node))
+
+    def unmatched_rooms(self, nodes: Iterable[str]) -> dict[str, list[str]]:
+        """Return, by contact, the names in their `rooms` that select none of the nodes."""
+        known = {"all", (self.person or "").casefold()}
+        known |= {name for node in nodes for name in self._names_of(node)}
+        return {
+            contact.name: unknown
+            for contact in self.contacts
+            if (unknown := [name for name in contact.rooms if name.casefold() not in known])
+        }
+
+    def _names_of(self, node: str) -> list[str]:
         own = ("all", node, self.room_name(node), self.person_in(node), *self.groups_of(node))
-        return any(name and name.casefold() in wanted for name in own)
+        return [name.casefold() for name in own if name]
 
 
 def load_hub_settings(path: Path, **flags: Any) -> HubSettings:

@@ -6,12 +6,14 @@ Either of a node's two topics can open an incident, so the loss of one loses no 
 import logging
 from datetime import datetime
 
-from penumbra.contract.event_types import RINGS
+from penumbra.contract.errors import ErrorCode
+from penumbra.contract.event_types import MOST_OPEN, EventType
+from penumbra.contract.messages import Event, IncidentDetails, ListedIncident, Result
 from penumbra.hub.allowance import Allowance
-from penumbra.hub.clock import DAY_S, Clock
+from penumbra.hub.clock import AGREE_S, DAY_S, Clock
 from penumbra.hub.incidents import UNEXPLAINED, Action, Answer, Incident, Incidents, Sighting
 from penumbra.hub.node_commands import NodeCommands
-from penumbra.hub.payloads import MOST_OPEN, Event, IncidentDetails, Result, Thumbnail
+from penumbra.hub.payloads import Thumbnail
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Room, Rooms
 
@@ -31,8 +33,10 @@ _KINDS = {
 }
 _ENDINGS = {"resolve": "resolved", "false_alarm": "false_alarm"}
 _CLOSING_ACTIONS: dict[str, Action] = {"resolved": "resolve", "false_alarm": "false_alarm"}
+_KNOWN_TYPES = {each.value for each in EventType}
+_MOST_CLOSED = 500
+_SPARE_PLACES = 4  # for incidents whose end the hub has yet to hear of
 _SETTLE_S = 8.0  # for the event that explains a change of status
-_CLOCKS_AGREE_S = 120
 _REST_S = 900.0  # of an acknowledgement, if the node cannot say when it is over
 _LONGEST_REST_S = 7500.0  # a little more than any node allows
 
@@ -51,23 +55,28 @@ class Tracking:
         self._rooms = rooms
         self._ringing = ringing
         self._commands = commands
+        self._started_at = clock.steady()
         self._new_incidents = Allowance(200, 10, clock.steady)
         self._acknowledgements = Allowance(10, 120, clock.steady)
         self._heard_at: dict[str, float] = {}  # each open incident's last event
+        self._closed_at: dict[str, float] = {}  # steady, for those that closed lately
         self._differs_since: dict[str, float] = {}  # from its node's status
 
     def on_event(self, room: Room, event: Event) -> None:
-        if event.event_type not in _KINDS or not event.incident:
+        rings = _rings(event)
+        if not rings and (event.event_type not in _KINDS or not event.incident):
             return
-        kind = _KINDS[event.event_type] or event.kind
-        incident = self._incidents.find(room.node, event.incident)
+        incident_id = event.incident or event.id
+        kind = _KINDS.get(event.event_type) or event.kind or (rings and "unknown")
+        incident = self._incidents.find(room.node, incident_id)
         if incident is None and kind and event.event_type != "closed":
-            incident = self._open(room, event.incident, kind, event.time, event)
+            incident = self._open(room, incident_id, kind, event.time, event)
         if incident is None or event.id in incident.events:
             return
         incident.add_event(event.id)
         if incident.closed_at is None or self._reopens(incident, event):
             self._heard_at[incident.key] = self._clock.steady()
+            self._incidents.save(incident)
             self._apply(incident, event)
         elif incident.ending == UNEXPLAINED and event.event_type in ("closed", "fall_cancelled"):
             self._apply(incident, event)
@@ -81,16 +90,26 @@ class Tracking:
             if incident is None:
                 incident = self._open(room, listed.incident, listed.kind, listed.since, listed)
                 if incident and listed.acknowledged:
-                    incident.acknowledged = Answer(action="acknowledge", at=self._clock.now())
+                    incident.acknowledged = Answer(action="acknowledge", at=self._clock.timer())
                     incident.node_acknowledged = True
-            elif incident.ending == UNEXPLAINED and room.is_live and self._is_old(incident):
+            elif incident.ending == UNEXPLAINED and self._is_back(room, incident):
                 self._reopen(incident)
-            elif incident.closed_at or incident.confirmed or not listed.confirmed:
+            elif incident.closed_at or not self._says_more(room, listed, incident):
                 continue
             if incident:
                 if listed.confirmed:
                     self._confirm(incident, listed)
                 self._incidents.save(incident)
+
+    def _says_more(self, room: Room, listed: ListedIncident, incident: Incident) -> bool:
+        if not (listed.confirmed and incident.confirmed):
+            return listed.confirmed
+        # A status that is older than the incident's last event says nothing new.
+        if room.status_at < self._heard_at.get(incident.key, 0):
+            return False
+        if listed.situation:
+            return listed.situation != incident.situation
+        return listed.evidence not in (None, incident.evidence)
 
     def on_result(self, node: str, result: Result) -> None:
         command = self._commands.settle(node, result)
@@ -99,14 +118,14 @@ class Tracking:
             incident.node_acknowledged = incident.acknowledged is not None
             self._heard_at[incident.key] = self._clock.steady()
             self._incidents.save(incident)
-        elif incident and "has ended" in (result.error or ""):
-            self._close(incident, UNEXPLAINED, self._clock.now())
+        elif incident and result.code == ErrorCode.UNKNOWN_INCIDENT:
+            self._close(incident, UNEXPLAINED, self._clock.stamp())
 
     def answer(self, incident: Incident, answer: Answer) -> None:
         """Act on a carer's answer at once, and pass it on when the node can be reached."""
         _log.info("%s: %s by %s", incident.key, answer.action, answer.by)
         self._commands.add(incident, answer)
-        self._ringing.credit_answer(incident.node)
+        self._ringing.credit_answer(incident)
         if answer.action == "acknowledge":
             incident.node_acknowledged = False
             self._acknowledge(incident, answer)
@@ -145,16 +164,17 @@ class Tracking:
             acknowledged = incident.closed_at is None and incident.acknowledged
             if acknowledged and self._clock.has_passed(rest_s, acknowledged.at):
                 self._lapse(incident)
-            self._ringing.advance(incident)
+        for node in {incident.node for incident in self._incidents.open.values()}:
+            self._ringing.advance(node)
 
     def _apply(self, incident: Incident, event: Event) -> None:
         at, _ = self._when(event.time, event.time_trusted)
-        if event.event_type in RINGS:
+        if _rings(event):
             self._confirm(incident, event)
             # A reminder that crossed with an acknowledgement does not undo it.
             if event.event_type == "reminder" and incident.node_acknowledged:
                 self._lapse(incident)
-            self._ringing.advance(incident)
+            self._ringing.advance(incident.node)
         elif event.event_type == "acknowledged":
             held = incident.acknowledged
             incident.node_acknowledged = True
@@ -165,12 +185,12 @@ class Tracking:
         elif event.event_type == "resident_all_right":
             is_news, incident.all_right_at = incident.all_right_at is None, at
             if is_news:
-                self._ringing.tell_news(incident, "Says all right")
+                self._ringing.tell_news(incident)
         elif event.event_type == "someone_seen":
             is_news = incident.someone_seen is None
             incident.someone_seen = Sighting(at=at, is_here=event.where == "here")
             if is_news:
-                self._ringing.tell_news(incident, "Somebody seen")
+                self._ringing.tell_news(incident)
         elif event.event_type in ("closed", "fall_cancelled"):
             ending = event.reason or ("got_up" if event.event_type != "closed" else "ended")
             if action := _CLOSING_ACTIONS.get(ending):
@@ -192,38 +212,49 @@ class Tracking:
             del self._differs_since[incident.key]
             if listed is None:
                 self._commands.withdraw(incident)
-                self._close(incident, UNEXPLAINED, self._clock.now())
+                self._close(incident, UNEXPLAINED, self._clock.stamp())
             elif listed.acknowledged:
                 incident.node_acknowledged = True
                 if not incident.acknowledged:
-                    self._acknowledge(incident, Answer(action="acknowledge", at=self._clock.now()))
+                    self._acknowledge(
+                        incident, Answer(action="acknowledge", at=self._clock.stamp())
+                    )
             else:
                 self._lapse(incident)
 
     def _open(
         self, room: Room, incident_id: str, kind: str, time: datetime, details: IncidentDetails
     ) -> Incident | None:
-        crowded = len(self._incidents.open_in(room.node)) >= MOST_OPEN
-        if crowded or not self._new_incidents.take(room.node):
+        # Each kind has its own places, so that no number of calls for help keeps out a fall.
+        def sort_of(kind: str) -> str | None:
+            return kind if kind in MOST_OPEN else None
+
+        alike = sum(sort_of(e.kind) == sort_of(kind) for e in self._incidents.open_in(room.node))
+        is_crowded = alike >= MOST_OPEN.get(kind, 8) + _SPARE_PLACES
+        if is_crowded or not self._new_incidents.take((room.node, sort_of(kind))):
             return None
         _log.info("%s/%s: %s", room.node, incident_id, kind)
         at, known = self._when(time, details.time_trusted)
-        return Incident(node=room.node, id=incident_id, kind=kind, opened_at=at, time_known=known)
+        incident = Incident(node=room.node, id=incident_id, kind=kind, opened_at=at)
+        incident.time_known = known
+        return incident
 
     def _confirm(self, incident: Incident, details: IncidentDetails) -> None:
         incident.confirmed = True
+        if details.situation:
+            incident.situation, incident.title = details.situation, details.title
+        incident.not_back_to = details.not_back_to or incident.not_back_to
         incident.reason = details.reason or incident.reason
         incident.zone = details.zone or incident.zone
         incident.evidence = details.evidence or incident.evidence
         if incident.alerted_at is None:
-            incident.alerted_at = self._clock.now()
+            incident.alerted_at = self._clock.stamp()
             if incident.acknowledged:
                 self._ringing.tell_acknowledged(incident)
 
     def _acknowledge(self, incident: Incident, answer: Answer) -> None:
         incident.add_answer(answer)
-        # The rest is timed on the hub's own clock.
-        incident.acknowledged = answer.model_copy(update={"at": self._clock.now()})
+        incident.acknowledged = answer.model_copy(update={"at": self._clock.timer()})
         self._ringing.tell_acknowledged(incident)
         self._incidents.save(incident)
 
@@ -238,7 +269,11 @@ class Tracking:
 
     def _close(self, incident: Incident, ending: str, at: float) -> None:
         _log.info("%s: %s", incident.key, ending)
-        incident.closed_at, incident.ending = max(at, incident.opened_at), ending
+        is_comparable = not (self._clock.is_doubtful(at) or incident.opened_at in incident.doubtful)
+        incident.closed_at = max(at, incident.opened_at) if is_comparable else at
+        incident.ending, self._closed_at[incident.key] = ending, self._clock.steady()
+        if len(self._closed_at) > _MOST_CLOSED:
+            del self._closed_at[next(iter(self._closed_at))]
         self._heard_at.pop(incident.key, None)
         self._differs_since.pop(incident.key, None)
         self._ringing.tell_closed(incident)
@@ -246,22 +281,37 @@ class Tracking:
 
     def _reopens(self, incident: Incident, event: Event) -> bool:
         """Reopen if the node still rings, long after it should have had the news."""
-        at, _ = self._when(event.time, event.time_trusted)
-        is_later = event.event_type == "reminder" and at > (incident.closed_at or 0) + 60
+        at, known = self._when(event.time, event.time_trusted)
+        closed_at = incident.closed_at or 0
+        is_dated = known and not self._clock.is_doubtful(at) and closed_at not in incident.doubtful
+        after_s = at - closed_at if is_dated else self._closed_s(incident)
+        is_later = event.event_type == "reminder" and after_s > 60
         if is_later and not self._commands.is_waiting(incident):
             self._reopen(incident)
         return incident.closed_at is None
 
     def _reopen(self, incident: Incident) -> None:
         incident.closed_at = incident.ending = incident.acknowledged = None
-        incident.node_acknowledged, incident.rung = False, {}
+        incident.node_acknowledged, incident.rung, incident.rung_rank = False, {}, None
 
-    def _is_old(self, incident: Incident) -> bool:
-        return self._clock.has_passed(_SETTLE_S, incident.closed_at or 0)
+    def _is_back(self, room: Room, incident: Incident) -> bool:
+        return room.is_live and self._closed_s(incident) >= _SETTLE_S
+
+    def _closed_s(self, incident: Incident) -> float:
+        """Return for how long it has been closed, at least."""
+        return self._clock.steady() - self._closed_at.get(incident.key, self._started_at)
 
     def _when(self, time: datetime, trusted: bool) -> tuple[float, bool]:
-        """Return the node's time if it can be believed, or else now, and say which."""
-        now, at = self._clock.now(), time.timestamp()
-        if abs(now - at) <= _CLOCKS_AGREE_S or (trusted and abs(now - at) < 3660 * DAY_S):
+        """Return the node's time if it can be believed, or else now. True if that is its time."""
+        clock, at = self._clock, time.timestamp()
+        ago_s = clock.now() - at
+        if trusted and (abs(ago_s) < 3660 * DAY_S or not clock.is_trusted()):
             return at, True
-        return now, False
+        agrees = abs(ago_s) <= AGREE_S
+        return clock.stamp(ago_s if agrees else 0), agrees
+
+
+def _rings(event: Event) -> bool:
+    """An incident's event from a later release rings too, if it says what is wrong."""
+    is_new = event.event_type not in _KNOWN_TYPES
+    return event.rings or bool(is_new and event.incident and event.situation)

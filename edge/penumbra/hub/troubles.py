@@ -8,7 +8,8 @@ from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.contacts import Contacts
 from penumbra.hub.database import Database, Records
 from penumbra.hub.incidents import Incidents
-from penumbra.hub.outbox import Notification, Outbox, Urgency
+from penumbra.hub.outbox import Outbox, Pending, Urgency
+from penumbra.hub.protection import ProtectionLog
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Rooms
 from penumbra.hub.settings import HubSettings
@@ -17,13 +18,16 @@ from penumbra.hub.words import Words, capitalised, listed, remedy_for, trouble_o
 _URGENT_AFTER_S = 10.0  # with an incident open; a node's reconnection takes less
 _WELL_AFTER_S = 60.0
 _HUB = ""  # in place of a node
+_MOST_SENTENCES = 8
+_LOST_STATE = "fault:lost_state"  # the node may have forgotten a fall
+URGENT = "!"  #: starts the name of a trouble of the hub's that is told without waiting
 
 
 @dataclass
 class Told:
     node: str
     trouble: str
-    at: float
+    at: float  #: on the clock's timer
     contacts: list[str]
 
 
@@ -37,6 +41,7 @@ class Troubles:
         rooms: Rooms,
         outbox: Outbox,
         ringing: Ringing,
+        log: ProtectionLog,
     ) -> None:
         self._settings = settings
         self._clock = clock
@@ -44,6 +49,8 @@ class Troubles:
         self._rooms = rooms
         self._outbox = outbox
         self._ringing = ringing
+        self._log = log
+        self._own: dict[str, str] = {}
         self._contacts = Contacts(settings, clock, outbox)
         self._words = Words(settings, clock)
         self._told = Records(database, "troubles", Told)
@@ -53,14 +60,29 @@ class Troubles:
 
     def tick(self, own: dict[str, str]) -> None:
         """`own` holds a sentence for each of the hub's own troubles."""
-        now, rooms = self._clock.steady(), self._rooms
+        now, rooms, self._own = self._clock.steady(), self._rooms, own
         present = {(_HUB, trouble): now for trouble in own}
         for room in rooms if rooms.linked else ():
             present |= {(room.node, t): now - rooms.silent_s(room) for t in rooms.troubles(room)}
         self._since = {key: self._since.get(key, since) for key, since in present.items()}
         self._warn_of_incidents(now)
-        self._tell_new(now, own)
+        self._tell_new(now)
         self._tell_ended(now)
+
+    def news(self, keys: list[str]) -> tuple[str, str, Urgency] | None:
+        """Say how these troubles, all of one sort, stand now. None if it is too early to say."""
+        pairs = [(node, trouble) for node, _, trouble in (key.partition("/") for key in keys)]
+        bad = [pair for pair in pairs if pair in self._since and "/".join(pair) in self._told]
+        good = [pair for pair in pairs if "/".join(pair) not in self._told and self._is_over(*pair)]
+        if bad:
+            title, text = self._bad_news(bad)
+            return title, f"{text} {self._good_news(good)}" if good else text, Urgency.HIGH
+        if good and good[0][1] == _LOST_STATE:  # it has ended, but they have not heard of it
+            rooms = self._subject([node for node, _ in good])
+            return "Please check", f"{capitalised(rooms)} may have forgotten a fall.", Urgency.HIGH
+        if good and not any(self._incidents.open_in(node) for node, _ in good):
+            return "Working again", self._good_news(good), Urgency.QUIET
+        return None
 
     def _warn_of_incidents(self, now: float) -> None:
         after_s = min(_URGENT_AFTER_S, self._settings.offline_after_s)
@@ -71,89 +93,81 @@ class Troubles:
                 if now - self._since.get(key, now) >= after_s:
                     self._ringing.warn(incident, trouble)
 
-    def _tell_new(self, now: float, own: dict[str, str]) -> None:
-        """Rooms that fail together, as in a power cut, share one message."""
-        waited: dict[str, dict[str, float]] = defaultdict(dict)
+    def _tell_new(self, now: float) -> None:
+        shares = {}
         for (node, trouble), since in self._since.items():
             told = self._told.get(f"{node}/{trouble}")
             is_news = told is None or self._clock.has_passed(DAY_S, told.at)
             if is_news and not self._flapping.wait_s(self._allowance_key(node, trouble)):
-                waited[trouble][node] = (now - since) / self._settings.offline_after_s
-        for trouble, shares in waited.items():
-            if max(shares.values()) < 1:
-                continue
-            nodes_of = defaultdict(list)
-            for node in (node for node, share in shares.items() if share >= 0.5):
-                self._flapping.take(self._allowance_key(node, trouble))
-                names = self._audience(node)
-                self._told[f"{node}/{trouble}"] = Told(node, trouble, self._clock.now(), names)
-                for name in names:
-                    nodes_of[name].append(node)
-            for name, nodes in nodes_of.items():
-                title, text = self._bad_news(trouble, nodes, own)
-                self._send(name, trouble, nodes, title, text, Urgency.HIGH)
+                share = (now - since) / self._settings.offline_after_s
+                is_urgent = trouble.startswith(URGENT) or trouble == _LOST_STATE
+                shares[node, trouble] = 1 if is_urgent else share
+        news = []
+        for node, trouble in _ripe(shares):
+            self._flapping.take(self._allowance_key(node, trouble))
+            news.append(Told(node, trouble, self._clock.timer(), self._contacts.to_notify(node)))
+            self._told[f"{node}/{trouble}"] = news[-1]
+            self._log.add(node, "trouble", self._bad_news([(node, trouble)])[1])
+        self._send(news, Urgency.HIGH)
 
     def _tell_ended(self, now: float) -> None:
-        after_s = min(_WELL_AFTER_S, self._settings.offline_after_s)
-        waited: dict[str, dict[str, float]] = defaultdict(dict)
+        after_s, shares = min(_WELL_AFTER_S, self._settings.offline_after_s), {}
         for key, told in self._told.items():
-            room = self._rooms.get(told.node)
-            if told.node and room is None:
+            if told.node and self._rooms.get(told.node) is None:
                 del self._told[key]
-            elif (told.node, told.trouble) in self._since or (
-                # Nothing is known of the camera of a node that is gone or paused.
-                room and self._rooms.sight(room) not in self._sights_that_end(told.trouble)
-            ):
-                self._well_since.pop(key, None)
+            elif self._is_over(told.node, told.trouble):
+                since = self._well_since.setdefault(key, now)
+                shares[told.node, told.trouble] = (now - since) / after_s
             else:
-                waited[told.trouble][key] = (now - self._well_since.setdefault(key, now)) / after_s
-        for trouble, shares in waited.items():
-            if max(shares.values()) < 1:
-                continue
-            nodes_of = defaultdict(list)
-            for key in (key for key, share in shares.items() if share >= 0.5):
-                del self._well_since[key]
-                told = self._told.pop(key)
-                for name in told.contacts:
-                    nodes_of[name].append(told.node)
-            for name, nodes in nodes_of.items():
-                text = self._good_news(trouble, nodes)
-                self._send(name, trouble, nodes, "Working again", text, Urgency.QUIET)
+                self._well_since.pop(key, None)
+        news = []
+        for node, trouble in _ripe(shares):
+            del self._well_since[f"{node}/{trouble}"]
+            news.append(self._told.pop(f"{node}/{trouble}"))
+            self._log.add(node, "trouble_over", self._good_news([(node, trouble)]))
+        self._send([each for each in news if each.trouble != _LOST_STATE], Urgency.QUIET)
+
+    def _is_over(self, node: str, trouble: str) -> bool:
+        if (node, trouble) in self._since:
+            return False
+        # Nothing is known of the camera of a node that is gone or paused.
+        sights = ("watched",) if trouble == "blind" else ("watched", "blind", "paused")
+        room = self._rooms.get(node)
+        return self._rooms.sight(room) in sights if room else node == _HUB
 
     @staticmethod
     def _allowance_key(node: str, trouble: str) -> tuple[str, str]:
         """All of a node's faults share one, so that they cannot hide that it is offline."""
         return node, trouble.partition(":")[0] if node else trouble
 
-    @staticmethod
-    def _sights_that_end(trouble: str) -> tuple[str, ...]:
-        if trouble == "blind":
-            return ("watched",)
-        return ("watched", "blind", "paused")
-
-    def _audience(self, node: str) -> list[str]:
-        contacts = self._contacts.on_duty(node)
-        wanting = [contact for contact in contacts if contact.notices] or contacts[:1]
-        if all(map(self._outbox.is_unreachable, wanting)):
-            wanting = self._contacts.of_room(node)
-        return [contact.name for contact in wanting]
-
-    def _bad_news(self, trouble: str, nodes: list[str], own: dict[str, str]) -> tuple[str, str]:
-        since = min(self._since[node, trouble] for node in nodes)
-        when = self._clock.words(self._clock.now() - (self._clock.steady() - since))
-        if nodes == [_HUB]:
-            title = "The broker is offline" if trouble == "broker" else "The hub needs attention"
-            return title, f"{own[trouble]} This began at {when}."
+    def _bad_news(self, pairs: list[tuple[str, str]]) -> tuple[str, str]:
+        nodes, trouble = [node for node, _ in pairs], pairs[0][1]
+        age_s = self._clock.steady() - min(self._since[pair] for pair in pairs)
+        since = f"For {max(1, age_s / 60):.0f} min"
+        if self._clock.is_trusted():
+            since = f"Since {self._clock.words(self._clock.now() - age_s)}"
+        if nodes[0] == _HUB:
+            is_broker = (_HUB, "broker") in pairs
+            sentences = [
+                self._own[each] for _, each in sorted(pairs, key=lambda p: p[1] != "broker")
+            ]
+            if more := len(sentences[_MOST_SENTENCES:]):
+                sentences[_MOST_SENTENCES:] = [f"The dashboard has {more} more."]
+            title = "The broker is offline" if is_broker else "The hub needs attention"
+            return title, f"{' '.join(sentences)} It has been so {since[0].lower()}{since[1:]}."
         room = self._rooms.get(nodes[0]) if len(nodes) == 1 else None
-        state = {"offline": "Offline", "blind": "Cannot see"}.get(trouble, "Fault")
+        states = {"offline": "Offline", "blind": "Cannot see", _LOST_STATE: "Please check"}
+        state = states.get(trouble, "Fault")
         title = f"{state}: {self._words.label(room.node) if room else f'{len(nodes)} rooms'}"
-        risk = "" if state == "Fault" else " A fall there would not be reported."
+        risk = "" if trouble.startswith("fault:") else " A fall there would not be reported."
         risk += remedy_for(trouble, room) if room else ""
-        return title, f"Since {when}, {self._subject(nodes)} {trouble_of(trouble, room)}.{risk}"
+        return title, f"{since}, {self._subject(nodes)} {trouble_of(trouble, room)}.{risk}"
 
-    def _good_news(self, trouble: str, nodes: list[str]) -> str:
-        if nodes == [_HUB]:
-            return f"The hub's trouble with the {trouble} is over."
+    def _good_news(self, pairs: list[tuple[str, str]]) -> str:
+        nodes, trouble = [node for node, _ in pairs], pairs[0][1]
+        if nodes[0] == _HUB:
+            parts = [f"the {each.removeprefix(URGENT)}" for _, each in pairs]
+            return f"The hub's trouble with {listed(parts)} is over."
         fault = trouble_of(trouble).replace("has a fault", "is over its fault", 1)
         news = {"offline": "is back online", "blind": "can see again"}.get(trouble, fault)
         return f"{capitalised(self._subject(nodes))} {news}."
@@ -163,12 +177,26 @@ class Troubles:
             return f"the node in {self._words.room(nodes[0])}"
         return f"each node in {listed([self._words.room(node) for node in sorted(nodes)])}"
 
-    def _send(
-        self, name: str, trouble: str, nodes: list[str], title: str, text: str, urgency: Urgency
-    ) -> None:
-        # Good news replaces unsent bad news only if it covers the same rooms.
-        subject = f"trouble {trouble} {' '.join(sorted(nodes))}"
-        for contact in self._settings.contacts:
-            if contact.name == name:
-                notice = Notification(subject=subject, title=title, text=text, urgency=urgency)
-                self._outbox.send(contact, notice)
+    def _send(self, news: list[Told], urgency: Urgency) -> None:
+        keys = defaultdict(list)
+        for told in news:
+            for name in told.contacts:
+                keys[name, _sort_of(told.node, told.trouble)].append(f"{told.node}/{told.trouble}")
+        for (name, sort), about in keys.items():
+            notice = Pending(
+                subject=f"trouble {sort}", urgency=urgency, kind="trouble", about=about
+            )
+            self._outbox.send(name, notice)
+
+
+def _sort_of(node: str, trouble: str) -> str:
+    return trouble if node else "of the hub"
+
+
+def _ripe(shares: dict[tuple[str, str], float]) -> list[tuple[str, str]]:
+    """Return the troubles that have waited their full time, and their like that have waited half.
+
+    So rooms that fail together, as in a power cut, share one message.
+    """
+    sorts = {_sort_of(*pair) for pair, share in shares.items() if share >= 1}
+    return [pair for pair, share in shares.items() if share >= 0.5 and _sort_of(*pair) in sorts]

@@ -3,50 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from penumbra.hub.clock import Clock
+from penumbra.contract.messages import FaultDetails, Presence
+from penumbra.contract.words import BLINDNESS, ENDINGS, PRESENCE
+from penumbra.hub.clock import UNKNOWN_TIME, Clock
 from penumbra.hub.incidents import UNEXPLAINED, Incident
-from penumbra.hub.payloads import FaultDetails, Presence
 from penumbra.hub.rooms import Room
 from penumbra.hub.settings import HubSettings
 
-BUTTONS = {"acknowledge": "On my way", "resolve": "All is well", "false_alarm": "False alarm"}
 _MOST_NAMED = 8
-_BLIND = {
-    "no_frames": "its camera sends nothing, or too little",
-    "dark": "it is too dark",
-    "covered": "its camera is covered",
-    "frozen": "its picture is frozen",
-    "disturbed": "its picture is disturbed",
-    "moved": "its camera has been moved",
-}
-_FAULTS = {
-    "disk": "it cannot write to its disk",
-    "name_clash": "another node has the same name",
-    "alert_program": "its alert program failed",
-    "clock": "its clock is not set",
-    "speaker": "its speaker does not work",
-    "speech": "it cannot make speech",
-    "sentences": "some of the family's own sentences cannot be used",
-    "help_button": "its help button does not work",
-    "all_right_button": 'its "I am all right" button does not work',
-    "led": "its light does not work",
-}
-_INACTIVITY = {
-    "still": "{who} has not moved about {where} for a long time. The alert began at {when}.",
-    "resting": "{who} has been resting {where} for too long. The alert began at {when}.",
-    "not_up": "{who} was not up by {when} {where}.",
-    "out_of_view": "{who} went out of view {where} and had not come back by {when}.",
-    "unseen": "{who} has not been seen at home for too long. The alert began at {when}, {where}.",
-}
-_ENDINGS = {
-    "recovered": "{who} was seen up and moving at {when}.",
-    "got_up": "{who} got up at {when}.",
-    "not_on_floor": "At {when} nobody was on the floor.",
-    "nobody_there": "At {when} nobody was there.",
-    "resident": '{who} pressed "I am all right" at {when}.',
-    "resolved": "{by} said at {when} that all is well.",
-    "false_alarm": "{by} said at {when} that it was a false alarm.",
-    UNEXPLAINED: "Since {when} the node no longer reports it, and has not said why. Please check.",
+_ENDINGS = ENDINGS | {
+    UNEXPLAINED: "Since {when} the node no longer reports it, and has not said why. Please check."
 }
 
 
@@ -65,12 +31,8 @@ def listed(names: Sequence[str]) -> str:
 
 
 def kind_of(incident: Incident) -> str:
-    if incident.kind == "fall":
-        return "Fall" if incident.confirmed else "Possible fall"
-    if incident.evidence == "on_floor":
-        return "On the floor"
-    names = {"help": "Call for help", "inactivity": "No movement"}
-    return names.get(incident.kind) or capitalised(plain(incident.kind))
+    """The node's own title is right also for a situation that the hub does not know."""
+    return incident.title or incident.wording.title
 
 
 def trouble_of(trouble: str, room: Room | None = None) -> str:
@@ -81,10 +43,10 @@ def trouble_of(trouble: str, room: Room | None = None) -> str:
         return "is offline"
     if trouble == "blind":
         reason = room and room.status and room.status.blind
-        return f"cannot see: {_BLIND.get(reason, plain(reason))}" if reason else "cannot see"
+        return f"cannot see: {BLINDNESS.get(reason, plain(reason))}" if reason else "cannot see"
     fault = trouble.removeprefix("fault:")
     details = _details_of(fault, room)
-    reason = details.reason.rstrip(".") if details else _FAULTS.get(fault, plain(fault))
+    reason = details.reason.rstrip(".") if details else plain(fault)
     return f"has a fault: {reason}"
 
 
@@ -111,14 +73,10 @@ def _details_of(fault: str, room: Room | None) -> FaultDetails | None:
 
 
 def presence_of(presence: Presence) -> str | None:
-    states = {
-        "private": None,
-        "unknown": "Nobody seen",
-        "in_room": "In the room",
-        "elsewhere": "In another room",
-    }
-    state = states.get(presence.state, capitalised(plain(presence.state)))
-    return f"{state} ({presence.zone})" if state and presence.zone else state
+    if presence.state == "private":
+        return None
+    state = PRESENCE.get(presence.state, capitalised(plain(presence.state)))
+    return f"{state} ({presence.zone})" if presence.zone else state
 
 
 class Words:
@@ -140,30 +98,16 @@ class Words:
 
     def situation(self, incident: Incident) -> str:
         """Say what is wrong, while the incident is open."""
-        if incident.evidence == "on_floor":
-            form = "{who} has been on the floor {where} since {when}."
-            if incident.kind != "fall":  # the time is the alert's, which came after a wait
-                form = "{who} has been lying on the floor {where} since before {when}."
-        elif incident.kind == "fall" and incident.confirmed:
-            form = "{who} had a fall {where} at {when}, and may still be on the floor."
-        elif incident.kind == "fall":
-            form = "{who} may have had a fall {where} at {when}."
-        elif incident.kind == "help":
-            form = "{who} called for help {where} at {when}."
-        else:
-            form = _INACTIVITY.get(
-                incident.reason or "", "{who} may need help {where}, since {when}."
-            )
         zone = f" ({incident.zone})" if incident.zone else ""
         where = f"in {self.room(incident.node)}{zone}"
         who = self._who(incident)
-        text = form.format(who=who, where=where, when=self._began(incident))
+        text = incident.wording.sentence.format(who=who, where=where, when=self._began(incident))
         if incident.all_right_at is not None:
-            when = self._clock.words(incident.all_right_at)
+            when = self.time(incident, incident.all_right_at)
             text += f' {who} pressed "I am all right" at {when}. Please check before you close it.'
         if seen := incident.someone_seen:
             place = "the room" if seen.is_here else "another room"
-            when = self._clock.words(seen.at)
+            when = self.time(incident, seen.at)
             text += f" Somebody was seen in {place} at {when}, but it may be a visitor."
         return text
 
@@ -177,21 +121,33 @@ class Words:
         return form.format(
             who=self._who(incident),
             by=(answer and answer.by) or "A carer",
-            when=self._clock.words(incident.closed_at or self._clock.now()),
+            when=self.time(incident, incident.closed_at or self._clock.now()),
             ending=plain(incident.ending or ""),
         )
 
     def story(self, incident: Incident) -> str:
         """Tell a closed incident whole, for someone whom the alert itself may not have reached."""
-        answer = incident.closing_answer
-        note = f" Note: {answer.note}" if answer and answer.note else ""
         start = f"{kind_of(incident)} in {self.room(incident.node)} at {self._began(incident)}."
-        return f"{start} {self.ending(incident)}{note}"
+        return f"{start} {self.ending(incident)}"
+
+    def note(self, incident: Incident) -> str:
+        """Return the closing note after a space, or nothing."""
+        answer = incident.closing_answer
+        return f" Note: {answer.note}" if answer and answer.note else ""
+
+    def time(self, incident: Incident, at: float) -> str:
+        return UNKNOWN_TIME if at in incident.doubtful else self._clock.words(at)
+
+    def mode_end(self, room: Room) -> str:
+        """Return " until 15:00", or nothing if there is no end or the node's clock is not set."""
+        until = room.status and room.status.mode_until
+        if not until or (room.health and room.health.clock_synchronised is False):
+            return ""
+        return f" until {self._clock.words(until.timestamp())}"
 
     def _who(self, incident: Incident) -> str:
         return self._settings.person_in(incident.node) or "Someone"
 
     def _began(self, incident: Incident) -> str:
-        return self._clock.words(incident.opened_at) + (
-            "" if incident.time_known else " or earlier"
-        )
+        when = self.time(incident, incident.opened_at)
+        return when if incident.time_known or when == UNKNOWN_TIME else f"{when} or earlier"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import getpass
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -78,14 +80,27 @@ def command() -> None:
 def check() -> None:
     """Check the settings and the files that they name, without contacting anybody."""
     from penumbra.hub.running import check_hub
+    from penumbra.hub.settings import NODE_NAME
 
     check_hub(settings := _settings())
-    names = ", then ".join(contact.name for contact in settings.contacts) or "nobody"
-    click.echo(f"The settings are in order. An alert rings {names}.")
-    if pictured := ", ".join(contact.name for contact in settings.contacts if contact.pictures):
+    # The hub also follows nodes that the settings do not list, so a name may still be one's.
+    unmatched = settings.unmatched_rooms(room.node for room in settings.rooms)
+    for contact, rooms in unmatched.items():
+        for room in rooms:
+            if not NODE_NAME.fullmatch(room):
+                raise InputError(
+                    f"{contact} is to be rung for {room!r}, but no room has that name",
+                    'Write several as rooms = ["bedroom", "hall"]',
+                )
+    names = [
+        f"{contact.name} (only for {', '.join(contact.rooms)})" if contact.rooms else contact.name
+        for contact in settings.contacts
+    ]
+    click.echo(f"The settings are in order. An alert rings {', then '.join(names) or 'nobody'}.")
+    for contact, rooms in unmatched.items():
         click.echo(
-            f"Pictures for {pictured} pass through a push service. Set thumbnail_style = "
-            '"pictogram" on each node: the other styles show a person\'s build.'
+            f"No [[rooms]] matches {', '.join(rooms)} of {contact}. "
+            "If no node has that name either, the running hub tells the contacts."
         )
     if not settings.dead_mans_switch:
         click.echo("There is no [dead_mans_switch], so nobody is told if the hub itself stops.")
@@ -192,15 +207,16 @@ def forget(node: str) -> None:
 @command.command("set")
 @click.argument("rooms")
 @click.argument("changes", nargs=-1, required=True, metavar="KEY=VALUE...")
+@click.option("--by", metavar="NAME", help="Who makes the change.  [default: your login]")
 @_config_option
-def set_in_rooms(rooms: str, changes: tuple[str, ...]) -> None:
+def set_in_rooms(rooms: str, changes: tuple[str, ...], by: str | None) -> None:
     """Send remote settings to ROOMS: a node, a group, a person, or all."""
     import pydantic_core
 
     from penumbra.cli.shell import nodes_on, report
     from penumbra.link.survey import ask
 
-    values = {}
+    values = {"by": by or os.environ.get("SUDO_USER") or getpass.getuser()}
     for key, _, text in (change.partition("=") for change in changes):
         try:
             values[key.strip()] = pydantic_core.from_json(text, allow_inf_nan=False)

@@ -32,7 +32,6 @@ def _digest(secret: str) -> str:
 
 class Logins:
     def __init__(self, hub: Hub) -> None:
-        self.accounts = Accounts(hub.database.connection)
         self._clock = hub.clock
         self._database = hub.database
         self._sessions = Records(hub.database, "sessions", Session)  # by their token's digest
@@ -40,6 +39,10 @@ class Logins:
         self._limits = [Allowance(burst, 60, hub.clock.steady) for burst in (5, 20, 30)]
         self._one_at_a_time = asyncio.Lock()
         self._checking = 0
+
+    @property
+    def accounts(self) -> Accounts:
+        return Accounts(self._database.connection)  # which is replaced when a lost disk returns
 
     async def log_in(self, name: str, password: str, address: str) -> str:
         """Return a new session's token."""

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from penumbra.contract.events import new_id
+from penumbra.contract.messages import Result
 from penumbra.hub.broker_link import BrokerLink
-from penumbra.hub.payloads import Report, Result
+from penumbra.hub.payloads import Report
 
 _PATIENCE_S = 5
 

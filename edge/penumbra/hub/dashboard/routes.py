@@ -10,6 +10,7 @@ from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from penumbra.common.settings_file import describe_problems
+from penumbra.contract.fields import LONGEST_NOTE, printable
 from penumbra.hub.accounts import LONGEST_PASSWORD, Account
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.core import Hub
@@ -19,7 +20,6 @@ from penumbra.hub.dashboard.logins import Logins
 from penumbra.hub.dashboard.metrics import Metrics
 from penumbra.hub.dashboard.requests import GroupRequests
 from penumbra.hub.incidents import Action
-from penumbra.hub.payloads import LONGEST_NOTE, printable
 from penumbra.hub.words import Words
 from penumbra.web.guard import add_headers
 
@@ -77,6 +77,7 @@ def application(hub: Hub, logins: Logins, guard: Guard, group: GroupRequests) ->
             web.get("/api/thumbnail", routes.thumbnail),
             web.get("/api/history", routes.history),
             web.get("/api/incidents.csv", routes.export),
+            web.get("/api/protection", routes.protection),
             web.post("/api/settings", routes.send_settings),
             web.post("/api/test", routes.send_test),
             web.get("/metrics", routes.metrics),
@@ -171,9 +172,17 @@ class _Routes:
         headers = {"Content-Disposition": 'attachment; filename="incidents.csv"'}
         return web.Response(body=sheet, content_type="text/csv", charset="utf-8", headers=headers)
 
+    async def protection(self, request: web.Request) -> web.Response:
+        home = _queried(request, _Period).home
+        nodes = self._nodes_of(request, home)
+        if not (home or self._account(request).rooms):
+            nodes.append("")  # the hub's own troubles
+        return web.json_response(views.protection(self._hub, nodes))
+
     async def send_settings(self, request: web.Request) -> web.Response:
         form = await _posted(request, _Settings)
-        return await self._ask(request, form.rooms, "config/set", dict(form.values))
+        fields = {**form.values, "by": self._account(request).name}
+        return await self._ask(request, form.rooms, "config/set", fields)
 
     async def send_test(self, request: web.Request) -> web.Response:
         form = await _posted(request, _Group)
@@ -202,6 +211,7 @@ class _Routes:
                 {
                     "room": words.label(node),
                     "ok": result and result.ok,
+                    "code": result and result.code,
                     "error": result and result.error,
                 }
                 for node, result in (await self._group.ask(sorted(nodes), leaf, fields)).items()

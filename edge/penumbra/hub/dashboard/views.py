@@ -5,16 +5,18 @@ from dataclasses import asdict
 from datetime import date, timedelta
 from typing import Any
 
+from penumbra.contract.words import BUTTONS
 from penumbra.hub import database, history
 from penumbra.hub.accounts import Account
-from penumbra.hub.clock import Clock
+from penumbra.hub.clock import UNKNOWN_TIME, Clock
 from penumbra.hub.core import Hub
 from penumbra.hub.days import HomeDiary, Span, within
 from penumbra.hub.incidents import Incident
+from penumbra.hub.outbox import Need
+from penumbra.hub.ringing import room_subject
 from penumbra.hub.rooms import Room
 from penumbra.hub.settings import HubSettings
 from penumbra.hub.words import (
-    BUTTONS,
     Words,
     capitalised,
     kind_of,
@@ -45,7 +47,7 @@ def state(hub: Hub, account: Account) -> Document:
         ],
         "rings": bool(hub.settings.contacts),
         "alerts": [_alert(hub, words, each) for each in alerts],
-        "rooms": [_room(hub, room) for room in sorted(rooms, key=lambda room: room.node)],
+        "rooms": [_room(hub, words, room) for room in sorted(rooms, key=lambda room: room.node)],
     }
 
 
@@ -61,8 +63,7 @@ def _alert(hub: Hub, words: Words, incident: Incident) -> Document:
         progress = f"Nobody is on the way. {_delivery(hub, incident)}"
     troubles = hub.rooms.troubles(room) if room else []
     return {
-        **_incident(words, hub.clock, incident),
-        "kind": kind_of(incident),
+        **_incident(words, incident),
         "text": words.situation(incident),
         "progress": progress,
         "doubts": [f"The node {trouble_of(trouble, room)}." for trouble in troubles],
@@ -77,23 +78,27 @@ def _delivery(hub: Hub, incident: Incident) -> str:
     unsent: list[str] = []
     for contact in hub.settings.contacts:
         if contact.name in incident.rung:
-            queued = [route.waiting.get(incident.key) for route in hub.outbox.routes_of(contact)]
-            taken = any(each is None or each.is_repeat for each in queued)
+            subject, routes = room_subject(incident.node), hub.outbox.routes_of(contact.name)
+            queued = [route.waiting.get(subject) for route in routes]
+            taken = any(each is None or each.need > Need.RING for each in queued)
             (sent if taken else unsent).append(contact.name)
     parts = {"Sent to": sent, "Not yet sent to": unsent}
     said = [f"{label} {', '.join(names)}." for label, names in parts.items() if names]
     return " ".join(said) or "No phone has been rung."
 
 
-def _incident(words: Words, clock: Clock, incident: Incident) -> Document:
+def _incident(words: Words, incident: Incident) -> Document:
     return {
         "node": incident.node,
         "id": incident.id,
+        "situation": incident.present_situation,
+        "rank": incident.rank,
+        "kind": kind_of(incident),
         "title": words.title(incident),
         "thumbnail": incident.has_thumbnail,
         "answers": [
             {
-                "text": f"{answer.by or 'Someone'}, {clock.words(answer.at)}: "
+                "text": f"{answer.by or 'Someone'}, {words.time(incident, answer.at)}: "
                 + BUTTONS[answer.action],
                 "note": answer.note,
             }
@@ -102,14 +107,15 @@ def _incident(words: Words, clock: Clock, incident: Incident) -> Document:
     }
 
 
-def _room(hub: Hub, room: Room) -> Document:
+def _room(hub: Hub, words: Words, room: Room) -> Document:
     sight, status, health = hub.rooms.sight(room), room.status, room.health
     label, where = _SIGHTS.get(sight, "Watching"), None
-    if status and sight == "paused" and status.mode_until:
-        label += f" until {hub.clock.words(status.mode_until.timestamp())}"
+    if status and sight == "paused":
+        label += words.mode_end(room) + (f", by {status.mode_by}" if status.mode_by else "")
     if status and sight == "watched":
         where = "Away" if status.mode == "away" else presence_of(status.presence)
-        if where and status.presence.since and status.mode != "away":
+        is_dated = not (health and health.clock_synchronised is False)
+        if where and status.presence.since and status.mode != "away" and is_dated:
             where += f" since {hub.clock.words(status.presence.since.timestamp())}"
     troubles = [each for each in hub.rooms.troubles(room) if each not in ("offline", "broker")]
     return {
@@ -129,6 +135,21 @@ def _room(hub: Hub, room: Room) -> Document:
         "model": health and health.model,
         "fps": health.fps if health and hub.rooms.is_online(room) else None,
     }
+
+
+def protection(hub: Hub, nodes: list[str]) -> list[Document]:
+    """The log of pauses, changed settings and troubles, the newest first."""
+    words = Words(hub.settings, hub.clock)
+    return [
+        {
+            "node": entry.node or None,
+            "room": words.label(entry.node) if entry.node else "The hub",
+            "at": entry.at if entry.time_known else None,
+            "when": hub.clock.words(entry.at) if entry.time_known else UNKNOWN_TIME,
+            **entry.model_dump(include={"kind", "by", "text"}),
+        }
+        for entry in hub.log.newest(nodes, _MOST_LISTED)
+    ]
 
 
 def past(
@@ -163,8 +184,10 @@ def past(
     }
     listed = [
         {
-            **_incident(words, clock, each),
-            "text": words.story(each) if each.closed_at else f"{words.situation(each)} Still open.",
+            **_incident(words, each),
+            "text": words.story(each) + words.note(each)
+            if each.closed_at
+            else f"{words.situation(each)} Still open.",
             "response_s": each.response_s,
         }
         for each in reversed(incidents[-_MOST_LISTED:])

@@ -1,30 +1,30 @@
-"""ntfy. A button posts its code to a second topic on the same server, to which the hub listens."""
+"""The one client of an ntfy server. All that the hub asks of the server goes through it."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator
-from contextlib import suppress
+import json
+import math
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import aiohttp
 from pydantic import BaseModel, ValidationError
 from yarl import URL
 
+from penumbra.contract.words import BUTTONS
 from penumbra.hub.addresses import NtfyTopic
-from penumbra.hub.clock import DAY_S
+from penumbra.hub.allowance import Allowance
 from penumbra.hub.core import Hub
-from penumbra.hub.database import Records
-from penumbra.hub.outbox import Notification, Urgency
-from penumbra.hub.services.base import SendError, Service, reply_of, request
-from penumbra.hub.settings import Contact
-from penumbra.hub.words import BUTTONS
+from penumbra.hub.outbox import Need, Notification, Rest, Route, Urgency
+from penumbra.hub.services.base import Retry, SendError, Service, reply_of, request, time_of
+from penumbra.hub.services.ntfy_limits import DailyMessages, Requests
+from penumbra.hub.troubles import URGENT
 
-_log = logging.getLogger(__name__)
-
-_PUBLIC_DAILY_LIMIT = 250  # ntfy.sh without a paid plan
-_KEPT_FOR_ALERTS = 0.2
-_LONGEST_TEXT_BYTES = 3000  # phones' push services take 4 KB in all
-_LISTENING = aiohttp.ClientTimeout(connect=10, sock_read=100)  # it sends a line every 45 s
+_LONGEST_TEXT_BYTES = 2500  # phones' push services take 4 KB in all
+_LONGEST_CAPTION_BYTES = 600  # it travels in the address
+_LOGIN_REST_S = 600
+_READ_ACCOUNT_EVERY_S = 60
+_BRIEFLY = aiohttp.ClientTimeout(total=2)
 
 
 class Line(BaseModel):
@@ -32,117 +32,174 @@ class Line(BaseModel):
 
     event: str
     time: int
+    topic: str = ""
     message: str = ""
     sequence_id: str | None = None
 
 
-class Ntfy:
-    """Publishes for all contacts, and counts each server's messages of the day."""
+class NtfyServer(Service):
+    def __init__(self, hub: Hub, session: aiohttp.ClientSession, server: str) -> None:
+        super().__init__(hub.clock.steady)
+        self.hub = hub
+        self.topics: dict[Route, NtfyTopic] = {}
+        self.requests = Requests(hub.clock)
+        self.host = URL(server).host
+        setting, is_public = hub.settings.ntfy_daily_limit, self.host == "ntfy.sh"
+        self.daily = DailyMessages(server, is_public, setting, hub.clock, hub.database)
+        self.on_sent: list[Callable[[NtfyTopic], None]] = []
+        #: Held for each request: ntfy refuses some logins that it checks at the same moment.
+        self.turn = asyncio.Lock()
+        self._session = session
+        self._url = server
+        self._logins: dict[str | None, Rest] = {}
+        # ntfy forgives an address one wrong login a minute, and after 30 refuses the right ones.
+        self._doubtful_logins = Allowance(1, 120, hub.clock.steady)
+        self._accepted: set[str | None] = set()  # logins whose last use worked
+        self._time_offset: float | None = None
+        self._unread_account: NtfyTopic | None = None
 
-    def __init__(self, hub: Hub, session: aiohttp.ClientSession) -> None:
-        self.session = session
-        self._hub = hub
-        self._counts = Records(hub.database, "ntfy counts", tuple[int, int])  # UTC day, messages
-        self._booked: dict[str, float] = {}
+    def add(self, route: Route) -> None:
+        topic = self.topics[route] = NtfyTopic.parse(route.address, route.contact.ntfy_token_file)
+        super().add(route)
+        route.shared_rests.insert(0, self.login_of(topic))
 
-    def daily_limit(self, topic: NtfyTopic) -> float:
-        usual = _PUBLIC_DAILY_LIMIT if URL(topic.server).host == "ntfy.sh" else float("inf")
-        return self._hub.settings.ntfy_daily_limit or usual
+    def login_of(self, topic: NtfyTopic) -> Rest:
+        return self._logins.setdefault(topic.authorization, Rest(self.hub.clock.steady))
 
-    def book(self, topic: NtfyTopic, per_day: float) -> None:
-        """Count on so many messages a day, spread evenly."""
-        self._booked[topic.server] = per_day
+    def time(self) -> float | None:
+        """Return the server's time, if it has been heard."""
+        return None if self._time_offset is None else self._time_offset + self.hub.clock.steady()
 
-    def is_running_out(self, topic: NtfyTopic) -> bool:
-        to_come = self._booked.get(topic.server, 0) * (1 - self._hub.clock.now() / DAY_S % 1)
-        return self._count(topic) + to_come >= self.daily_limit(topic) * (1 - _KEPT_FOR_ALERTS)
+    def allows(self, route: Route, need: Need) -> bool:
+        # A route that keeps failing must not use up what the others' rings need.
+        is_failing = route.rest.failures > 3
+        return self.has_room(max(need, Need.REPEAT) if is_failing else need, need)
 
-    async def publish(self, topic: NtfyTopic, fields: dict[str, Any]) -> Line:
-        # As JSON, since a header cannot hold every name.
-        document = {"topic": topic.name, **fields}
-        return await self._post(topic, f"{topic.server}/", json=document)
+    def has_room(self, need: Need, daily_need: Need | None = None) -> bool:
+        daily_need = need if daily_need is None else daily_need
+        return self.requests.allows(need) and self.daily.allows(daily_need)
 
-    async def upload(self, topic: NtfyTopic, fields: dict[str, Any], png: bytes) -> None:
-        await self._post(topic, topic.url, params=fields | {"filename": "motion.png"}, data=png)
+    async def wait_for_turn(self, topic: NtfyTopic, need: Need) -> None:
+        """Wait until a request that is no contact's message may be made."""
+        login = self.login_of(topic)
+        await asyncio.sleep(min(self.rest.wait_s(), 2))
+        while login.wait_s() or not self.requests.allows(need):
+            await asyncio.sleep(0.25)
 
-    async def _post(self, topic: NtfyTopic, url: str, **options: Any) -> Line:
-        async with request(self.session, "POST", url, headers=topic.headers, **options) as response:
-            reply = await reply_of(response)
-        try:
-            line = Line.model_validate_json(reply)
-        except ValidationError:  # such as a hotel's login page
-            raise SendError("the server does not answer as ntfy does") from None
-        self._counts[topic.server] = self._today(), self._count(topic) + 1
+    async def send(self, route: Route, message: Notification) -> None:
+        topic, text = self.topics[route], message.text
+        is_ring = message.urgency == Urgency.RING
+        # Whoever can read the topic can press its buttons. Without a login, the ones that end an
+        # alert are shown only after "On my way".
+        may_close = route.contact.ntfy_may_close
+        if may_close is None:
+            may_close = topic.authorization is not None or message.follows_press
+        # On Android, clearing a ring leaves its insistent alarm with nothing to dismiss.
+        button = {"action": "http", "url": topic.answers.url, "clear": not is_ring}
+        actions = [
+            button | {"label": BUTTONS[action], "body": code}
+            for action, code in message.buttons.items()
+            if action == "acknowledge" or may_close
+        ]
+        if is_ring and not self.daily.allows(Need.QUIET):
+            text += " Few of today's messages are left, so this may not be repeated."
+        fields = {
+            "title": message.title,
+            "priority": int(message.urgency),
+            "actions": actions and json.dumps(actions),
+            "tags": is_ring and "rotating_light",
+            "click": self.hub.settings.dashboard_url,
+        }
+        if message.picture:
+            caption = _cut(text, _LONGEST_CAPTION_BYTES).decode()
+            fields |= {"message": caption, "filename": "motion.png"}
+        await self.publish(topic, message.picture or _cut(text, _LONGEST_TEXT_BYTES), fields)
+        for listener in self.on_sent:
+            listener(topic)
+
+    async def publish(self, topic: NtfyTopic, body: bytes, fields: dict[str, Any]) -> Line:
+        """Post to the topic's own address, which may be all that a proxy lets through."""
+        given = {name: value for name, value in fields.items() if value}
+        async with self.turn:
+            try:
+                async with self.open(topic, "POST", topic.url, params=given, data=body) as response:
+                    line = _line_of(await reply_of(response))
+            except SendError as error:
+                if "filename" not in given or not error.status:
+                    self.note(error)
+                raise
+        self.daily.count()
+        self._unread_account = topic
         return line
 
-    def _today(self) -> int:
-        return int(self._hub.clock.now() // DAY_S)
+    @asynccontextmanager
+    async def open(
+        self, topic: NtfyTopic, method: str, url: str, **options: Any
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """Make a request with the topic's login, unless that is resting."""
+        login = self.login_of(topic)
+        if login.problem and (login.wait_s() or not self._doubtful_logins.take(None)):
+            wait_s = login.wait_s() or self._doubtful_logins.wait_s(None)
+            login.fail(login.problem, wait_s, wait_s, wait_s)
+            raise SendError(login.problem, Retry(), status=401)
+        is_account = url.endswith("/v1/account")  # which is free, and which a proxy may refuse
+        self.requests.count(not is_account)
+        try:
+            async with request(
+                self._session, method, url, headers=topic.headers, **options
+            ) as response:
+                login.clear()
+                self._accepted.add(topic.authorization)
+                self.note(None)
+                if (server_time := time_of(response)) is not None:
+                    self._time_offset = server_time - self.hub.clock.steady()
+                    self.hub.clock.compare(server_time)
+                yield response
+        except SendError as error:
+            if error.status == 401 and topic.authorization and not is_account:
+                if topic.authorization not in self._accepted:  # one refusal may be by chance
+                    login.fail(str(error), _LOGIN_REST_S, _LOGIN_REST_S, _LOGIN_REST_S)
+                self._accepted.discard(topic.authorization)
+            elif error.status == 429 and method == "POST":
+                self.requests.note_refusal()
+            raise
 
-    def _count(self, topic: NtfyTopic) -> int:
-        day, count = self._counts.get(topic.server, (0, 0))
-        return count if day == self._today() else 0
-
-
-class NtfyService(Service):
-    def __init__(self, hub: Hub, ntfy: Ntfy, contact: Contact, address: str) -> None:
-        self._hub = hub
-        self._ntfy = ntfy
-        self._contact = contact
-        self._topic = NtfyTopic.parse(address, contact.ntfy_token_file)
-        has_login = self._topic.authorization is not None
-        self._may_close = has_login if contact.ntfy_may_close is None else contact.ntfy_may_close
-        self._server_is_back = asyncio.Event()
-
-    async def send(self, notification: Notification, picture: bytes | None) -> None:
-        dispensable = notification.is_repeat or notification.urgency == Urgency.QUIET
-        if dispensable and self._ntfy.is_running_out(self._topic):
-            _log.warning("Leaving out a message, to keep ntfy's daily limit for new alerts")
-            return
-        fields: dict[str, Any] = {
-            "title": notification.title,
-            "message": notification.text.encode()[:_LONGEST_TEXT_BYTES].decode(errors="ignore"),
-            "priority": int(notification.urgency),
-        }
-        if picture:
-            await self._ntfy.upload(self._topic, fields, picture)
-            return
-        url = self._topic.answers.url
-        fields["actions"] = [
-            {"action": "http", "label": BUTTONS[action], "url": url, "body": code, "clear": True}
-            for action, code in notification.buttons.items()
-            if action == "acknowledge" or self._may_close
-        ]
-        if notification.urgency == Urgency.RING:
-            fields["tags"] = ["rotating_light"]
-        if dashboard := self._hub.settings.dashboard_url:
-            fields["click"] = dashboard
-        await self._ntfy.publish(self._topic, fields)
-        self._server_is_back.set()
-
-    async def listen(self) -> None:
-        name, wait_s = f"answers of {self._contact.name}", 0.5
+    async def keep_count(self) -> None:
+        """Ask the server what is left of the day's messages, and warn when that is little."""
+        part, read_at, topic = f"{URGENT}daily limit of {self.host}", -math.inf, None
         while True:
-            try:
-                async for _ in self._lines():
-                    self._hub.problems.pop(name, None)
-                    wait_s = 0.5
-            except SendError as error:
-                self._hub.problems[name] = f"{self._contact.name}'s buttons do not work: {error}."
-                # Requests count against the server's limits too.
-                wait_s = max(min(wait_s * 2, 15), error.wait_s)
-            self._server_is_back.clear()
-            with suppress(asyncio.TimeoutError):
-                await asyncio.wait_for(self._server_is_back.wait(), wait_s)
+            await asyncio.sleep(0.25)
+            age_s, is_low = self.hub.clock.steady() - read_at, not self.daily.allows(Need.QUIET)
+            if age_s >= _READ_ACCOUNT_EVERY_S and (self._unread_account or is_low):
+                is_fresh, topic = bool(self._unread_account), self._unread_account or topic
+                if topic and (is_fresh or age_s >= 10 * _READ_ACCOUNT_EVERY_S):
+                    self._unread_account, read_at = None, self.hub.clock.steady()
+                    await self._read_account(topic, is_fresh)
+            if self.daily.allows(Need.QUIET):
+                self.hub.problems.pop(part, None)
+            else:
+                self.hub.problems[part] = (
+                    f"Only {self.daily.left:.0f} of today's {self.daily.limit:.0f} messages are "
+                    f"left on {self.host}. Quiet ones wait, and the last are kept for new alerts."
+                )
 
-    async def _lines(self) -> AsyncIterator[None]:
-        """Take answers, from all that the server still holds: a code works only once."""
-        answers, server_time = self._topic.answers, 0
-        options = {"params": {"since": "all"}, "headers": answers.headers, "timeout": _LISTENING}
-        async with request(self._ntfy.session, "GET", f"{answers.url}/json", **options) as response:
-            async for text in response.content:
-                line = Line.model_validate_json(text)
-                server_time = max(server_time, line.time)
-                if line.event == "message":
-                    self._hub.press(self._contact.name, line.message, server_time - line.time)
-                yield
-                await asyncio.sleep(0)  # a flood of answers must not hold up the hub
+    async def _read_account(self, topic: NtfyTopic, follows_message: bool) -> None:
+        # A proxy may hide it, and then the hub's own count has to do.
+        with suppress(SendError, ValueError, LookupError, TypeError, ArithmeticError):
+            url = f"{self._url}/v1/account"
+            async with self.turn, self.open(topic, "GET", url, timeout=_BRIEFLY) as response:
+                account = json.loads(await reply_of(response))
+            self.daily.read(account)
+            if follows_message:
+                self.requests.read(account)
+
+
+def _line_of(reply: bytes) -> Line:
+    with suppress(ValidationError):
+        if (line := Line.model_validate_json(reply)).event == "message":
+            return line
+    raise SendError("the server does not answer as ntfy does")  # such as a hotel's login page
+
+
+def _cut(text: str, most_bytes: int) -> bytes:
+    return text.encode(errors="replace")[:most_bytes].decode(errors="ignore").encode()

@@ -1,4 +1,7 @@
-"""Pushover. An emergency message repeats by itself, and its receipt tells who acknowledged."""
+"""Pushover. An emergency message repeats by itself, and its receipt tells who acknowledged.
+
+Its rules are kept: two connections at most, 5 s between tries, and no quick repeat of a refusal.
+"""
 
 import asyncio
 import hashlib
@@ -11,113 +14,151 @@ from pydantic import BaseModel, Field, ValidationError
 
 from penumbra.hub.core import Hub
 from penumbra.hub.database import Records
-from penumbra.hub.outbox import Notification, Urgency
+from penumbra.hub.outbox import Notification, Route, Urgency
 from penumbra.hub.routine import TEST
-from penumbra.hub.services.base import SendError, Service, reply_of, request
-from penumbra.hub.settings import Contact
+from penumbra.hub.services.base import Retry, SendError, Service, reply_of, request, time_of
 
 _PRIORITIES = {Urgency.QUIET: -1, Urgency.NORMAL: 0, Urgency.HIGH: 1, Urgency.RING: 2}
 _RETRY_S = 60
 _EXPIRE_S = 50 * _RETRY_S  # it makes at most 50 tries
 _POLL_EVERY_S = 5  # the fastest that it allows
+_FAILED = Retry(5, 30, at_least_s=5)
+_REFUSED = Retry(3600, 3600, at_least_s=5, most_tries=1)
+_NO_DEVICE = Retry(60, 900, at_least_s=5)
 
 
 class _Reply(BaseModel):
     status: int
     receipt: str | None = Field(default=None, pattern="^[A-Za-z0-9]+$")
+    info: str | None = None
     acknowledged: bool = False
     acknowledged_at: int = 0
     expired: bool = False
+    time: float | None = None  #: the server's, from the header
 
 
 class Receipt(BaseModel):
     id: str
     code: str  #: of the button that its acknowledgement presses
-    sent_at: float
+    sent_at: float  #: on the clock's timer
 
 
-class PushoverService(Service):
-    def __init__(self, hub: Hub, session: aiohttp.ClientSession, contact: Contact) -> None:
-        self._hub = hub
+class Pushover(Service):
+    def __init__(self, hub: Hub, session: aiohttp.ClientSession) -> None:
+        super().__init__(hub.clock.steady)
+        self.hub = hub
         self._session = session
-        self._contact = contact
-        self._receipts = Records(hub.database, f"receipts/{contact.name}", Receipt)  # by subject
+        self._receipts: dict[str, Records[Receipt]] = {}  # by contact, and then by subject
         self._busy = asyncio.Lock()  # so that no cancelling overtakes a new ring
 
-    async def send(self, notification: Notification, picture: bytes | None) -> None:
-        subject, code = notification.subject, notification.buttons.get("acknowledge")
+    def add(self, route: Route) -> None:
+        super().add(route)
+        name = route.contact.name
+        self._receipts[name] = Records(self.hub.database, f"receipts/{name}", Receipt)
+
+    async def send(self, route: Route, message: Notification) -> None:
+        name, subject, code = (
+            route.contact.name,
+            message.subject,
+            message.buttons.get("acknowledge"),
+        )
+        is_ring, clock = message.urgency == Urgency.RING, self.hub.clock
         fields: dict[str, Any] = {
-            "user": self._contact.pushover_user,
-            "title": notification.title[:250],
-            "message": notification.text[:1024],
-            "priority": _PRIORITIES[notification.urgency],
+            "user": route.contact.pushover_user,
+            "title": message.title[:250],
+            "message": message.text[:1024],
+            "priority": _PRIORITIES[message.urgency],
         }
-        if dashboard := self._hub.settings.dashboard_url:
+        if dashboard := self.hub.settings.dashboard_url:
             fields["url"] = dashboard
-        if picture:
-            fields["attachment_base64"] = b64encode(picture).decode()
+        if message.picture:
+            fields["attachment_base64"] = b64encode(message.picture).decode()
             fields["attachment_type"] = "image/png"
-        if notification.urgency == Urgency.RING:
+        if is_ring:
             expire_s = 2 * _RETRY_S if subject.startswith(TEST) else _EXPIRE_S
-            fields |= {"retry": _RETRY_S, "expire": expire_s, "tags": self._tag(subject)}
+            fields |= {"retry": _RETRY_S, "expire": expire_s, "tags": _tag(name, subject)}
         async with self._busy:
-            if earlier := self._receipts.get(subject):
-                if notification.is_repeat and not self._hub.clock.has_passed(
-                    _EXPIRE_S, earlier.sent_at
-                ):
-                    return
-                with suppress(SendError):
-                    await self._cancel(subject)
+            earlier = self._receipts[name].get(subject)
+            goes_on = earlier and not clock.has_passed(_EXPIRE_S, earlier.sent_at)
+            if message.is_repeat and earlier and goes_on and earlier.code == code:
+                return
+            # News from a room that still rings does not stop the ring.
+            if earlier and (is_ring or not code):
+                await self._cancel(name, subject)
             reply = await self._call("POST", "messages", fields)
+            if "no active device" in (reply.info or "") or (is_ring and not reply.receipt):
+                raise SendError("their account has no active device", _NO_DEVICE)
             if reply.receipt and code:
-                now = self._hub.clock.now()
-                self._receipts[subject] = Receipt(id=reply.receipt, code=code, sent_at=now)
+                receipt = Receipt(id=reply.receipt, code=code, sent_at=clock.timer())
+                self._receipts[name][subject] = receipt
 
     async def listen(self) -> None:
         while True:
             await asyncio.sleep(_POLL_EVERY_S)
-            for subject in self._receipts:
-                with suppress(SendError):
-                    await self._poll(subject)
-            self._hub.database.commit()
+            for name, receipts in self._receipts.items():
+                for subject in receipts:
+                    await asyncio.sleep(self.rest.wait_s())
+                    with suppress(SendError):
+                        await self._poll(name, subject)
+            self.hub.database.commit()
 
-    async def _poll(self, subject: str) -> None:
-        receipt = self._receipts.get(subject)
-        if receipt is None:
+    async def _poll(self, name: str, subject: str) -> None:
+        receipts = self._receipts[name]
+        if (receipt := receipts.get(subject)) is None:
             return
-        if not self._hub.buttons.find(receipt.code):  # somebody else has answered
+        if not self.hub.buttons.find(receipt.code):  # somebody else has answered
             async with self._busy:
-                if self._receipts.get(subject) is receipt:
-                    await self._cancel(subject)
+                if receipts.get(subject) is receipt:
+                    await self._cancel(name, subject)
             return
-        reply = await self._call("GET", f"receipts/{receipt.id}", {})
+        try:
+            reply = await self._call("GET", f"receipts/{receipt.id}", {})
+        except SendError as error:
+            if not error.is_refusal:
+                raise
+            reply = _Reply(status=0, expired=True)  # so the next repeat rings anew
         if reply.acknowledged:
-            age_s = max(0, self._hub.clock.now() - reply.acknowledged_at)
-            self._hub.press(self._contact.name, receipt.code, age_s if reply.acknowledged_at else 0)
-        if (reply.acknowledged or reply.expired) and self._receipts.get(subject) is receipt:
-            del self._receipts[subject]
+            is_dated = reply.time and reply.acknowledged_at
+            age_s = max(0, (reply.time or 0) - reply.acknowledged_at) if is_dated else 0
+            self.hub.press(name, receipt.code, age_s)
+        if (reply.acknowledged or reply.expired) and receipts.get(subject) is receipt:
+            del receipts[subject]
 
-    async def _cancel(self, subject: str) -> None:
+    async def _cancel(self, name: str, subject: str) -> None:
         """By tag, which also stops a ring whose receipt was lost in a crash."""
         try:
-            await self._call("POST", f"receipts/cancel_by_tag/{self._tag(subject)}", {})
+            await self._call("POST", f"receipts/cancel_by_tag/{_tag(name, subject)}", {})
         except SendError as error:
-            if not 400 <= error.status < 500:
+            if not error.is_refusal:
                 raise
-        del self._receipts[subject]
-
-    def _tag(self, subject: str) -> str:
-        return hashlib.sha256(f"{self._contact.name}/{subject}".encode()).hexdigest()[:24]
+        self._receipts[name].pop(subject, None)
 
     async def _call(self, method: str, path: str, fields: dict[str, Any]) -> _Reply:
-        settings = self._hub.settings
+        settings = self.hub.settings
         url = f"{settings.pushover_url.rstrip('/')}/1/{path}.json"
         options = {
             "data" if method == "POST" else "params": {"token": settings.pushover_token, **fields}
         }
-        async with request(self._session, method, url, **options) as response:
-            content = await reply_of(response)
-        with suppress(ValidationError):
-            if (reply := _Reply.model_validate_json(content)).status == 1:
-                return reply
-        raise SendError("the server does not answer as Pushover does", wait_s=5)
+        try:
+            async with request(self._session, method, url, **options) as response:
+                reply = _parsed(await reply_of(response))
+                reply.time = time_of(response)
+        except SendError as error:
+            error.retry = _REFUSED if 300 <= error.status < 500 else _FAILED
+            self.note(error)
+            raise
+        self.note(None)
+        if reply.time:
+            self.hub.clock.compare(reply.time)
+        return reply
+
+
+def _parsed(content: bytes) -> _Reply:
+    with suppress(ValidationError):
+        if (reply := _Reply.model_validate_json(content)).status == 1:
+            return reply
+    raise SendError("the server does not answer as Pushover does")
+
+
+def _tag(name: str, subject: str) -> str:
+    return hashlib.sha256(f"{name}/{subject}".encode()).hexdigest()[:24]

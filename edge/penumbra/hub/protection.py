@@ -1,0 +1,187 @@
+"""Notices when a room's protection is changed, tells its contacts who did it, and keeps a log."""
+
+import json
+import logging
+from collections.abc import Collection, Iterator
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from penumbra.contract.fields import printable
+from penumbra.contract.messages import Status
+from penumbra.hub.allowance import Allowance
+from penumbra.hub.clock import DAY_S, Clock
+from penumbra.hub.contacts import Contacts
+from penumbra.hub.database import Database, Records
+from penumbra.hub.outbox import Outbox, Pending, Urgency
+from penumbra.hub.rooms import Room, Rooms
+from penumbra.hub.settings import HubSettings
+from penumbra.hub.words import Words, listed
+
+_log = logging.getLogger(__name__)
+
+Kind = Literal["paused", "away", "watching", "settings", "trouble", "trouble_over"]
+_SETTLE_S = 2.0  # `config`, and the `status` that names who changed it, come separately
+_LONGEST_VALUE = 80
+_MOST_READ = 20_000
+
+
+class Entry(BaseModel):
+    node: str  #: empty for the hub itself
+    at: float
+    kind: Kind
+    text: str
+    by: str | None = None
+    time_known: bool = True
+
+
+class ProtectionLog:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+        self._doubtful: list[Entry] = []
+
+    def add(self, node: str, kind: Kind, text: str, by: str | None = None) -> None:
+        _log.info("%s: %s", node or "hub", text)
+        at = self._clock.stamp()
+        known = not self._clock.is_doubtful(at)
+        entry = Entry(node=node, at=at, kind=kind, text=text, by=by, time_known=known)
+        sql = "INSERT INTO protection VALUES (?, ?, ?)"
+        self._database.write(object(), sql, node, at, entry.model_dump_json())
+        if not known:
+            self._doubtful = [*self._doubtful[-_MOST_READ:], entry]
+
+    def correct_times(self, corrections: dict[float, float]) -> None:
+        if corrections:
+            sql = "UPDATE protection SET at = ?, document = ? WHERE document = ?"
+            for entry in (each for each in self._doubtful if each.at in corrections):
+                right = entry.model_copy(update={"at": corrections[entry.at], "time_known": True})
+                values = right.at, right.model_dump_json(), entry.model_dump_json()
+                self._database.write(object(), sql, *values)
+            self._doubtful = []
+
+    def newest(self, nodes: Collection[str], most: int) -> list[Entry]:
+        query = (
+            "SELECT document FROM protection WHERE node IN (SELECT value FROM json_each(?)) "
+            "ORDER BY rowid DESC LIMIT ?"
+        )
+        rows = self._database.read(query, json.dumps(list(nodes)), most)
+        return [Entry.model_validate_json(document) for (document,) in rows]
+
+
+class Known(BaseModel):
+    """What a room's contacts last heard of its protection."""
+
+    mode: str = "watching"
+    until: float | None = None
+    told_at: float = 0.0  #: on the clock's timer
+    config: dict[str, Any] | None = None
+
+
+class Protection:
+    def __init__(
+        self,
+        settings: HubSettings,
+        clock: Clock,
+        database: Database,
+        rooms: Rooms,
+        outbox: Outbox,
+        log: ProtectionLog,
+    ) -> None:
+        self._clock = clock
+        self._rooms = rooms
+        self._outbox = outbox
+        self._log = log
+        self._contacts = Contacts(settings, clock, outbox)
+        self._words = Words(settings, clock)
+        self._known = Records(database, "protection", Known)
+        self._entries = Allowance(60, 10, clock.steady)
+        # Changes that come faster than this are told together, a little later.
+        self._messages = Allowance(6, 600, clock.steady)
+        self._unsent = Records(database, "unsent changes", Pending)  # by contact
+
+    def tick(self) -> None:
+        for room in self._rooms:
+            if room.status and room.is_live and not self._entries.wait_s(room.node):
+                self._check_mode(room, room.status)
+                if room.config and self._clock.steady() - room.config_at >= _SETTLE_S:
+                    self._check_config(room, room.config, room.status.changed_by)
+        for name in self._unsent:
+            if self._messages.take(name):
+                self._outbox.send(name, self._unsent.pop(name))
+
+    def _check_mode(self, room: Room, status: Status) -> None:
+        known, mode = self._known.get(room.node) or Known(), status.mode
+        until = status.mode_until.timestamp() if status.mode_until else None
+        # A node works the end out anew as its clock is set, so only a clear change counts.
+        is_longer = known.until is not None and (until is None or until > known.until + 300)
+        is_new = mode != known.mode or (mode != "watching" and is_longer)
+        if not is_new and (mode == "watching" or not self._clock.has_passed(DAY_S, known.told_at)):
+            return
+        changes = {"mode": mode, "until": until, "told_at": self._clock.timer()}
+        self._known[room.node] = known.model_copy(update=changes)
+        by = f"by {status.mode_by}" if status.mode_by else "by someone who gave no name"
+        end = self._words.mode_end(room)
+        if mode == "watching":
+            text = f"Watched again{f', resumed {by}' if status.mode_by else ''}."
+            self._record(room, "watching", text, status.mode_by, Urgency.QUIET)
+        elif mode == "away":
+            text = f"{'Set' if is_new else 'Still set'} to Away {by}{end}."
+            text += " Only falls are reported."
+            urgency = Urgency.NORMAL if is_new else Urgency.QUIET
+            self._record(room, "away", text, status.mode_by, urgency)
+        else:
+            state = "paused" if mode == "paused" else f"set to {mode}"
+            text = f"{state.capitalize() if is_new else f'Still {state}'} {by}{end}."
+            text += " A fall there would not be reported."
+            self._record(room, "paused", text, status.mode_by, Urgency.NORMAL)
+
+    def _check_config(self, room: Room, config: dict[str, Any], by: str | None) -> None:
+        known = self._known.get(room.node) or Known()
+        if config != known.config:
+            self._known[room.node] = known.model_copy(update={"config": config})
+            if known.config and (changes := list(_differences(known.config, config))):
+                who = by or "Someone who gave no name"
+                self._record(room, "settings", f"{who} {listed(changes)}.", by, Urgency.NORMAL)
+
+    def _record(self, room: Room, kind: Kind, text: str, by: str | None, urgency: Urgency) -> None:
+        self._entries.take(room.node)
+        self._log.add(room.node, kind, text, by)
+        when = f" at {self._clock.words(self._clock.now())}" if self._clock.is_trusted() else ""
+        label = self._words.label(room.node)
+        line = Pending(
+            subject="changes",
+            urgency=urgency,
+            kind="changes",
+            about=[room.node],
+            text=f"{label}{when}: {text}",
+        )
+        for name in self._contacts.to_notify(room.node):
+            self._unsent[name] = line.after(self._unsent.get(name))
+
+
+def _differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
+    """A key that only one of them has came or went with an upgrade."""
+    for key in (key for key in new if key in old and new[key] != old[key]):
+        before, after = _zones(old[key]), _zones(new[key])
+        if key != "zones" or before is None or after is None:
+            yield f"changed {_shown(key)} from {_shown(old[key])} to {_shown(new[key])}"
+            continue
+        for name in before | after:
+            was, now = before.get(name), after.get(name)
+            if zone := now or was:
+                verb = "changed" if was and now else "added" if now else "removed"
+                if was != now:
+                    yield f'{verb} the {_shown(zone.get("kind"))} zone "{_shown(name)}"'
+
+
+def _zones(value: object) -> dict[str, dict[str, Any]] | None:
+    """Return zones by name, without the fields that are not set."""
+    if not (isinstance(value, list) and all(isinstance(zone, dict) for zone in value)):
+        return None
+    return {str(z.get("name")): {key: each for key, each in z.items() if each} for z in value}
+
+
+def _shown(value: object) -> str:
+    text = f"{value:g}" if isinstance(value, float) else "off" if value is None else str(value)
+    return printable(text[:_LONGEST_VALUE])

@@ -1,0 +1,238 @@
+"""A seeded ward: random incidents, answers, outages, refusals, restarts and steps of the clock.
+
+The hub's core and its deliveries are the real ones. The nodes, servers and phones are models, and
+the checks read only what those know.
+"""
+
+import random
+import sqlite3
+from collections import Counter
+from dataclasses import dataclass
+
+import pytest
+
+from penumbra.contract.situations import UNKNOWN, WORDINGS, wording_of
+from penumbra.hub import database
+from penumbra.hub.delivery import Delivery
+from penumbra.hub.outbox import Urgency
+from penumbra.hub.services.base import REFUSED, SendError
+from tests.support.hub import listing, status
+from tests.support.hub_core import Core, Server, contacts
+
+NODES = [f"r{n}" for n in range(8)]
+SERVERS = {"A": "one", "B": "one", "C": "two", "D": "two"}
+TABLE = contacts(A='rooms = ["r0", "r1", "r2"]', B="", C='hours = "08:00-20:00"', D="")
+RANKS = {words.title: words.rank for words in (*WORDINGS.values(), UNKNOWN)}
+KINDS = {"fall": "fall", "possible_fall": "fall", "help": "help"}
+EVENTS = {"fall": "fall_confirmed", "help": "help", "inactivity": "inactivity"}
+FRESH_S = 3000  # an older message is not read as the room's present state
+
+
+@dataclass
+class Open:
+    situation: str
+    answered: bool = False
+    has_rung: bool = False
+
+    @property
+    def rank(self):
+        return wording_of(self.situation).rank
+
+    @property
+    def kind(self):
+        return KINDS.get(self.situation, "inactivity")
+
+
+class Ward(Core):
+    def __init__(self, folder, seed):
+        self.rng, self.tally = random.Random(seed), Counter()
+        self.open = {node: {} for node in NODES}
+        self.down, self.refused = set(), set()  # servers, and contacts
+        self.newest = {}  # by contact and room: when, and the message
+        self.lock = None
+        super().__init__(folder, TABLE, nodes=NODES)
+
+    def _start(self):
+        super()._start()
+        self.hub.database.connection.execute("PRAGMA busy_timeout = 0")
+        self.servers = {name: Server(self.clock.steady) for name in ("one", "two")}
+        for route in self.hub.outbox.routes:
+            route.shared_rests.clear()
+            self.servers[SERVERS[route.contact.name]].add(route)
+        self.deliveries = {name: Delivery(self.hub, each) for name, each in self.servers.items()}
+        self.under_way = {}
+
+    def _deliver(self):
+        """Leave some replies for later, so that things happen while a message is under way."""
+        for name, delivery in self.deliveries.items():
+            if reply := self.under_way.pop(name, None):
+                delivery.finish(*reply)
+            while attempt := delivery.begin():
+                error = self.carry(name, attempt)
+                self.servers[name].note(error)
+                if self.rng.random() < 0.2:
+                    self.under_way[name] = attempt, error
+                    break
+                delivery.finish(attempt, error)
+
+    def carry(self, server, attempt):
+        to, message = attempt.route.contact.name, attempt.message
+        if server in self.down:
+            return SendError("no connection")
+        if to in self.refused:
+            return SendError("refused", REFUSED, status=403)
+        if message.node:
+            self.newest[to, message.node] = self.clock.steady(), message
+            assert not message.title.startswith("All clear") or not self.open[message.node]
+        if message.urgency == Urgency.RING:
+            assert next(iter(message.buttons)) == "acknowledge"
+            for incident in self.open[message.node].values():
+                incident.has_rung |= incident.rank <= RANKS[message.title.split(":")[0]]
+        return None
+
+    def show(self, node):
+        listed = [
+            listing(key, each.kind, situation=each.situation, acknowledged=each.answered)
+            for key, each in self.open[node].items()
+        ]
+        self.say("status", status(*listed), node)
+
+    def any_incident(self):
+        keys = [(node, key) for node in NODES for key in self.open[node]]
+        return self.rng.choice(keys) if keys else (None, None)
+
+    # What can happen.
+
+    def begin(self):
+        node, key = self.rng.choice(NODES), f"i-{self.rng.getrandbits(32)}"
+        incident = Open(self.rng.choice([*map(str, WORDINGS), "from_the_future"]))
+        if len(self.open[node]) >= 4:
+            return
+        # While one as bad is ringing, it may wait for the next repeat.
+        others = self.open[node].values()
+        incident.has_rung = any(
+            each.has_rung and not each.answered and each.rank >= incident.rank for each in others
+        )
+        self.open[node][key] = incident
+        self.show(node)
+        if self.rng.random() < 0.8:  # or else the event is lost
+            self.event(EVENTS[incident.kind], key, node, situation=incident.situation)
+
+    def worsen(self):
+        node, key = self.any_incident()
+        if node and self.open[node][key].rank < 9:
+            incident = self.open[node][key]
+            incident.situation = "on_floor"
+            incident.has_rung = any(
+                each is not incident and each.has_rung and not each.answered and each.rank >= 9
+                for each in self.open[node].values()
+            )
+            self.show(node)
+
+    def end(self):
+        node, key = self.any_incident()
+        if node:
+            kind = self.open[node].pop(key).kind
+            self.show(node)
+            if self.rng.random() < 0.8:
+                self.event("closed", key, node, kind=kind, reason="recovered")
+
+    def remind(self):
+        node, key = self.any_incident()
+        if node and (incident := self.open[node][key]).answered:
+            incident.answered = incident.has_rung = False
+            self.show(node)
+            self.event("reminder", key, node, kind=incident.kind, situation=incident.situation)
+
+    def answer(self):
+        offers = [(to, m) for (to, _), (_, m) in self.newest.items() if m.buttons]
+        if offers:
+            to, message = self.rng.choice(offers)
+            action = self.rng.choice([*message.buttons, next(iter(message.buttons))])
+            self.tally["answers"] += self.hub.press(to, message.buttons[action])
+            self.obey()
+
+    def obey(self):
+        commands, self.commands[:] = list(self.commands), []
+        for node, _, fields in commands:  # all at once, as the hub has already acted on them
+            if incident := self.open[node].get(fields["incident"]):
+                incident.answered = True
+                if fields["command"] != "acknowledge":
+                    del self.open[node][fields["incident"]]
+        for node, _, fields in commands:
+            self.say("command/result", {"ok": True, "request_id": fields["request_id"]}, node)
+            self.show(node)
+
+    def toggle_server(self):
+        self.down = {name for name in self.servers if self.rng.random() < 0.3}
+
+    def toggle_logins(self):
+        self.refused = {name for name in SERVERS if self.rng.random() < 0.25}
+
+    def toggle_disk(self):
+        if self.lock:
+            self.lock = self.lock.close()
+        else:
+            self.lock = sqlite3.connect(self.settings.state_folder / database.FILE)
+            self.lock.execute("BEGIN EXCLUSIVE")
+
+    def step_clock(self):
+        self.clock.offset += self.rng.choice([-1, 1]) * self.rng.choice([20, 46800, 6e7])
+        self.clock.synchronised = self.rng.random() < 0.5
+
+    def kill(self):
+        if not self.lock:  # what could not be written is lost with the process
+            self.restart()
+            for node in NODES:
+                self.show(node)
+
+    # What must hold.
+
+    def check(self):
+        troubles = self.hub.own_troubles()
+        excused = {name for name in SERVERS if f"link to {name} by ntfy" in troubles}
+        for node, incidents in self.open.items():
+            for incident in incidents.values():
+                if not (incident.has_rung or incident.answered):
+                    assert excused == set(SERVERS), f"nobody was rung for {node}"
+                    self.tally["excused"] += 1
+            for name in set(SERVERS) - excused if incidents else ():
+                at, message = self.newest.get((name, node), (-FRESH_S, None))
+                if self.clock.steady() - at < FRESH_S:
+                    self.check_newest(message, incidents.values())
+
+    def check_newest(self, message, incidents):
+        worst = max(each.rank for each in incidents)
+        if message.title.endswith("is on the way"):
+            assert all(each.answered for each in incidents), message
+        else:
+            assert RANKS.get(message.title.split(":")[0], -1) >= worst, message
+        self.tally["phones"] += 1
+
+
+@pytest.mark.parametrize(
+    "seeds", [range(4), pytest.param(range(4, 204), marks=pytest.mark.extended)], ids=len
+)
+@pytest.mark.timeout(3600)
+def test_every_situation_rings_and_no_phone_is_calmer_than_its_room(tmp_path, monkeypatch, seeds):
+    monkeypatch.setattr(database, "_RETRY_S", 0)
+    tally = Counter()
+    for seed in seeds:
+        ward = Ward(tmp_path / str(seed), seed)
+        happenings = {
+            **{ward.begin: 6, ward.worsen: 2, ward.end: 4, ward.remind: 2, ward.answer: 6},
+            **{ward.toggle_server: 2, ward.toggle_logins: 2, ward.toggle_disk: 1},
+            **{ward.step_clock: 1, ward.kill: 2},
+        }
+        for step in range(120):
+            for happen in ward.rng.choices(list(happenings), list(happenings.values()), k=2):
+                print(seed, step, happen.__name__)
+                happen()
+            for _ in range(5):  # the longest that a server which works again is left alone
+                ward.wait(4, 4)
+                ward.obey()
+            ward.wait(1)
+            ward.check()
+        tally += ward.tally
+        ward.hub.database.connection.close()
+    assert min(tally[name] for name in ("answers", "excused", "phones")) > 10, tally
