@@ -102,7 +102,8 @@ class Protection:
 
     def tick(self) -> None:
         for room in self._rooms:
-            if room.status and room.is_live and not self._entries.wait_s(room.node):
+            is_heard = self._rooms.sight(room) not in ("unknown", "offline")
+            if room.status and is_heard and not self._entries.wait_s(room.node):
                 self._check_mode(room, room.status)
                 if room.config and self._clock.steady() - room.config_at >= _SETTLE_S:
                     self._check_config(room, room.config, room.status.changed_by)

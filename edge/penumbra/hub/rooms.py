@@ -104,15 +104,16 @@ class Rooms:
     def silent_s(self, room: Room) -> float:
         """Return for how long a node has sent no health, or 0 if that is not yet odd."""
         quiet_s = self._clock.steady() - room.heard_at
-        return quiet_s if (room.health or not room.is_live) and quiet_s > SILENT_AFTER_S else 0
+        return quiet_s if room.health and quiet_s > SILENT_AFTER_S else 0
 
     def sight(self, room: Room) -> str:
         """Return unknown, offline, paused, blind or watched."""
         if self.linked and not self.is_online(room):
             is_early = room.available is None and self._clock.steady() - room.heard_at < _REPLAY_S
             return "unknown" if is_early else "offline"
-        # A broker that has crashed may still retain `online` for a node that has died.
-        if not (self.linked and room.status and room.is_live):
+        # A broker that has crashed may still retain `online` for a node that has died. Its next
+        # health settles that, unless none gets through, as over a bridge that leaves it out.
+        if not (self.linked and room.status) or (room.health and not room.is_live):
             return "unknown"
         if room.status.mode == "paused":
             return "paused"
