@@ -40,5 +40,17 @@ def test_someone_who_falls_onto_a_mattress_at_the_picture_s_edge_stays_covered(d
     assert cover.rest < 0.3
 
 
+@pytest.mark.parametrize("clip", ["S4_A01_T1_cam1", "S1_A05_T1_cam1"], ids=["wholly", "in part"])
+def test_a_sleeper_whom_the_encoder_misses_has_the_view_covered(data, finder, clip):
+    fall = fallen(next(each for each in falls_in(data / "other-rooms") if clip in each.name))
+    assert cover_of(fall, fall.visited(), finder).body == 1
+
+
+def test_the_lack_of_the_second_check_is_known(monkeypatch, tmp_path):
+    encoder = Encoder()
+    monkeypatch.setenv("PENUMBRA_ENCODER_DIR", str(tmp_path))
+    assert "second check" in PersonFinder(encoder).fault.cause
+
+
 def test_a_picture_too_dark_to_search_is_covered(finder):
     assert finder.find(np.asarray(room() // 8)).all()

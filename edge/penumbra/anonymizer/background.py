@@ -29,9 +29,8 @@ class Background:
         self.median: Pixels = np.sort(np.stack(samples, axis=-1), kind="stable")[..., middle].copy()
         self._reference = Reference(self.median)
         differences = [self._reference.compare(sample) for sample in samples]
-        find = finder.find if finder else None
         #: Where the median itself may show a person.
-        self.still_people = find_still_people(self.median, samples, differences, near_ends, find)
+        self.still_people = find_still_people(self.median, samples, differences, near_ends, finder)
 
     def changed(self, picture: Pixels) -> Mask | None:
         """The voxels that differ from the median; None if the median no longer fits."""

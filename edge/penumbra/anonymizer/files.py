@@ -69,12 +69,17 @@ def anonymize_file(
 
 def _load_finder() -> tuple[PersonFinder | None, str | None]:
     try:
-        return PersonFinder(Encoder()), None
+        finder = PersonFinder(Encoder())
     except InputError as error:
-        return None, (
-            f"{error.cause}, so someone who never moves while another person does may be left "
-            f"uncovered. {error.remedy}, or use the method salience."
-        )
+        return None, _warning(error)
+    return finder, _warning(finder.fault) if finder.fault else None
+
+
+def _warning(error: InputError) -> str:
+    return (
+        f"{error.cause}, so someone who never moves while another person does may be left "
+        f"uncovered. {error.remedy}, or use the method salience."
+    )
 
 
 @dataclass(frozen=True)

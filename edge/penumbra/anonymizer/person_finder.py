@@ -1,4 +1,4 @@
-"""Finds people in one picture, in any posture, with the still body's encoder and head."""
+"""Finds people in one picture, in any posture, with the two pretrained models."""
 
 import math
 from itertools import product
@@ -7,13 +7,16 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from penumbra.anonymizer.sleepers import shows_a_sleeper
 from penumbra.capture.frame import Pixels
+from penumbra.common.errors import InputError
 from penumbra.common.geometry import Box
 from penumbra.deidentify.shapes import blobs, grown, reached_from, solid, thickness
 from penumbra.deidentify.voxels import SIDE, Mask, grey, slices
 from penumbra.vision.bodies.crops import crop, is_clear
 from penumbra.vision.bodies.encoder import PATCHES, Encoder
 from penumbra.vision.bodies.head import Head
+from penumbra.vision.checks.checker import Checker
 
 Logits = NDArray[np.float32]
 
@@ -30,6 +33,16 @@ class PersonFinder:
 
     def __init__(self, encoder: Encoder, head: Head | None = None) -> None:
         self._encoder, self._head = encoder, head or Head.load()
+        self._checker: Checker | None = None
+        self.fault: InputError | None = None  #: why there is no second check
+        try:
+            self._checker = Checker()
+        except InputError as error:
+            self.fault = error
+
+    def overlooks_someone(self, picture: Pixels, covered: Mask) -> bool:
+        """Whether the second check sees someone lie or sit outside `covered`."""
+        return self._checker is not None and shows_a_sleeper(self._checker, picture, covered)
 
     def find(self, picture: Pixels) -> Mask:
         """The voxels that show a person, or are too dark or grainy for one to show."""

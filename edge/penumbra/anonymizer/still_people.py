@@ -7,7 +7,8 @@ from math import dist
 import numpy as np
 
 from penumbra.anonymizer.detectors import DetectorHit, find_faces, find_people
-from penumbra.anonymizer.vacated import FindPeople, find_come_to_rest, find_vacated
+from penumbra.anonymizer.person_finder import PersonFinder
+from penumbra.anonymizer.vacated import find_come_to_rest, find_vacated
 from penumbra.capture.frame import Pixels
 from penumbra.common.geometry import Box
 from penumbra.deidentify.difference import Difference
@@ -26,6 +27,7 @@ _LIVING_SHARE = 0.1  # of a detection, that must stir
 _STIRRING_SHARE = 0.3  # of the time
 _FIDGETS = 4
 _ARRIVED_SHARE = 0.5  # of a person, with the margin round them
+_BODY_SHARE = 0.33  # of the picture's shorter side
 
 
 def find_still_people(
@@ -33,12 +35,13 @@ def find_still_people(
     samples: Sequence[Pixels],
     differences: Sequence[Difference],
     near_ends: tuple[Pixels, Pixels],
-    find: FindPeople | None,
+    finder: PersonFinder | None,
 ) -> Mask:
     """The voxels to cover throughout, given how each sample differs from the median."""
     changes = [difference.pixels for difference in differences]
     moving = np.array([voxels_touching(change) for change in changes])
     still_people: Mask = np.zeros_like(moving[0])
+    find = finder.find if finder else None
     # A view in which nothing moves is covered whole, so a search would be wasted.
     found = find(median) if find and moving.any() else still_people.copy()
     unsettled = voxels_touching(np.mean(changes, axis=0) > _UNSETTLED_SHARE)
@@ -49,7 +52,14 @@ def find_still_people(
         for blob in blobs(find_come_to_rest(median, end, near_end, found, find)):
             still_people |= grown(solid(blob, max(bounds(blob)[2:]) // 8), _RESTING_MARGIN_VOXELS)
     # Someone who was seen to arrive, and looks like a person, has been seen whole.
-    anyone_arrives = any(still_people[each].mean() > _ARRIVED_SHARE for each in blobs(found))
+    unseen = [each for each in blobs(found) if still_people[each].mean() <= _ARRIVED_SHARE]
+    anyone_arrives = len(unseen) < len(list(blobs(found)))
+    # Of a body at the picture's edge the encoder often finds only a part, so the second check is
+    # shown it. Where someone else explains the view, a small find there is taken for furniture.
+    doubtful, shortest = np.zeros_like(found), anyone_arrives * _BODY_SHARE * min(found.shape)
+    for each in unseen:
+        if (each[[0, -1]].any() or each[:, [0, -1]].any()) and max(bounds(each)[2:]) > shortest:
+            doubtful |= each & ~still_people
     still_people |= found
 
     stirring = np.mean([voxels_touching(each.faint) for each in differences], axis=0)
@@ -65,17 +75,21 @@ def find_still_people(
         if is_small and _often(np.max(moving & place, axis=(1, 2))):
             # It may be a head or a hand, with the rest of the body near.
             still_people |= grown(hull(place), _MARGIN_VOXELS)
-    if anyone_passes or anyone_arrives:
-        return still_people
-
-    # Nobody was seen whole, so only a detector can tell the still parts of people from the room.
-    # It is trusted once its find has moved: a sofa must not stand in for whoever lies beside it.
-    moved = moving.max(axis=0)
-    found_alive = any(each.is_sure and _is_alive(each.box, moved) for each in (*people, *faces))
-    unexplained = moved & ~grown(suspected, _MARGIN_VOXELS)
-    if found_alive and unexplained.sum() < _SMALLEST_PLACE_VOXELS:
-        return still_people | suspected
-    return np.ones_like(still_people)
+    everything = np.ones_like(still_people)
+    if not (anyone_passes or anyone_arrives):
+        # Nobody was seen whole, so only a detector can tell people's still parts from the room. It
+        # is trusted once its find has moved: a sofa must not stand in for whoever lies beside it.
+        moved = moving.max(axis=0)
+        found_alive = any(each.is_sure and _is_alive(each.box, moved) for each in (*people, *faces))
+        unexplained = moved & ~grown(suspected, _MARGIN_VOXELS)
+        if not found_alive or unexplained.sum() >= _SMALLEST_PLACE_VOXELS:
+            return everything
+        still_people |= suspected
+    if still_people.all() or (
+        finder and finder.overlooks_someone(median, still_people & ~doubtful)
+    ):
+        return everything
+    return still_people
 
 
 def _often(moments: Mask) -> Mask:
