@@ -9,7 +9,7 @@ const TONES = { watched: "good", paused: "warn" };
 export const forgotten = (room) => ({ ...room, sight: "unknown", label: "Not known", where: null, troubles: [], fps: null });
 
 export function showRooms({ rooms, alerts, troubles, rings }) {
-  const alerted = new Map(alerts.map((alert) => [alert.node, alert.kind]));
+  const alerted = new Map([...alerts].sort((a, b) => a.rank - b.rank).map((alert) => [alert.node, alert.kind]));
   const rank = (room) => (alerted.has(room.node) ? 0 : room.sight !== "watched" || room.troubles.length ? 1 : 2);
   const sorted = [...rooms].sort((a, b) => rank(a) - rank(b) || byName(nameOf(a), nameOf(b)));
   byId("no-rooms").hidden = rooms.length > 0;
@@ -35,7 +35,7 @@ export function showRooms({ rooms, alerts, troubles, rings }) {
 // `lost` says why nothing is known. An open alert stays in the banner beside it.
 export function showBanner(state, lost) {
   const { alerts = [], rooms = [], troubles = [] } = state ?? {};
-  const worst = alerts.find((alert) => alert.ringing) ?? alerts[0];
+  const [worst] = [...alerts].sort((a, b) => b.ringing - a.ringing || b.rank - a.rank);
   const unwatched = rooms.filter((room) => room.sight !== "watched").length;
   const faulty = rooms.filter((room) => room.troubles.length).length;
   let [tone, lines] = ["good", [rooms.length === 1 ? "The room is watched" : `All ${rooms.length} rooms are watched`]];
