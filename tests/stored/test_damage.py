@@ -156,6 +156,13 @@ def test_the_checksums_of_version_1_are_still_compared(tmp_path, name, before, a
     assert "damaged_state" in faults(tmp_path)
 
 
+def test_a_damaged_table_definition_is_found_before_it_spoils_a_write(tmp_path):
+    Outbox(path := tmp_path / "outbox.sqlite")
+    path.write_bytes(path.read_bytes().replace(b"only INTEGER PRIMARY", b"only INTEGEQ PRIMARY"))
+    Outbox(path)
+    assert faults(tmp_path) == ["damaged_state"]
+
+
 def test_an_outbox_that_has_vanished_comes_back_from_its_spare(tmp_path, in_use):
     original, whole = in_use
     folder = Path(shutil.copytree(original, tmp_path / "state"))

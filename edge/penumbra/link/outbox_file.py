@@ -21,6 +21,7 @@ _log = logging.getLogger(__name__)
 LOST_STATE = ""
 
 _VERSION = 2
+#: Stored files are compared with this text, so any change to it needs a new version.
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
 BEGIN;
@@ -105,6 +106,9 @@ def _read(path: Path, access: str = "mode=rw") -> tuple[Contents, int]:
                 is_whole &= all(row[3:] in ((), (None,), (_checksum([row[2]]),)) for row in rows)
                 state = state if state is None else unsealed(str.encode(state)).decode()
             else:
+                # A damaged definition can read well, and yet spoil the next write.
+                tables = database.execute("SELECT sql FROM sqlite_master WHERE type = 'table'")
+                is_whole &= all(f"\n{sql};" in _SCHEMA for (sql,) in tables.fetchall())
                 ((checksum,),) = database.execute("SELECT crc32 FROM checksum")
                 is_whole &= checksum == _checksum([*(row[2] for row in rows), state])
     except sqlite3.OperationalError as error:
