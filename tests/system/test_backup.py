@@ -1,3 +1,4 @@
+import fcntl
 import json
 import os
 import zipfile
@@ -119,6 +120,15 @@ def test_restored_files_go_to_the_new_cards_user(tmp_path, archive):
 def test_a_running_node_is_not_restored_over(archive, old):
     with claim(old["state"] / "main"), pytest.raises(InputError, match="is running"):
         restore_backup(archive, old)
+
+
+def test_a_running_hub_is_not_restored_over(archive, old):
+    """It locks its folder."""
+    descriptor = os.open(old["state"] / "main", os.O_RDONLY)
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with pytest.raises(InputError, match="is running"):
+        restore_backup(archive, old)
+    os.close(descriptor)
 
 
 def with_member(name, content):

@@ -1,5 +1,6 @@
 """The node's side of the page: it hands over what may be shown, and passes on requests."""
 
+import errno
 import json
 import logging
 import os
@@ -37,6 +38,7 @@ from penumbra.vision.motion.salience_map import SalienceMap
 
 _log = logging.getLogger(__name__)
 
+_IP_FREEBIND = 15  # Linux's, for both IPv4 and IPv6
 #: The retained topics that the page is shown. A thumbnail can hold more than salience.
 _DOCUMENTS = ("status", "health", "config", "lessons")
 _MOST_WAITING_EVENTS = 100
@@ -269,7 +271,13 @@ def _listen(settings: Settings, required: bool) -> socket.socket | None:
         return None
     family = socket.AF_INET6 if address.version == 6 else socket.AF_INET
     try:
-        return socket.create_server((str(address), port), family=family)
+        try:
+            return socket.create_server((str(address), port), family=family)
+        except OSError as error:
+            if required or error.errno != errno.EADDRNOTAVAIL:
+                raise
+        _log.warning("The set-up page waits for this machine to get the address %s", address)
+        return _listen_ahead(str(address), port, family)
     except OSError as error:
         reason = os.strerror(error.errno or 0)
         problem = InputError(
@@ -280,3 +288,17 @@ def _listen(settings: Settings, required: bool) -> socket.socket | None:
             raise problem from None
         _log.error("%s Watching without it", problem)
         return None
+
+
+def _listen_ahead(address: str, port: int, family: socket.AddressFamily) -> socket.socket:
+    """The node starts before the network, so its address can be late."""
+    listener = socket.socket(family)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.setsockopt(socket.IPPROTO_IP, _IP_FREEBIND, 1)
+        listener.bind((address, port))
+        listener.listen()
+    except OSError:
+        listener.close()
+        raise
+    return listener

@@ -70,9 +70,11 @@ def restore_backup(archive: Path, folders: Mapping[str, Path]) -> Manifest:
     """Checks all of it first. What it replaces is kept in each folder, under `REPLACED`."""
     manifest, contents = _read(archive, folders)
     for folder in folders.values():
-        if lock := next(filter(is_locked, _files_in(folder)), None):
+        found = list(_files_in(folder))
+        if lock := next(filter(is_locked, {*found, *(each.parent for each in found)}), None):
             raise InputError(
-                f"A node is running in {lock.parent}", "Stop it: sudo systemctl stop 'penumbra*'"
+                f"Penumbra is running in {lock if lock.is_dir() else lock.parent}",
+                "Stop it: sudo systemctl stop 'penumbra*'",
             )
     for part, folder in folders.items():
         if files := {name: data for (where, name), data in contents.items() if where == part}:
