@@ -5,7 +5,7 @@ import resource
 import pytest
 
 from penumbra.hub import database
-from tests.support.hub import HubProcess, StandInNodes, contact, event
+from tests.support.hub import HubProcess, StandInNodes, contact, event, status
 from tests.support.hub_core import Core, contacts
 
 YEAR_S = 365 * 86400
@@ -33,6 +33,7 @@ def test_a_start_with_a_wrong_clock_loses_no_button_answer_or_message(tmp_path, 
     core.press(core.sent[0], "resolve")
     core.broken, core.clock.offset = set(), core.clock.offset + step_s
     core.restart()
+    core.say("status", status())
     core.wait(2)
     assert core.commands[0][2]["command"] == "resolve"
     assert core.to("First")[-1].title == "All clear: bedroom"

@@ -3,8 +3,9 @@
 import pytest
 
 from penumbra.hub.outbox import Urgency
+from penumbra.hub.services.base import REFUSED, SendError
 from tests.support.hub import listing, status
-from tests.support.hub_core import Core, contacts
+from tests.support.hub_core import Core, Server, contacts
 
 
 @pytest.fixture
@@ -58,6 +59,18 @@ def test_an_all_clear_that_waited_does_not_follow_a_new_ring(core):
     assert [each.title for each in core.to("First")] == ["Fall: Mum, bedroom"] * 2
 
 
+def test_an_all_clear_that_outlasts_a_restart_waits_for_word_from_its_room(core):
+    core.fall()
+    core.broken = {"First"}
+    close(core, "i-1")
+    core.restart()
+    core.broken = set()
+    core.wait(2)
+    core.say("status", status(listing("i-2", evidence="on_floor")), retained=True)
+    core.wait(10)
+    assert {each.title for each in core.to("First")} == {"Fall: Mum, bedroom"}
+
+
 def test_other_messages_name_what_is_still_open(core):
     core.event("help", "h-1", "hall")
     core.fall()
@@ -101,6 +114,19 @@ def test_each_contact_who_cannot_be_reached_is_passed_at_once(tmp_path):
     assert {ring.to for ring in core.rings()} == {"A", "C"}
 
 
+def test_a_stand_in_is_rung_at_once_for_what_has_grown_worse_since_their_last_ring(tmp_path):
+    core = Core(tmp_path, contacts(Own='rooms = "bedroom"', Other='rooms = "hall"'))
+    core.broken = {"Own"}
+    core.event("inactivity", situation="still")
+    core.wait(2)
+    core.broken = set()
+    core.wait(10)
+    core.broken = {"Own"}
+    core.event("reminder", kind="inactivity", situation="on_floor")
+    core.wait(2)
+    assert core.rings("Other")[-1].title == "On the floor: bedroom"
+
+
 def test_a_ring_is_not_given_up_while_its_incident_is_open(core):
     core.broken = {"First", "Second"}
     core.fall()
@@ -108,3 +134,30 @@ def test_a_ring_is_not_given_up_while_its_incident_is_open(core):
     core.broken = set()
     core.wait(20)
     assert {ring.to for ring in core.rings()} == {"First", "Second"}
+
+
+def test_a_ring_that_is_refused_by_chance_is_tried_again_after_1_2_and_4_seconds(core):
+    delivery, tried_at = core.deliveries.pop(0), []
+    core.fall()
+    for second in range(10):
+        if attempt := delivery.begin():
+            tried_at.append(second)
+            delivery.finish(attempt, SendError("refused", REFUSED, status=403))
+        core.wait(1)
+    assert tried_at == [0, 1, 3, 7]
+
+
+def test_a_server_that_is_down_for_a_moment_does_not_wake_everybody(tmp_path):
+    core = Core(tmp_path, contacts(A="", B="", C=""))
+    server = Server(core.clock.steady)
+    for route in core.hub.outbox.routes:
+        server.add(route)
+    server.note(SendError("no connection"))
+    core.broken = {"A", "B", "C"}
+    core.fall()
+    core.wait(3)
+    core.broken = set()
+    server.note(None)
+    core.wait(30)
+    assert {ring.to for ring in core.rings()} <= {"A", "B"}
+    assert core.rings("A")

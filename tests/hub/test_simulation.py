@@ -62,7 +62,7 @@ class Ward(Core):
         self.deliveries = {name: Delivery(self.hub, each) for name, each in self.servers.items()}
         self.under_way = {}
 
-    def _deliver(self):
+    def _deliver(self, slow_share=0.2):
         """Leave some replies for later, so that things happen while a message is under way."""
         for name, delivery in self.deliveries.items():
             if reply := self.under_way.pop(name, None):
@@ -70,7 +70,7 @@ class Ward(Core):
             while attempt := delivery.begin():
                 error = self.carry(name, attempt)
                 self.servers[name].note(error)
-                if self.rng.random() < 0.2:
+                if self.rng.random() < slow_share:
                     self.under_way[name] = attempt, error
                     break
                 delivery.finish(attempt, error)
@@ -87,6 +87,9 @@ class Ward(Core):
         if message.urgency == Urgency.RING:
             assert next(iter(message.buttons)) == "acknowledge"
             for incident in self.open[message.node].values():
+                # A start with a wrong clock ends the rest after an answer early, and that counts.
+                if incident.answered and "is on the way" in message.text:
+                    continue
                 incident.has_rung |= incident.rank <= RANKS[message.title.split(":")[0]]
         return None
 
@@ -140,7 +143,7 @@ class Ward(Core):
     def remind(self):
         node, key = self.any_incident()
         if node and (incident := self.open[node][key]).answered:
-            incident.answered = incident.has_rung = False
+            incident.answered = False
             self.show(node)
             self.event("reminder", key, node, kind=incident.kind, situation=incident.situation)
 
@@ -156,7 +159,7 @@ class Ward(Core):
         commands, self.commands[:] = list(self.commands), []
         for node, _, fields in commands:  # all at once, as the hub has already acted on them
             if incident := self.open[node].get(fields["incident"]):
-                incident.answered = True
+                incident.answered, incident.has_rung = True, False
                 if fields["command"] != "acknowledge":
                     del self.open[node][fields["incident"]]
         for node, _, fields in commands:
@@ -181,7 +184,8 @@ class Ward(Core):
         self.clock.synchronised = self.rng.random() < 0.5
 
     def kill(self):
-        if not self.lock:  # what could not be written is lost with the process
+        # What could not be written would be lost with the process, which is a stated limit.
+        if not (self.lock or self.hub.database.problem):
             self.restart()
             for node in NODES:
                 self.show(node)
@@ -189,6 +193,10 @@ class Ward(Core):
     # What must hold.
 
     def check(self):
+        for _ in SERVERS:  # let what is under way arrive, and the hub act on it, in no time
+            self._deliver(slow_share=0)
+            self.hub.tick()
+        self._deliver(slow_share=0)
         troubles = self.hub.own_troubles()
         excused = {name for name in SERVERS if f"link to {name} by ntfy" in troubles}
         for node, incidents in self.open.items():

@@ -14,7 +14,7 @@ _MOST_TOLD = 4  # incidents or troubles of one room in one message
 
 
 class TooEarlyError(Exception):
-    """It is good news that is not true just now, or that would follow an alert in its room."""
+    """It is calm news that is not known to be true just now, or whose room has an alert."""
 
 
 class Messages:
@@ -62,6 +62,9 @@ class Messages:
         if not (opened or ended) or (pending.kind == "picture" and not picture):
             return None
         urgency = self._urgency(pending, alerts)
+        # More may have happened while the hub was away.
+        if urgency < Urgency.RING and self._rooms.is_awaited(node):
+            raise TooEarlyError
         asks = urgency == Urgency.RING or any(each.is_ringing for each in alerts)
         actions: tuple[Action, ...] = ("acknowledge", *_CLOSING) if asks else _CLOSING
         # The least explained and the worst come first, as only a few are told.
@@ -69,6 +72,7 @@ class Messages:
         sentences = ["What the node saw."] if picture else []
         sentences += self._present(node, opened) if opened else []
         sentences += [self._words.story(each) for each in ended[:_MOST_TOLD]]
+        sentences += [] if opened else self._doubts(node)
         text = " ".join(sentences) + self.open_elsewhere(name, node)
         text += "".join(map(self._words.note, ended[:_MOST_TOLD]))  # last, as it may be cut
         for each in opened:
@@ -103,12 +107,11 @@ class Messages:
         return self._words.on_the_way(opened[0]).rstrip(".")
 
     def _present(self, node: str, opened: list[Incident]) -> list[str]:
-        words, room, worst = self._words, self._rooms.get(node), opened[0]
+        words, worst = self._words, opened[0]
         sentences = [words.situation(each) for each in opened[:_MOST_TOLD]]
         if more := len(opened[_MOST_TOLD:]):
             sentences.append(f"{more} more {'is' if more == 1 else 'are'} open.")
-        troubles = self._rooms.troubles(room)[:_MOST_TOLD] if room else []
-        sentences += [f"The node {trouble_of(trouble, room)}." for trouble in troubles]
+        sentences += self._doubts(node)
         if worst.acknowledged:
             sentences.insert(0, words.on_the_way(worst))
         elif worst.alerted_at is None:
@@ -120,6 +123,11 @@ class Messages:
         elif sum(rung.times for rung in worst.rung.values()) > 1:
             sentences.append("Nobody has answered yet.")
         return list(dict.fromkeys(sentences))
+
+    def _doubts(self, node: str) -> list[str]:
+        room = self._rooms.get(node)
+        troubles = self._rooms.troubles(room)[:_MOST_TOLD] if room else []
+        return [f"The node {trouble_of(trouble, room)}." for trouble in troubles]
 
     def _title_of_changes(self, nodes: list[str]) -> str:
         if len(nodes) > 1:

@@ -132,6 +132,7 @@ class Ringing:
     def forget_readers(self) -> None:
         """Forget who heard of a room, once it has been calm for a while."""
         now, busy = self._clock.steady(), {each.node for each in self._incidents.open.values()}
+        busy |= {p.node or "" for route in self._outbox.routes for p in route.waiting.values()}
         calm = [node for node in self._readers if node not in busy]
         self._calm_since = {node: self._calm_since.get(node, now) for node in calm}
         for node, since in self._calm_since.items():
@@ -154,6 +155,9 @@ class Ringing:
         clock, contacts = self._clock, self._contacts.to_ring(node)
         by_name = {contact.name: contact for contact in contacts}
         names = dict.fromkeys(name for each in ringing for name in each.rung if name in by_name)
+        for each in ringing if at_once else ():
+            # Whoever is not to be rung just now is due as soon as they are.
+            each.rung |= {name: Rung() for name in each.rung if name not in by_name}
         for name in names:
             past = [each.rung[name] for each in ringing if name in each.rung]
             times, last_at = min(p.times for p in past), max(p.last_at for p in past)

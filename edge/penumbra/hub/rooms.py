@@ -17,6 +17,7 @@ _log = logging.getLogger(__name__)
 
 MOST_ROOMS = 5000
 SILENT_AFTER_S = 45  #: a node sends its health every 10 s
+_AWAITED_S = 30  # for a room's first status after the hub's start
 _REPLAY_S = 3  # for retained messages to arrive on a new link
 
 
@@ -46,6 +47,7 @@ class Rooms:
         self.linked = False  #: to the broker
         self._settings = settings
         self._clock = clock
+        self._started_at = clock.steady()
         # Remembered, so that a node which is gone after a power cut is missed.
         self._known = Records(database, "nodes", KnownNode)
         nodes = [*(room.node for room in settings.rooms), *self._known]
@@ -96,6 +98,10 @@ class Rooms:
                 room.thumbnail_is_replay = report.retained
             case Seen(home=home) if self._known.get(room.node) != KnownNode(home=home):
                 self._known[room.node] = KnownNode(home=home)
+
+    def is_awaited(self, node: str) -> bool:
+        room = self._rooms.get(node)
+        return not (room and room.status) and self._clock.steady() - self._started_at < _AWAITED_S
 
     def is_online(self, room: Room) -> bool:
         available = room.is_live if room.available is None else room.available
