@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from penumbra.capture.frame import Frame
 from penumbra.capture.frame_limits import CATCH_UP_S, SILENCE_S, STOPPED_AFTER_S
 from penumbra.capture.timing import StreamClock, Timed
+from penumbra.common.backoff import Backoff
 
 log = logging.getLogger(__name__)
 
@@ -151,7 +152,7 @@ class LiveSource:
         self._start_reader()
 
     def _keep_connected(self, stop: threading.Event) -> None:
-        retry_s = self._timeouts.first_retry_s
+        waits = Backoff(self._timeouts.first_retry_s, self._timeouts.longest_retry_s)
         while not stop.is_set():
             self._progress_at = connected_at = time.monotonic()
             problem = self._read_connection(stop)
@@ -159,10 +160,9 @@ class LiveSource:
                 return
             self._lost(problem)
             if self._progress_at - connected_at > self._timeouts.longest_retry_s:
-                retry_s = self._timeouts.first_retry_s
+                waits.reset()
             self._progress_at = time.monotonic()
-            stop.wait(retry_s)
-            retry_s = min(2 * retry_s, self._timeouts.longest_retry_s)
+            stop.wait(waits.next_s())
 
     def _read_connection(self, stop: threading.Event) -> str:
         """Returns why it ended."""

@@ -7,6 +7,7 @@ import logging
 import math
 from collections import Counter
 
+from penumbra.common.backoff import Backoff, doubled
 from penumbra.contract.faults import Fault
 from penumbra.contract.topics import topic
 from penumbra.link.connection import Connection
@@ -39,7 +40,7 @@ class DeliveryProblems:
         self._too_large_bytes = math.inf
         self._stated_limit_bytes: int | None = None
         self._large_retry_at = 0.0
-        self._rest_s = _FIRST_REST_S
+        self._rests = Backoff(_FIRST_REST_S, _LONGEST_REST_S)
 
     def is_refused(self, name: str) -> bool:
         return name in self._refused
@@ -59,7 +60,8 @@ class DeliveryProblems:
         del self._losses[name]
         self._accepted_bytes = max(self._accepted_bytes, size)
         if self.is_too_large(size):
-            self._too_large_bytes, self._rest_s = math.inf, _FIRST_REST_S
+            self._too_large_bytes = math.inf
+            self._rests.reset()
 
     def refused(self, name: str, words: str, now: float, rest_s: float = 0.0) -> None:
         if name not in self._refused:
@@ -84,8 +86,7 @@ class DeliveryProblems:
         if self._accepted_bytes >= size:  # the limit has been lowered
             self._accepted_bytes = 0
         if self.may_try_large(now):
-            self._large_retry_at = now + self._rest_s
-            self._rest_s = min(2 * self._rest_s, _LONGEST_REST_S)
+            self._large_retry_at = now + self._rests.next_s()
 
     def unanswered(self, name: str, size: int, now: float) -> None:
         """The broker hung up on this message, or passed over it. Once may be chance."""
@@ -97,7 +98,7 @@ class DeliveryProblems:
         elif name == topic(self._node, "event"):
             self.refused(name, "no answer", now)
         else:
-            rest_s = min(_RETRY_REFUSED_AFTER_S * 2 ** min(excess, 20), _LONGEST_REST_S)
+            rest_s = doubled(_RETRY_REFUSED_AFTER_S, excess + 1, _LONGEST_REST_S)
             self.refused(name, "no answer", now, rest_s)
 
     def connection_lost(self, *, under_a_larger_message: bool) -> None:
@@ -115,7 +116,8 @@ class DeliveryProblems:
         """It may come back with other limits, so all is worth trying at once."""
         self._retry_at.clear()
         self._losses.clear()
-        self._too_large_bytes, self._large_retry_at, self._rest_s = math.inf, 0.0, _FIRST_REST_S
+        self._too_large_bytes, self._large_retry_at = math.inf, 0.0
+        self._rests.reset()
 
     def faults(self) -> list[Fault]:
         faults = self.echoes.faults()

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Collection
 from contextlib import suppress
 
+from penumbra.common.backoff import Backoff
 from penumbra.contract.faults import Fault
 from penumbra.link.broker import Broker
 from penumbra.link.connection import BrokerError, connect
@@ -63,10 +64,11 @@ class Mqtt5Probe:
         self._broker, self._client_id = broker, client_id
         self._thread: threading.Thread | None = None
         self._found = False
-        self._wait_s, self._due_at = _FIRST_PROBE_S, 0.0
+        self._waits, self._due_at = Backoff(_FIRST_PROBE_S, _LONGEST_PROBE_S), 0.0
 
     def reset(self) -> None:
-        self._found, self._wait_s, self._due_at = False, _FIRST_PROBE_S, 0.0
+        self._found, self._due_at = False, 0.0
+        self._waits.reset()
 
     def has_found_it(self, now: float) -> bool:
         """True once for each find. It tries on a thread of its own, so that no alert waits."""
@@ -74,7 +76,7 @@ class Mqtt5Probe:
             self._found = False
             return True
         if now >= self._due_at and not (self._thread and self._thread.is_alive()):
-            self._due_at, self._wait_s = now + self._wait_s, min(2 * self._wait_s, _LONGEST_PROBE_S)
+            self._due_at = now + self._waits.next_s()
             self._thread = threading.Thread(target=self._try, name="MQTT 5 probe", daemon=True)
             self._thread.start()
         return False

@@ -11,6 +11,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 
+from penumbra.common.backoff import Backoff
 from penumbra.contract.faults import Fault
 from penumbra.contract.topics import OFFLINE, ONLINE, REQUESTS, SEEN, topic
 from penumbra.link.broker import Broker
@@ -143,7 +144,7 @@ class Link:
             os.close(self._wake)
 
     def _run(self) -> None:
-        delay_s = _FIRST_RETRY_S
+        waits = Backoff(_FIRST_RETRY_S, _LONGEST_RETRY_S)
         will = topic(self._node, "availability"), OFFLINE
         client_id, spoke_mqtt5 = f"penumbra{self.instance}", False
         while not self._stopping.is_set():
@@ -167,10 +168,9 @@ class Link:
             if time.monotonic() - started > _STEADY_AFTER_S or (
                 reached and self._obstacles.probing
             ):
-                delay_s = _FIRST_RETRY_S
+                waits.reset()
             # Spread out, so that many nodes do not all knock at once.
-            self._stopping.wait(delay_s * random.uniform(0.5, 1))
-            delay_s = min(2 * delay_s, _LONGEST_RETRY_S)
+            self._stopping.wait(waits.next_s() * random.uniform(0.5, 1))
 
     def _complain(self, complaint: str) -> None:
         if complaint != self._complaint:
