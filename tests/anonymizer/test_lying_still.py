@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
+import penumbra
 from penumbra.anonymizer.person_finder import PersonFinder
-from penumbra.vision.bodies.encoder import Encoder
+from penumbra.vision.bodies.encoder import Encoder, encoder_path
 from penumbra_calibration.audit.lying import cover_of, fallen, falls_in
-from tests.support.footage import room
+from tests.support.footage import room, write_video
 
 
 @pytest.fixture(scope="module")
@@ -46,10 +47,16 @@ def test_a_sleeper_whom_the_encoder_misses_has_the_view_covered(data, finder, cl
     assert cover_of(fall, fall.visited(), finder).body == 1
 
 
-def test_the_lack_of_the_second_check_is_known(monkeypatch, tmp_path):
-    encoder = Encoder()
+@pytest.mark.parametrize("installed", [(), (encoder_path(),)], ids=["no model", "only the encoder"])
+def test_without_a_model_no_sleeper_is_left_uncovered(fall, monkeypatch, tmp_path, installed):
+    for model in installed:
+        for part in model.parent.glob(f"{model.stem}.*"):
+            (tmp_path / part.name).symlink_to(part)
     monkeypatch.setenv("PENUMBRA_ENCODER_DIR", str(tmp_path))
-    assert "second check" in PersonFinder(encoder).fault.cause
+    video = write_video(tmp_path / "in.mp4", [np.dstack([f.luma] * 3) for f in fall.visited()])
+    with pytest.warns(UserWarning, match="second check" if installed else "encoder is not"):
+        result = penumbra.anonymize(video, tmp_path / "out.mp4", method="silhouette")
+    assert result.frames_covered_whole == result.frames > 0
 
 
 def test_a_picture_too_dark_to_search_is_covered(finder):

@@ -42,7 +42,7 @@ def test_the_page_lists_exactly_the_public_names():
     assert sorted(re.findall(r"`(\w+)`", cells)) == sorted(penumbra.__all__)
 
 
-def test_anonymize_warns_when_it_may_leave_someone_uncovered(tmp_path, monkeypatch):
+def test_anonymize_warns_when_a_model_is_missing(tmp_path, monkeypatch):
     monkeypatch.setenv("PENUMBRA_ENCODER_DIR", str(tmp_path))
     video = write_video(tmp_path / "in.mp4", islice(a_fall(), 4))
     with pytest.warns(UserWarning, match="fetch-encoder"):

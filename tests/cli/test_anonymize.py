@@ -206,7 +206,7 @@ def test_a_folder_is_refused_before_any_file_changes(anonymize, visits, tmp_path
     assert {path: path.lstat().st_mtime_ns for path in tmp_path.rglob("*")} == before
 
 
-def test_without_the_encoder_it_says_once_whom_it_may_miss(anonymize, visits, monkeypatch):
+def test_without_the_encoder_it_says_once_why_all_is_covered(anonymize, visits, monkeypatch):
     monkeypatch.setenv("PENUMBRA_ENCODER_DIR", "nowhere")
     for source, target in ((visits, "out"), (visits / "a.mp4", "out.mp4")):
         status, words = anonymize(source, target)

@@ -40,13 +40,12 @@ _MOST_ABOVE_CHANCE = 0.05
 _LEAST_SHOWN = 0.5  # of the clips; a style that shows nobody would pass without being tested
 _MOST_ROOM_DETAIL = 0.02
 _ONE_VIEW = range(210, 221)  # Le2i clips between which the camera was not moved
-#: The folder, whether the fall is shown, whether the encoder is used, and the most clips.
+#: The folder, whether the fall is shown, and the most clips.
 _LYING_CASES = (
-    ("home", True, True, None),
-    ("home", True, False, 30),
-    ("home", False, True, 40),
-    ("other-rooms", True, True, 20),
-    ("other-rooms", False, True, 20),
+    ("home", True, None),
+    ("home", False, 40),
+    ("other-rooms", True, 20),
+    ("other-rooms", False, 20),
 )
 
 
@@ -64,15 +63,15 @@ def check_masks(inputs: Inputs) -> Results:
 
 def check_lying(inputs: Inputs) -> Results:
     yield [
-        *("Rooms", "The person", "Encoder", "Clips"),
+        *("Rooms", "The person", "Clips"),
         *("Body covered: mean", "Clips from 99%", "Worst clip", "Covered whole", "Rest covered"),
     ]
-    for folder, is_shown, looks, most in _LYING_CASES:
+    for folder, is_shown, most in _LYING_CASES:
         entries = lying.falls_in(inputs.data / folder)
         covers = []
         for index in sorted(np.random.default_rng(0).permutation(len(entries))[:most]):
             if (fall := lying.fallen(entries[index])).body is not None:
-                finder = _finder(fall.entry.room, inputs.heads) if looks else None
+                finder = _finder(fall.entry.room, inputs.heads)
                 covers.append(
                     lying.cover_of(fall, fall.held() if is_shown else fall.visited(), finder)
                 )
@@ -81,7 +80,6 @@ def check_lying(inputs: Inputs) -> Results:
         yield [
             f"`{folder}`",
             "falls, then lies" if is_shown else "never moves",
-            "yes" if looks else "no",
             f"{len(covers)} of {len(entries)}",
             f"{mean:.1%}",
             str(sum(each.body >= _LEAST_COVERED for each in covers)),

@@ -10,7 +10,7 @@ import numpy as np
 
 from penumbra.anonymizer.output import MASK_FORMATS, VIDEO_FORMATS, format_for, writing
 from penumbra.anonymizer.person_finder import PersonFinder
-from penumbra.anonymizer.stages import deidentify, find_cover, salience_only
+from penumbra.anonymizer.stages import cover_all, deidentify, find_cover, salience_only
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame
 from penumbra.common.errors import InputError
@@ -27,7 +27,7 @@ class Summary:
 
     frames: int
     frames_covered_whole: int
-    warning: str | None = None  #: whom this run could not find, and what to do about it
+    warning: str | None = None  #: that a model is missing, and what to do about it
 
 
 def anonymize_file(
@@ -40,13 +40,14 @@ def anonymize_file(
     """With no recipe, only salience is shown. Progress comes in parts of a frame's work."""
     _check_targets(video.path, [target, mask_target] if mask_target else [target])
     form = format_for(target, VIDEO_FORMATS)
-    warning = None
-    if recipe:
-        finder, warning = _load_finder()
+    finder, warning = _load_finder() if recipe else (None, None)
+    if recipe is None:
+        results, read_share = salience_only(video), 0.0
+    elif finder is None:
+        results, read_share = deidentify(cover_all(video), recipe, video.rate_hz), 0.0
+    else:
         readings, read_share = _Reporting(video, on_progress), _SURVEY_SHARE * 2
         results = deidentify(find_cover(readings, finder), recipe, video.rate_hz)
-    else:
-        results, read_share = salience_only(video), 0
     frames = frames_covered_whole = 0
     with ExitStack() as files:
         pictures = files.enter_context(writing(target, form, video.rate_hz))
@@ -69,17 +70,12 @@ def anonymize_file(
 
 def _load_finder() -> tuple[PersonFinder | None, str | None]:
     try:
-        finder = PersonFinder(Encoder())
+        return PersonFinder(Encoder()), None
     except InputError as error:
-        return None, _warning(error)
-    return finder, _warning(finder.fault) if finder.fault else None
-
-
-def _warning(error: InputError) -> str:
-    return (
-        f"{error.cause}, so someone who never moves while another person does may be left "
-        f"uncovered. {error.remedy}, or use the method salience."
-    )
+        return None, (
+            f"{error.cause}, so someone who never moves cannot be found, and the whole picture is "
+            f"covered. {error.remedy} to have only the people covered."
+        )
 
 
 @dataclass(frozen=True)

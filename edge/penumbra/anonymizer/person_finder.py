@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from penumbra.anonymizer.sleepers import shows_a_sleeper
 from penumbra.capture.frame import Pixels
-from penumbra.common.errors import InputError
 from penumbra.common.geometry import Box
 from penumbra.deidentify.shapes import blobs, grown, reached_from, solid, thickness
 from penumbra.deidentify.voxels import SIDE, Mask, grey, slices
@@ -32,17 +31,13 @@ class PersonFinder:
     """Searches a whole picture, in some 30 looks."""
 
     def __init__(self, encoder: Encoder, head: Head | None = None) -> None:
+        """Raises `InputError` without the second check's model."""
         self._encoder, self._head = encoder, head or Head.load()
-        self._checker: Checker | None = None
-        self.fault: InputError | None = None  #: why there is no second check
-        try:
-            self._checker = Checker()
-        except InputError as error:
-            self.fault = error
+        self._checker = Checker()
 
     def overlooks_someone(self, picture: Pixels, covered: Mask) -> bool:
         """Whether the second check sees someone lie or sit outside `covered`."""
-        return self._checker is not None and shows_a_sleeper(self._checker, picture, covered)
+        return shows_a_sleeper(self._checker, picture, covered)
 
     def find(self, picture: Pixels) -> Mask:
         """The voxels that show a person, or are too dark or grainy for one to show."""

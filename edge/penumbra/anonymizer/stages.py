@@ -1,6 +1,7 @@
 """Joins the stages that turn the frames of a file into frames that can be shown."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -11,7 +12,7 @@ import numpy as np
 from penumbra.anonymizer.person_finder import PersonFinder
 from penumbra.anonymizer.planes import Plane, ScaledFrame, neighbourhoods, planes_of
 from penumbra.anonymizer.upright_people import with_people_cut_out
-from penumbra.anonymizer.views import survey
+from penumbra.anonymizer.views import View, survey
 from penumbra.capture.frame import Frame, Pixels
 from penumbra.deidentify.featureless import featureless
 from penumbra.deidentify.methods import Recipe
@@ -38,6 +39,10 @@ def find_cover(video: Iterable[Frame], finder: PersonFinder | None = None) -> It
     pictures = ((scaled.frame.t, scaled.picture) for scaled in _scaled_frames(video))
     views = survey(pictures, finder)
     return with_people_cut_out(planes_of(_scaled_frames(video), views))
+
+
+def cover_all(video: Iterable[Frame]) -> Iterator[Plane]:
+    return planes_of(_scaled_frames(video), [View(sys.maxsize, None)])
 
 
 def deidentify(

@@ -16,7 +16,7 @@ class Anonymized:
 
     frames: int
     frames_covered_whole: int  #: where people could not be told from the room
-    warning: str | None  #: who may be left uncovered, and what to do about it
+    warning: str | None  #: that a missing model had all of it covered, and what to do about it
 
 
 def anonymize(

@@ -90,7 +90,7 @@ def _copy_video(source: Path, target: Path, recipe: Recipe | None, mask: Path | 
 
         summary = anonymize_file(video, target, recipe, mask, advance)
     click.echo(f"Wrote {summary.frames} frames to {click.format_filename(target)}.")
-    if recipe and summary.frames_covered_whole:
+    if recipe and summary.frames_covered_whole and not summary.warning:
         click.echo(
             f"{summary.frames_covered_whole} of them are covered whole: the camera moved, the "
             "light jumped, or people could not be told from the room."
