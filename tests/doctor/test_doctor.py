@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import cv2
 import pytest
 
 from penumbra.doctor import camera
@@ -12,6 +13,7 @@ from penumbra.settings import load_settings
 from penumbra.system.board_readings import BoardMeter
 from tests.support.broker import Mosquitto, free_port
 from tests.support.cameras import MjpegCamera, install_csi_programs
+from tests.support.home import fall_pictures
 from tests.support.node import NodeProcess, penumbra
 
 
@@ -61,6 +63,20 @@ def test_a_dark_slow_camera_is_told_what_it_needs():
         found = examine("camera", "frame-rate", "light", source=room.url, broker=broker)
     assert [finding.verdict for finding in found.values()] == ["ok", "FAIL", "FAIL"]
     assert "infrared" in found["light"].remedy
+
+
+class WalkedCamera(MjpegCamera):
+    def jpeg(self):
+        return cv2.imencode(".jpg", fall_pictures()[4 * self.sent % 24])[1].tobytes()
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [(MjpegCamera, "warn"), (WalkedCamera, "FAIL")])
+def test_one_frame_a_second_fails_only_while_something_moves(kind, verdict):
+    fall_pictures()
+    with kind(rate_hz=1) as room:
+        broker = f"mqtt://127.0.0.1:{free_port()}"
+        found = examine("camera", "frame-rate", source=room.url, broker=broker)
+    assert found["frame-rate"].verdict == verdict
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,11 @@ _SLOW_AFTER_MISSES = 3
 _QUICK_AFTER_FRAMES = 5
 
 
+def may_be_idling(gap_s: float) -> bool:
+    """Whether a "smart" codec leaves such a gap between the frames of a still room."""
+    return _SHORTEST_IDLE_GAP_S <= gap_s <= STOPPED_AFTER_S
+
+
 class FrameRate:
     """Warns once if the rate is too low to see a fall by."""
 
@@ -68,6 +73,11 @@ class FrameGaps:
         self._quick_frames = 0  # in a row
         self._missed_motion: deque[float] = deque(maxlen=_SLOW_AFTER_MISSES)
         self._stays_slow = self._speeds_up = self._has_idled = False
+
+    @property
+    def any_lost(self) -> bool:
+        """A recent gap may have hidden motion."""
+        return bool(self._gaps)
 
     def count(self, t: float, motion: NDArray[np.uint8] | None = None) -> None:
         """`motion` is the frame's salience grid. Without it, every gap counts."""

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from penumbra.capture.frame import Frame
+from penumbra.capture.frame_rate import FrameGaps, may_be_idling
 from penumbra.capture.health import PictureHealth
 from penumbra.capture.sources import Source, open_source
 from penumbra.doctor.finding import Finding
 from penumbra.pipeline import Pipeline
 from penumbra.recognition.model import Model
 from penumbra.settings import Settings
+from penumbra.vision.motion.salience import LiveSalience
 
 _FIRST_FRAME_WITHIN_S = 25.0
 _SAMPLE_S = 4.0
@@ -33,6 +35,7 @@ class Sample:
 
     shape: tuple[int, ...]
     rate_hz: float
+    idles: bool  #: it was slow only as a smart codec is, while nothing moved
     sign: str | None
     load: float  #: of one core, for reading and decoding
 
@@ -54,7 +57,7 @@ def sample_camera(settings: Settings) -> Sample | Finding:
 def judge_sample(sample: Sample) -> Iterator[Finding]:
     rows, columns = sample.shape
     yield Finding("camera", "ok", f"Gives pictures of {columns}x{rows}")
-    yield judge_rate(sample.rate_hz)
+    yield judge_rate(sample.rate_hz, idles=sample.idles)
     if sample.sign in _LIGHT_REMEDIES:
         observed = f"Nothing can be made out: the picture is {sample.sign}"
         yield Finding("light", "FAIL", observed, _LIGHT_REMEDIES[sample.sign])
@@ -62,10 +65,13 @@ def judge_sample(sample: Sample) -> Iterator[Finding]:
         yield Finding("light", "ok", "The room can be made out. Check again at night")
 
 
-def judge_rate(rate_hz: float) -> Finding:
+def judge_rate(rate_hz: float, *, idles: bool) -> Finding:
     observed = f"{rate_hz:.1f} frames a second"
     if rate_hz >= _GOOD_HZ:
         return Finding("frame-rate", "ok", observed)
+    if idles:
+        remedy = "That is enough if it speeds up for motion: try again while somebody walks about"
+        return Finding("frame-rate", "warn", f"{observed} while nothing moves", remedy)
     remedy = "Set the camera to 10 or 15, and give it more light: many slow down in the dark"
     return Finding("frame-rate", "warn" if rate_hz >= _LEAST_HZ else "FAIL", observed, remedy)
 
@@ -96,12 +102,36 @@ def judge_load(load: float) -> Finding:
 
 def _sample(source: Source, first: Frame) -> Sample:
     began_at, began_cpu_s = time.monotonic(), time.process_time()
-    health, count = PictureHealth(live=source.live), 0
+    health, frames = PictureHealth(live=source.live), _Pace(first)
     health.push(first)
     while not source.ended and time.monotonic() - began_at < _SAMPLE_S:
         if frame := source.read(0.2):
             health.push(frame)
-            count += 1
+            frames.push(frame)
     elapsed_s = time.monotonic() - began_at
     load = (time.process_time() - began_cpu_s) / elapsed_s
-    return Sample(first.luma.shape, count / elapsed_s, health.sign, load)
+    return Sample(first.luma.shape, frames.count / elapsed_s, frames.idle, health.sign, load)
+
+
+class _Pace:
+    """Counts frames, and judges the gaps between them as a running node does."""
+
+    def __init__(self, first: Frame) -> None:
+        self.count = 0
+        self._last, self._has_idled = first, False
+        self._salience, self._gaps = LiveSalience(), FrameGaps()
+
+    @property
+    def idle(self) -> bool:
+        return self._has_idled and not self._gaps.any_lost
+
+    def push(self, frame: Frame) -> None:
+        last, self._last = self._last, frame
+        self.count += 1
+        # Only from then on, since the analysis would count as the camera's load.
+        if not self._has_idled and may_be_idling(frame.t - last.t):
+            self._has_idled = True
+            self._salience.push(last)
+            self._gaps.count(last.t)
+        if self._has_idled and (salience := self._salience.push(frame)):
+            self._gaps.count(frame.t, salience.grid)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from penumbra.capture.address import CsiPort, UsbDevice, parse_source
+from penumbra.capture.frame_rate import may_be_idling
 from penumbra.capture.sources import check_source
 from penumbra.common.errors import InputError
 from penumbra.daemon import state_folder
@@ -137,17 +138,18 @@ class Checks:
         """A USB or CSI camera serves one program at a time."""
         retained = self._visit.retained if self._visit else {}
         remedy = "To try it here, stop the service, run doctor, and start the service again"
-        rate_hz = None
+        rate_hz, is_slow = None, False
         with suppress(LookupError, TypeError, ValueError):
             if retained["availability"] == b"online":
-                rate_hz = float(json.loads(retained["health"])["fps"])
+                health = json.loads(retained["health"])
+                rate_hz, is_slow = float(health["fps"]), health.get("blind_cause") == "slow"
         if rate_hz is None:
             yield Finding("camera", "warn", "The running node has it, and sent no report", remedy)
         elif rate_hz == 0:
             yield Finding("camera", "FAIL", "The running node gets no picture", remedy)
         else:
             yield Finding("camera", "ok", "The running node gets pictures")
-            yield camera.judge_rate(rate_hz)
+            yield camera.judge_rate(rate_hz, idles=not is_slow and may_be_idling(1 / rate_hz))
             yield Finding("light", "skip", "The running node says blind if it is too dark")
 
 
