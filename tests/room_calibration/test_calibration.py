@@ -225,6 +225,13 @@ def test_a_calibration_is_undone_as_one_but_for_what_was_changed_since():
     assert applied.undo(room.pipeline, room._change) == ["Motion sensitivity"]
     assert room.pipeline.latest.settings == before.model_copy(update={"motion_sensitivity": 0.7})
 
+    *own, added = calibrated.zones
+    for edit in {"name": "Telly"}, {"kind": "rest"}, {"polygon": own[0].polygon}:
+        zones = (*own, edited := added.model_copy(update=edit))
+        room.pipeline.step(Configure(calibrated.model_copy(update={"zones": zones})))
+        assert applied.undo(room.pipeline, room._change) == [edited.name]
+        assert room.pipeline.latest.settings.zones == zones
+
 
 def test_what_is_already_ignored_is_not_proposed_again():
     first = Room().calibrate(filmed(with_television(empty(7))))

@@ -39,9 +39,12 @@ class Applied(BaseModel):
         values = {key: old for key, old in before.items() if in_force[key] == self.after.get(key)}
         fields = type(settings).model_fields
         kept = [fields[key].title or key.replace("_", " ") for key in before if key not in values]
-        shapes, names = {zone.polygon for zone in self.zones}, {zone.name for zone in self.zones}
-        zones = [zone for zone in settings.zones if zone.polygon not in shapes]
-        kept += [zone.name for zone in zones if zone.name in names]
+        zones = [zone for zone in settings.zones if zone not in self.zones]
+        kept += [
+            zone.name
+            for zone in zones
+            if any(zone.name == each.name or zone.polygon == each.polygon for each in self.zones)
+        ]
         if len(zones) < len(settings.zones):
             values["zones"] = [zone.model_dump(mode="json") for zone in zones]
         if values:
