@@ -11,6 +11,7 @@ from penumbra.learning.lesson import MOST_LESSONS, Lesson
 from penumbra.learning.store import lessons_file
 from penumbra.recognition.descriptor import LENGTH
 from penumbra.recognition.model import Model
+from penumbra.recognition.recogniser import Recogniser
 from penumbra.settings import RemoteSettings
 from penumbra_calibration.data.cache import salience_of
 from penumbra_calibration.data.clip import Clip
@@ -44,6 +45,17 @@ def caught(learner):
 
 def blank_lesson():
     return Lesson.of("ordinary", "", [np.zeros(LENGTH, np.float32)])
+
+
+def test_it_names_the_lesson_that_lowered_a_score():
+    jumpy, learner, named = 0.02, Learner(shipped_model(), [blank_lesson()]), set()
+    clip = next(c for seed in range(20) if alarms(c := clip_of(seed, slump), learner, jumpy))
+    lesson = learner.teach_false_alarm(alarms(clip, learner, jumpy)[0], "2027-01-31T18:30:00Z")
+    learner.begin_stream()
+    recogniser = Recogniser(learner.model, learner)
+    for salience in clip.maps:
+        named |= {learner.lowered_by(each.track) for each in recogniser.push(salience).detections}
+    assert named == {None, f"the false alarm taught on 2027-01-31 (lesson {lesson.id})"}
 
 
 def test_the_motion_of_a_false_alarm_alarms_no_more_and_falls_still_do(tmp_path):

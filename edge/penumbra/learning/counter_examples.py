@@ -79,6 +79,10 @@ class CounterExamples:
                 break
         return wider
 
+    def nearest(self, embedding: Floats) -> int:
+        """The point that lowers one window's score most."""
+        return int((_distances(embedding[None], self.points) / self.reaches).argmin())
+
     def share_left(self, embedding: Floats) -> Floats:
         """Of each window's fall score."""
         if not len(self.points):

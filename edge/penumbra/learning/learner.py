@@ -1,8 +1,10 @@
 """Adds a home's counter-examples to the model's points, as far as that is safe."""
 
 import copy
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +17,17 @@ from penumbra.recognition.model import Answer, Model
 from penumbra.recognition.observation import FALL
 from penumbra.recognition.windows import WindowBatch
 
+_MOST_LOWERED = 64
+_ONE_FALL_S = 3.0
+_LEAST_LOWERING = 0.01
+
+
+class _Lowered(NamedTuple):
+    moment: float
+    track: int
+    by: float
+    lesson: Lesson
+
 
 class TeachingRefusedError(Exception):
     """Nothing was changed. The text says why, to a carer."""
@@ -24,6 +37,7 @@ class Learner:
     def __init__(self, model: Model, lessons: Iterable[Lesson] = ()) -> None:
         self.model = model
         self._recent = RecentMotion()
+        self._lowered: deque[_Lowered] = deque(maxlen=_MOST_LOWERED)
         self._adopt(list(lessons))
 
     def adjust_scores(self, batch: WindowBatch, answer: Answer) -> Floats:
@@ -35,7 +49,22 @@ class Learner:
             self._recent.add(Scored(batch.moment, window.track, score, window.descriptor))
         scores = np.array(answer.scores)
         scores[:, fall] *= self._examples.share_left(answer.embedding)
+        self._note_lowered(batch, answer.scores[:, fall] - scores[:, fall], answer.embedding)
         return scores
+
+    def lowered_by(self, track: int) -> str | None:
+        """The name of the lesson that has just taken most off the track's fall score, if any."""
+        lowered = [each for each in self._lowered if each.track == track]
+        return max(lowered, key=lambda each: each.by).lesson.name if lowered else None
+
+    def _note_lowered(self, batch: WindowBatch, by: Floats, embedding: Floats) -> None:
+        lowered = self._lowered
+        while lowered and not 0 <= batch.moment - lowered[0].moment <= _ONE_FALL_S:
+            lowered.popleft()
+        for row in np.flatnonzero(by >= _LEAST_LOWERING).tolist():
+            owners = [each for each in self._active for _ in each.quantised]  # of each point
+            lesson = owners[self._examples.nearest(embedding[row])]
+            lowered.append(_Lowered(batch.moment, batch.windows[row].track, by[row], lesson))
 
     @property
     def places(self) -> tuple[Box, ...]:
@@ -45,6 +74,7 @@ class Learner:
     def begin_stream(self) -> None:
         """Keep what was taught and the alarms, for a stream whose time starts again."""
         self._recent.begin_stream()
+        self._lowered.clear()
 
     def remember(self, incident: str, track: int) -> None:
         """Call it as the fall is reported, so that a carer can later call it a false alarm."""

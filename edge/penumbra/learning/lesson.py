@@ -38,6 +38,11 @@ class Lesson:
         return cls(name or uuid.uuid4().hex, kind, time, FEATURES["version"], quantised)
 
     @property
+    def name(self) -> str:
+        what = "the false alarm" if self.kind == "false_alarm" else "the calibration"
+        return f"{what} taught on {self.time[:10]} (lesson {self.id})"
+
+    @property
     def readable(self) -> bool:
         """False if its descriptors mean something else than this release's."""
         return self.feature_version == FEATURES["version"] and self.quantised.shape[1] == LENGTH

@@ -46,6 +46,7 @@ class _Undecided:
     began_t: float
     lines: Account = ()
     near_miss: str | None = None
+    lesson: str = ""  #: the one that lowered its score
 
 
 class Accounts:
@@ -101,6 +102,7 @@ class Accounts:
             del self._undecided[next(iter(self._undecided))]
         case.lines = _with(case.lines, reason, case.began_t)
         facts = reason.facts
+        case.lesson = str(facts.get("lesson") or case.lesson)
         if not (self._keeps_near_misses and reason.kind in ("veto", "quiet") and "score" in facts):
             return False
         key = case.near_miss = case.near_miss or new_id("n")
@@ -113,7 +115,7 @@ class Accounts:
                 since=datetime.now(timezone.utc),
                 time_trusted=clock_is_synchronised(),
                 weak=weak,
-                words=reason.words,
+                words=reason.words + (case.lesson and f" Its score was lowered by {case.lesson}."),
             )
         return True
 

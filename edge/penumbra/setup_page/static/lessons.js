@@ -12,7 +12,7 @@ export function showLessons({ lessons, history }) {
   const described = (lessons?.lessons ?? []).map(({ id, kind, time, active }, index) => {
     const alert = history.find(({ incident }) => incident === id);
     const source = alert ? `The alarm of ${timeOf(alert)}` : (KINDS[kind] ?? kind);
-    const detail = `Taught ${moment(time, { second: "2-digit" })}${active ? "" : ". Not in use with this model"}`;
+    const detail = `Taught ${moment(time, { second: "2-digit" })}${active ? "" : ". Not in use with this model"}. Lesson ${id}`;
     return { id, title: `${index + 1}. ${source}`, detail };
   });
   described.reverse();
