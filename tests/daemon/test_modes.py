@@ -114,6 +114,37 @@ def test_the_shell_sets_the_mode_and_the_status_says_who_asked(home, carer, brok
     wait_until(lambda: status(carer)["changed_by"] == "Cy")
 
 
+def test_ending_a_pause_early_brings_back_the_absence(home, carer):
+    for before in "away", "watching":
+        assert command(carer, "mode", mode=before)["ok"]
+        assert command(carer, "mode", mode="paused")["ok"]
+        for _ in range(2):
+            assert command(carer, "end_pause")["ok"]
+            assert (status(carer)["mode"], home.camera.is_open) == (before, True)
+
+
+def test_status_says_which_timers_are_off_and_who_did_it_also_after_a_restart(
+    tmp_path, broker, carer
+):
+    def restarted(**settings):
+        carer.sync()
+        carer.messages.clear()
+        with Home(tmp_path, broker.url, **settings):
+            carer.wait_until_online()
+            assert command(carer, "test")["ok"]
+            shell = CliRunner().invoke(penumbra, ["status", "--broker", broker.url])
+            assert "TIMERS OFF (still, unseen)" in shell.stdout
+            return status(carer)["timers_off"], status(carer)["changed_by"]
+
+    off = ["still", "unseen"]
+    with Home(tmp_path, broker.url):
+        carer.wait_until_online()
+        assert carer.ask("flat", "config/set", {"timers_off": off, "by": "Cy"})["ok"]
+        wait_until(lambda: status(carer)["timers_off"] == off)
+    assert restarted() == (off, "Cy")
+    assert restarted(confirm_after_s=600) == (off, None)  # an edit of the file is not theirs
+
+
 def test_only_a_carer_ends_a_call_for_help(home, carer):
     assert command(carer, "help")["ok"]
     incident = carer.wait_for_event("help")["incident"]

@@ -31,6 +31,7 @@ class Command(Signed):
         "false_alarm",
         "forget",
         "mode",
+        "end_pause",
         "help",
         "test",
         "confirm_zones",

@@ -93,6 +93,7 @@ class Status(_Troubles):
     mode_until: Time | None = None
     mode_by: Word | None = None
     changed_by: Word | None = None
+    timers_off: tuple[Word, ...] = Field(default=(), max_length=32)
     presence: Presence = Presence()
     proposed_zones: tuple[dict[str, Any], ...] = ()
 

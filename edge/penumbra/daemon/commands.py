@@ -33,6 +33,9 @@ class Requests:
     pin: CertificatePin
     note_change: Callable[[str | None], None]  #: is told who has changed the settings
 
+    def __post_init__(self) -> None:
+        self.note_change(self.changes.changed_by)
+
     def answer(self, request: Request, now: Result) -> bytes:
         try:
             if request.leaf == "config/set":
@@ -66,13 +69,15 @@ class Requests:
                 mode = _mode(command, now.t)
                 if self.step(SetMode(mode)).status.mode.ends_t != mode.ends_t:
                     return "a longer pause is in force, and stays"
+            case "end_pause" if now.paused:
+                self.step(SetMode(now.status.mode.then or Mode(by=command.by)))
             case "accept_certificate":
                 if not self.pin.accept():
                     text = "the camera's certificate has not changed"
                     raise RequestError(ErrorCode.NOTHING_TO_ACCEPT, text)
             case "reset_config":
-                self.changes.reset()
-                return self._settings_changed(command.by)
+                self.changes.reset(command.by)
+                return self._settings_changed()
             case "dismiss_faults":
                 self.faults.dismiss()
                 left = ", ".join(fault.name for fault in self.faults.now())
@@ -82,17 +87,17 @@ class Requests:
     def _configure(self, fields: dict[str, Any], now: Result) -> str | None:
         by, before = _read(Signed, fields).by, self.changes.in_force.zones
         try:
-            self.changes.change({key: value for key, value in fields.items() if key != "by"})
+            self.changes.change({key: value for key, value in fields.items() if key != "by"}, by)
         except RefusedError as refusal:
             raise RequestError(ErrorCode.INVALID, str(refusal)) from None
-        note = self._settings_changed(by)
+        note = self._settings_changed()
         if "zones" in fields and now.moved and _vouches(self.changes.in_force.zones, before):
             self.step(inputs.ConfirmZones())
         return note
 
-    def _settings_changed(self, by: str | None) -> str | None:
+    def _settings_changed(self) -> str | None:
         settings = self.changes.in_force
-        self.note_change(by)
+        self.note_change(self.changes.changed_by)
         self.step(inputs.Configure(settings))
         _log.info("Settings in force: %s", settings.model_dump_json(exclude={"zones"}))
         return None if self.changes.stored else "not stored, so a restart will undo it"

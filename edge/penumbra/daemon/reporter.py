@@ -52,6 +52,7 @@ class Reporter:
         topics, status = self._topics, result.status
         entries = [self._outgoing(event) for event in events]
         topics.update(entries, status, result.t)
+        topics.timers_off = result.settings.timers_off
         if events:
             save = save or any("incident" in event.details for event in events)
             self._program.tell(entry.event for entry in entries)

@@ -33,6 +33,7 @@ class RetainedTopics:
         self._mode, self._place = self._care.mode, self._care.place
         self._place_since: str | None = None
         self.changed_by: str | None = None  #: who last changed the settings
+        self.timers_off: tuple[str, ...] = ()
         self.notes = dict(saved.notes)  #: on each open incident
         self.mode = saved.mode if saved.mode.name == self._mode.name else DatedMode()
 
@@ -42,6 +43,7 @@ class RetainedTopics:
         return (
             [each.situation for each in self._care.incidents],
             self.changed_by,
+            self.timers_off,
             self._care.activity,
             self._care.blind,
             self._mode,
@@ -94,6 +96,7 @@ class RetainedTopics:
             mode_until=self.mode.until,
             mode_by=self._mode.by,
             changed_by=self.changed_by,
+            timers_off=self.timers_off,
             presence=messages.Presence.model_construct(**presence),
             proposed_zones=tuple(zone.model_dump(mode="json") for zone in care.proposed_zones),
         )

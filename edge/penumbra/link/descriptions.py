@@ -114,6 +114,8 @@ def status_words(status: Status, *, online: bool) -> Iterator[str]:
     if status.mode != "paused":
         yield f"BLIND ({status.blind})" if status.blind else "can see"
     yield from (f"FAULT ({fault})" for fault in status.faults)
+    if status.timers_off:
+        yield f"TIMERS OFF ({', '.join(status.timers_off)})"
     state, zone = status.presence.state, status.presence.zone
     if state not in ("unknown", "private"):
         yield f"person {state.replace('_', ' ')}" + (f" ({zone})" if zone else "")

@@ -5,6 +5,7 @@ edited, or until `reset`.
 """
 
 import logging
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -28,9 +29,15 @@ class _Change(BaseModel):
     written: dict[str, Any] | None = None
 
 
+class _Signature(BaseModel):
+    by: str
+    checksum: int  #: of the settings in force then, so that nobody is named for a later edit
+
+
 class _Stored(BaseModel):
     version: Literal[1] = 1
     changes: dict[str, _Change]
+    signature: _Signature | None = None
 
     @model_validator(mode="after")
     def _values_are_settings(self) -> "_Stored":
@@ -41,18 +48,21 @@ class _Stored(BaseModel):
 class RemoteChanges:
     def __init__(self, from_file: RemoteSettings, path: Path) -> None:
         self.in_force = from_file
+        self.changed_by: str | None = None  #: who made them what they are
         self.file = json_file(path, _Stored)
         self._from_file = from_file
         self._values: dict[str, Any] = {}
         if stored := self.file.load():
             self._resume(stored.changes)
+            if stored.signature and stored.signature.checksum == self._checksum():
+                self.changed_by = stored.signature.by
 
     @property
     def stored(self) -> bool:
         """Whether the last change reached the disk."""
         return self.file.stored
 
-    def change(self, values: Mapping[str, Any]) -> None:
+    def change(self, values: Mapping[str, Any], by: str | None = None) -> None:
         """All or nothing."""
         local = values.keys() & Settings.model_fields.keys() - RemoteSettings.model_fields.keys()
         if local:
@@ -62,11 +72,11 @@ class RemoteChanges:
         except ValidationError as error:
             raise RefusedError(describe(error, RemoteSettings.model_fields)) from None
         self._adopt({**self._values, **values})
-        self._store()
+        self._store(by)
 
-    def reset(self) -> None:
+    def reset(self, by: str | None = None) -> None:
         self._adopt({})
-        self._store()
+        self._store(by)
 
     def _adopt(self, values: dict[str, Any]) -> None:
         from_file = self._from_file.model_dump(mode="json")
@@ -96,9 +106,14 @@ class RemoteChanges:
     def _written(self, key: str) -> dict[str, Any]:
         return self._from_file.model_dump(mode="json", include={key}, exclude_unset=True)
 
-    def _store(self) -> None:
+    def _checksum(self) -> int:
+        return zlib.crc32(self.in_force.model_dump_json().encode())
+
+    def _store(self, by: str | None = None) -> None:
+        self.changed_by = by
+        signature = _Signature(by=by, checksum=self._checksum()) if by else None
         changes = {
             key: _Change(value=value, written=self._written(key))
             for key, value in self._values.items()
         }
-        self.file.save(_Stored(changes=changes))
+        self.file.save(_Stored(changes=changes, signature=signature))

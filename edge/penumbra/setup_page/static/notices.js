@@ -3,6 +3,7 @@
 import { closeDialog, showDialog } from "./shared/dialog.js";
 import { button, byId, redraw, text, titled } from "./shared/dom.js";
 import { byViewersClock, command, node } from "./node.js";
+import { words as contract } from "./shared/words.js";
 import { warningsOf } from "./warnings.js";
 import { byUrgency, incidentTitle, moment } from "./words.js";
 
@@ -20,6 +21,7 @@ export function showNotices(state) {
     node.trouble && { words: TROUBLE[node.trouble][1], bad: true },
     state && modeNotice(state.status),
     warningNotice(warnings),
+    state && timersNotice(state.status),
   ].filter(Boolean);
   redraw(byId("banners"), notices, () => notices.map(banner));
 }
@@ -56,7 +58,14 @@ function alertNotice(incidents) {
 function modeNotice({ mode, mode_until }) {
   const until = mode_until ? ` until ${moment(byViewersClock(mode_until))}` : "";
   const words = { paused: `The camera is paused${until}.`, away: `Set to away${until}: nobody is expected.` }[mode];
-  return words && { words, offer: "Resume", act: () => command("mode", { mode: "watching" }, "The node is on duty again.") };
+  // An absence goes on after the pause that interrupted it.
+  const act = () => (mode === "paused" ? command("end_pause", {}, "The camera is on again.") : command("mode", { mode: "watching" }, "The node is on duty again."));
+  return words && { words, offer: "Resume", act };
+}
+
+function timersNotice({ timers_off }) {
+  const titles = timers_off.map((name) => `“${contract.situations[name].title}”`);
+  return titles.length && { words: `Switched off: ${titles.join(", ")}.` };
 }
 
 /** One banner for all of them, so that they leave room for the page. */
