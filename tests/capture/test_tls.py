@@ -59,8 +59,9 @@ def behind_tls(url, certificate):
         await asyncio.gather(pass_on(reader, far_writer), pass_on(far_reader, writer))
 
     loop = asyncio.new_event_loop()
-    server = loop.run_until_complete(asyncio.start_server(relay, "127.0.0.1", 0, ssl=context))
     threading.Thread(target=loop.run_forever, daemon=True).start()
+    starting = asyncio.start_server(relay, "127.0.0.1", 0, ssl=context)
+    server = asyncio.run_coroutine_threadsafe(starting, loop).result()
     try:
         yield f"{plain.scheme}s://127.0.0.1:{server.sockets[0].getsockname()[1]}{plain.path}", show
     finally:

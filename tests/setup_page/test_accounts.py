@@ -71,7 +71,7 @@ def test_near_misses_are_shown_at_once_and_written_late(tmp_path, writes, monkey
     assert "not enough by itself" in words_of(history, near_miss["id"])[0]
     assert writes == []
 
-    later = history_module.time.monotonic() + history_module.REASONS_WAIT_S
+    later = history_module.time.monotonic() + history_module.SAVE_EVERY_S
     monkeypatch.setattr(history_module.time, "monotonic", lambda: later)
     history.save()
     history.save()

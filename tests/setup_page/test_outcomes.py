@@ -11,13 +11,15 @@ from playwright.sync_api import expect
 
 from penumbra.care.zones import Zone
 from penumbra.contract.events import Event
+from penumbra.contract.situations import wording_of
 from penumbra.room_calibration.record import RECORD_FILE, CalibrationRecord
 from penumbra.settings.changes import RefusedError
 from penumbra.setup_page.history import HISTORY_FILE, MOST_KEPT, History
 from penumbra.setup_page.zone_edits import edited
 from penumbra.stored import notices
+from tests.capture.test_tls import behind_tls, issued
 from tests.support import living_room
-from tests.support.broker import Mosquitto
+from tests.support.broker import Mosquitto, wait_until
 from tests.support.cameras import MjpegCamera
 from tests.support.home import Home, a_fall, lying_still
 from tests.support.node import NodeProcess
@@ -52,6 +54,45 @@ def test_a_hung_node_is_not_called_watching(tmp_path, broker, visit):
         expect(page.locator("#health")).not_to_contain_text("Frames a second")
         node.process.send_signal(signal.SIGCONT)
         expect(page.locator("#health")).to_contain_text("Frames a second")
+
+
+def test_one_button_accepts_a_camera_s_new_certificate(tmp_path, broker, carer, visit):
+    with (
+        MjpegCamera() as camera,
+        behind_tls(camera.url, issued()) as (url, show),
+        NodeProcess(tmp_path, url, broker.url, "setup_port = 0\nencoder = false") as node,
+    ):
+        camera.frames_per_connection = 20
+        node.wait_for_log("Set-up page: ")
+        visitor = visit(re.search(r"Set-up page: (\S+)", node.log)[1])
+        wait_until(lambda: camera.sent > 5, "pictures")
+        show(issued())
+        visitor.sees("certificate has changed")
+        asked, camera.frames_per_connection = camera.connections, 100_000
+        visitor.press("What to do")
+        visitor.press("Accept the new certificate")
+        visitor.press("No, go back")
+        assert camera.connections == asked
+        visitor.press("What to do")
+        visitor.agree("Accept the new certificate")
+        assert "gets its password" in visitor.questions[0]
+        carer.wait_for_event("sighted")
+        expect(visitor.page.locator("#banners")).not_to_contain_text("certificate")
+        assert camera.connections > asked
+
+
+def test_resume_leaves_an_absence_and_the_header_names_the_timers_that_are_off(client, visitor):
+    assert client.post("config/set", timers_off=["unseen"])["ok"]
+    visitor.sees(f"Switched off: “{wording_of('unseen').title}”.")
+    for mode in "away", "paused":
+        assert client.post("command", command="mode", mode=mode)["ok"]
+    for before, after in ("Paused", "Away"), ("Away", "Watching"):
+        expect(visitor.page.locator("#condition")).to_have_text(before)
+        time.sleep(1)  # or it is taken for a second tap
+        visitor.press("Resume")
+        expect(visitor.page.locator("#condition")).to_have_text(after)
+    assert client.post("zone", was=None, zone=BED)["ok"]
+    client.wait_for(lambda state: state["status"]["changed_by"] == "the set-up page")
 
 
 def test_a_wrong_token_is_explained_at_a_size_that_a_phone_can_read(client, visit):

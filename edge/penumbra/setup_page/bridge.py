@@ -86,6 +86,8 @@ class SetupPage:
         self._events += [event for event in result.events if event.event_type != "action"]
         self._reasons += result.reasons
         with self._restarting_on_error():
+            cause = "paused" if result.paused else result.status.blind_cause
+            self.history.unwatched.follow(result.t, cause)
             self._calibrator.watch(result)
             salience, channel = result.salience, self.server.channel()
             if channel and salience and salience is not self._salience:
@@ -175,6 +177,7 @@ class SetupPage:
             "floor": pictures.floor(pipeline.latest.view),
             "history": history,
             "near_misses": self.history.near_misses,
+            "unwatched": self.history.unwatched.describe(),
             "teaching": self._teaching.describe(pipeline, ended),
             "zones_to_check": self._zones_to_check(pipeline),
         }
@@ -220,7 +223,7 @@ class SetupPage:
         notes: list[str | None] = []
 
         def change(values: dict[str, Any]) -> None:
-            result = json.loads(answer(Request("config/set", values)))
+            result = json.loads(answer(Request("config/set", values | {"by": "the set-up page"})))
             if not result["ok"]:
                 raise RefusedError(result["error"])
             notes.append(result.get("note"))

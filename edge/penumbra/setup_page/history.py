@@ -1,6 +1,5 @@
 """The latest incidents, kept in the state folder so that a restart does not erase the night."""
 
-import math
 import time
 from collections.abc import Collection, Sequence
 from datetime import datetime, timezone
@@ -12,6 +11,7 @@ from pydantic import AwareDatetime, BaseModel, TypeAdapter
 from penumbra.care import Reason
 from penumbra.contract.events import Event
 from penumbra.setup_page.accounts import Account, Accounts, NearMiss
+from penumbra.setup_page.unwatched import Unwatched, UnwatchedRecord
 from penumbra.stored import json_file
 from penumbra.system.clock import clock_is_synchronised
 
@@ -23,8 +23,8 @@ _OPENING_DETAILS = ("confidence", "reason", "zone", "evidence", "not_back_to")
 _MOST_ANSWERS = 2
 _TIME = TypeAdapter[datetime](AwareDatetime)
 _LONGEST_NOTE = 200
-#: Looks and near misses are stored with the next event, or this late, to spare the memory card.
-REASONS_WAIT_S = 3600.0
+#: All but incidents is stored with the next event, or this late, to spare the memory card.
+SAVE_EVERY_S = 3600.0
 
 
 class _Answer(BaseModel):
@@ -56,6 +56,7 @@ class _Stored(BaseModel):
     entries: list[_Entry] = []  #: oldest first
     near_misses: list[NearMiss] = []
     accounts: dict[str, Account] = {}
+    unwatched: UnwatchedRecord | None = None
 
 
 class History:
@@ -66,9 +67,11 @@ class History:
         self._accounts = Accounts(
             stored.accounts, stored.near_misses, keeps_near_misses=keeps_near_misses
         )
-        self._reasons_due_at = math.inf
+        self.unwatched = Unwatched(stored.unwatched)
+        self._saved_at = time.monotonic()
         self._opened_at: dict[str, float] = {}  # monotonic, for those of this run
-        self._changed = bool(stored.near_misses) and not keeps_near_misses
+        # The file must no longer say that the node was stopped, nor hold an unwanted diary.
+        self._changed = bool(stored.unwatched or stored.near_misses)
         self.described = self._describe()  #: newest first
         self.near_misses: list[dict[str, Any]] = []  #: newest first
         self.accounts: dict[str, Account] = {}  #: by incident or near miss; new at each change
@@ -104,7 +107,6 @@ class History:
             return
         still_open = [key for key, entry in self._entries.items() if not entry.ended]
         if self._accounts.add(reasons, still_open):
-            self._reasons_due_at = min(self._reasons_due_at, time.monotonic() + REASONS_WAIT_S)
             self._describe_reasons()
 
     def end_all_but(self, open_incidents: Collection[str]) -> None:
@@ -114,11 +116,10 @@ class History:
                 entry.ended, self._changed = "unknown", True
 
     def save(self, *, stopping: bool = False) -> None:
-        """Store the entries if they have changed, or if new reasons have waited long enough."""
-        waited = self._reasons_due_at <= time.monotonic() + stopping * REASONS_WAIT_S
-        if not (self._changed or waited):
+        """Store it all if an incident has changed, or if the last time is long enough ago."""
+        if not (self._changed or stopping or time.monotonic() - self._saved_at >= SAVE_EVERY_S):
             return
-        self._changed, self._reasons_due_at = False, math.inf
+        self._changed, self._saved_at = False, time.monotonic()
         for rang in (True, False):
             alike = [
                 each for each in self._entries.values() if each.ended and each.confirmed == rang
@@ -128,8 +129,13 @@ class History:
                 self._opened_at.pop(entry.incident, None)
         self.described = self._describe()
         self._describe_reasons()
-        entries, near_misses = [*self._entries.values()], [*self._accounts.near_misses.values()]
-        self._file.save(_Stored(entries=entries, near_misses=near_misses, accounts=self.accounts))
+        stored = _Stored(
+            entries=[*self._entries.values()],
+            near_misses=[*self._accounts.near_misses.values()],
+            accounts=self.accounts,
+            unwatched=self.unwatched.record(stopping=stopping),
+        )
+        self._file.save(stored)
 
     def _describe_reasons(self) -> None:
         accounts = self._accounts

@@ -8,7 +8,6 @@ import { whyButton } from "./reasons.js";
 import { words } from "./shared/words.js";
 import { byUrgency, ending, incidentTitle, moment, sentence, story } from "./words.js";
 
-const NO_RECORD = "None is on record. That does not prove a quiet night: nothing is recorded while the node is off, paused or unable to see.";
 const openedAt = new Map();
 
 /** By the phone's clock, if its age is known. Worked out once, so that it does not waver. */
@@ -18,7 +17,7 @@ export function timeOf({ incident, age_s, restored = true, since, time_trusted }
   return `${time_trusted ? "" : "perhaps "}${moment(since)}`;
 }
 
-export function showIncidents({ status, history, near_misses, lessons, teaching }) {
+export function showIncidents({ status, history, near_misses, lessons, teaching, unwatched }) {
   const taught = new Set(lessons?.lessons.map(({ id }) => id));
   const facts = (each) => ({
     ...each,
@@ -33,8 +32,8 @@ export function showIncidents({ status, history, near_misses, lessons, teaching 
   });
   const ended = history.filter((each) => each.ended).map(facts);
   redraw(byId("open-incidents"), open, () => open.length && card("Open now", open.map(openItem)));
-  redraw(byId("ended-incidents"), ended, () =>
-    card("Recent alerts", ended.length ? ended.map(endedItem) : text("p", NO_RECORD)),
+  redraw(byId("ended-incidents"), [ended, unwatched.spells.length], () =>
+    card("Recent alerts", ended.length ? ended.map(endedItem) : text("p", unwatched.spells.length ? "None was raised, but the node was not always watching. See above." : "None was raised.")),
   );
   const missed = near_misses.map((each) => ({ ...each, age_s: null, time: timeOf({ ...each, incident: each.id }) }));
   redraw(byId("near-misses"), missed, () =>

@@ -9,9 +9,10 @@ import { showNotices } from "./notices.js";
 import { showSettings } from "./settings.js";
 import { settleAfter } from "./shared/taps.js";
 import { showTestAlert } from "./test-alert.js";
+import { showUnwatched } from "./unwatched.js";
 import { showZonesPanel } from "./zones.js";
 
-const PANELS = [showHealth, showZonesPanel, showCalibration, showIncidents, showTestAlert, showLessons, showSettings];
+const PANELS = [showHealth, showZonesPanel, showCalibration, showIncidents, showUnwatched, showTestAlert, showLessons, showSettings];
 const CROWDED_SHARE = 0.2; // of the screen's height, taken by the header
 
 function show(state) {

@@ -70,7 +70,7 @@ export const command = (name, fields, whenDone) =>
   send("command", { command: name, ...SIGNED, ...fields }, whenDone);
 
 /** A time by the node's clock, which may be wrong, as the viewer's clock has it. */
-export const byViewersClock = (time) => Date.parse(time) + offsetMs;
+export const byViewersClock = (time) => new Date(time).getTime() + offsetMs;
 
 export async function refresh() {
   const turn = ++asked;

@@ -4,7 +4,7 @@ import { command, node } from "./node.js";
 import { ask } from "./shared/dialog.js";
 import { sentence } from "./words.js";
 
-const BLIND = {
+export const BLIND = {
   no_frames: "No pictures come from the camera.",
   slow: "The camera sends too few pictures.",
   certificate: "The camera's certificate has changed, so it is not given its password.",
@@ -17,6 +17,7 @@ const BLIND = {
   panning: "The camera keeps turning.",
   busy: "Too much of the picture keeps moving.",
   sideways: "The picture lies on its side.",
+  moved: "The camera has been moved.",
 };
 const DEAF_THRESHOLD = 0.9;
 
@@ -59,7 +60,7 @@ export function warningsOf({ status, config, connected, delivery, calibration, b
     },
     zones_to_check && {
       condition: "Moved",
-      words: "The camera has been moved.",
+      words: BLIND.moved,
       advice: "No zone is in force until you have checked them. Then calibrate again.",
       offer: "Check the zones",
       act: goTo("zones"),
