@@ -1,5 +1,6 @@
 """Installed as a user would install it, and run far from the checkout."""
 
+import io
 import subprocess
 import sys
 from dataclasses import replace
@@ -9,6 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from penumbra.capture.file import VideoFile
 from penumbra_calibration.data.conditions import at_rate
@@ -16,8 +18,10 @@ from penumbra_calibration.evaluation.trials import held
 from penumbra_calibration.scenes.demo import DEMO_FALL_S, write_demo_video
 from penumbra_calibration.scenes.still_stories import a_shadow_falls
 from tests.conftest import DATA
-from tests.support.broker import Mosquitto
+from tests.support.broker import Mosquitto, wait_until
 from tests.support.footage import write_video
+from tests.support.hub import HubProcess, contact
+from tests.support.ntfy import NtfyServer, Phone, fetch
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -86,6 +90,39 @@ def test_a_fall_becomes_one_alert_with_its_thumbnail(run, tmp_path):
     assert earliest_s <= fall["t"] <= latest_s
     thumbnails = [message.payload for message in listener.on("thumbnail")]
     assert any(png.startswith(b"\x89PNG") and fall["id"].encode() in png for png in thumbnails)
+
+
+def test_every_file_of_the_packages_is_installed(installed):
+    [packages] = installed.parents[1].glob("lib/*/site-packages")
+    listing = ["git", "ls-files", "edge/penumbra", "calibration/penumbra_calibration"]
+    names = subprocess.check_output(listing, cwd=CHECKOUT, text=True).splitlines()
+    assert any(name.endswith("sentences.npz") for name in names)
+    assert [name for name in names if not (packages / name.partition("/")[2]).exists()] == []
+
+
+def test_a_real_fall_rings_ntfy_with_its_situation_and_a_pictogram(
+    installed, data, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tests.support.hub.PENUMBRA", [installed])
+    fall = list(at_rate(VideoFile(data / "home/le2i/001.mp4"), 10))
+    clip = filmed(tmp_path / "fall.mp4", [*fall, *held(fall[-1], 20, 10)])
+    far_away = {"cwd": tmp_path, "env": {"HOME": str(tmp_path)}}
+    with Mosquitto(tmp_path) as broker, NtfyServer(tmp_path) as ntfy:
+        phone, listener = Phone(ntfy, "penumbra-0123456789abcdef"), broker.subscribe()
+        ann = contact("Ann", phone, "pictures = true")
+        with HubProcess(tmp_path / "hub", broker.url, ann, **far_away):
+            flags = "--source", clip, "--broker", broker.url
+            subprocess.run([installed, "run", *flags], check=True, **far_away)
+            ring = wait_until(phone.rings, "a ring")[0]
+            [sent] = wait_until(lambda: [each for each in phone.messages() if "attachment" in each])
+        confirmed = listener.wait_for_event("fall_confirmed")
+        picture = fetch(sent["attachment"]["url"])
+    assert confirmed["situation"] == "fall"
+    assert confirmed["title"] in ring["title"]
+    assert ring["actions"][0]["label"] == "On my way"
+    shown = Image.open(io.BytesIO(picture))
+    assert shown.text["style"] == "pictogram"
+    assert confirmed["id"] in shown.text.values()
 
 
 def test_a_drawn_shadow_in_a_real_empty_room_is_cancelled(run, data, tmp_path):
