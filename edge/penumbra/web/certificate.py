@@ -64,13 +64,17 @@ def server_context(bundle: bytes) -> ssl.SSLContext:
 def _new_certificate(hosts: Iterable[str]) -> bytes:
     key, serial = ec.generate_private_key(ec.SECP256R1()), x509.random_serial_number()
     name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"Penumbra {serial % 16**8:08x}")])
-    names = [_entry(host) for host in sorted({*hosts, "localhost", "127.0.0.1"}) if host.isascii()]
+    names = map(host_entry, filter(str.isascii, sorted({*hosts, "localhost", "127.0.0.1"})))
     certificate = (
         x509.CertificateBuilder(name, name, key.public_key(), serial, *_ALWAYS)
         .add_extension(x509.SubjectAlternativeName(names), critical=False)
         .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
         .sign(key, hashes.SHA256())
     )
+    return as_bundle(key, certificate)
+
+
+def as_bundle(key: ec.EllipticCurvePrivateKey, certificate: x509.Certificate) -> bytes:
     pem = serialization.Encoding.PEM
     private = key.private_bytes(
         pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
@@ -78,8 +82,8 @@ def _new_certificate(hosts: Iterable[str]) -> bytes:
     return private + certificate.public_bytes(pem)
 
 
-def _entry(host: str) -> x509.GeneralName:
+def host_entry(host: str) -> x509.GeneralName:
     try:
         return x509.IPAddress(ip_address(host))
     except ValueError:
-        return x509.DNSName(host)
+        return x509.DNSName(host if host.isascii() else host.encode("idna").decode())

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timezone
-from ipaddress import ip_address
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+
+from penumbra.web.certificate import as_bundle, host_entry
 
 # A board without a clock battery may wake in 1970, and an expiry would cut off every room.
 _ALWAYS = datetime(1969, 1, 1, tzinfo=timezone.utc), datetime(9999, 12, 31, tzinfo=timezone.utc)
@@ -24,7 +25,7 @@ def new_authority() -> bytes:
         .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
         .add_extension(signs_only, critical=True)
     )
-    return _bundle(key, draft.sign(key, hashes.SHA256()))
+    return as_bundle(key, draft.sign(key, hashes.SHA256()))
 
 
 def new_certificate(authority: bytes, hosts: Iterable[str]) -> bytes:
@@ -35,11 +36,11 @@ def new_certificate(authority: bytes, hosts: Iterable[str]) -> bytes:
     issuer = x509.AuthorityKeyIdentifier.from_issuer_public_key(signer.public_key())
     draft = (
         _draft(_BROKER, key)
-        .add_extension(x509.SubjectAlternativeName(map(_entry, sorted(hosts))), critical=False)
+        .add_extension(x509.SubjectAlternativeName(map(host_entry, sorted(hosts))), critical=False)
         .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
         .add_extension(issuer, critical=False)
     )
-    return _bundle(key, draft.sign(signer, hashes.SHA256()))
+    return as_bundle(key, draft.sign(signer, hashes.SHA256()))
 
 
 def hosts_in(bundle: bytes) -> set[str]:
@@ -56,18 +57,3 @@ def _draft(subject: x509.Name, key: ec.EllipticCurvePrivateKey) -> x509.Certific
     return x509.CertificateBuilder(
         _AUTHORITY, subject, key.public_key(), x509.random_serial_number(), *_ALWAYS
     ).add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
-
-
-def _entry(host: str) -> x509.GeneralName:
-    try:
-        return x509.IPAddress(ip_address(host))
-    except ValueError:
-        return x509.DNSName(host.encode("idna").decode())
-
-
-def _bundle(key: ec.EllipticCurvePrivateKey, certificate: x509.Certificate) -> bytes:
-    pem = serialization.Encoding.PEM
-    private = key.private_bytes(
-        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    return private + certificate.public_bytes(pem)
