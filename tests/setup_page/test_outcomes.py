@@ -83,7 +83,7 @@ def test_one_button_accepts_a_camera_s_new_certificate(tmp_path, broker, carer, 
 
 def test_resume_leaves_an_absence_and_the_header_names_the_timers_that_are_off(client, visitor):
     assert client.post("config/set", timers_off=["unseen"])["ok"]
-    visitor.sees(f"Switched off: “{wording_of('unseen').title}”.")
+    visitor.sees(f"Timers that are off: “{wording_of('unseen').title}”.")
     for mode in "away", "paused":
         assert client.post("command", command="mode", mode=mode)["ok"]
     for before, after in ("Paused", "Away"), ("Away", "Watching"):

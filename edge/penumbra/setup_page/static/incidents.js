@@ -33,7 +33,7 @@ export function showIncidents({ status, history, near_misses, lessons, teaching,
   const ended = history.filter((each) => each.ended).map(facts);
   redraw(byId("open-incidents"), open, () => open.length && card("Open now", open.map(openItem)));
   redraw(byId("ended-incidents"), [ended, unwatched.spells.length], () =>
-    card("Recent alerts", ended.length ? ended.map(endedItem) : text("p", unwatched.spells.length ? "None was raised, but the node was not always watching. See above." : "None was raised.")),
+    card("Recent alerts", ended.length ? ended.map(endedItem) : text("p", unwatched.spells.length ? "None was raised, but the node was not always watching. See below." : "None was raised.")),
   );
   const missed = near_misses.map((each) => ({ ...each, age_s: null, time: timeOf({ ...each, incident: each.id }) }));
   redraw(byId("near-misses"), missed, () =>

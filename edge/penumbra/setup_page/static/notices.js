@@ -65,7 +65,7 @@ function modeNotice({ mode, mode_until }) {
 
 function timersNotice({ timers_off }) {
   const titles = timers_off.map((name) => `“${contract.situations[name].title}”`);
-  return titles.length && { words: `Switched off: ${titles.join(", ")}.` };
+  return titles.length && { words: `Timers that are off: ${titles.join(", ")}.` };
 }
 
 /** One banner for all of them, so that they leave room for the page. */

@@ -13,11 +13,10 @@ const OFF = {
 const when = ({ at, trusted }) => (trusted ? moment(1000 * at) : `perhaps ${moment(byViewersClock(1000 * at))}`);
 
 function described({ cause, since, until }) {
-  const why = cause === "paused" ? "The camera was paused." : (OFF[cause] ?? BLIND[cause] ?? "The camera cannot see.");
+  const why = cause === "paused" ? `The camera ${until ? "was" : "is"} paused.` : (OFF[cause] ?? BLIND[cause] ?? "The camera cannot see.");
   if (!until) return [`Since ${when(since)}`, why];
   const isKnown = !(cause in OFF) || (since.trusted && until.trusted);
-  const length = isKnown ? duration(Math.round(until.at - since.at)) : "an unknown time";
-  return [`For ${length}, from ${when(since)} to ${when(until)}`, why];
+  return [isKnown ? `For ${duration(Math.round(until.at - since.at))}, from ${when(since)}` : `From ${when(since)} to ${when(until)}`, why];
 }
 
 export function showUnwatched({ unwatched: { known_since, spells } }) {
