@@ -4,6 +4,7 @@
 """
 
 import io
+import json
 import shutil
 import sys
 import tempfile
@@ -25,21 +26,24 @@ ROOMS = {
     "bedroom": {"state": "in_room"},
     "hall": {"blind": "covered"},
     "kitchen": {"state": "elsewhere"},
-    "lounge": {"state": "elsewhere"},
+    "lounge": {"mode": "paused", "mode_by": "Second"},
 }
-SCREENS = {"desk": {"width": 1100, "height": 760}, "phone": {"width": 390, "height": 760}}
+SCREENS = {"desk": {"width": 1100, "height": 720}, "phone": {"width": 390, "height": 720}}
+TABS = {"Now": ".alert img", "History": ".plot", "Log": "#entries .lowered", "Nodes": "td"}
 
 
 def generated_thumbnail(folder):
     with Mosquitto(folder) as broker, Home(folder / "node", broker.url) as home:
         carer = broker.subscribe()
         home.play(a_fall())
-        return carer.wait_for("thumbnail", lambda message: message.payload).payload
+        confirmed = carer.wait_for("event", lambda m: b"fall_confirmed" in m.payload)
+        name = json.loads(confirmed.payload)["id"].encode()
+        return carer.wait_for("thumbnail", lambda message: name in message.payload).payload
 
 
 def take(folder):
     png, shots = generated_thumbnail(folder), {}
-    write_history(folder / "hub-state", Clock(), ["bedroom"], 40, png=png)
+    write_history(folder / "hub-state", Clock(), ["bedroom"], 40, png=png, person="Mum")
     for seed, node in enumerate(list(ROOMS)[1:]):
         write_history(
             folder / "hub-state",
@@ -49,6 +53,7 @@ def take(folder):
             incidents_a_day=0,
             seed=seed,
             with_places=False,
+            person="Mum",
         )
     with (
         Mosquitto(folder) as broker,
@@ -63,6 +68,7 @@ def take(folder):
         for node, looks in ROOMS.items():
             nodes.show(node, since=time.time() - 300, **looks)
             nodes.send(node, "health", health(version="0.1.0"))
+            nodes.send(node, "config", {"confirm_after_s": 15}, retain=True)
         picture = Image.open(io.BytesIO(png))
         nodes.fall(
             "bedroom", time.time() - 60, lambda id: encode_png(picture, id), evidence="on_floor"
@@ -74,11 +80,14 @@ def take(folder):
         page.get_by_role("button", name="Log in").click()
         for screen, size in SCREENS.items():
             page.set_viewport_size(size)
-            for tab, part in [("Now", ".alert img"), ("History", ".plot"), ("Nodes", "td")]:
+            for tab, part in TABS.items():
                 page.get_by_role("link", name=tab, exact=True).click()
                 page.locator(part).first.wait_for()
                 page.wait_for_timeout(1000)
                 shots[f"{screen}-{tab}"] = Image.open(io.BytesIO(page.screenshot()))
+                shots[f"{screen}-{tab}-whole"] = Image.open(
+                    io.BytesIO(page.screenshot(full_page=True))
+                )
     return shots
 
 

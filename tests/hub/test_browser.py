@@ -164,6 +164,56 @@ def test_a_second_tap_closes_nothing_and_answers_no_other_alert(page, ward):
     assert [each["command"] for each in nodes.commands] == ["acknowledge"]
 
 
+def test_an_answer_is_taken_back_and_a_note_outlasts_its_alert(page, ward):
+    nodes = ward[2]
+    incident = nodes.fall("room-9")
+    page.press_on(button(page, "On my way"))
+    page.press_on(button(page, "Take back"))
+    page.press_on(button(page, "Yes,"))
+    expect(page.locator(".progress")).to_contain_text("Nobody is on the way")
+    expect_sound(page, 1)
+    page.press_on(button(page, "All is well"))
+    page.get_by_label("Note").fill("a bruise")
+    nodes.close("room-9", incident)
+    expect(page.locator(".alert")).to_have_count(0)
+    page.press_on(button(page, "Yes,"))
+    expect(page.locator("#toast")).to_contain_text("Your note is kept")
+    page.press_on(page.get_by_role("link", name="History"))
+    page.get_by_label("Home").select_option("room-9")
+    entry = page.locator(".past-incident")
+    expect(entry).to_contain_text(re.compile("a bruise.*Nobody answered"))
+    page.press_on(button(entry, "Add a note"))
+    page.get_by_label("Note").fill("the doctor came")
+    page.press_on(button(page, "Yes,"))
+    expect(entry).to_contain_text(re.compile("a bruise.*the doctor came"))
+
+
+def test_the_log_and_the_values_in_force_are_shown(page, ward):
+    nodes = ward[2]
+    nodes.send("room-8", "config", {"confirm_after_s": 47, "fall_threshold": 0.61})
+    page.press_on(page.get_by_role("link", name="Nodes"))
+    row = page.locator("#fleet tr", has_text="room-8")
+    expect(row).to_contain_text("47")
+    page.locator("[name=key]").select_option("fall_threshold")
+    expect(row).to_contain_text("0.61")
+    page.press_on(page.get_by_role("link", name="Log", exact=True))
+    nodes.show("room-8", mode="paused", mode_by=MARKUP)
+    try:
+        expect(page.locator("#entries")).to_contain_text(f"Paused by {MARKUP}")
+    finally:
+        nodes.show("room-8", mode="watching", mode_by=None)
+    assert not is_too_wide(page)
+
+
+def test_what_the_page_could_not_do_is_said(page):
+    page.add_init_script("delete Navigator.prototype.wakeLock")
+    page.reload()
+    expect(page.locator("#may-sleep")).to_be_visible()
+    page.route("**/api/logout", lambda route: route.abort())
+    page.press_on(button(page, "Log out"))
+    expect(page.locator("#toast")).to_contain_text("still logged in")
+
+
 def test_a_lost_link_never_looks_calm_and_hides_no_fall(page, ward):
     broker, hub, nodes = ward
     banner = page.locator("#banner")

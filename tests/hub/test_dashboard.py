@@ -108,6 +108,43 @@ def test_a_setting_goes_to_a_group_and_each_refusal_is_shown(ward):
     assert (refused.returncode, refused.stderr[:29]) == (1, "c: not done: confirm_after_s:")
 
 
+def test_a_test_that_would_not_ring_is_refused_with_the_reason(ward):
+    results = [ward[2].get("/api/test", {"rooms": "c"})[0] for _ in range(6)]
+    assert [each["ok"] for each in results] == [True] * 5 + [False]
+    assert "too many tests" in results[-1]["error"]
+
+
+def test_a_login_and_a_setting_follow_the_person_and_the_name_that_was_given(tmp_path, broker):
+    rooms = '[[rooms]]\nnode = "cam"\nname = "bedroom"\nperson = "{}"\n'.format
+    with StandInNodes(broker, "cam", "bedroom") as nodes:
+        with HubProcess(tmp_path, broker.url, rooms("Ada")) as hub:
+            desk, incident = hub.visitor("Desk"), nodes.fall("cam")
+            desk.wait_for(lambda state: any(each["thumbnail"] for each in state["alerts"]))
+            desk.get("/api/answer", {"node": "cam", "incident": incident, "action": "resolve"})
+            wait_until(lambda: nodes.commands)
+        with HubProcess(tmp_path, broker.url, rooms("Bea")) as hub:
+            paths = "history", "incidents.csv", f"thumbnail?node=cam&incident={incident}"
+            note = {"node": "cam", "incident": incident, "action": "note", "note": "x"}
+            for name, sees_it, sees_rooms in [
+                ("Ada", True, []),
+                ("Bea", False, ["cam"]),
+                ("cam", False, ["cam"]),
+                ("bedroom", False, ["bedroom"]),
+            ]:
+                family = hub.visitor(f"Of {name}", rooms=[name])
+                seen = [family.ask(f"/api/{path}") for path in paths]
+                assert [incident.encode() in body for _, body in seen[:2]] == [sees_it] * 2
+                assert (seen[2][0], family.ask("/api/answer", note)[0]) == (
+                    200 if sees_it else 404,
+                ) * 2
+                state = family.get("/api/state")
+                assert [room["node"] for room in state["rooms"]] == sees_rooms
+                assert ("Ada" in state["homes"]) == sees_it
+            values = {"rooms": "bedroom", "values": {"confirm_after_s": 20}}
+            hub.visitor("Desk").get("/api/settings", values)
+            assert list(nodes.settings) == ["bedroom"]
+
+
 def test_a_pause_is_logged_for_those_who_may_see_its_room(ward):
     hub, nodes, carer, _ = ward
     nodes.show("b", mode="paused", mode_by="Ann")

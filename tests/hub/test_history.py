@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 
 from penumbra.common.errors import InputError
-from penumbra.hub import history
 from penumbra.hub.accounts import Accounts, is_password_of
+from penumbra.hub.archive import Archive
 from penumbra.hub.dashboard import views
-from penumbra.hub.database import VERSION, Database, connect
+from penumbra.hub.database import VERSION, Database
+from penumbra.hub.residents import Owner, owner_now
 from penumbra.system.backup import restore_backup, write_backup
 from tests.support.hub import PASSWORD, status, thumbnail
 from tests.support.hub_core import Core, contacts
@@ -29,7 +30,8 @@ def stay(core, seconds, state, zone=None, node="bedroom", **looks):
 
 def past(core, day="2026-07-02", nodes=("bedroom",)):
     core.hub.flush()
-    return views.past(core.settings, core.clock, list(nodes), date.fromisoformat(day), 1, True)
+    owners = [owner_now(core.settings, node) for node in nodes]
+    return views.past(core.settings, core.clock, owners, date.fromisoformat(day), 1, True)
 
 
 def rows(core, table):
@@ -97,7 +99,7 @@ def test_false_alarms_are_counted_against_the_time_that_was_watched(tmp_path):
     core.say("status", status(blind="dark"))
     core.wait(6 * HOUR, 60)
     core.hub.flush()
-    seen = views.past(core.settings, core.clock, ["bedroom"], date(2026, 7, 3), 2, True)
+    seen = views.past(core.settings, core.clock, [Owner("bedroom", "")], date(2026, 7, 3), 2, True)
     assert [(day["alerts"], day["got_up"]) for day in seen["days"]] == [(2, 2), (0, 0)]
     assert seen["days"][1]["blind_h"] == pytest.approx(6, abs=0.05)
     assert seen["totals"]["false_alarms_per_day"] == pytest.approx(1 / 1.5, abs=0.01)
@@ -124,7 +126,7 @@ def test_a_node_that_publishes_no_presence_has_no_diary(tmp_path):
     core.event("action", None, label="walk")
     stay(core, HOUR, "private")
     assert past(core)["timeline"]["places"] == []
-    assert [row[3:] for row in rows(core, "spans")] == [("watched", None)]
+    assert [row[3:] for row in rows(core, "spans")] == [("watched", None, "")]
 
 
 def close_one(core, node, note, by="Ann"):
@@ -136,7 +138,7 @@ def close_one(core, node, note, by="Ann"):
 def test_the_export_keeps_text_as_text(tmp_path):
     core = Core(tmp_path)
     close_one(core, "bedroom", ' =HYPERLINK("x"), Zoë', by="@Ann")
-    sheet = views.export(core.settings, core.clock, ["bedroom"])
+    sheet = views.export(core.settings, core.clock, [Owner("bedroom", "")])
     (row,) = csv.DictReader(io.StringIO(sheet.decode("utf-8-sig")))
     assert (row["notes"], row["closed_by"]) == ('\' =HYPERLINK("x"), Zoë', "'@Ann")
     assert (row["opened"], row["response_s"]) == ("2026-07-02T03:14:00+01:00", "0")
@@ -147,8 +149,8 @@ def test_erasing_one_person_leaves_no_trace_of_their_history_and_all_of_the_othe
     close_one(core, "a", "a private matter")
     close_one(core, "b", "another matter")
     stay(core, 600, "in_room", node="a")
-    with closing(connect(tmp_path)) as connection:
-        assert history.erase(connection, history.nodes_named(connection, core.settings, ["ada"]))
+    with Archive(core.settings) as archive:
+        assert archive.erase(archive.stays_named(["ada"]))
     core.wait(120, 30)
     stored = b"".join(path.read_bytes() for path in tmp_path.iterdir())
     assert (b"a private matter" in stored, b"another matter" in stored) == (False, True)
@@ -183,7 +185,7 @@ def test_a_damaged_database_is_set_aside_and_the_hub_rings_on(tmp_path):
     core = Core(tmp_path)
     core.fall()
     assert core.rings()
-    assert "database" in core.hub.own_troubles()
+    assert "!database" in core.hub.own_troubles()
     assert next(tmp_path.glob("*.damaged-*")).read_bytes() == b"rubbish" * 1000
 
 

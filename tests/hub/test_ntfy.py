@@ -8,6 +8,8 @@ import urllib.error
 
 import pytest
 
+from penumbra.hub.addresses import NtfyTopic
+from penumbra.wizard.hub_file import new_topic
 from tests.support.broker import wait_until
 from tests.support.home import Home, a_fall, lying_still
 from tests.support.hub import HubProcess, StandInNodes, contact, event, health
@@ -43,7 +45,47 @@ def test_a_real_fall_rings_and_is_answered_and_closed_from_the_phone(tmp_path, b
         assert first.url.rpartition("/")[2] not in hub.log
 
 
-def test_without_a_login_all_is_well_comes_only_after_on_my_way(tmp_path, broker, first):
+@pytest.mark.parametrize(
+    ("topic", "setting"),
+    [
+        ("mum", ""),
+        ("a-long-secret-topic-for-mums-house-at-number-42", ""),
+        ("penumbra-aaaaa-bbbbb-ccccc-22222", ""),
+        (new_topic("").lstrip("/"), "ntfy_may_close = false"),
+    ],
+    ids=["short", "hand-made", "look-alike", "forbidden"],
+)
+def test_a_topic_that_somebody_made_up_cannot_close(tmp_path, broker, ntfy, topic, setting):
+    phone = Phone(ntfy, topic)
+    with (
+        HubProcess(tmp_path, broker.url, contact("First", phone, setting)),
+        StandInNodes(broker, "hall") as nodes,
+    ):
+        nodes.fall("hall")
+        phone.press(phone.wait_for("hall"))
+        phone.wait_for("First is on the way")
+    assert {a["label"] for m in phone.messages() for a in m.get("actions", ())} == {"On my way"}
+
+
+def test_every_topic_that_setup_makes_counts_as_generated():
+    assert all(NtfyTopic.parse(new_topic("http://127.0.0.1")).is_generated for _ in range(200))
+
+
+@pytest.mark.parametrize("is_moved", [True, False], ids=["moved", "removed"])
+def test_the_switch_is_cancelled_on_its_former_topic(tmp_path, broker, first, second, is_moved):
+    switch = '[dead_mans_switch]\nntfy = "{}"\n'.format
+    with HubProcess(tmp_path, broker.url, switch(first.url)) as hub:
+        first.wait_for("offline", "&sched=1")
+        hub.process.terminate()
+        hub.process.wait()
+    with HubProcess(tmp_path, broker.url, switch(second.url) * is_moved):
+        wait_until(lambda: all(each["event"] != "message" for each in first.messages("&sched=1")))
+        if is_moved:
+            second.wait_for("offline", "&sched=1")
+
+
+def test_on_a_generated_topic_all_is_well_comes_after_on_my_way(tmp_path, broker, ntfy):
+    first = Phone(ntfy, new_topic("").lstrip("/"))
     with (
         HubProcess(tmp_path, broker.url, contact("First", first)),
         StandInNodes(broker, "hall") as nodes,

@@ -3,6 +3,7 @@
 import pytest
 
 from penumbra.hub.dashboard import views
+from penumbra.hub.residents import owner_now
 from tests.support.hub import stamp, status
 from tests.support.hub_core import Core
 
@@ -19,7 +20,10 @@ def core(tmp_path):
 
 
 def log(core):
-    return [(each["kind"], each["by"]) for each in views.protection(core.hub, ["bedroom"])]
+    return [
+        (each["kind"], each["by"])
+        for each in views.protection(core.hub, [owner_now(core.settings, "bedroom")])
+    ]
 
 
 def test_a_pause_is_told_again_each_day_and_so_is_its_end(core):

@@ -89,8 +89,11 @@ class Core:
             server.add(route)
             self.deliveries.append(Delivery(self.hub, server))
 
-    def restart(self):
+    def restart(self, settings=None):
         """As after a kill: nothing more is written."""
+        if settings is not None:
+            table = tomli.loads(settings + "\n" + contacts(First="", Second=""))
+            self.settings = HubSettings(state_dir=self.settings.state_dir, **table)
         self.hub.database.connection.close()
         self.clock.restart()
         self._start()

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from penumbra.hub.database import connect
 from penumbra.hub.incidents import Answer, Incident
+from penumbra.hub.settings import name_key
 
 
 def _day(rng):
@@ -21,12 +22,16 @@ def _day(rng):
 
 
 def write_history(
-    folder, clock, nodes, days, *, incidents_a_day=0.3, png=b"", seed=0, with_places=True
+    folder, clock, nodes, days, *, incidents_a_day=0.3, png=b"", seed=0, with_places=True, person=""
 ):
     """Give each node about a hundred spans a day, up to now. Returns how many there are."""
     rng, today, spans, incidents = random.Random(seed), clock.local().date(), 0, []
+    key = name_key(person)
     with closing(connect(folder)) as connection, connection:
         for node in nodes:
+            connection.execute(
+                "INSERT INTO stays VALUES (?, ?, ?, NULL, NULL)", (node, key, person)
+            )
             for back in range(days):
                 midnight = start = int(clock.at(today - timedelta(days=back)))
                 rows = []
@@ -38,15 +43,18 @@ def write_history(
                         else ("watched", place if with_places else None)
                     )
                     for piece in range(start, end, 5 * 3600):
-                        rows.append((node, piece, min(end - piece, 5 * 3600), *state))
+                        rows.append((node, piece, min(end - piece, 5 * 3600), *state, key))
                     start = max(start, end)
-                connection.executemany("INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?, ?)", rows)
+                connection.executemany(
+                    "INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?, ?, ?)", rows
+                )
                 spans += len(rows)
                 if back and rng.random() < incidents_a_day:
                     incidents.append(_incident(rng, node, midnight + rng.uniform(0, 86000), png))
         for each in incidents:
+            each.person = person
             row = each.node, each.id, each.opened_at, each.closed_at, each.model_dump_json()
-            connection.execute("INSERT INTO incidents VALUES (?, ?, ?, ?, ?)", row)
+            connection.execute("INSERT INTO incidents VALUES (?, ?, ?, ?, ?, ?)", (*row, key))
             if png:
                 connection.execute("INSERT INTO thumbnails VALUES (?, ?, ?)", (*row[:2], png))
     return spans

@@ -13,7 +13,7 @@ from typing import Literal
 from pydantic import TypeAdapter, ValidationError
 
 from penumbra.common.errors import InputError
-from penumbra.hub.settings import Name
+from penumbra.hub.settings import Name, name_key
 
 Role = Literal["carer", "onlooker"]
 SHORTEST_PASSWORD = 8
@@ -52,7 +52,7 @@ class Accounts:
                 f"Give {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters",
             )
         row = (
-            account_key(name),
+            name_key(name),
             name,
             role,
             json.dumps(rooms),
@@ -64,11 +64,11 @@ class Accounts:
     def remove(self, name: str) -> None:
         with self._connection:
             sql = "DELETE FROM accounts WHERE key = ?"
-            if not self._connection.execute(sql, (account_key(name),)).rowcount:
+            if not self._connection.execute(sql, (name_key(name),)).rowcount:
                 raise InputError(f"Nobody is named {name!r}", "See 'penumbra hub user list'")
 
     def find(self, name: str) -> Account | None:
-        return next(iter(self._select("WHERE key = ?", account_key(name))), None)
+        return next(iter(self._select("WHERE key = ?", name_key(name))), None)
 
     def all(self) -> list[Account]:
         return self._select("ORDER BY key")
@@ -79,11 +79,6 @@ class Accounts:
             Account(name, role, tuple(json.loads(rooms)), password)
             for name, role, rooms, password in self._connection.execute(query, values)
         ]
-
-
-def account_key(name: str) -> str:
-    """Make names match however a phone's keyboard capitalises, pads or composes them."""
-    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def is_password_of(account: Account | None, password: str) -> bool:

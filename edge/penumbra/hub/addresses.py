@@ -11,6 +11,7 @@ from penumbra.common.password_file import read_password
 
 _ANSWERS = "-answers"
 _LONGEST_TOPIC = 64
+_GENERATED = re.compile(r"penumbra((?:-[a-hjkmnp-z2-9]{5}){4})")  # as `penumbra setup` makes them
 
 
 def web_address(text: str) -> str:
@@ -53,6 +54,12 @@ class NtfyTopic:
     @property
     def headers(self) -> dict[str, str]:
         return {"Authorization": self.authorization} if self.authorization else {}
+
+    @property
+    def is_generated(self) -> bool:
+        """Tell whether its name is a secret that nobody made up, and so nobody can guess."""
+        parts = _GENERATED.fullmatch(self.name)
+        return parts is not None and len(set(parts[1])) > 8
 
     @property
     def answers(self) -> "NtfyTopic":

@@ -145,14 +145,14 @@ class BrokerLink:
     def _is_wanted(self, report: Report) -> bool:
         event = report.payload
         if isinstance(event, Event) and not (
-            event.incident or event.rings or event.event_type == "test"
+            event.incident or event.rings or event.event_type in ("test", "question")
         ):
             return False
         kind = event.event_type if isinstance(event, Event) else "result"
         if not self._event_rate.take((report.node, kind)):
             self._hub.dropped["too_frequent"] += 1
             return False
-        return not (report.retained and kind in ("test", "result"))
+        return not (report.retained and kind in ("test", "question", "result"))
 
     def _take(self, report: Report) -> None:
         self._hub.on_reports([report])

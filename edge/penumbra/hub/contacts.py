@@ -2,19 +2,21 @@
 
 from penumbra.hub.clock import Clock
 from penumbra.hub.outbox import Outbox
+from penumbra.hub.rooms import Rooms
 from penumbra.hub.settings import Contact, HubSettings, is_within
 
 
 class Contacts:
-    def __init__(self, settings: HubSettings, clock: Clock, outbox: Outbox) -> None:
+    def __init__(self, settings: HubSettings, clock: Clock, rooms: Rooms, outbox: Outbox) -> None:
         self._settings = settings
         self._clock = clock
+        self._rooms = rooms
         self._outbox = outbox
 
     def of_room(self, node: str | None) -> list[Contact]:
         """Return the room's contacts. With no node, as for the hub's own troubles, all."""
         everyone = list(self._settings.contacts)
-        return [c for c in everyone if node and self._settings.selects(c.rooms, node)] or everyone
+        return [c for c in everyone if node and self._rooms.selects(c.rooms, node)] or everyone
 
     def on_duty(self, node: str | None) -> list[Contact]:
         """If the clock may be wrong, those who seem off duty only come last."""

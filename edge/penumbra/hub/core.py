@@ -5,23 +5,24 @@ from collections.abc import Iterable
 
 from penumbra.contract.messages import Event, Result, Seen, Status
 from penumbra.contract.topics import TESTED
-from penumbra.hub import history
 from penumbra.hub.buttons import Buttons
 from penumbra.hub.clock import DAY_S, Clock
+from penumbra.hub.contacts import Contacts
 from penumbra.hub.database import Database
 from penumbra.hub.diary import SAMPLE_EVERY_S, Diary
-from penumbra.hub.incidents import Action, Answer, Incident, Incidents
+from penumbra.hub.incidents import Answer, Incident, Incidents, Remark
 from penumbra.hub.messages import Messages
 from penumbra.hub.node_commands import NodeCommands, Publish
 from penumbra.hub.outbox import Outbox
 from penumbra.hub.payloads import Availability, Report, Thumbnail
 from penumbra.hub.protection import Protection, ProtectionLog
+from penumbra.hub.retention import Retention
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Rooms
 from penumbra.hub.routine import TEST, Routine
 from penumbra.hub.settings import HubSettings
 from penumbra.hub.tracking import Tracking
-from penumbra.hub.troubles import Troubles
+from penumbra.hub.troubles import URGENT, Troubles
 from penumbra.hub.words import Words, listed
 
 _STALE_ACKNOWLEDGEMENT_S = 900
@@ -40,29 +41,32 @@ class Hub:
         self.clock = clock
         self.database = database
         self._publish = publish
-        self.incidents = incidents = Incidents(database, clock)
+        self.retention = retention = Retention(settings.keep_days, database, clock)
         self.rooms = rooms = Rooms(settings, database, clock)
+        self.incidents = incidents = Incidents(database, clock, retention)
         self.outbox = outbox = Outbox(settings, database, clock)
+        self.contacts = Contacts(settings, clock, rooms, outbox)
         self.buttons = buttons = Buttons(database, clock)
         self.commands = NodeCommands(database, clock, rooms, publish)
         self.diary = Diary(settings, clock, database, rooms)
         self.broker_problem: str | None = "not connected yet"
         self.problems: dict[str, str] = {}  #: sentences from the parts outside, by their name
         self.dropped: Counter[str] = Counter()  #: nodes' messages, by the reason
-        self.log = log = ProtectionLog(database, clock)
+        self.log = log = ProtectionLog(settings, database, clock, retention)
         ringing = Ringing(settings, clock, database, incidents, rooms, outbox, buttons)
         self._ringing = ringing
-        self._tracking = Tracking(clock, incidents, rooms, ringing, self.commands)
+        self._tracking = Tracking(settings, clock, incidents, rooms, ringing, self.commands)
         self._troubles = Troubles(settings, clock, database, incidents, rooms, outbox, ringing, log)
         self._protection = Protection(settings, clock, database, rooms, outbox, log)
-        self._routine = Routine(settings, clock, database, rooms, outbox)
+        self.routine = Routine(settings, clock, database, rooms, outbox)
         self.messages = Messages(Words(settings, clock), incidents, rooms, buttons, self._troubles)
         self._unmatched: dict[str, list[str]] = {}
-        self._started_at = clock.steady()
+        self._mishap = database.mishap, clock.steady()
         self._due_at: dict[str, float] = {}
-        self._to_prune: list[tuple[str]] = []
         for incident in incidents.open.values():
             rooms.admit(incident.node)
+            if incident.person is None:  # version 1's, on a disk that cannot be written
+                incident.person = settings.person_in(incident.node) or ""
 
     def on_link(self, problem: str | None) -> None:
         """Note that the broker is reached, or why not."""
@@ -73,7 +77,7 @@ class Hub:
             self._take(report)
         self._finish()
 
-    def answer(self, incident: Incident, action: Action, by: str, note: str | None = None) -> None:
+    def answer(self, incident: Incident, action: Remark, by: str, note: str | None = None) -> None:
         answer = Answer(action=action, at=self.clock.stamp(), by=by, note=note)
         self._tracking.answer(incident, answer)
         self._finish()
@@ -89,7 +93,7 @@ class Hub:
         self.buttons.use_up(code)
         for subject in button.subjects:
             if subject.startswith(TEST):
-                self._routine.on_test_answered(contact, subject.removeprefix(TEST))
+                self.routine.on_test_answered(contact, subject.removeprefix(TEST))
                 self._publish(subject.removeprefix(TEST), TESTED, {"by": contact})
             elif incident := self.incidents.open.get(subject):
                 answer = Answer(action=button.action, at=self.clock.stamp(age_s), by=contact)
@@ -102,8 +106,10 @@ class Hub:
         corrections = self.clock.corrections()
         self.incidents.correct_times(corrections)
         self.log.correct_times(corrections)
+        self.rooms.residents.correct_times(corrections)
         self._tracking.tick()
         if self._is_due("troubles", 1):
+            self._check_database()
             self._troubles.tick(self.own_troubles())
             self._protection.tick()
         if self._is_due("diary", SAMPLE_EVERY_S):
@@ -111,15 +117,16 @@ class Hub:
             self._take_up_listed_incidents()
             self._unmatched = self.settings.unmatched_rooms(room.node for room in self.rooms)
             self._ringing.forget_readers()
-            self._routine.tick()
-            for contact in self._routine.mornings_due():
+            self.routine.tick()
+            for contact in self.routine.mornings_due():
                 self.flush()
-                self._routine.send_morning(contact)
+                self.routine.send_morning(contact)
         self._tidy()
         self._finish()
 
     def flush(self) -> None:
         """Bring the diary on the disk up to date."""
+        self._check_database()
         self.diary.write()
         self.database.commit()
 
@@ -134,10 +141,8 @@ class Hub:
             troubles["disk"] = (
                 f"The hub cannot store anything ({self.database.problem}). Alerts still go out."
             )
-        if self.database.set_aside and self.clock.steady() - self._started_at < DAY_S:
-            troubles["database"] = (
-                "The hub's database was damaged. Its history and logins are set aside."
-            )
+        if self._mishap[0] and self.clock.steady() - self._mishap[1] < DAY_S:
+            troubles[f"{URGENT}database"] = self._mishap[0]
         for name, rooms in self._unmatched.items():
             names = listed([f'"{each}"' for each in rooms])
             troubles[f"rooms of {name}"] = (
@@ -163,7 +168,9 @@ class Hub:
         self.rooms.update(room, report)
         match payload:
             case Event(event_type="test"):
-                self._routine.on_test(node, payload)
+                self.routine.on_test(node, payload)
+            case Event(event_type="question"):
+                self.routine.on_question(node, payload)
             case Event():
                 self._tracking.on_event(room, payload)
             case Status():
@@ -176,16 +183,15 @@ class Hub:
         for room in self.rooms:
             self._tracking.on_status(room)
 
+    def _check_database(self) -> None:
+        if self.database.put_back_if_lost():
+            self._mishap = self.database.mishap, self.clock.steady()
+
     def _tidy(self) -> None:
         if self._is_due("tidy", 3600):
             self.buttons.drop_expired()
             self.outbox.drop_stale(self.incidents.open_in)
-        if self._is_due("prune", DAY_S / 4):
-            self._to_prune = self.database.read(history.NODES)
-        if self._to_prune:  # one node at a time, so that no alert waits for it
-            (node,) = self._to_prune.pop()
-            for sql, values in history.expiry(node, self.clock.now(), self.settings.keep_days):
-                self.database.write((sql, node), sql, *values)
+        self.retention.tick()
 
     def _finish(self) -> None:
         self.database.commit()

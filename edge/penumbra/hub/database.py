@@ -80,7 +80,7 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.problem: str | None = None  #: why the last write failed
-        self.set_aside: Path | None = None  #: a damaged file that was found at the start
+        self.mishap: str | None = None  #: a sentence, if the file was damaged or deleted
         self._waiting: dict[Hashable, tuple[str, Sequence[Any]]] = {}
         self._retry_at = 0.0
         self._is_in_memory = False
@@ -92,6 +92,7 @@ class Database:
             self._fail(error)
             self.connection, self._is_in_memory = _copy_in_memory(folder / FILE), True
         self.connection.execute("PRAGMA busy_timeout = 100")
+        self._files = self._inodes()
 
     def read(self, sql: str, *values: Any) -> list[Any]:
         try:
@@ -120,6 +121,7 @@ class Database:
                 file = connect(self.folder, patience_s=0.1)
                 self.connection.close()
                 self.connection, self._is_in_memory = file, False
+                self._files = self._inodes()
             with self.connection:
                 for statement in self._waiting.values():
                     self.connection.execute(*statement)
@@ -129,6 +131,33 @@ class Database:
         else:
             self._waiting.clear()
             self.problem = None
+
+    def put_back_if_lost(self) -> bool:
+        """Write the file anew if it is gone: an open connection would go on without a word."""
+        if self._is_in_memory or self._inodes() == self._files or time.monotonic() < self._retry_at:
+            return False
+        draft = self.folder / f"{FILE}.part"
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft.unlink(missing_ok=True)
+            draft.touch(0o600)
+            with closing(sqlite3.connect(draft)) as copy:
+                self.connection.backup(copy)
+            if self._inodes()[0] not in (None, self._files[0]):
+                self._set_aside()
+            for suffix in ("-wal", "-shm"):
+                (self.folder / f"{FILE}{suffix}").unlink(missing_ok=True)
+            draft.replace(self.folder / FILE)
+            lost, self.connection = self.connection, connect(self.folder, patience_s=0.1)
+        except (sqlite3.Error, InputError, OSError) as error:
+            self._fail(error)
+            self._retry_at = time.monotonic() + _RETRY_S
+            return False
+        lost.close()
+        self._files, self.problem = self._inodes(), None
+        self.mishap = "The hub's database was deleted or replaced. The hub has written it anew."
+        _log.error("%s", self.mishap)
+        return True
 
     def close(self) -> None:
         self._retry_at = 0.0
@@ -148,16 +177,23 @@ class Database:
                 if connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
                     return connection
             connection.close()
+        self.mishap = "The hub's database was damaged. Its history and logins are set aside."
+        _log.error("%s It is kept as %s", self.mishap, self._set_aside())
+        return connect(self.folder)
+
+    def _set_aside(self) -> Path:
         aside = self.folder / f"{FILE}.damaged-{int(time.time())}"
         for suffix in ("", "-wal", "-shm"):
             with suppress(FileNotFoundError):
                 (self.folder / f"{FILE}{suffix}").rename(f"{aside}{suffix}")
-        self.set_aside = aside
-        _log.error(
-            "The database is damaged, and is kept as %s. Starting without history or logins",
-            self.set_aside,
-        )
-        return connect(self.folder)
+        return aside
+
+    def _inodes(self) -> list[int | None]:
+        inodes: list[int | None] = [None, None]
+        for index, suffix in enumerate(("", "-wal")):
+            with suppress(OSError):
+                inodes[index] = (self.folder / f"{FILE}{suffix}").stat().st_ino
+        return inodes
 
 
 class Records(MutableMapping[str, _Value]):

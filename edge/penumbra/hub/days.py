@@ -11,10 +11,21 @@ from typing import NamedTuple
 
 from penumbra.hub.clock import Clock
 from penumbra.hub.diary import LONGEST_SPAN_S
+from penumbra.hub.incidents import Incident, incidents_during
+from penumbra.hub.residents import Owner, owner_now
 from penumbra.hub.settings import HubSettings
 
 #: Where rooms disagree, the earlier counts: a room that she has left says only "out".
-_PLACES = ("up", "bed", "resting", "out")
+_PLACES = ("floor", "maybe_floor", "still", "up", "bed", "resting", "out")
+#: To a node's presence, someone on the floor is just "in the room".
+_PLACE_IN = {
+    "fall": "floor",
+    "on_floor": "floor",
+    "possible_fall": "maybe_floor",
+    "maybe_on_floor": "maybe_floor",
+    "still": "still",
+}
+_MISTAKES = ("false_alarm", "nobody_there", "not_on_floor")
 _SHORTEST_TRIP_S = 20
 _LONGEST_TRIP_S = 90 * 60  # longer out of bed, and she is up for the day
 _ONE_DAY = timedelta(days=1)
@@ -36,14 +47,14 @@ class Night:
 
 
 class HomeDiary:
-    """The spans of some rooms over some days, with the night before the first."""
+    """The spans and incidents of some rooms over some days, with the night before the first."""
 
     def __init__(
         self,
         connection: sqlite3.Connection,
         settings: HubSettings,
         clock: Clock,
-        nodes: Sequence[str],
+        owners: Sequence[Owner],
         days: tuple[date, date],
         *,
         with_places: bool = True,
@@ -53,15 +64,20 @@ class HomeDiary:
         start, end = clock.at(days[0] - _ONE_DAY), clock.at(days[1] + _ONE_DAY)
         query = (
             "SELECT start, start + length, sight, place FROM spans "
-            "WHERE node = ? AND start BETWEEN ? AND ? ORDER BY start"
+            "WHERE node = ? AND resident = ? AND start BETWEEN ? AND ? ORDER BY start"
         )
         self.sight: dict[str, list[Span]] = {}
+        self.incidents = incidents_during(connection, owners, start, end)
         places = []
-        for node in nodes:
-            rows = connection.execute(query, (node, start - LONGEST_SPAN_S, end)).fetchall()
-            self.sight[node] = _joined(row[:3] for row in rows)
+        for owner in owners:
+            rows = connection.execute(query, (*owner, start - LONGEST_SPAN_S, end)).fetchall()
+            others = self.sight.get(owner.node, [])  # of the room's other residents
+            if rows or owner == owner_now(settings, owner.node):
+                self.sight[owner.node] = _joined(sorted([*others, *(row[:3] for row in rows)]))
             if with_places:
                 places += [(start, end, place) for start, end, _, place in rows if place]
+        for incident in self.incidents if with_places else ():
+            places += _places_in(incident, clock.now())
         self.places = _merged(places)
 
     def bounds(self, day: date) -> tuple[float, float]:
@@ -104,6 +120,18 @@ def seconds_in(spans: Sequence[Span], start: float, end: float) -> Counter[str]:
     for span in within(spans, start, end):
         totals[span.state] += round(span.end - span.start)
     return totals
+
+
+def _places_in(incident: Incident, now: float) -> list[tuple[float, float, str]]:
+    if incident.ending in _MISTAKES:
+        return []
+    ends = [(each.at, each.situation) for each in incident.earlier]
+    ends.append((incident.closed_at or now, incident.present_situation))
+    return [
+        (start, end, _PLACE_IN[situation])
+        for (start, _), (end, situation) in pairwise([(incident.opened_at, None), *ends])
+        if situation in _PLACE_IN and incident.seconds(start, end)
+    ]
 
 
 def _joined(spans: Iterable[tuple[float, float, str]]) -> list[Span]:

@@ -1,9 +1,11 @@
 """Keeps telling a server outside the home that the hub is alive, so that its silence is noticed."""
 
 import asyncio
+import logging
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 import aiohttp
 
@@ -17,6 +19,9 @@ from penumbra.hub.outbox import Need, Urgency
 from penumbra.hub.services.base import Retry, SendError, request
 from penumbra.hub.services.ntfy import NtfyServer
 
+_log = logging.getLogger(__name__)
+
+_CANCEL_TRIES = 15  # about as long as the message waits by default
 _RENEWALS = 3  # within `after_s`, so that two may fail
 _FIRING_S = 12  # ntfy looks for messages that are due every 10 s
 _AFTER_MESSAGE_S = 3  # for a burst of messages to end
@@ -48,6 +53,30 @@ async def call_heartbeat(
     await _keep_up(hub, "url", call, lambda: asyncio.sleep(after_s / _RENEWALS))
 
 
+def armed_topics(hub: Hub) -> Records[str]:
+    """Return the id of the delayed message on each topic that has one, by the topic's address."""
+    return Records(hub.database, "armed topics", str)
+
+
+async def disarm(server: NtfyServer, topic: NtfyTopic, logins: Iterable[NtfyTopic]) -> None:
+    """Cancel the message on a former topic, with any login that is set for its server."""
+    armed, backoff = armed_topics(server.hub), Backoff(2, 300)
+    ways = [replace(topic, authorization=each.authorization) for each in logins]
+    for way in dict.fromkeys([*ways, topic]):
+        for _ in range(_CANCEL_TRIES):
+            await server.wait_for_turn(way, Need.NEWS)
+            try:
+                async with server.turn, server.open(way, "DELETE", f"{way.url}/{armed[way.url]}"):
+                    del armed[way.url]
+                    return
+            except SendError as error:
+                if error.is_refusal:
+                    break
+            await asyncio.sleep(backoff.next_s())
+    _log.warning("The dead man's switch could not be cancelled on its former topic")
+    del armed[topic.url]
+
+
 class NtfySwitch:
     """Keeps replacing a delayed message that says that the hub is offline."""
 
@@ -58,6 +87,9 @@ class NtfySwitch:
         self._after_s = after_s
         self._hub_id = hub_id
         self._marks = Records(self._hub.database, "dead man's switch", float)
+        self._armed = armed_topics(self._hub)
+        if self._armed and topic.url not in self._armed:
+            self._marks.pop("due at", None)  # that was the former topic's
         self._followed_at = math.inf  # when a message last went to the same topic
         per_day, limit = _RENEWALS * DAY_S / after_s, server.daily.limit
         if per_day > limit / 2:
@@ -114,7 +146,7 @@ class NtfySwitch:
         if reply.sequence_id is None:  # each renewal would reach the phone
             never = Retry(at_least_s=math.inf)
             raise SendError("this ntfy server is too old to replace messages", never)
-        marks["due at"] = reply.time
+        marks["due at"], self._armed[self._topic.url] = reply.time, reply.sequence_id
         self._hub.database.commit()
 
     async def _has_fired(self) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from penumbra.hub.clock import Clock
 from penumbra.hub.database import Database
+from penumbra.hub.residents import owner_now
 from penumbra.hub.rooms import Room, Rooms
 from penumbra.hub.settings import HubSettings
 
@@ -28,6 +29,7 @@ class Diary:
         self, settings: HubSettings, clock: Clock, database: Database, rooms: Rooms
     ) -> None:
         self._beds = [name.casefold() for name in settings.bed_zones]
+        self._settings = settings
         self._clock = clock
         self._database = database
         self._rooms = rooms
@@ -61,8 +63,9 @@ class Diary:
                 sql = "UPDATE spans SET length = ? WHERE node = ? AND start = ?"
                 self._database.write(("span grown", key), sql, length, *key)
             elif length and span.sight != "unknown":
-                sql = "INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?, ?)"
-                self._database.write(("span", key), sql, *key, length, span.sight, span.place)
+                sql = "INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?, ?, ?)"
+                state = span.sight, span.place, owner_now(self._settings, node).resident
+                self._database.write(("span", key), sql, *key, length, *state)
                 span.stored = True
         self._ended.clear()
 

@@ -1,33 +1,23 @@
-"""Reading, exporting and erasing what the hub remembers."""
+"""The days' figures, and the incidents as a spreadsheet."""
 
 import csv
 import io
-import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from statistics import median
 
-from penumbra.common.errors import InputError
-from penumbra.hub.clock import DAY_S, Clock
+from penumbra.hub.clock import Clock
 from penumbra.hub.days import HomeDiary, seconds_in
-from penumbra.hub.incidents import Incident, parse_incidents
+from penumbra.hub.incidents import Incident
 from penumbra.hub.settings import HubSettings
+from penumbra.hub.words import Words, kind_of
 
-#: Every node of which anything is stored. It hops from name to name, and so reads few spans.
-NODES = """
-WITH RECURSIVE names(node) AS (
-    SELECT min(node) FROM spans
-    UNION ALL SELECT (SELECT min(node) FROM spans WHERE node > names.node)
-    FROM names WHERE node > '')
-SELECT node FROM names WHERE node > ''
-UNION SELECT node FROM incidents UNION SELECT node FROM protection
-UNION SELECT key FROM records WHERE kind = 'nodes'
-"""
 _COLUMNS = (
-    *("opened", "person", "room", "node", "incident", "kind", "confirmed", "reason", "zone"),
-    *("alerted", "answered", "answered_by", "response_s", "closed", "closed_by", "ending", "notes"),
+    *("opened", "person", "room", "node", "incident", "kind", "situation", "earlier", "confirmed"),
+    *("zone", "alerted", "answered", "answered_by", "response_s", "unanswered", "closed"),
+    *("closed_by", "ending", "answers", "notes", "unsure_times"),
 )
 
 
@@ -50,23 +40,12 @@ class Day:
 @dataclass(frozen=True)
 class Totals:
     alerts: int
+    unanswered: int
     false_alarms: int
     watched_days: float  #: summed over the rooms
     false_alarms_per_day: float | None  #: for each room watched; None for less than a day
     median_response_s: float | None
     slowest_response_s: float | None
-
-
-def incidents_between(
-    connection: sqlite3.Connection, nodes: Collection[str] | None, start: float, end: float
-) -> list[Incident]:
-    """Return the incidents of `nodes`, or of all, oldest first."""
-    query = (
-        "SELECT node, document FROM incidents WHERE opened_at BETWEEN ? AND ? ORDER BY opened_at"
-    )
-    wanted = None if nodes is None else set(nodes)
-    rows = connection.execute(query, (start, end))
-    return list(parse_incidents((text,) for node, text in rows if wanted is None or node in wanted))
 
 
 def summarise(
@@ -100,6 +79,7 @@ def summarise(
     responses = [each.response_s for each in incidents if each.response_s is not None]
     return days, Totals(
         alerts=sum(day.alerts for day in days),
+        unanswered=sum(each.is_unanswered for each in incidents),
         false_alarms=false_alarms,
         watched_days=watched_days,
         false_alarms_per_day=false_alarms / watched_days if watched_days >= 1 else None,
@@ -109,23 +89,35 @@ def summarise(
 
 
 def as_csv(incidents: Iterable[Incident], settings: HubSettings, clock: Clock) -> bytes:
-    def time(at: float | None) -> str | None:
-        return None if at is None else clock.local(at).isoformat(timespec="seconds")
-
-    sheet = io.StringIO()
-    writer = csv.writer(sheet)
-    writer.writerow(_COLUMNS)
+    words, sheet = Words(settings, clock), io.StringIO()
+    writer = csv.DictWriter(sheet, _COLUMNS)
+    writer.writeheader()
     for each in incidents:
-        first, last = next(iter(each.answers), None), each.closing_answer
-        row = [
-            *(time(each.opened_at), settings.person_in(each.node), settings.room_name(each.node)),
-            *(each.node, each.id, each.kind, each.confirmed, each.reason, each.zone),
-            *(time(each.alerted_at), time(first.at) if first else None, first and first.by),
-            None if each.response_s is None else round(each.response_s),
-            *(time(each.closed_at), last and last.by, each.ending),
-            " | ".join(answer.note for answer in each.answers if answer.note),
-        ]
-        writer.writerow(map(_as_text, row))
+        first, last = each.first_answer, each.closing_answer
+        times = {
+            "opened": each.opened_at,
+            "alerted": each.alerted_at,
+            "answered": first.at if first else None,
+            "closed": each.closed_at,
+        }
+        unsure = {name for name, at in times.items() if at in each.doubtful}
+        row = {
+            **{k: at and clock.local(at).isoformat(timespec="seconds") for k, at in times.items()},
+            **each.model_dump(include={"person", "node", "confirmed", "zone", "ending"}),
+            "room": each.room or settings.room_name(each.node),
+            "incident": each.id,
+            "kind": kind_of(each),
+            "situation": each.present_situation,
+            "earlier": " | ".join(words.earlier(each)),
+            "answered_by": first and first.by,
+            "response_s": None if each.response_s is None else round(each.response_s),
+            "unanswered": each.is_unanswered,
+            "closed_by": last and last.by,
+            "answers": " | ".join(words.answer(each, answer) for answer in each.answers),
+            "notes": " | ".join(answer.note for answer in each.answers if answer.note),
+            "unsure_times": " ".join(sorted(unsure if each.time_known else {*unsure, "opened"})),
+        }
+        writer.writerow({name: _as_text(cell) for name, cell in row.items()})
     return sheet.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
 
 
@@ -133,41 +125,3 @@ def _as_text(cell: object) -> object:
     """Keep a spreadsheet from running a cell as a formula."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula else cell
-
-
-def nodes_named(
-    connection: sqlite3.Connection, settings: HubSettings, names: Sequence[str]
-) -> list[str]:
-    """Return the stored nodes that `names` select, where a name may also be a node's `home`."""
-    query = "SELECT key, json_extract(document, '$.home') FROM records WHERE kind = 'nodes'"
-    homes, wanted = dict(connection.execute(query)), {name.casefold() for name in names}
-    nodes = [
-        node
-        for (node,) in connection.execute(NODES)
-        if settings.selects(names, node) or (homes.get(node) or "").casefold() in wanted - {""}
-    ]
-    if names and not nodes:
-        raise InputError(f"The hub has no history of {names[0]!r}", "Name a person, group or node")
-    return nodes
-
-
-def expiry(node: str, now: float, keep_days: int) -> list[tuple[str, tuple[str, float]]]:
-    """Return the statements that drop what is older than `keep_days`. Open incidents stay."""
-    old = "FROM incidents WHERE node = ?1 AND closed_at < ?2"
-    statements = [
-        f"DELETE FROM thumbnails WHERE node = ?1 AND incident IN (SELECT id {old})",
-        f"DELETE {old}",
-        "DELETE FROM spans WHERE node = ?1 AND start < ?2",
-        "DELETE FROM protection WHERE node = ?1 AND at < ?2",
-    ]
-    return [(sql, (node, now - keep_days * DAY_S)) for sql in statements]
-
-
-def erase(connection: sqlite3.Connection, nodes: Iterable[str]) -> bool:
-    """Overwrite the nodes' diaries and closed incidents. False if the log still holds a copy."""
-    for node in nodes:
-        with connection:  # one at a time, so that a running hub can write in between
-            for statement in expiry(node, float("inf"), 0):
-                connection.execute(*statement)
-    busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    return not busy

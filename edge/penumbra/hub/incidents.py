@@ -1,30 +1,45 @@
 """An incident as the hub remembers it, and the store of them."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Literal
 
 from pydantic import BaseModel
 
 from penumbra.contract.situations import Wording, situation_of, wording_of
-from penumbra.hub.clock import Clock
+from penumbra.hub.clock import AGREE_S, DAY_S, Clock
 from penumbra.hub.database import Database
+from penumbra.hub.residents import Owner
+from penumbra.hub.retention import Retention
+from penumbra.hub.settings import name_key
 
 _log = logging.getLogger(__name__)
 
 Action = Literal["acknowledge", "resolve", "false_alarm"]
+Remark = Action | Literal["note", "take_back"]  #: all that a carer can put on record
 #: The ending of an incident that its node stopped listing without saying why.
 UNEXPLAINED = "unexplained"
+CLOSING_ACTIONS: dict[str, Action] = {"resolved": "resolve", "false_alarm": "false_alarm"}
 _MOST_RECENT = 500
-_MOST_ANSWERS = 100
+MOST_ANSWERS = 1000
+_MOST_PHASES = 20
 _MOST_EVENTS = 50
 
 
 class Answer(BaseModel):
-    action: Action
+    action: Remark
     at: float
     by: str | None = None
     note: str | None = None
+
+
+class Phase(BaseModel):
+    """A situation that an incident was in before its present one."""
+
+    at: float  #: when it ended
+    situation: str | None
+    title: str
 
 
 class Rung(BaseModel):
@@ -49,19 +64,24 @@ class Incident(BaseModel):
     id: str
     kind: str
     opened_at: float
+    person: str | None = None  #: who lived there as it opened; empty if nobody was named
+    room: str | None = None  #: the room's name then
     time_known: bool = True  #: if not, it began at `opened_at` or earlier
     doubtful: list[float] = []  #: those of its times that an untrusted clock gave
     situation: str | None = None  #: as the node names it, if it does
     title: str | None = None
+    earlier: list[Phase] = []
     reason: str | None = None
     not_back_to: str | None = None
     zone: str | None = None
     evidence: str | None = None
     confirmed: bool = False
     alerted_at: float | None = None  #: when it became something to ring about
+    heard_at: float | None = None  #: when the hub learnt of that
     acknowledged: Answer | None = None  #: the one in force; its `at` is on the clock's timer
     node_acknowledged: bool = False  #: whether the node has it too
-    answers: list[Answer] = []
+    answers: list[Answer] = []  #: and notes, in the order of their coming
+    is_reopened: bool = False  #: by a carer, so it is open whatever the node says
     all_right_at: float | None = None  #: when the resident last pressed "I am all right"
     someone_seen: Sighting | None = None
     closed_at: float | None = None
@@ -77,6 +97,10 @@ class Incident(BaseModel):
     @property
     def key(self) -> str:
         return f"{self.node}/{self.id}"
+
+    @property
+    def owner(self) -> Owner:
+        return Owner(self.node, name_key(self.person or ""))
 
     @property
     def present_situation(self) -> str | None:
@@ -97,24 +121,57 @@ class Incident(BaseModel):
         return self.alerted_at is not None and not self.acknowledged and self.closed_at is None
 
     @property
+    def last_answer(self) -> Answer | None:
+        return next((each for each in reversed(self.answers) if each.action != "note"), None)
+
+    @property
     def closing_answer(self) -> Answer | None:
-        last = self.answers[-1] if self.answers and self.closed_at else None
-        return last if last and last.action != "acknowledge" else None
+        action = CLOSING_ACTIONS.get(self.ending or "")
+        answers = [each for each in self.answers if each.action == action]
+        return min(answers, key=lambda each: abs(each.at - (self.closed_at or 0)), default=None)
+
+    @property
+    def first_answer(self) -> Answer | None:
+        """The first that was not taken back."""
+        standing: list[Answer] = []
+        for each in self.answers:
+            if each.action == "take_back":
+                del standing[-1:]
+            elif each.action != "note":
+                standing.append(each)
+        return next(iter(standing), None)
+
+    @property
+    def is_unanswered(self) -> bool:
+        return self.alerted_at is not None and not (self.first_answer or self.acknowledged)
 
     @property
     def response_s(self) -> float | None:
-        """From the alert to the first answer."""
-        if self.alerted_at is None or not self.answers:
-            return None
-        return max(0.0, self.answers[0].at - self.alerted_at)
+        """From its start to the first answer."""
+        answer = self.first_answer
+        return self.seconds(self.opened_at, answer.at) if answer and self.alerted_at else None
+
+    def seconds(self, start: float, end: float) -> float | None:
+        """Return the time between two of its times, unless a wrong clock plainly gave one."""
+        is_mixed = (start in self.doubtful) != (end in self.doubtful)
+        return None if is_mixed and not -AGREE_S <= end - start <= DAY_S else max(0, end - start)
 
     def times(self) -> Iterator[tuple[BaseModel, str]]:
         """Yield where each time of day is kept: the holder, and the field's name."""
-        yield from ((self, f) for f in ("opened_at", "alerted_at", "all_right_at", "closed_at"))
-        yield from ((each, "at") for each in (*self.answers, self.someone_seen) if each)
+        own = "opened_at", "alerted_at", "heard_at", "all_right_at", "closed_at"
+        yield from ((self, name) for name in own)
+        yield from ((e, "at") for e in (*self.answers, *self.earlier, self.someone_seen) if e)
+
+    def has_answer(self, answer: Answer) -> bool:
+        """Tell whether it is the node's echo of one that is on record."""
+        said = answer.action, answer.by, answer.note
+        return any((each.action, each.by, each.note) == said for each in self.answers)
 
     def add_answer(self, answer: Answer) -> None:
-        self.answers = [*self.answers[: _MOST_ANSWERS - 1], answer]
+        self.answers = [*self.answers[: MOST_ANSWERS - 1], answer]
+
+    def add_phase(self, phase: Phase) -> None:
+        self.earlier = [*self.earlier[: _MOST_PHASES - 1], phase]
 
     def add_event(self, event_id: str) -> None:
         self.events.append(event_id)
@@ -130,8 +187,22 @@ def parse_incidents(rows: Iterable[tuple[str]]) -> Iterator[Incident]:
             _log.warning("Skipping an unreadable incident")
 
 
+def incidents_during(
+    connection: sqlite3.Connection, owners: Collection[Owner], start: float, end: float
+) -> list[Incident]:
+    """Return those that were open at any moment from `start` until `end`, oldest first."""
+    query = (
+        "SELECT node, resident, document FROM incidents "
+        "WHERE opened_at < ? AND ifnull(closed_at >= ?, 1) ORDER BY opened_at"
+    )
+    wanted, rows = set(owners), connection.execute(query, (end, start))
+    incidents = parse_incidents((row[2],) for row in rows if row[:2] in wanted)
+    return [each for each in incidents if max(each.closed_at or end, each.opened_at) >= start]
+
+
 class Incidents:
-    def __init__(self, database: Database, clock: Clock) -> None:
+    def __init__(self, database: Database, clock: Clock, retention: Retention) -> None:
+        self._retention = retention
         self._database = database
         self._clock = clock
         rows = database.read("SELECT document FROM incidents WHERE closed_at IS NULL")
@@ -146,10 +217,17 @@ class Incidents:
 
     def find(self, node: str, incident_id: str) -> Incident | None:
         key = f"{node}/{incident_id}"
-        if incident := self.open.get(key) or self._recent.get(key):
+        if incident := self.open.get(key):
             return incident
         query = "SELECT document FROM incidents WHERE node = ? AND id = ?"
-        return next(parse_incidents(self._database.read(query, node, incident_id)), None)
+        rows = self._database.read(query, node, incident_id)
+        if self._database.problem or self._database.unwritten(("incident", key)):
+            return self._recent.get(key) or next(parse_incidents(rows), None)
+        return next(parse_incidents(rows), None)  # the shell may have erased or renamed it
+
+    def has_lately_closed(self, node: str, incident_id: str) -> bool:
+        """Also true if it has since been erased."""
+        return f"{node}/{incident_id}" in self._recent
 
     def open_in(self, node: str) -> list[Incident]:
         return list(self._by_node.get(node, {}).values())
@@ -159,8 +237,9 @@ class Incidents:
         return [each for each in self.open_in(node) if each.alerted_at is not None]
 
     def correct_times(self, corrections: Mapping[float, float]) -> None:
-        for incident in [*self.open.values(), *self._recent.values()] if corrections else ():
-            if any(stamp in corrections for stamp in incident.doubtful):
+        for known in [*self.open.values(), *self._recent.values()] if corrections else ():
+            incident = self.find(known.node, known.id)
+            if incident and any(stamp in corrections for stamp in incident.doubtful):
                 for holder, name in incident.times():
                     if (stamp := getattr(holder, name)) in incident.doubtful:
                         setattr(holder, name, corrections.get(stamp, stamp))
@@ -185,9 +264,11 @@ class Incidents:
                 del self._recent[next(iter(self._recent))]
         self._database.write(
             ("incident", incident.key),
-            "INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)",
-            *(incident.node, incident.id, incident.opened_at, incident.closed_at),
+            "INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, ?, ?)",
+            *(incident.node, incident.id, incident.opened_at),
+            incident.closed_at and self._retention.not_before_now(incident.closed_at),
             incident.model_dump_json(exclude_defaults=True),
+            incident.owner.resident,
         )
 
     def save_thumbnail(self, incident: Incident, png: bytes) -> None:

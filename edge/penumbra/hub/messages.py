@@ -37,6 +37,11 @@ class Messages:
             title = f"Test: {self._words.label(node)}"
             text = f"This is only a test from {self._words.room(node)}. Please answer it."
             buttons = self._buttons.make(name, [TEST + node], ["acknowledge"])
+        elif node and pending.kind == "question":
+            rings = self._words.rings_in(pending.rings_at)
+            if rings is None or self._incidents.alerts_in(node):
+                return None
+            text += rings
         elif pending.kind == "trouble":
             if (news := self._troubles.news(pending.about)) is None:
                 raise TooEarlyError
@@ -116,10 +121,11 @@ class Messages:
             sentences.insert(0, words.on_the_way(worst))
         elif worst.alerted_at is None:
             sentences.append("The node is waiting to see if they get up.")
-        elif worst.answers:
-            last = worst.answers[-1]
+        elif last := worst.last_answer:
             by, when = last.by or "Someone", words.time(worst, last.at)
-            sentences.append(f"{by} answered at {when}, but it is still open.")
+            did = "took the last answer back" if last.action == "take_back" else "answered"
+            link = "so" if last.action == "take_back" else "but"
+            sentences.append(f"{by} {did} at {when}, {link} it is still open.")
         elif sum(rung.times for rung in worst.rung.values()) > 1:
             sentences.append("Nobody has answered yet.")
         return list(dict.fromkeys(sentences))

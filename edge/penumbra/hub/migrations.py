@@ -19,10 +19,20 @@ _STEPS = (
     CREATE TABLE IF NOT EXISTS records (
         kind TEXT, key TEXT, document TEXT NOT NULL, PRIMARY KEY (kind, key))
     """,
-    # Version 2 has the log of protection. A button may answer several incidents. An unsent
-    # message says what it is about, which the key "NODE/INCIDENT [MORE]" used to say.
+    # Version 2 has stays and the log of protection, and each record has its resident, whom
+    # `residents.adopt` fills in. A button may answer several incidents. An unsent message says
+    # what it is about, which the key "NODE/INCIDENT [MORE]" used to say.
     """
-    CREATE TABLE protection (node TEXT NOT NULL, at REAL NOT NULL, document TEXT NOT NULL);
+    CREATE TABLE protection (
+        node TEXT NOT NULL, at REAL NOT NULL, document TEXT NOT NULL, resident TEXT);
+    CREATE INDEX protection_by_node ON protection (node, at);
+    ALTER TABLE incidents ADD COLUMN resident TEXT;
+    ALTER TABLE spans ADD COLUMN resident TEXT;
+    CREATE TABLE stays (
+        node TEXT NOT NULL, resident TEXT, name TEXT NOT NULL, since REAL, until REAL);
+    CREATE INDEX stays_by_node ON stays (node);
+    INSERT INTO stays SELECT node, NULL, '', NULL, NULL
+        FROM (SELECT node FROM spans UNION SELECT node FROM incidents);
     UPDATE records
         SET document = json_set(
             document, '$.subjects', json_array(json_extract(document, '$.subject')))

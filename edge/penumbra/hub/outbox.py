@@ -45,11 +45,12 @@ class Need(IntEnum):
 class Pending(BaseModel):
     subject: str  #: two on the same subject become one
     urgency: Urgency
-    kind: Literal["room", "picture", "trouble", "test", "changes", "text"] = "text"
+    kind: Literal["room", "picture", "trouble", "test", "question", "changes", "text"] = "text"
     node: str | None = None
     about: list[str] = []  #: ended incidents, a picture's incident, troubles or changed rooms
-    title: str = ""  #: only `text` has one already
+    title: str = ""  #: only `text` and `question` have one already
     text: str = ""  #: `text`, and `changes` with a line for each
+    rings_at: float = 0  #: of a `question`, on the clock's timer
     is_first: bool = False
     is_repeat: bool = False
     despite_answer: bool = False  #: it rings although somebody is on the way

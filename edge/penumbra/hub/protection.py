@@ -1,8 +1,8 @@
 """Notices when a room's protection is changed, tells its contacts who did it, and keeps a log."""
 
-import json
 import logging
 from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -14,6 +14,8 @@ from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.contacts import Contacts
 from penumbra.hub.database import Database, Records
 from penumbra.hub.outbox import Outbox, Pending, Urgency
+from penumbra.hub.residents import Owner, owner_now
+from penumbra.hub.retention import Retention
 from penumbra.hub.rooms import Room, Rooms
 from penumbra.hub.settings import HubSettings
 from penumbra.hub.words import Words, listed
@@ -36,7 +38,11 @@ class Entry(BaseModel):
 
 
 class ProtectionLog:
-    def __init__(self, database: Database, clock: Clock) -> None:
+    def __init__(
+        self, settings: HubSettings, database: Database, clock: Clock, retention: Retention
+    ) -> None:
+        self._settings = settings
+        self._retention = retention
         self._database = database
         self._clock = clock
         self._doubtful: list[Entry] = []
@@ -46,8 +52,9 @@ class ProtectionLog:
         at = self._clock.stamp()
         known = not self._clock.is_doubtful(at)
         entry = Entry(node=node, at=at, kind=kind, text=text, by=by, time_known=known)
-        sql = "INSERT INTO protection VALUES (?, ?, ?)"
-        self._database.write(object(), sql, node, at, entry.model_dump_json())
+        resident = owner_now(self._settings, node).resident if node else ""
+        row = node, self._retention.not_before_now(at), entry.model_dump_json(), resident
+        self._database.write(object(), "INSERT INTO protection VALUES (?, ?, ?, ?)", *row)
         if not known:
             self._doubtful = [*self._doubtful[-_MOST_READ:], entry]
 
@@ -60,13 +67,11 @@ class ProtectionLog:
                 self._database.write(object(), sql, *values)
             self._doubtful = []
 
-    def newest(self, nodes: Collection[str], most: int) -> list[Entry]:
-        query = (
-            "SELECT document FROM protection WHERE node IN (SELECT value FROM json_each(?)) "
-            "ORDER BY rowid DESC LIMIT ?"
-        )
-        rows = self._database.read(query, json.dumps(list(nodes)), most)
-        return [Entry.model_validate_json(document) for (document,) in rows]
+    def newest(self, owners: Collection[Owner], most: int) -> list[tuple[Owner, Entry]]:
+        query = "SELECT node, resident, document FROM protection ORDER BY rowid DESC"
+        rows = ((Owner(*row[:2]), row[2]) for row in self._database.connection.execute(query))
+        wanted = islice((row for row in rows if row[0] in owners), most)
+        return [(owner, Entry.model_validate_json(document)) for owner, document in wanted]
 
 
 class Known(BaseModel):
@@ -92,7 +97,7 @@ class Protection:
         self._rooms = rooms
         self._outbox = outbox
         self._log = log
-        self._contacts = Contacts(settings, clock, outbox)
+        self._contacts = Contacts(settings, clock, rooms, outbox)
         self._words = Words(settings, clock)
         self._known = Records(database, "protection", Known)
         self._entries = Allowance(60, 10, clock.steady)

@@ -45,7 +45,7 @@ class Ringing:
         self._rooms = rooms
         self._outbox = outbox
         self._buttons = buttons
-        self._contacts = Contacts(settings, clock, outbox)
+        self._contacts = Contacts(settings, clock, rooms, outbox)
         self._readers = Records(database, "readers", list[str])  # who has had word of each room
         self._calm_since: dict[str, float] = {}
         # A node gone wild must not flood a phone. Each rank has its own allowance, so that no

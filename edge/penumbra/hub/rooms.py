@@ -1,7 +1,7 @@
 """What is known of each node just now."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from penumbra.contract.messages import Config, Health, Seen, Status
 from penumbra.hub.clock import Clock
 from penumbra.hub.database import Database, Records
 from penumbra.hub.payloads import Availability, Report, Thumbnail
+from penumbra.hub.residents import Owner, Residents, Scope, owner_now, scope_of
 from penumbra.hub.settings import HubSettings
 
 _log = logging.getLogger(__name__)
@@ -52,6 +53,9 @@ class Rooms:
         self._known = Records(database, "nodes", KnownNode)
         nodes = [*(room.node for room in settings.rooms), *self._known]
         self._rooms = {node: Room(node, clock.steady()) for node in nodes}
+        self.residents = Residents(settings, database, clock)
+        for node in self._rooms:
+            self.residents.move_in(node)
 
     def __iter__(self) -> Iterator[Room]:
         return iter(self._rooms.values())
@@ -66,6 +70,7 @@ class Rooms:
                 return None
             self._rooms[node] = Room(node, self._clock.steady())
             self._known[node] = KnownNode()
+            self.residents.move_in(node)
             if len(self._rooms) == MOST_ROOMS:
                 _log.error("There are %d nodes. Any further one is ignored", MOST_ROOMS)
         return self._rooms[node]
@@ -133,14 +138,27 @@ class Rooms:
         blind = ["blind"] if self.sight(room) == "blind" else []
         return blind + [f"fault:{fault}" for fault in sorted(faults)]
 
-    def home_of(self, node: str) -> str:
-        """Name the rooms that share a timeline: by their person, or else as the nodes do."""
-        known = self._known.get(node)
-        settings = self._settings
-        return settings.person_in(node) or (known and known.home) or settings.room_name(node)
+    def selects(self, names: Sequence[str], node: str) -> bool:
+        """Tell whether a contact's `rooms` hold the node."""
+        return self._settings.selects(names, node, self._rooms)
 
-    def homes(self) -> dict[str, list[str]]:
-        homes: dict[str, list[str]] = {}
-        for node in sorted(self._rooms):
-            homes.setdefault(self.home_of(node), []).append(node)
+    def scope(self, names: Sequence[str]) -> Scope:
+        return scope_of(names, self._settings, self._rooms, self.residents.stays() if names else ())
+
+    def home_of(self, node: str, person: str | None = None) -> str:
+        """Name the rooms that share a timeline: by their person, or else as the nodes do."""
+        known, settings = self._known.get(node), self._settings
+        person = settings.person_in(node) if person is None else person
+        return person or (known and known.home) or settings.room_name(node)
+
+    def homes(self, *, former_too: bool = False) -> dict[str, list[Owner]]:
+        """Return whose records each home has, or ever had, also in rooms that are forgotten."""
+        stays = self.residents.stays() if former_too else []
+        names = {Owner(stay.node, stay.resident or ""): stay.name for stay in stays}
+        for node in self._rooms:
+            names[owner_now(self._settings, node)] = self._settings.person_in(node) or ""
+        spelling = {owner.resident: name for owner, name in names.items()}
+        homes: dict[str, list[Owner]] = {}
+        for owner in sorted(names):
+            homes.setdefault(self.home_of(owner.node, spelling[owner.resident]), []).append(owner)
         return homes

@@ -1,6 +1,7 @@
-"""Messages that are no alerts: tests, and the morning's summary."""
+"""Messages that are no alerts: tests, nodes' questions, and the morning's summary."""
 
 import logging
+import math
 import sqlite3
 from contextlib import closing
 
@@ -11,8 +12,8 @@ from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.contacts import Contacts
 from penumbra.hub.days import HomeDiary, seconds_in
-from penumbra.hub.history import incidents_between
 from penumbra.hub.outbox import Outbox, Pending, Urgency
+from penumbra.hub.residents import Owner
 from penumbra.hub.rooms import Rooms
 from penumbra.hub.settings import Contact, HubSettings
 from penumbra.hub.words import Words, capitalised, listed
@@ -40,17 +41,49 @@ class Routine:
         self._folder = database.folder
         self._rooms = rooms
         self._outbox = outbox
-        self._contacts = Contacts(settings, clock, outbox)
+        self._contacts = Contacts(settings, clock, rooms, outbox)
         self._words = Words(settings, clock)
         self._done_at = storage.Records(database, "routine", float)
-        self._last_test = storage.Records(database, "tests", str)  # by node
+        self._last_event = storage.Records(database, "tests", str)  # to drop repeats
         self._tests = Allowance(5, 300, clock.steady)
+        self._refusals = Allowance(1, 300, clock.steady)
+        self._questions = Allowance(4, 900, clock.steady)
+
+    def refusal_of_test(self, node: str) -> str | None:
+        """Say why a test from this node would not ring just now."""
+        minutes = math.ceil(self._tests.wait_s(node) / 60)
+        return f"too many tests in a row. The next can ring in {minutes} min" if minutes else None
+
+    def on_question(self, node: str, event: Event) -> None:
+        age_s = self._clock.now() - event.time.timestamp()
+        age_s = max(0, age_s) if event.time_trusted and self._clock.is_trusted() else 0
+        left_s, key = (event.rings_in_s or 0) - age_s, f"question {node}"
+        if left_s <= 0 or self._last_event.get(key) == event.id or not self._questions.take(node):
+            return
+        self._last_event[key] = event.id
+        question = Pending(
+            subject=key,
+            urgency=Urgency.QUIET,
+            kind="question",
+            node=node,
+            title=f"Asking if all is well: {self._words.label(node)}",
+            text=f"{event.heading}: the node in {self._words.room(node)} is asking if all is well.",
+            rings_at=self._clock.timer() + left_s,
+        )
+        for name in self._contacts.to_notify(node):
+            self._outbox.send(name, question)
 
     def on_test(self, node: str, event: Event) -> None:
         """Ring as an alert would, since that is what needs trying."""
-        if self._last_test.get(node) == event.id or not self._tests.take(node):
+        if self._last_event.get(node) == event.id:
             return
-        self._last_test[node] = event.id
+        if refusal := self.refusal_of_test(node):
+            text = f"A test from {self._words.room(node)} did not ring: {refusal}."
+            for contact in self._contacts.on_duty(node) if self._refusals.take(node) else ():
+                self._send(contact.name, f"refused {node}", "Test not rung", text)
+            return
+        self._tests.take(node)
+        self._last_event[node] = event.id
         test = Pending(subject=TEST + node, urgency=Urgency.RING, kind="test", node=node)
         for contact in self._contacts.on_duty(node):
             self._outbox.send(contact.name, test)
@@ -80,14 +113,14 @@ class Routine:
         self._done_at[f"morning {contact.name}"] = self._clock.now()
         homes = {
             home: own
-            for home, nodes in self._rooms.homes().items()
-            if (own := [node for node in nodes if self._settings.selects(contact.rooms, node)])
+            for home, owners in self._rooms.homes().items()
+            if (own := [each for each in owners if self._rooms.selects(contact.rooms, each.node)])
         }
         try:
             with closing(storage.connect(self._folder)) as connection:
                 lines = [
-                    (f"{home}: " if len(homes) > 1 else "") + self._night_text(connection, nodes)
-                    for home, nodes in list(homes.items())[:_MOST_HOMES]
+                    (f"{home}: " if len(homes) > 1 else "") + self._night_text(connection, owners)
+                    for home, owners in list(homes.items())[:_MOST_HOMES]
                 ]
         except (sqlite3.Error, InputError, OSError) as error:
             _log.warning("No morning message: %s", error)
@@ -97,9 +130,9 @@ class Routine:
         title = f"Last night: {next(iter(homes))}" if len(homes) == 1 else "Last night"
         self._send(contact.name, "morning", title, "\n".join(lines) or "No room was watched.")
 
-    def _night_text(self, connection: sqlite3.Connection, nodes: list[str]) -> str:
+    def _night_text(self, connection: sqlite3.Connection, owners: list[Owner]) -> str:
         clock, today = self._clock, self._clock.local().date()
-        diary = HomeDiary(connection, self._settings, clock, nodes, (today, today))
+        diary = HomeDiary(connection, self._settings, clock, owners, (today, today))
         night, now = diary.night(today), clock.now()
         start = clock.at(today, self._settings.night[0])
         start -= DAY_S * (start > now)
@@ -113,7 +146,7 @@ class Routine:
             counts = {0: "no trips", 1: "once", 2: "twice"}
             times = counts.get(night.trips, f"{night.trips} times")
             parts.append(f"{'up ' if night.trips and not night.up_at else ''}{times} in the night")
-        incidents = incidents_between(connection, nodes, start, now)
+        incidents = [each for each in diary.incidents if each.opened_at >= start]
         if alerts := sum(each.alerted_at is not None for each in incidents):
             parts.append(f"{alerts} alert{'s' * (alerts > 1)}")
         if falls := sum(each.ending == "got_up" and not each.alerted_at for each in incidents):
@@ -126,7 +159,7 @@ class Routine:
         return capitalised(", ".join([*parts, listed(gaps) if gaps else "all rooms watched"])) + "."
 
     def _weekly_text(self, contact: Contact) -> str:
-        rooms = [room for room in self._rooms if self._settings.selects(contact.rooms, room.node)]
+        rooms = [room for room in self._rooms if self._rooms.selects(contact.rooms, room.node)]
         watched = sum(self._rooms.sight(room) == "watched" for room in rooms)
         return f"The hub is running and can reach you. Rooms watched: {watched} of {len(rooms)}."
 

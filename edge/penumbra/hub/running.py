@@ -21,7 +21,7 @@ from penumbra.hub.clock import Clock
 from penumbra.hub.core import Hub
 from penumbra.hub.dashboard.server import Dashboard
 from penumbra.hub.database import Database, Records
-from penumbra.hub.dead_mans_switch import NtfySwitch, call_heartbeat
+from penumbra.hub.dead_mans_switch import NtfySwitch, armed_topics, call_heartbeat, disarm
 from penumbra.hub.delivery import Delivery
 from penumbra.hub.outbox import Route
 from penumbra.hub.services.base import Service
@@ -153,12 +153,18 @@ def _jobs(hub: Hub, session: aiohttp.ClientSession, hub_id: str, *, is_strict: b
     switch = hub.settings.dead_mans_switch
     if switch and switch.url:
         jobs.append(partial(call_heartbeat, hub, session, switch.url, switch.after_s))
+    former, logins = set(armed_topics(hub)), [t for s in ntfy.values() for t in s.topics.values()]
     if switch and switch.ntfy:
+        former.discard(NtfyTopic.parse(switch.ntfy).url)
         try:
             topic = NtfyTopic.parse(switch.ntfy, switch.ntfy_token_file)
             jobs.append(NtfySwitch(server_of(topic), topic, switch.after_s, hub_id).run)
+            logins.append(topic)
         except InputError as error:
             hub.problems["dead man's switch"] = f"The dead man's switch is off. {cause_of(error)}."
+    for topic in map(NtfyTopic.parse, former):
+        own = [each for each in logins if each.server == topic.server]
+        jobs.append(partial(disarm, server_of(topic), topic, own))
     for server in ntfy.values():
         jobs += [Answers(server).listen, server.keep_count]
     services = [*ntfy.values(), pushover, *others]

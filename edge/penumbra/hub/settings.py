@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Collection, Iterable
 from datetime import time
 from functools import cached_property
 from ipaddress import IPv4Address
@@ -83,6 +84,11 @@ _PushoverKey = Annotated[str, AfterValidator(_is_pushover_key)]
 _HostName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]+$", max_length=253)]
 
 
+def name_key(name: str) -> str:
+    """Make names match however a keyboard capitalises, pads or composes them."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
 def is_within(hours: tuple[time, time], moment: time) -> bool:
     """Tell whether `moment` lies in `hours`, which may run past midnight."""
     start, end = hours
@@ -95,7 +101,7 @@ class Contact(BaseModel):
     name: Name
     ntfy: _NtfyUrl | None = Field(default=None, repr=False)
     ntfy_token_file: Path | None = None
-    ntfy_may_close: bool | None = None  #: by default, without a login only after "On my way"
+    ntfy_may_close: bool | None = None  #: by default it takes a login, or a generated topic
     pushover_user: _PushoverKey | None = Field(default=None, repr=False)
     apprise: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = Field(
         default=(), max_length=8, repr=False
@@ -212,26 +218,35 @@ class HubSettings(BrokerSettings):
         room = self._rooms_by_node.get(node)
         return room.groups if room else ()
 
-    def selects(self, names: Iterable[str], node: str) -> bool:
-        """Tell whether `names` hold the node, its room, person or a group. None means all."""
-        wanted = {name.casefold() for name in names}
-        if not wanted:
+    def selects(self, names: Iterable[str], node: str, heard: Collection[str] = ()) -> bool:
+        """Tell whether a contact's `rooms` hold the node, its person or a group. None means all.
+
+        A room's name counts unless it is also a node's, such as a `heard` one, or another's.
+        """
+        wanted = set(map(name_key, names))
+        if not wanted or not wanted.isdisjoint(self._names_of(node)):
             return True
-        return not wanted.isdisjoint(self._names_of(node))
+        label = name_key(self.room_name(node))
+        return label in wanted and label not in self._listed_names | set(map(name_key, heard))
 
     def unmatched_rooms(self, nodes: Iterable[str]) -> dict[str, list[str]]:
         """Return, by contact, the names in their `rooms` that select none of the nodes."""
-        known = {"all", (self.person or "").casefold()}
-        known |= {name for node in nodes for name in self._names_of(node)}
+        known = {"all", name_key(self.person or "")}
+        for node in nodes:
+            known.update(self._names_of(node), [name_key(self.room_name(node))])
         return {
             contact.name: unknown
             for contact in self.contacts
-            if (unknown := [name for name in contact.rooms if name.casefold() not in known])
+            if (unknown := [name for name in contact.rooms if name_key(name) not in known])
         }
 
+    @cached_property
+    def _listed_names(self) -> set[str]:
+        return {name for room in self.rooms for name in self._names_of(room.node)}
+
     def _names_of(self, node: str) -> list[str]:
-        own = ("all", node, self.room_name(node), self.person_in(node), *self.groups_of(node))
-        return [name.casefold() for name in own if name]
+        own = ("all", node, self.person_in(node), *self.groups_of(node))
+        return [name_key(name) for name in own if name]
 
 
 def load_hub_settings(path: Path, **flags: Any) -> HubSettings:

@@ -11,11 +11,20 @@ from penumbra.contract.event_types import MOST_OPEN, EventType
 from penumbra.contract.messages import Event, IncidentDetails, ListedIncident, Result
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import AGREE_S, DAY_S, Clock
-from penumbra.hub.incidents import UNEXPLAINED, Action, Answer, Incident, Incidents, Sighting
+from penumbra.hub.incidents import (
+    CLOSING_ACTIONS,
+    UNEXPLAINED,
+    Answer,
+    Incident,
+    Incidents,
+    Phase,
+    Sighting,
+)
 from penumbra.hub.node_commands import NodeCommands
 from penumbra.hub.payloads import Thumbnail
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Room, Rooms
+from penumbra.hub.settings import HubSettings
 
 _log = logging.getLogger(__name__)
 
@@ -31,8 +40,7 @@ _KINDS = {
     "someone_seen": None,
     "closed": None,
 }
-_ENDINGS = {"resolve": "resolved", "false_alarm": "false_alarm"}
-_CLOSING_ACTIONS: dict[str, Action] = {"resolved": "resolve", "false_alarm": "false_alarm"}
+_ENDINGS = {action: ending for ending, action in CLOSING_ACTIONS.items()}
 _KNOWN_TYPES = {each.value for each in EventType}
 _MOST_CLOSED = 500
 _SPARE_PLACES = 4  # for incidents whose end the hub has yet to hear of
@@ -44,12 +52,14 @@ _LONGEST_REST_S = 7500.0  # a little more than any node allows
 class Tracking:
     def __init__(
         self,
+        settings: HubSettings,
         clock: Clock,
         incidents: Incidents,
         rooms: Rooms,
         ringing: Ringing,
         commands: NodeCommands,
     ) -> None:
+        self._settings = settings
         self._clock = clock
         self._incidents = incidents
         self._rooms = rooms
@@ -74,12 +84,15 @@ class Tracking:
         if incident is None or event.id in incident.events:
             return
         incident.add_event(event.id)
+        self._backdate(incident, event)
         if incident.closed_at is None or self._reopens(incident, event):
             self._heard_at[incident.key] = self._clock.steady()
             self._incidents.save(incident)
             self._apply(incident, event)
         elif incident.ending == UNEXPLAINED and event.event_type in ("closed", "fall_cancelled"):
             self._apply(incident, event)
+        elif (answer := self._answer_in(event)) and not incident.has_answer(answer):
+            incident.add_answer(answer)  # it crossed with the end, and is only put on record
         self._incidents.save(incident)
         self.attach_thumbnail(room, incident)
 
@@ -98,7 +111,10 @@ class Tracking:
                 continue
             if incident:
                 if listed.confirmed:
-                    self._confirm(incident, listed)
+                    is_alert_from_start = incident.kind != "fall" and not incident.confirmed
+                    self._confirm(
+                        incident, listed, incident.opened_at if is_alert_from_start else None
+                    )
                 self._incidents.save(incident)
 
     def _says_more(self, room: Room, listed: ListedIncident, incident: Incident) -> bool:
@@ -118,12 +134,19 @@ class Tracking:
             incident.node_acknowledged = incident.acknowledged is not None
             self._heard_at[incident.key] = self._clock.steady()
             self._incidents.save(incident)
-        elif incident and result.code == ErrorCode.UNKNOWN_INCIDENT:
+        elif incident and result.code == ErrorCode.UNKNOWN_INCIDENT and not incident.is_reopened:
             self._close(incident, UNEXPLAINED, self._clock.stamp())
 
     def answer(self, incident: Incident, answer: Answer) -> None:
         """Act on a carer's answer at once, and pass it on when the node can be reached."""
         _log.info("%s: %s by %s", incident.key, answer.action, answer.by)
+        if answer.action == "take_back":
+            self._take_back(incident, answer)
+            return
+        if answer.action == "note":
+            incident.add_answer(answer)
+            self._incidents.save(incident)
+            return
         self._commands.add(incident, answer)
         self._ringing.credit_answer(incident)
         if answer.action == "acknowledge":
@@ -132,6 +155,18 @@ class Tracking:
         else:
             incident.add_answer(answer)
             self._close(incident, _ENDINGS[answer.action], answer.at)
+
+    def _take_back(self, incident: Incident, answer: Answer) -> None:
+        """Undo the last answer, and ring again. A node cannot undo one, so the hub does alone."""
+        incident.add_answer(answer)
+        self._commands.withdraw(incident)
+        if incident.closed_at:
+            incident.closed_at = incident.ending = None
+            incident.is_reopened, incident.node_acknowledged = True, False
+            incident.alerted_at = incident.alerted_at or answer.at
+        incident.acknowledged = None
+        self._incidents.save(incident)
+        self._ringing.resume(incident)
 
     def attach_thumbnail(self, room: Room, incident: Incident) -> None:
         thumbnail = room.thumbnail
@@ -169,19 +204,22 @@ class Tracking:
 
     def _apply(self, incident: Incident, event: Event) -> None:
         at, _ = self._when(event.time, event.time_trusted)
+        answer = self._answer_in(event)
         if _rings(event):
-            self._confirm(incident, event)
+            self._confirm(incident, event, at)
             # A reminder that crossed with an acknowledgement does not undo it.
             if event.event_type == "reminder" and incident.node_acknowledged:
                 self._lapse(incident)
             self._ringing.advance(incident.node)
-        elif event.event_type == "acknowledged":
-            held = incident.acknowledged
+        elif answer and answer.action == "acknowledge":
+            held, is_known = incident.acknowledged, incident.has_answer(answer)
+            is_echo = is_known and _is_taken_back(incident) and not incident.node_acknowledged
             incident.node_acknowledged = True
-            is_news = not held or (event.by is not None and event.by != held.by)
+            is_news = not (held or is_echo) or (held and event.by not in (None, held.by))
             if is_news and self._acknowledgements.take(incident.key):
-                answer = Answer(action="acknowledge", at=at, by=event.by, note=event.note)
                 self._acknowledge(incident, answer)
+            elif not is_known and (answer.note or not incident.first_answer):
+                incident.add_answer(answer)
         elif event.event_type == "resident_all_right":
             is_news, incident.all_right_at = incident.all_right_at is None, at
             if is_news:
@@ -193,16 +231,36 @@ class Tracking:
                 self._ringing.tell_news(incident)
         elif event.event_type in ("closed", "fall_cancelled"):
             ending = event.reason or ("got_up" if event.event_type != "closed" else "ended")
-            if action := _CLOSING_ACTIONS.get(ending):
-                incident.add_answer(Answer(action=action, at=at, by=event.by, note=event.note))
+            if answer and incident.is_reopened and incident.has_answer(answer):
+                return
+            if answer:
+                incident.add_answer(answer)
             self._commands.withdraw(incident)
             self._close(incident, ending, at)
+
+    def _answer_in(self, event: Event) -> Answer | None:
+        actions = {"acknowledged": "acknowledge", "closed": CLOSING_ACTIONS.get(event.reason or "")}
+        if not (action := actions.get(event.event_type)):
+            return None
+        at, _ = self._when(event.time, event.time_trusted)
+        return Answer.model_validate(
+            {"action": action, "at": at, "by": event.by, "note": event.note}
+        )
+
+    def _backdate(self, incident: Incident, event: Event) -> None:
+        """The node's own times count, also if the hub heard later news first."""
+        at, known = self._when(event.time, event.time_trusted)
+        if known and not self._clock.is_doubtful(at):
+            if event.event_type == "fall_suspected" or _rings(event):
+                incident.opened_at = min(at, incident.opened_at)
+            if _rings(event) and incident.alerted_at:
+                incident.alerted_at = min(at, incident.alerted_at)
 
     def _follow_status(self, room: Room, incident: Incident) -> None:
         """Make up for a lost event, from a live node's status that is newer than the last one."""
         now, status = self._clock.steady(), room.status
         current = room.is_live and room.status_at > self._heard_at.get(incident.key, 0)
-        if not (status and current and self._rooms.is_online(room)):
+        if incident.is_reopened or not (status and current and self._rooms.is_online(room)):
             self._differs_since.pop(incident.key, None)
             return
         listed = next((each for each in status.incidents if each.incident == incident.id), None)
@@ -215,7 +273,7 @@ class Tracking:
                 self._close(incident, UNEXPLAINED, self._clock.stamp())
             elif listed.acknowledged:
                 incident.node_acknowledged = True
-                if not incident.acknowledged:
+                if not (incident.acknowledged or _is_taken_back(incident)):
                     self._acknowledge(
                         incident, Answer(action="acknowledge", at=self._clock.stamp())
                     )
@@ -225,6 +283,10 @@ class Tracking:
     def _open(
         self, room: Room, incident_id: str, kind: str, time: datetime, details: IncidentDetails
     ) -> Incident | None:
+        is_reminder = isinstance(details, Event) and details.event_type == "reminder"
+        if self._incidents.has_lately_closed(room.node, incident_id) and not is_reminder:
+            return None
+
         # Each kind has its own places, so that no number of calls for help keeps out a fall.
         def sort_of(kind: str) -> str | None:
             return kind if kind in MOST_OPEN else None
@@ -236,19 +298,26 @@ class Tracking:
         _log.info("%s/%s: %s", room.node, incident_id, kind)
         at, known = self._when(time, details.time_trusted)
         incident = Incident(node=room.node, id=incident_id, kind=kind, opened_at=at)
-        incident.time_known = known
+        incident.time_known, incident.room = known, self._settings.room_name(room.node)
+        incident.person = self._settings.person_in(room.node) or ""
         return incident
 
-    def _confirm(self, incident: Incident, details: IncidentDetails) -> None:
-        incident.confirmed = True
+    def _confirm(self, incident: Incident, details: IncidentDetails, at: float | None) -> None:
+        was_confirmed, incident.confirmed = incident.confirmed, True
+        situation, title = incident.present_situation, incident.title or incident.wording.title
         if details.situation:
             incident.situation, incident.title = details.situation, details.title
         incident.not_back_to = details.not_back_to or incident.not_back_to
         incident.reason = details.reason or incident.reason
         incident.zone = details.zone or incident.zone
         incident.evidence = details.evidence or incident.evidence
+        if was_confirmed and situation != incident.present_situation:
+            incident.add_phase(
+                Phase(at=at or self._clock.stamp(), situation=situation, title=title)
+            )
         if incident.alerted_at is None:
-            incident.alerted_at = self._clock.stamp()
+            incident.heard_at = self._clock.stamp()
+            incident.alerted_at = at or incident.heard_at
             if incident.acknowledged:
                 self._ringing.tell_acknowledged(incident)
 
@@ -309,6 +378,10 @@ class Tracking:
             return at, True
         agrees = abs(ago_s) <= AGREE_S
         return clock.stamp(ago_s if agrees else 0), agrees
+
+
+def _is_taken_back(incident: Incident) -> bool:
+    return incident.last_answer is not None and incident.last_answer.action == "take_back"
 
 
 def _rings(event: Event) -> bool:

@@ -51,7 +51,7 @@ class Troubles:
         self._ringing = ringing
         self._log = log
         self._own: dict[str, str] = {}
-        self._contacts = Contacts(settings, clock, outbox)
+        self._contacts = Contacts(settings, clock, rooms, outbox)
         self._words = Words(settings, clock)
         self._told = Records(database, "troubles", Told)
         self._since: dict[tuple[str, str], float] = {}  # by node and trouble

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 
 from penumbra.contract.messages import FaultDetails, Presence
-from penumbra.contract.words import BLINDNESS, ENDINGS, PRESENCE
-from penumbra.hub.clock import UNKNOWN_TIME, Clock
-from penumbra.hub.incidents import UNEXPLAINED, Incident
+from penumbra.contract.words import BLINDNESS, BUTTONS, ENDINGS, PRESENCE
+from penumbra.hub.clock import DAY_S, UNKNOWN_TIME, Clock
+from penumbra.hub.incidents import UNEXPLAINED, Answer, Incident
 from penumbra.hub.rooms import Room
 from penumbra.hub.settings import HubSettings
 
 _MOST_NAMED = 8
+_ANSWERS = BUTTONS | {"note": "Note", "take_back": "Took the last answer back"}
 _ENDINGS = ENDINGS | {
     UNEXPLAINED: "Since {when} the node no longer reports it, and has not said why. Please check."
 }
@@ -84,22 +85,24 @@ class Words:
         self._settings = settings
         self._clock = clock
 
-    def room(self, node: str) -> str:
+    def room(self, node: str, name: str | None = None) -> str:
         """Name a room so that it reads well after "in": the bedroom, but Room 12."""
-        name = self._settings.room_name(node)
+        name = name or self._settings.room_name(node)
         return f"the {name}" if name.islower() and not re.search(r"\d|^the |'", name) else name
 
-    def label(self, node: str) -> str:
-        person, name = self._settings.person_in(node), self._settings.room_name(node)
+    def label(self, node: str, person: str | None = None, name: str | None = None) -> str:
+        """Name a room and its person: as given, or else as they are now."""
+        person = self._settings.person_in(node) if person is None else person
+        name = name or self._settings.room_name(node)
         return f"{person}, {name}" if person else name
 
     def title(self, incident: Incident) -> str:
-        return f"{kind_of(incident)}: {self.label(incident.node)}"
+        return f"{kind_of(incident)}: {self.label(incident.node, incident.person, incident.room)}"
 
     def situation(self, incident: Incident) -> str:
         """Say what is wrong, while the incident is open."""
         zone = f" ({incident.zone})" if incident.zone else ""
-        where = f"in {self.room(incident.node)}{zone}"
+        where = f"in {self.room(incident.node, incident.room)}{zone}"
         who = self._who(incident)
         text = incident.wording.sentence.format(who=who, where=where, when=self._began(incident))
         if incident.all_right_at is not None:
@@ -127,16 +130,33 @@ class Words:
 
     def story(self, incident: Incident) -> str:
         """Tell a closed incident whole, for someone whom the alert itself may not have reached."""
-        start = f"{kind_of(incident)} in {self.room(incident.node)} at {self._began(incident)}."
-        return f"{start} {self.ending(incident)}"
+        room = self.room(incident.node, incident.room)
+        return f"{kind_of(incident)} in {room} at {self._began(incident)}. {self.ending(incident)}"
 
     def note(self, incident: Incident) -> str:
         """Return the closing note after a space, or nothing."""
         answer = incident.closing_answer
         return f" Note: {answer.note}" if answer and answer.note else ""
 
+    def answer(self, incident: Incident, answer: Answer) -> str:
+        when = self.time(incident, answer.at)
+        return f"{answer.by or 'Someone'}, {when}: {_ANSWERS[answer.action]}"
+
+    def earlier(self, incident: Incident) -> list[str]:
+        return [f"{each.title}, until {self.time(incident, each.at)}" for each in incident.earlier]
+
     def time(self, incident: Incident, at: float) -> str:
         return UNKNOWN_TIME if at in incident.doubtful else self._clock.words(at)
+
+    def rings_in(self, timer: float) -> str | None:
+        """Say, after a space, when a node's question becomes an alert. None once it is due."""
+        left_s = timer - self._clock.timer()
+        if not 0 < left_s < DAY_S:
+            return None
+        left = f"{left_s:.0f} s" if left_s < 90 else f"{left_s / 60:.0f} min"
+        at = self._clock.words(self._clock.now() + left_s)
+        when = f"at {at}, in {left}" if self._clock.is_trusted() else f"in {left}"
+        return f" Unless there is a sign of them, it will ring {when}."
 
     def mode_end(self, room: Room) -> str:
         """Return " until 15:00", or nothing if there is no end or the node's clock is not set."""
@@ -146,7 +166,7 @@ class Words:
         return f" until {self._clock.words(until.timestamp())}"
 
     def _who(self, incident: Incident) -> str:
-        return self._settings.person_in(incident.node) or "Someone"
+        return incident.person or "Someone"
 
     def _began(self, incident: Incident) -> str:
         when = self.time(incident, incident.opened_at)

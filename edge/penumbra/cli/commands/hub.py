@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import getpass
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 import click
 
@@ -17,8 +18,8 @@ from penumbra.common.errors import InputError
 from penumbra.system import installation
 
 if TYPE_CHECKING:
-    import sqlite3
-
+    from penumbra.hub.archive import Archive
+    from penumbra.hub.residents import Stay
     from penumbra.hub.settings import HubSettings
 
 
@@ -49,14 +50,14 @@ def _settings() -> HubSettings:
 
 
 @contextmanager
-def _database(settings: HubSettings) -> Iterator[sqlite3.Connection]:
+def _archive(settings: HubSettings, *, with_copies: bool = False) -> Iterator[Archive]:
     import sqlite3
 
-    from penumbra.hub.database import connect
+    from penumbra.hub.archive import Archive
 
     try:
-        with closing(connect(settings.state_folder)) as connection:
-            yield connection
+        with Archive(settings, with_copies=with_copies) as archive:
+            yield archive
     except sqlite3.Error as error:
         raise InputError(
             f"Cannot use the database in {settings.state_folder}: {error}",
@@ -120,12 +121,12 @@ def add_user(name: str, onlooker: bool, rooms: tuple[str, ...]) -> None:
     """Add a login, or replace one. The password is asked for, or read from a pipe."""
     from penumbra.hub.accounts import Accounts
 
-    with _database(_settings()) as connection:
+    with _archive(_settings()) as archive:
         if sys.stdin.isatty():
             password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
         else:
             password = sys.stdin.readline(1000).rstrip("\r\n")
-        Accounts(connection).add(name, password, "onlooker" if onlooker else "carer", rooms)
+        Accounts(archive.connection).add(name, password, "onlooker" if onlooker else "carer", rooms)
     click.echo(f"{name} can now log in, as {'an onlooker' if onlooker else 'a carer'}.")
 
 
@@ -136,8 +137,8 @@ def remove_user(name: str) -> None:
     """Remove a login, and log it out everywhere."""
     from penumbra.hub.accounts import Accounts
 
-    with _database(_settings()) as connection:
-        Accounts(connection).remove(name)
+    with _archive(_settings()) as archive:
+        Accounts(archive.connection).remove(name)
 
 
 @user.command("list")
@@ -146,24 +147,79 @@ def list_users() -> None:
     """Print each login's name, role and rooms."""
     from penumbra.hub.accounts import Accounts
 
-    with _database(_settings()) as connection:
-        for account in Accounts(connection).all():
+    with _archive(_settings()) as archive:
+        for account in Accounts(archive.connection).all():
             click.echo(f"{account.name}\t{account.role}\t{', '.join(account.rooms) or 'all'}")
 
 
-@command.command("export")
-@click.argument("sheet", type=click.File("wb", lazy=False), default="-", metavar="[FILE.csv]")
-@click.option("--rooms", multiple=True, metavar="NAME", help="Only this node, group or person.")
+@command.command("residents")
 @_config_option
-def export(sheet: BinaryIO, rooms: tuple[str, ...]) -> None:
-    """Write the incidents as CSV."""
-    from penumbra.hub import history
+def list_residents() -> None:
+    """Print who has lived in which room, from when, and until when."""
     from penumbra.hub.clock import Clock
 
-    with _database(settings := _settings()) as connection:
-        nodes = history.nodes_named(connection, settings, rooms)
-        incidents = history.incidents_between(connection, nodes, 0, float("inf"))
-    sheet.write(history.as_csv(incidents, settings, Clock(settings.timezone)))
+    with _archive(settings := _settings()) as archive:
+        for stay in sorted(archive.stays(), key=lambda stay: stay.name):
+            ends = (stay.since, stay.until)
+            days = [f"{Clock(settings.timezone).local(at):%Y-%m-%d}" if at else "-" for at in ends]
+            click.echo("\t".join([stay.name or "(not named)", stay.node, *days]))
+
+
+@command.command("rename")
+@click.argument("old")
+@click.argument("new")
+@_config_option
+def rename(old: str, new: str) -> None:
+    """Give OLD's records to NEW, who is the same person. A node stands for its unnamed records."""
+    from penumbra.hub.settings import name_key
+
+    with _archive(_settings(), with_copies=True) as archive:
+        stays = [s for s in archive.stays_named([old]) if s.resident in ("", name_key(old))]
+        if not (stays and new.strip()):
+            raise InputError(
+                f"There is nothing of {old!r} to rename", "See 'penumbra hub residents'"
+            )
+        archive.rename(stays, new.strip())
+    click.echo(f"The history of {_described(stays)} is now {new}'s.")
+
+
+@command.command("export")
+@click.argument(
+    "path", type=click.Path(dir_okay=False, allow_dash=True), default="-", metavar="[FILE.csv]"
+)
+@click.option("--rooms", multiple=True, metavar="NAME", help="Only this node, group or person.")
+@_config_option
+def export(path: str, rooms: tuple[str, ...]) -> None:
+    """Write the incidents as CSV."""
+    from penumbra.hub.archive import owners_of
+    from penumbra.hub.clock import Clock
+    from penumbra.hub.dashboard import views
+
+    with _sheet(path) as write, _archive(settings := _settings()) as archive:
+        owners = owners_of(archive.stays_named(rooms))
+        write(views.export(settings, Clock(settings.timezone), owners))
+
+
+@contextmanager
+def _sheet(path: str) -> Iterator[Callable[[bytes], None]]:
+    """Open a file while we may still be root, but empty it only when its content is ready."""
+
+    def write(content: bytes) -> None:
+        if path != "-" and stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            file.truncate(0)
+        file.write(content)
+
+    is_new = path != "-" and not os.path.lexists(path)
+    try:
+        with click.open_file(path, "ab" if path != "-" else "wb") as file:
+            yield write
+    except (OSError, InputError) as error:
+        if is_new:
+            with suppress(OSError):
+                Path(path).unlink()
+        if isinstance(error, OSError):
+            raise InputError(f"Cannot write {path}: {error.strerror}", "Check the path") from None
+        raise
 
 
 @command.command("erase")
@@ -171,16 +227,20 @@ def export(sheet: BinaryIO, rooms: tuple[str, ...]) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @_config_option
 def erase(name: str, yes: bool) -> None:
-    """Erase the history of a person, home, group or node. Open incidents stay."""
-    from penumbra.hub import history
-
-    with _database(settings := _settings()) as connection:
-        nodes = history.nodes_named(connection, settings, [name])
+    """Erase the history of a person, or all of a home, group or node. Open incidents stay."""
+    with _archive(_settings(), with_copies=True) as archive:
+        if not (stays := archive.stays_named([name])):
+            raise InputError(f"The hub has no history of {name!r}", "See 'penumbra hub residents'")
+        whose = _described(stays) + ", and every damaged database" * bool(archive.damaged)
         if not yes:
-            click.confirm(f"Erase for good the history of {', '.join(nodes)}?", abort=True)
-        if not history.erase(connection, nodes):
-            raise InputError("The history is erased, but not yet overwritten", "Run this again")
-    click.echo(f"Erased the history of {', '.join(nodes)}. Earlier backups still hold it.")
+            click.confirm(f"Erase for good the history of {whose}?", abort=True)
+        if not archive.erase(stays):
+            raise InputError("The history is erased, but not yet overwritten", "Restart the hub")
+    click.echo(f"Erased the history of {whose}. Earlier backups still hold it.")
+
+
+def _described(stays: list[Stay]) -> str:
+    return ", ".join(dict.fromkeys(f"{s.name} in {s.node}" if s.name else s.node for s in stays))
 
 
 @command.command("forget")
@@ -214,6 +274,7 @@ def set_in_rooms(rooms: str, changes: tuple[str, ...], by: str | None) -> None:
     import pydantic_core
 
     from penumbra.cli.shell import nodes_on, report
+    from penumbra.hub.residents import scope_of
     from penumbra.link.survey import ask
 
     values = {"by": by or os.environ.get("SUDO_USER") or getpass.getuser()}
@@ -227,7 +288,7 @@ def set_in_rooms(rooms: str, changes: tuple[str, ...], by: str | None) -> None:
     settings = _settings()
     with nodes_on(settings.resolve_broker()) as (connection, nodes):
         known = {*(each.node for each in nodes), *(room.node for room in settings.rooms)}
-        chosen = sorted(node for node in known if settings.selects([rooms], node))
+        chosen = sorted(filter(scope_of([rooms], settings, known).has_room, known))
         if not chosen:
             raise InputError(f"No room, group or person is named {rooms!r}", "Check [[rooms]]")
         results = ask(connection, "config/set", dict.fromkeys(chosen, values))

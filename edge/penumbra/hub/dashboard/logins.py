@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from penumbra.hub.accounts import Account, Accounts, account_key, is_password_of
+from penumbra.hub.accounts import Account, Accounts, is_password_of
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.core import Hub
 from penumbra.hub.database import Records
+from penumbra.hub.settings import name_key
 
 IDLE_S = 30 * DAY_S
 _MOST_SESSIONS = 50  # of one account
@@ -33,6 +34,7 @@ def _digest(secret: str) -> str:
 class Logins:
     def __init__(self, hub: Hub) -> None:
         self._clock = hub.clock
+        self._retention = hub.retention
         self._database = hub.database
         self._sessions = Records(hub.database, "sessions", Session)  # by their token's digest
         # The tightest limit is on the pair, so that a stranger's guesses seldom lock a carer out.
@@ -46,7 +48,7 @@ class Logins:
 
     async def log_in(self, name: str, password: str, address: str) -> str:
         """Return a new session's token."""
-        keys = (account_key(name), address), address, account_key(name)
+        keys = (name_key(name), address), address, name_key(name)
         limits = list(zip(self._limits, keys, strict=True))
         wait_s = max(limit.wait_s(key) for limit, key in limits)
         if wait_s or self._checking >= _MOST_CHECKING:
@@ -73,9 +75,9 @@ class Logins:
         return self._start(account)
 
     def account_of(self, token: str) -> Account | None:
-        key, now = _digest(token), self._clock.now()
+        key, now = _digest(token), self._retention.not_before_now(self._clock.now())
         session = self._sessions.get(key)
-        if session is None or now - session.used_at > IDLE_S:
+        if session is None or self._retention.earliest_now() - session.used_at > IDLE_S:
             return None
         account = self.accounts.find(session.name)
         if account is None or _digest(account.password_hash) != session.password:
@@ -89,7 +91,7 @@ class Logins:
         self._database.commit()
 
     def _start(self, account: Account) -> str:
-        token, now = secrets.token_urlsafe(32), self._clock.now()
+        token, now = secrets.token_urlsafe(32), self._retention.not_before_now(self._clock.now())
         own = sorted(
             (s.used_at, key) for key, s in self._sessions.items() if s.name == account.name
         )

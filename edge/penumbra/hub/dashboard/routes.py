@@ -2,6 +2,8 @@
 
 import asyncio
 import mimetypes
+import sqlite3
+from collections.abc import Callable
 from datetime import date
 from importlib.resources import files
 from typing import Annotated, TypeVar
@@ -9,8 +11,11 @@ from typing import Annotated, TypeVar
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from penumbra.common.errors import InputError
 from penumbra.common.settings_file import describe_problems
+from penumbra.contract.errors import ErrorCode
 from penumbra.contract.fields import LONGEST_NOTE, printable
+from penumbra.contract.messages import Result
 from penumbra.hub.accounts import LONGEST_PASSWORD, Account
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.core import Hub
@@ -19,7 +24,8 @@ from penumbra.hub.dashboard.guard import Guard
 from penumbra.hub.dashboard.logins import Logins
 from penumbra.hub.dashboard.metrics import Metrics
 from penumbra.hub.dashboard.requests import GroupRequests
-from penumbra.hub.incidents import Action
+from penumbra.hub.incidents import MOST_ANSWERS, Incident, Remark
+from penumbra.hub.residents import Owner, Scope
 from penumbra.hub.words import Words
 from penumbra.web.guard import add_headers
 
@@ -41,7 +47,7 @@ class _Login(_Form):
 class _Answer(_Form):
     node: str
     incident: str
-    action: Action
+    action: Remark
     note: str = Field(default="", max_length=LONGEST_NOTE)
 
 
@@ -60,6 +66,7 @@ class _Period(_Form):
 
 
 _AForm = TypeVar("_AForm", bound=_Form)
+_Result = TypeVar("_Result")
 
 
 def application(hub: Hub, logins: Logins, guard: Guard, group: GroupRequests) -> web.Application:
@@ -136,48 +143,50 @@ class _Routes:
 
     async def answer(self, request: web.Request) -> web.Response:
         account, form = self._carer(request), await _posted(request, _Answer)
-        hub = self._hub
-        incident = hub.incidents.find(form.node, form.incident)
-        if incident is None or not hub.settings.selects(account.rooms, incident.node):
-            raise web.HTTPNotFound(text="There is no such alert.")
-        if incident.closed_at:
+        hub, incident = self._hub, self._incident(request, form.node, form.incident)
+        action, note = form.action, printable(form.note).strip() or None
+        held, refusal = incident.acknowledged, None
+        if action == "take_back":
+            if not views.can_take_back(incident, hub.clock.now()):
+                raise web.HTTPConflict(text="There is no answer that can still be taken back.")
+        elif incident.closed_at and action != "note":
             ending = Words(hub.settings, hub.clock).ending(incident)
-            raise web.HTTPConflict(text=f"It has already ended. {ending}")
-        held = incident.acknowledged
-        if not (form.action == "acknowledge" and held and held.by == account.name):
-            hub.answer(incident, form.action, account.name, printable(form.note).strip() or None)
+            action, refusal = "note", f"It has already ended. {ending}"
+        elif action == "acknowledge" and held and held.by == account.name:
+            action = "note"
+        if action == "note" and len(incident.answers) >= MOST_ANSWERS - 1:
+            raise web.HTTPBadRequest(text="This incident has no room for more notes.")
+        if note or action != "note":
+            hub.answer(incident, action, account.name, note)
+        if refusal:
+            raise web.HTTPConflict(text=refusal + (" Your note is kept with it." if note else ""))
         return web.json_response({})
 
     async def thumbnail(self, request: web.Request) -> web.Response:
-        node, incident = request.query.get("node", ""), request.query.get("incident", "")
-        png = self._hub.incidents.thumbnail(node, incident)
-        if png is None or not self._hub.settings.selects(self._account(request).rooms, node):
+        query = request.query
+        incident = self._incident(request, query.get("node", ""), query.get("incident", ""))
+        if (png := self._hub.incidents.thumbnail(incident.node, incident.id)) is None:
             raise web.HTTPNotFound
         return web.Response(body=png, content_type="image/png")
 
     async def history(self, request: web.Request) -> web.Response:
-        hub, period = self._hub, _queried(request, _Period)
-        nodes, day = self._nodes_of(request, period.home), period.day or hub.clock.local().date()
-        async with self._reading:
-            hub.flush()
-            arguments = hub.settings, hub.clock, nodes, day, period.days, bool(period.home)
-            return web.json_response(await asyncio.to_thread(views.past, *arguments))
+        period = _queried(request, _Period)
+        owners, day = self._owners(request, period.home), self._day_of(period)
+        past = await self._read(views.past, owners, day, period.days, bool(period.home))
+        return web.json_response(past)
 
     async def export(self, request: web.Request) -> web.Response:
-        nodes = self._nodes_of(request, _queried(request, _Period).home)
-        async with self._reading:
-            sheet = await asyncio.to_thread(
-                views.export, self._hub.settings, self._hub.clock, nodes
-            )
+        period = _queried(request, _Period)
+        days = (self._day_of(period), period.days) if period.model_fields_set - {"home"} else None
+        sheet = await self._read(views.export, self._owners(request, period.home), days)
         headers = {"Content-Disposition": 'attachment; filename="incidents.csv"'}
         return web.Response(body=sheet, content_type="text/csv", charset="utf-8", headers=headers)
 
     async def protection(self, request: web.Request) -> web.Response:
-        home = _queried(request, _Period).home
-        nodes = self._nodes_of(request, home)
-        if not (home or self._account(request).rooms):
-            nodes.append("")  # the hub's own troubles
-        return web.json_response(views.protection(self._hub, nodes))
+        owners = self._owners(request, _queried(request, _Period).home)
+        if self._scope(request).is_all:
+            owners.append(Owner("", ""))  # the hub's own troubles
+        return web.json_response(views.protection(self._hub, owners))
 
     async def send_settings(self, request: web.Request) -> web.Response:
         form = await _posted(request, _Settings)
@@ -186,46 +195,70 @@ class _Routes:
 
     async def send_test(self, request: web.Request) -> web.Response:
         form = await _posted(request, _Group)
-        return await self._ask(request, form.rooms, "command", {"command": "test"})
+        return await self._ask(
+            request, form.rooms, "command", {"command": "test"}, self._hub.routine.refusal_of_test
+        )
 
     async def metrics(self, _: web.Request) -> web.Response:
         headers = {"Content-Type": "text/plain; version=0.0.4; charset=utf-8"}
         return web.Response(body=Metrics(self._hub).text(), headers=headers)
 
     async def _ask(
-        self, request: web.Request, rooms: str, leaf: str, fields: dict[str, object]
+        self,
+        request: web.Request,
+        name: str,
+        leaf: str,
+        fields: dict[str, object],
+        refusal_of: Callable[[str], str | None] = lambda _: None,
     ) -> web.Response:
-        settings, account = self._hub.settings, self._carer(request)
-        nodes = [
-            room.node
-            for room in self._hub.rooms
-            if settings.selects([rooms], room.node) and settings.selects(account.rooms, room.node)
-        ]
-        if not self._hub.rooms.linked:
+        rooms = self._hub.rooms
+        scopes = rooms.scope(self._carer(request).rooms), rooms.scope([name])
+        nodes = sorted(r.node for r in rooms if all(each.has_room(r.node) for each in scopes))
+        if not rooms.linked:
             raise web.HTTPServiceUnavailable(text="Nothing was sent: the broker is offline.")
         if not nodes:
             raise web.HTTPNotFound(text="No room has that name.")
-        words = Words(settings, self._hub.clock)
+        results: dict[str, Result | None] = {
+            node: Result(ok=False, code=ErrorCode.TOO_FREQUENT.value, error=refusal)
+            for node in nodes
+            if (refusal := refusal_of(node))
+        }
+        results |= await self._group.ask([n for n in nodes if n not in results], leaf, fields)
+        words = Words(self._hub.settings, self._hub.clock)
         return web.json_response(
             [
-                {
-                    "room": words.label(node),
-                    "ok": result and result.ok,
-                    "code": result and result.code,
-                    "error": result and result.error,
-                }
-                for node, result in (await self._group.ask(sorted(nodes), leaf, fields)).items()
+                {"room": words.label(node)}
+                | {key: result and getattr(result, key) for key in ("ok", "code", "error")}
+                for node, result in results.items()
             ]
         )
 
-    def _nodes_of(self, request: web.Request, home: str) -> list[str]:
-        hub, allowed = self._hub, self._account(request).rooms
-        return sorted(
-            room.node
-            for room in hub.rooms
-            if home in ("", hub.rooms.home_of(room.node))
-            and hub.settings.selects(allowed, room.node)
-        )
+    async def _read(self, view: Callable[..., _Result], *arguments: object) -> _Result:
+        hub = self._hub
+        async with self._reading:
+            hub.flush()
+            try:
+                return await asyncio.to_thread(view, hub.settings, hub.clock, *arguments)
+            except (InputError, sqlite3.Error):
+                text = "The hub cannot read its history from the disk. Alerts still go out."
+                raise web.HTTPServiceUnavailable(text=text) from None
+
+    def _day_of(self, period: _Period) -> date:
+        return period.day or self._hub.clock.local().date()
+
+    def _incident(self, request: web.Request, node: str, incident_id: str) -> Incident:
+        incident = self._hub.incidents.find(node, incident_id)
+        if incident is None or not views.may_see(self._scope(request), incident):
+            raise web.HTTPNotFound(text="There is no such alert.")
+        return incident
+
+    def _owners(self, request: web.Request, home: str) -> list[Owner]:
+        scope, homes = self._scope(request), self._hub.rooms.homes(former_too=True)
+        chosen = [each for name, owners in homes.items() if home in ("", name) for each in owners]
+        return list(filter(scope.has_record, chosen))
+
+    def _scope(self, request: web.Request) -> Scope:
+        return self._hub.rooms.scope(self._account(request).rooms)
 
     def _account(self, request: web.Request) -> Account:
         account = self._logins.account_of(request.cookies.get(self._cookie, ""))

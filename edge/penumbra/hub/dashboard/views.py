@@ -1,21 +1,23 @@
 """The hub's state and history as the page shows them: in words, and in the home's local time."""
 
+import math
+import re
 from contextlib import closing
 from dataclasses import asdict
 from datetime import date, timedelta
 from typing import Any
 
-from penumbra.contract.words import BUTTONS
 from penumbra.hub import database, history
 from penumbra.hub.accounts import Account
 from penumbra.hub.clock import UNKNOWN_TIME, Clock
 from penumbra.hub.core import Hub
 from penumbra.hub.days import HomeDiary, Span, within
-from penumbra.hub.incidents import Incident
+from penumbra.hub.incidents import Incident, incidents_during
 from penumbra.hub.outbox import Need
+from penumbra.hub.residents import Owner, Scope
 from penumbra.hub.ringing import room_subject
 from penumbra.hub.rooms import Room
-from penumbra.hub.settings import HubSettings
+from penumbra.hub.settings import HubSettings, name_key
 from penumbra.hub.words import (
     Words,
     capitalised,
@@ -27,28 +29,56 @@ from penumbra.hub.words import (
 
 Document = dict[str, Any]
 _MOST_LISTED = 200
+_TAKE_BACK_WITHIN_S = 3600
+_LATE_S = 30
+#: The parts of the hub that serve one contact.
+_OF_CONTACT = re.compile(r"link to (.*) by \w+(?: \d)?|(?:answers|buttons|rooms) of (.*)")
 _SIGHTS = {"unknown": "Not known", "offline": "Offline", "blind": "Cannot see", "paused": "Paused"}
 
 
 def state(hub: Hub, account: Account) -> Document:
     words = Words(hub.settings, hub.clock)
-    rooms = [room for room in hub.rooms if hub.settings.selects(account.rooms, room.node)]
-    nodes = {room.node for room in rooms}
+    scope = hub.rooms.scope(account.rooms)
+    rooms = [room for room in hub.rooms if scope.has_room(room.node)]
     # Oldest first, so that a new alert never moves another's buttons.
-    alerts = [each for each in hub.incidents.open.values() if each.node in nodes]
-    troubles = hub.own_troubles()
+    alerts = [each for each in hub.incidents.open.values() if may_see(scope, each)]
+    homes = hub.rooms.homes(former_too=True)
     return {
         "changes": hub.incidents.changes,
         "user": {"name": account.name, "role": account.role},
         "today": hub.clock.local().date().isoformat(),
         "linked": hub.rooms.linked,
-        "troubles": [
-            text for part, text in troubles.items() if part == "broker" or not account.rooms
-        ],
+        "troubles": _troubles(hub, scope, rooms),
+        "homes": [home for home, owners in homes.items() if any(map(scope.has_record, owners))],
         "rings": bool(hub.settings.contacts),
         "alerts": [_alert(hub, words, each) for each in alerts],
         "rooms": [_room(hub, words, room) for room in sorted(rooms, key=lambda room: room.node)],
     }
+
+
+def may_see(scope: Scope, incident: Incident) -> bool:
+    """An open incident concerns whoever has its room now, whoever it began with."""
+    is_here = incident.closed_at is None and scope.has_room(incident.node)
+    return is_here or scope.has_record(incident.owner)
+
+
+def can_take_back(incident: Incident, now: float) -> bool:
+    if incident.closed_at is None:
+        return incident.acknowledged is not None
+    return bool(incident.closing_answer) and now - incident.closed_at < _TAKE_BACK_WITHIN_S
+
+
+def _troubles(hub: Hub, scope: Scope, rooms: list[Room]) -> list[str]:
+    """Return all of the hub's troubles but those of contacts who serve only other rooms."""
+    troubles = hub.own_troubles()
+    if scope.is_all or not troubles:
+        return list(troubles.values())
+    own = {contact.name for room in rooms for contact in hub.contacts.of_room(room.node)}
+    return [
+        text
+        for part, text in troubles.items()
+        if not (whose := _OF_CONTACT.fullmatch(part)) or (whose[1] or whose[2]) in own
+    ]
 
 
 def _alert(hub: Hub, words: Words, incident: Incident) -> Document:
@@ -96,14 +126,8 @@ def _incident(words: Words, incident: Incident) -> Document:
         "kind": kind_of(incident),
         "title": words.title(incident),
         "thumbnail": incident.has_thumbnail,
-        "answers": [
-            {
-                "text": f"{answer.by or 'Someone'}, {words.time(incident, answer.at)}: "
-                + BUTTONS[answer.action],
-                "note": answer.note,
-            }
-            for answer in incident.answers
-        ],
+        "earlier": words.earlier(incident),
+        "answers": [{"text": words.answer(incident, a), "note": a.note} for a in incident.answers],
     }
 
 
@@ -133,34 +157,36 @@ def _room(hub: Hub, words: Words, room: Room) -> Document:
         ],
         "version": health and health.version,
         "model": health and health.model,
+        "settings": {k: v for k, v in (room.config or {}).items() if isinstance(v, int | float)},
         "fps": health.fps if health and hub.rooms.is_online(room) else None,
     }
 
 
-def protection(hub: Hub, nodes: list[str]) -> list[Document]:
+def protection(hub: Hub, owners: list[Owner]) -> list[Document]:
     """The log of pauses, changed settings and troubles, the newest first."""
     words = Words(hub.settings, hub.clock)
+    names = {name_key(home): home for home in hub.rooms.homes(former_too=True)}
     return [
         {
-            "node": entry.node or None,
-            "room": words.label(entry.node) if entry.node else "The hub",
+            "node": node or None,
+            "room": words.label(node, names.get(resident, "")) if node else "The hub",
             "at": entry.at if entry.time_known else None,
             "when": hub.clock.words(entry.at) if entry.time_known else UNKNOWN_TIME,
             **entry.model_dump(include={"kind", "by", "text"}),
         }
-        for entry in hub.log.newest(nodes, _MOST_LISTED)
+        for (node, resident), entry in hub.log.newest(set(owners), _MOST_LISTED)
     ]
 
 
 def past(
-    settings: HubSettings, clock: Clock, nodes: list[str], day: date, days: int, one_home: bool
+    settings: HubSettings, clock: Clock, owners: list[Owner], day: date, days: int, one_home: bool
 ) -> Document:
     """Describe `day` and the days before it. It reads the disk alone, so any thread may call it."""
     words, first = Words(settings, clock), day - timedelta(days=days - 1)
     with closing(database.connect(settings.state_folder)) as connection:
-        diary = HomeDiary(connection, settings, clock, nodes, (first, day), with_places=one_home)
-        start, end = diary.bounds(day)
-        incidents = history.incidents_between(connection, nodes, clock.at(first), end)
+        diary = HomeDiary(connection, settings, clock, owners, (first, day), with_places=one_home)
+    start, end = diary.bounds(day)
+    incidents = [each for each in diary.incidents if each.opened_at >= clock.at(first)]
     summaries, totals = history.summarise(diary, incidents, first, day)
 
     def shares(spans: list[Span]) -> list[tuple[float, float, str, str]]:
@@ -177,7 +203,7 @@ def past(
         "places": shares(diary.places),
         "rooms": [(settings.room_name(node), shares(spans)) for node, spans in diary.sight.items()],
         "incidents": [
-            (share(each.opened_at), words.title(each))
+            (share(each.opened_at), f"{words.title(each)}, {words.time(each, each.opened_at)}")
             for each in incidents
             if each.opened_at >= start
         ],
@@ -185,10 +211,11 @@ def past(
     listed = [
         {
             **_incident(words, each),
-            "text": words.story(each) + words.note(each)
-            if each.closed_at
-            else f"{words.situation(each)} Still open.",
+            "text": words.story(each) if each.closed_at else f"{words.situation(each)} Still open.",
             "response_s": each.response_s,
+            "unanswered": each.is_unanswered,
+            "late_s": _late_s(each),
+            "can_take_back": can_take_back(each, clock.now()),
         }
         for each in reversed(incidents[-_MOST_LISTED:])
     ]
@@ -201,7 +228,21 @@ def past(
     }
 
 
-def export(settings: HubSettings, clock: Clock, nodes: list[str]) -> bytes:
+def _late_s(incident: Incident) -> float | None:
+    """Return for how long the hub did not know of an alert, if that was long."""
+    start, end = incident.alerted_at, incident.heard_at
+    late_s = incident.seconds(start, end) if start and end else None
+    return late_s if late_s and late_s >= _LATE_S else None
+
+
+def export(
+    settings: HubSettings, clock: Clock, owners: list[Owner], period: tuple[date, int] | None = None
+) -> bytes:
+    """Return the incidents that `past` lists for a day and a number of days, or else all."""
+    start, end = -math.inf, math.inf
+    if period:
+        after = period[0] + timedelta(days=1)
+        start, end = clock.at(after - timedelta(days=period[1])), clock.at(after)
     with closing(database.connect(settings.state_folder)) as connection:
-        incidents = history.incidents_between(connection, nodes, 0, float("inf"))
-    return history.as_csv(incidents, settings, clock)
+        incidents = incidents_during(connection, owners, start, end)
+    return history.as_csv([e for e in incidents if e.opened_at >= start], settings, clock)

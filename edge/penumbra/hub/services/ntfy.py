@@ -90,10 +90,12 @@ class NtfyServer(Service):
         topic, text = self.topics[route], message.text
         is_ring = message.urgency == Urgency.RING
         # Whoever can read the topic can press its buttons. Without a login, the ones that end an
-        # alert are shown only after "On my way".
+        # alert need a topic that cannot be guessed, and come only after "On my way".
         may_close = route.contact.ntfy_may_close
         if may_close is None:
-            may_close = topic.authorization is not None or message.follows_press
+            may_close = topic.authorization is not None or (
+                topic.is_generated and message.follows_press
+            )
         # On Android, clearing a ring leaves its insistent alarm with nothing to dismiss.
         button = {"action": "http", "url": topic.answers.url, "clear": not is_ring}
         actions = [

@@ -1,7 +1,6 @@
 // Open alerts, and answering them.
 
-import { request } from "./hub.js";
-import { answerList, thumbnail } from "./parts.js";
+import { answer, answerList, draftOf, recordButtons, thumbnail } from "./parts.js";
 import { ask } from "./shared/dialog.js";
 import { button, byId, element, redraw, text, toast } from "./shared/dom.js";
 import { words } from "./shared/words.js";
@@ -16,7 +15,6 @@ class Card {
   constructor() {
     [this.head, this.tail, this.picture] = [text("div"), text("div"), text("div")];
     this.error = element("p.error", { role: "alert" });
-    this.note = element("input", { type: "text", maxLength: 1000, autocomplete: "off" });
     this.coming = button(words.buttons.acknowledge, () => this.send("acknowledge"), "primary");
     const closing = Object.keys(CAUTIONS).map((action) => button(words.buttons[action], () => this.close(action)));
     this.buttons = text("div.buttons", this.coming, closing);
@@ -25,22 +23,17 @@ class Card {
   }
 
   async close(action) {
-    const noteField = text("label.field", "Note, if you like", this.note);
-    if (await ask(this.alert.title, [CAUTIONS[action], noteField], `Yes, ${words.buttons[action].toLowerCase()}`)) {
-      await this.send(action, this.note.value);
-    }
+    const draft = draftOf(this.alert);
+    const question = [CAUTIONS[action], text("label.field", "Note, if you like", draft)];
+    if (await ask(this.alert.title, question, `Yes, ${words.buttons[action].toLowerCase()}`)) await this.send(action, draft);
+    if (draft.value && !this.element.isConnected) toast("The alert has ended, and your note is not saved. “Add a note” in History still has it.", { bad: true });
   }
 
-  async send(action, note = "") {
-    const { node, id } = this.alert;
+  async send(action, draft) {
     this.error.textContent = "";
-    try {
-      await request("/api/answer", { node, incident: id, action, note });
-    } catch (refusal) {
-      this.error.textContent = `${refusal.message} Your answer may not have arrived.`;
-      // The alert has ended meanwhile, and its card has gone.
-      if (!this.element.isConnected) toast(`${refusal.message}${note && ` Your note was not kept: “${note}”`}`, { bad: true });
-    }
+    const problem = await answer(this.alert, action, draft);
+    this.error.textContent = problem ?? "";
+    if (problem && !this.element.isConnected) toast(problem, { bad: true });
   }
 
   show(alert, mayAnswer) {
@@ -49,10 +42,11 @@ class Card {
     this.buttons.hidden = !mayAnswer;
     this.coming.disabled = alert.acknowledged;
     redraw(this.head, [alert.title, alert.text], ([title, sentence]) => [text("h2", title), text("p", sentence)]);
-    redraw(this.tail, [alert.progress, alert.doubts, alert.answers], ([progress, doubts, answers]) => [
-      text("p.progress", progress),
-      ...doubts.map((doubt) => text("p.error", doubt)),
-      answerList(answers),
+    redraw(this.tail, [alert.progress, alert.doubts, alert.earlier, alert.answers, mayAnswer], () => [
+      text("p.progress", alert.progress),
+      ...alert.doubts.map((doubt) => text("p.error", doubt)),
+      answerList(alert),
+      mayAnswer && recordButtons(alert, alert.acknowledged),
     ]);
     redraw(this.picture, alert.thumbnail, (has) => has && thumbnail(alert));
   }

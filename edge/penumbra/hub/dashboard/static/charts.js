@@ -3,6 +3,9 @@
 import { text } from "./shared/dom.js";
 
 const NAMES = {
+  floor: "On the floor",
+  maybe_floor: "May be on the floor",
+  still: "Not moving",
   up: "Up and about",
   bed: "In bed",
   resting: "Resting",
@@ -13,6 +16,7 @@ const NAMES = {
   offline: "Offline",
   paused: "Paused",
 };
+const WHEN_SEEN = ["floor", "maybe_floor", "still"];
 const percent = (share) => `${100 * share}%`;
 const legend = (entries) => text("div.legend", ...entries.map(([kind, name]) => text(`span.${kind}`, name)));
 const named = (...kinds) => legend(kinds.map((kind) => [kind, NAMES[kind]]));
@@ -44,7 +48,7 @@ export function timeline({ hours, places, rooms, incidents }, date) {
     text("h2", dayName(date)),
     text("div.hours", ...labels),
     text("div.track.places", ...marks(places), ...flags),
-    named("up", "bed", "resting", "out", "incident"),
+    named("up", "bed", "resting", "out", ...WHEN_SEEN.filter((kind) => places.some((span) => span[2] === kind)), "incident"),
     ...rooms.flatMap(([name, spans]) => [text("div.track-name", name), text("div.track", ...marks(spans))]),
     named("watched", "blind", "offline", "paused"),
     text("p.track-name", "Where it is blank, nothing is known."),

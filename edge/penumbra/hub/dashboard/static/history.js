@@ -2,11 +2,13 @@
 
 import { bars, timeline } from "./charts.js";
 import { request } from "./hub.js";
-import { answerList, byName, counted, thumbnail } from "./parts.js";
+import { answerList, byName, counted, recordButtons, thumbnail } from "./parts.js";
 import { byId, offer, text } from "./shared/dom.js";
+import { settleAfter } from "./shared/taps.js";
 
 const form = byId("period");
 let latest = 0;
+let isCarer = false;
 
 const OF_ONE_HOME = [
   ["Up and about", " h", [["up_h", "up"]]],
@@ -24,9 +26,9 @@ function duration(seconds) {
   return seconds < 120 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`;
 }
 
-function totals({ alerts, false_alarms, false_alarms_per_day, watched_days, median_response_s, slowest_response_s }) {
+function totals({ alerts, unanswered, false_alarms, false_alarms_per_day, watched_days, median_response_s, slowest_response_s }) {
   return [
-    ["Alerts", alerts],
+    [unanswered ? `Alerts, ${unanswered} of them not answered` : "Alerts", alerts],
     [`False alarms a day, each room (${false_alarms} in ${counted(+watched_days.toFixed(1), "day")} watched)`, false_alarms_per_day?.toFixed(2) ?? "–"],
     ["Median time to answer", duration(median_response_s)],
     ["Slowest answer", duration(slowest_response_s)],
@@ -34,9 +36,17 @@ function totals({ alerts, false_alarms, false_alarms_per_day, watched_days, medi
 }
 
 function entry(incident) {
-  const { title, text: sentence, answers, response_s } = incident;
-  const speed = response_s !== null && text("p.soft", `First answered after ${duration(response_s)}`);
-  const words = text("div", text("h3", title), text("p", sentence), answerList(answers), speed);
+  const { title, text: sentence, response_s, unanswered, late_s } = incident;
+  const words = text(
+    "div",
+    text("h3", title),
+    text("p", sentence),
+    answerList(incident),
+    unanswered && text("p.error", "Nobody answered."),
+    response_s !== null && text("p.soft", `First answered ${duration(response_s)} after it began.`),
+    late_s && text("p.error", `The hub heard of it ${duration(late_s)} late.`),
+    isCarer && recordButtons(incident, incident.can_take_back, loadHistory),
+  );
   return text("article.card.past-incident", words, incident.thumbnail && thumbnail(incident));
 }
 
@@ -60,13 +70,17 @@ export async function loadHistory() {
   const plots = past.timeline ? [...OF_ONE_HOME, ...OF_ANY] : OF_ANY;
   byId("plots").replaceChildren(...plots.map(([title, unit, series]) => bars(title, unit, past.days, series)));
   const remark = past.unlisted ? `${past.unlisted} earlier ones are in the export.` : !past.incidents.length && "None in this time.";
-  byId("incidents").replaceChildren(...past.incidents.map(entry), text("p.soft", remark));
+  settleAfter(() => byId("incidents").replaceChildren(...past.incidents.map(entry), text("p.soft", remark)));
 }
 
 let today = "";
 
 export function offerHomes(state) {
-  const homes = [...new Set(state.rooms.map((room) => room.home))].sort(byName).map((home) => [home, home]);
+  isCarer = state.user.role === "carer";
+  const present = new Set(state.rooms.map((room) => room.home));
+  const homes = [...state.homes]
+    .sort((a, b) => present.has(b) - present.has(a) || byName(a, b))
+    .map((home) => [home, present.has(home) ? home : `${home} (formerly)`]);
   offer(form.elements.home, homes.length === 1 ? homes : [...homes, ["", "All homes"]]);
   // A page that was left on today follows it past midnight.
   if (state.today !== today && form.elements.day.value === today) form.elements.day.value = state.today;

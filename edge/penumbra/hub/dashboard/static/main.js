@@ -3,6 +3,7 @@
 import { bringIntoView, showAlerts } from "./alerts.js";
 import { loadHistory, offerHomes } from "./history.js";
 import { request } from "./hub.js";
+import { loadLog } from "./log.js";
 import { showNodes } from "./nodes.js";
 import { forgotten, showBanner, showRooms } from "./rooms.js";
 import { closeDialog } from "./shared/dialog.js";
@@ -11,7 +12,7 @@ import { settleAfter } from "./shared/taps.js";
 import { sound } from "./sound.js";
 
 const PATIENCE_MS = 6000;
-const TABS = ["now", "history", "nodes"];
+const TABS = ["now", "history", "log", "nodes"];
 let state = null;
 let heardAt = 0;
 let round = 0;
@@ -23,6 +24,7 @@ function showTab() {
   for (const name of TABS) byId(name).hidden = name !== tab();
   for (const link of byId("tabs").querySelectorAll("a")) link.ariaCurrent = link.hash === `#${tab()}` ? "page" : null;
   if (state && tab() === "history") loadHistory();
+  if (state && tab() === "log") loadLog();
 }
 
 const show = (lost) => settleAfter(() => draw(lost));

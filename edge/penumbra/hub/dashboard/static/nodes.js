@@ -1,4 +1,4 @@
-// The Nodes tab: versions, and one request to a group of rooms.
+// The Nodes tab: versions, the values in force, and one request to a group of rooms.
 
 import { request } from "./hub.js";
 import { byName, nameOf } from "./parts.js";
@@ -8,7 +8,10 @@ import { byId, offer, redraw, text } from "./shared/dom.js";
 const form = byId("group");
 const { rooms: chooser, key, value } = form.elements;
 
-export function showNodes({ rooms, user }) {
+let shown;
+
+export function showNodes(state) {
+  const { rooms, user } = (shown = state);
   form.hidden = user.role !== "carer";
   const names = (list) => [...new Set(list.filter(Boolean))].sort(byName).map((name) => [name, name]);
   const groups = names(rooms.flatMap((room) => [...room.groups, room.person]));
@@ -17,20 +20,25 @@ export function showNodes({ rooms, user }) {
   const rows = rooms.map((room) => [
     nameOf(room),
     room.label,
+    `${room.settings[key.value] ?? "–"}`,
     (room.version ?? "Not reported") + (room.model ? `, model ${room.model}` : ""),
     room.fps === null ? "–" : room.fps.toFixed(0),
   ]);
+  byId("in-force").textContent = `“In force” is the node’s own word on: ${key.selectedOptions[0].text}`;
   redraw(byId("fleet"), rows, () => rows.map((cells) => text("tr", ...cells.map((cell) => text("td", cell)))));
 }
 
+key.onchange = () => showNodes(shown);
+
 async function send(path, fields, question, done) {
   if (!(await ask(chooser.selectedOptions[0].text, question, "Yes, send it"))) return;
+  const unanswered = `no answer. It may still be done${fields.values ? ": see “In force” below" : ""}`;
   const show = (...items) => byId("results").replaceChildren(...items);
   show(text("li", "Waiting for the nodes…"));
   try {
     const results = await request(path, { rooms: chooser.value, ...fields });
     results.sort((a, b) => Boolean(a.ok) - Boolean(b.ok));
-    show(...results.map(({ room, ok, error }) => text(ok ? "li" : "li.error", `${room}: ${ok ? done : error ?? "no answer. It may still have been done"}`)));
+    show(...results.map(({ room, ok, error }) => text(ok ? "li" : "li.error", `${room}: ${ok ? done : error ?? unanswered}`)));
   } catch (refusal) {
     show(text("li.error", refusal.message));
   }

@@ -6,7 +6,7 @@ import { byId, redraw, text } from "./shared/dom.js";
 const TONES = { watched: "good", paused: "warn" };
 
 // What was known when the link was lost is no longer shown as true.
-export const forgotten = (room) => ({ ...room, sight: "unknown", label: "Not known", where: null, troubles: [], fps: null });
+export const forgotten = (room) => ({ ...room, sight: "unknown", label: "Not known", where: null, troubles: [], settings: {}, fps: null });
 
 export function showRooms({ rooms, alerts, troubles, rings }) {
   const alerted = new Map([...alerts].sort((a, b) => a.rank - b.rank).map((alert) => [alert.node, alert.kind]));
