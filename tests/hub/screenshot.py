@@ -4,12 +4,12 @@
 """
 
 import io
-import json
 import shutil
 import sys
 import tempfile
 import time
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from PIL import Image
 from playwright.sync_api import sync_playwright
@@ -17,7 +17,7 @@ from playwright.sync_api import sync_playwright
 from penumbra.hub.clock import Clock
 from penumbra.thumbnails.strip import encode_png
 from tests.support.broker import Mosquitto
-from tests.support.home import Home, a_fall
+from tests.support.home import Home, a_fall, lying_still
 from tests.support.hub import PASSWORD, HubProcess, StandInNodes, contact, health
 from tests.support.hub_history import write_history
 from tests.support.ntfy import NtfyServer, Phone
@@ -35,19 +35,22 @@ TABS = {"Now": ".alert img", "History": ".plot", "Log": "#entries .lowered", "No
 def generated_thumbnail(folder):
     with Mosquitto(folder) as broker, Home(folder / "node", broker.url) as home:
         carer = broker.subscribe()
-        home.play(a_fall())
-        confirmed = carer.wait_for("event", lambda m: b"fall_confirmed" in m.payload)
-        name = json.loads(confirmed.payload)["id"].encode()
-        return carer.wait_for("thumbnail", lambda message: name in message.payload).payload
+        home.play(a_fall(), lying_still(25))
+        confirmed = carer.wait_for_event("fall_confirmed")
+        drawn = carer.wait_for("thumbnail", lambda each: confirmed["id"].encode() in each.payload)
+        return drawn.payload, confirmed["evidence"]
 
 
 def take(folder):
-    png, shots = generated_thumbnail(folder), {}
-    write_history(folder / "hub-state", Clock(), ["bedroom"], 40, png=png, person="Mum")
+    (png, evidence), shots = generated_thumbnail(folder), {}
+    # A zone in which it is evening, so that the day's timeline is full.
+    zone = f"Etc/GMT{(time.gmtime().tm_hour - 20 + 12) % 24 - 12:+d}"
+    clock, settings = Clock(ZoneInfo(zone)), f'person = "Mum"\ntimezone = "{zone}"\n'
+    write_history(folder / "hub-state", clock, ["bedroom"], 40, png=png, person="Mum")
     for seed, node in enumerate(list(ROOMS)[1:]):
         write_history(
             folder / "hub-state",
-            Clock(),
+            clock,
             [node],
             40,
             incidents_a_day=0,
@@ -58,9 +61,7 @@ def take(folder):
     with (
         Mosquitto(folder) as broker,
         NtfyServer(folder) as ntfy,
-        HubProcess(
-            folder, broker.url, 'person = "Mum"\n' + contact("First", Phone(ntfy, "a"))
-        ) as hub,
+        HubProcess(folder, broker.url, settings + contact("First", Phone(ntfy, "a"))) as hub,
         StandInNodes(broker, *ROOMS) as nodes,
         sync_playwright() as playwright,
     ):
@@ -71,7 +72,7 @@ def take(folder):
             nodes.send(node, "config", {"confirm_after_s": 15}, retain=True)
         picture = Image.open(io.BytesIO(png))
         nodes.fall(
-            "bedroom", time.time() - 60, lambda id: encode_png(picture, id), evidence="on_floor"
+            "bedroom", time.time() - 60, lambda id: encode_png(picture, id), evidence=evidence
         )
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(hub.url)

@@ -362,6 +362,7 @@ class Tracking:
     def _reopen(self, incident: Incident) -> None:
         incident.closed_at = incident.ending = incident.acknowledged = None
         incident.node_acknowledged, incident.rung, incident.rung_rank = False, {}, None
+        incident.is_reopened = False
 
     def _is_back(self, room: Room, incident: Incident) -> bool:
         return room.is_live and self._closed_s(incident) >= _SETTLE_S

@@ -120,14 +120,18 @@ def user() -> None:
 def add_user(name: str, onlooker: bool, rooms: tuple[str, ...]) -> None:
     """Add a login, or replace one. The password is asked for, or read from a pipe."""
     from penumbra.hub.accounts import Accounts
+    from penumbra.hub.residents import scope_of
 
-    with _archive(_settings()) as archive:
+    with _archive(settings := _settings()) as archive:
+        unknown = scope_of(rooms, settings, (), archive.stays()).unknown
         if sys.stdin.isatty():
             password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
         else:
             password = sys.stdin.readline(1000).rstrip("\r\n")
         Accounts(archive.connection).add(name, password, "onlooker" if onlooker else "carer", rooms)
     click.echo(f"{name} can now log in, as {'an onlooker' if onlooker else 'a carer'}.")
+    for each in unknown:
+        click.echo(f"No node, group or person is named {each!r} yet, so that shows nothing.")
 
 
 @user.command("remove")

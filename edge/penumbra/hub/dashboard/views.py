@@ -65,7 +65,7 @@ def may_see(scope: Scope, incident: Incident) -> bool:
 def can_take_back(incident: Incident, now: float) -> bool:
     if incident.closed_at is None:
         return incident.acknowledged is not None
-    return bool(incident.closing_answer) and now - incident.closed_at < _TAKE_BACK_WITHIN_S
+    return bool(incident.closing_answer) and abs(now - incident.closed_at) < _TAKE_BACK_WITHIN_S
 
 
 def _troubles(hub: Hub, scope: Scope, rooms: list[Room]) -> list[str]:
@@ -157,7 +157,9 @@ def _room(hub: Hub, words: Words, room: Room) -> Document:
         ],
         "version": health and health.version,
         "model": health and health.model,
-        "settings": {k: v for k, v in (room.config or {}).items() if isinstance(v, int | float)},
+        "settings": {
+            k: v for k, v in (room.config or {}).items() if isinstance(v, float | int | None)
+        },
         "fps": health.fps if health and hub.rooms.is_online(room) else None,
     }
 

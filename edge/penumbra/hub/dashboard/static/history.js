@@ -42,7 +42,7 @@ function entry(incident) {
     text("h3", title),
     text("p", sentence),
     answerList(incident),
-    unanswered && text("p.error", "Nobody answered."),
+    unanswered && text("p.error", "Not answered."),
     response_s !== null && text("p.soft", `First answered ${duration(response_s)} after it began.`),
     late_s && text("p.error", `The hub heard of it ${duration(late_s)} late.`),
     isCarer && recordButtons(incident, incident.can_take_back, loadHistory),

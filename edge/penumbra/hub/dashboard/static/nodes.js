@@ -20,11 +20,11 @@ export function showNodes(state) {
   const rows = rooms.map((room) => [
     nameOf(room),
     room.label,
-    `${room.settings[key.value] ?? "–"}`,
+    key.value in room.settings ? `${room.settings[key.value] ?? "off"}` : "–",
     (room.version ?? "Not reported") + (room.model ? `, model ${room.model}` : ""),
     room.fps === null ? "–" : room.fps.toFixed(0),
   ]);
-  byId("in-force").textContent = `“In force” is the node’s own word on: ${key.selectedOptions[0].text}`;
+  byId("in-force").textContent = `“In force” is each node’s present value of: ${key.selectedOptions[0].text}`;
   redraw(byId("fleet"), rows, () => rows.map((cells) => text("tr", ...cells.map((cell) => text("td", cell)))));
 }
 
