@@ -1,5 +1,6 @@
 """A record keeps its person, its situation, its true times, every answer and every note."""
 
+import asyncio
 import csv
 import io
 import shutil
@@ -14,9 +15,10 @@ from penumbra.common.errors import InputError
 from penumbra.hub.accounts import Account
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.dashboard import views
+from penumbra.hub.dashboard.logins import Logins
 from penumbra.hub.outbox import Urgency
 from penumbra.system.backup import restore_backup, write_backup
-from tests.support.hub import event, listing, status
+from tests.support.hub import PASSWORD, event, listing, status
 from tests.support.hub_core import Core, contacts
 
 TODAY = date(2026, 7, 2)
@@ -294,6 +296,18 @@ def test_a_clock_that_is_years_ahead_deletes_nothing(tmp_path, trusted, restarts
         core.wait(DAY_S, 1800)
     core.clock.offset -= 730 * DAY_S
     assert (len(sheet(core)), past(core)["days"][0]["up_h"] > 0) == (1, True)
+
+
+def test_a_leap_of_the_clock_logs_nobody_out_but_a_month_unused_does(tmp_path):
+    core = Core(tmp_path)
+    logins = Logins(core.hub)
+    logins.accounts.add("Ann", PASSWORD)
+    token = asyncio.run(logins.log_in("Ann", PASSWORD, "127.0.0.1"))
+    for step_s in (730 * DAY_S, -730 * DAY_S):
+        core.clock.offset += step_s
+        assert logins.account_of(token)
+    core.clock.elapsed += 31 * DAY_S
+    assert not logins.account_of(token)
 
 
 def test_what_a_late_clock_stamped_is_not_taken_for_old(tmp_path):
