@@ -1,23 +1,44 @@
 """Drives `Care` with scripted motion and still bodies."""
 
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
 from penumbra.care import CareState, Moment
-from penumbra.care.commands import ApplySettings, SetLocalTime
+from penumbra.care.commands import ApplySettings, Close, PowerCut, SetLocalTime, SetMode
 from penumbra.care.entry import Care
+from penumbra.care.modes import Mode
 from penumbra.common.geometry import Box
+from penumbra.contract.event_types import STARTS_RINGING
 from penumbra.recognition.observation import Detection, Fall, Observation
 from penumbra.settings import RemoteSettings
 from penumbra.vision.bodies.scene import Body, Look, Scene
+from penumbra.vision.checks.check import Check
 
-#: What a look says: person, floor, furniture, upright.
-LOOKS = {
-    "floor": (0.99, 0.95, 0.04, 0.01),
-    "furniture": (0.99, 0.03, 0.95, 0.02),
-    "upright": (0.99, 0.01, 0.04, 0.95),
-    "nobody": (0.02, 0.3, 0.4, 0.3),
-    "unsure": (0.4, 0.4, 0.4, 0.2),
+_FLOOR, _FURNITURE = (0.99, 0.95, 0.04, 0.01), (0.99, 0.03, 0.95, 0.02)
+_NOTHING, _NOBODY = (0.02, 0.3, 0.4, 0.3), Check(0.004, 0.002, 0.002, 0.002, 0.99, 0)
+#: What a look says (person, floor, furniture, upright), and what the second check says.
+SIGHTS = {
+    "floor": (_FLOOR, Check(0.96, 0.01, 0.01, 0.01, 0.01, 0)),
+    "furniture": (_FURNITURE, Check(0.02, 0.02, 0.94, 0.01, 0.01, 0)),
+    "bed": (_FURNITURE, Check(0.02, 0.94, 0.02, 0.01, 0.01, 0)),
+    "upright": ((0.99, 0.01, 0.04, 0.95), Check(0.01, 0.01, 0.01, 0.96, 0.01, 0)),
+    "nobody": (_NOTHING, _NOBODY),
+    "unsure": ((0.4, 0.4, 0.4, 0.2), None),
+    "perhaps floor": ((0.99, 0.6, 0.3, 0.1), None),
+    "laundry": (_FLOOR, _NOBODY),
+    "television": (_FLOOR, Check(0.02, 0.01, 0.01, 0.01, 0.01, 0.94)),
 }
+_CHECK_TAKES_S = 2.0
+
+
+@dataclass(frozen=True)
+class _Thing:
+    what: str
+    box: Box
+    filled: float | None
+    arrived: bool
+    clear: bool
+    since: float
 
 
 def strip(left, right):
@@ -41,18 +62,19 @@ def a_walk(start, end, steps=30, track=1):
     return moving(boxes, track=track, label="walk", upright=1)
 
 
+def seated(x):
+    return Box(x - 0.07, 0.45, x + 0.07, 0.85)
+
+
 class Room:
     """`holds` says what is at rest. A mover is a person unless its track is in `no_people`."""
 
-    def __init__(self, settings=None, saved=None, hour=12):
+    def __init__(self, settings=None, hour=12, *, checks=True):
         self.settings = settings or RemoteSettings()
-        self.care = Care(self.settings, saved)
-        self.t, self.events = 0.0, []
-        self.start = None if hour is None else datetime.combine(datetime.min, time(hour))
-        self.no_people, self.taught, self.sign = set(), (), None
-        self._body = None
-        self._last_tracks, self._questions, self._reasons = {}, [], []
-        self.command(ApplySettings(self.settings))
+        self.events, self.no_people, self.taught, self.sign = [], set(), (), None
+        self.clock = None if hour is None else datetime.combine(datetime.min, time(hour))
+        self._checks, self._things, self._reasons, self._last_tracks = checks, {}, [], {}
+        self._start(None)
 
     @property
     def place(self):
@@ -67,23 +89,36 @@ class Room:
         """Each event's reason, or else its evidence, or else its type."""
         return [
             event.details.get("reason") or event.details.get("evidence") or event.event_type
+            if event.event_type != "question"
+            else "question"
             for event in self.events
             if event.event_type not in ("reminder", "action", "blind", "sighted")
         ]
 
-    def holds(self, what, box=None, *, filled=0.6, arrived=True, clear=True):
-        self._body = what and (what, box or self._body[1], filled, arrived, clear, self.t)
+    @property
+    def rung(self):
+        """The situation of each incident that has rung."""
+        return [e.details["situation"] for e in self.events if e.event_type in STARTS_RINGING]
+
+    def holds(self, what, box=None, *, who="her", filled=0.6, arrived=True, clear=True):
+        old = self._things.pop(who, None)
+        self._changed_t = self.t + 0.01
+        if what:
+            self._things[who] = _Thing(
+                what, box or old.box, filled, arrived, clear, self._changed_t
+            )
         return self
 
     def wait(self, seconds):
         end = self.t + seconds
         while self.t < end - 1e-9:
-            self._step(min(end - self.t, 1 if end - self.t > seconds - 20 else 30))
+            waited_s = seconds - (end - self.t)
+            self._step(min(end - self.t, 1 if waited_s < 20 else 30 if waited_s < 900 else 300))
         return self
 
     def see(self, *movers):
         for detections in zip(*movers, strict=True):
-            self._step(0.1, detections=detections)
+            self._step(0.1, detections=detections if self.sign is None else ())
         return self
 
     def falls(self, x, confidence=0.9, track=1):
@@ -99,37 +134,71 @@ class Room:
         self._questions += self.latest.wanted.questions
         return self
 
+    def close(self, reason):
+        for incident in self.open:
+            self.command(Close(incident.id, reason))
+        return self
+
     def take_reasons(self):
         taken, self._reasons = self._reasons, []
         return taken
 
+    def loses(self, sign, seconds):
+        self.sign = sign
+        self.wait(seconds).sign = None
+        return self
+
+    def paused(self, seconds):
+        return self.command(SetMode(Mode("paused", self.t + seconds))).wait(seconds)
+
     def restarted(self):
-        saved = CareState.model_validate_json(self.care.snapshot().model_dump_json())
-        room = Room(self.settings, saved)
-        room.start = self.start and self.start + timedelta(0, self.t)
-        return room
+        """What is at rest stays, but the room behind it is no longer known."""
+        self._start(CareState.model_validate_json(self.care.snapshot().model_dump_json()))
+        for who, thing in self._things.items():
+            self._things[who] = replace(thing, filled=None, arrived=False, since=0.0)
+        return self
+
+    def rebooted(self):
+        return self.restarted().command(PowerCut())
+
+    def _start(self, saved):
+        self.care, self.t = Care(self.settings, saved), 0.0
+        self._changed_t, self._questions = 0.0, []
+        self.command(ApplySettings(self.settings))
 
     def _step(self, seconds, **seen):
         self.t += seconds
-        self.command(SetLocalTime(self.start and (self.start + timedelta(0, self.t)).time()))
+        self.clock = self.clock and self.clock + timedelta(0, seconds)
+        self.command(SetLocalTime(self.clock and self.clock.time()))
         if self.sign == "no_frames" or self.latest.status.mode.name == "paused":
             self.command(Moment(self.t, self.sign))
             return
         self._last_tracks |= {each.box: each.track for each in seen.get("detections", ())}
-        answers = tuple((each, self._answer(each)) for each in self._questions)
+        answers = tuple((each, self._answer(each)) for each in self._questions if not self.sign)
         self._questions = []
-        scene = Scene(self._bodies(), answers, frozenset(self._last_tracks.values()), True)
+        solid = frozenset(self._last_tracks.values())
+        scene = Scene(() if self.sign else self._bodies(), answers, solid, True, self._checks)
         trusted, taught = self.sign is None, self.taught
         observed = Observation(self.t, scene=scene, trusted=trusted, taught_places=taught, **seen)
         self.command(Moment(self.t, self.sign, observed))
 
     def _answer(self, question):
         what = "nobody" if self._last_tracks.get(question.box) in self.no_people else "upright"
-        return Look(question.t, *LOOKS[what], question.box)
+        return Look(question.t, *SIGHTS[what][0], question.box)
 
     def _bodies(self):
-        if not self._body:
-            return ()
-        what, box, filled, arrived, clear, since = self._body
-        look = Look(max(self.t // 1, since), *LOOKS[what], box, clear)
-        return (Body(1, box, box, since, since, arrived, filled, look, 3),)
+        """A watched place that holds nothing is reported as empty."""
+        things = list(self._things.values())
+        for watch in self.latest.wanted.places:
+            if not any(thing.box.overlap(watch.box) > 0.3 for thing in things):
+                things.append(_Thing("nobody", watch.box, 0.0, True, True, self._changed_t))
+        return tuple(self._body(number, thing) for number, thing in enumerate(things))
+
+    def _body(self, number, thing):
+        (shares, check), box, since = SIGHTS[thing.what], thing.box, thing.since
+        look = Look(max(self.t // 1, since), *shares, box, thing.clear)
+        body = Body(number, box, box, since, since, thing.arrived, thing.filled, look, 3)
+        if self._checks and check and self.t >= since + _CHECK_TAKES_S:
+            check = replace(check, clear=thing.clear)
+            return replace(body, check=check, checked_t=since + _CHECK_TAKES_S)
+        return body

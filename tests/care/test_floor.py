@@ -51,8 +51,11 @@ def test_the_floor_is_where_feet_have_been():
 
 
 def rests(room, seconds, *, helped=False):
-    room.see(a_walk(0.8, 0.3)).holds("furniture", lying(0.3)).wait(seconds).holds(None)
-    return room.see(a_walk(0.3, 0.8), *[a_walk(0.35, 0.85, track=2)] * helped).wait(2)
+    room.see(a_walk(0.8, 0.3)).holds("furniture", lying(0.3)).wait(seconds)
+    if helped:
+        room.see(a_walk(0.95, 0.4, track=2))
+    walks = a_walk(0.3, 0.8), *[a_walk(0.4, 0.95, track=2)] * helped
+    return room.holds(None).see(*walks).wait(2)
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from penumbra.care.commands import Close, PeerSighting, PowerCut, SetMode
-from penumbra.care.modes import WATCHING, Mode
-from penumbra.care.presence import Place
+from penumbra.care.commands import Close, PeerSighting, SetMode
+from penumbra.care.modes import Mode
+from penumbra.care.person import Place
 from penumbra.common.geometry import Box
 from penumbra.settings import RemoteSettings
 from tests.care import room as scripted
@@ -139,7 +139,7 @@ def test_what_leaves_a_sleepers_side_does_not_move_them_in_or_out_of_bed(start, 
     assert room.see(moving([lying(x) for x in path], track=2)).wait(10).place == place
 
 
-@pytest.mark.parametrize(("hour", "told"), [(23, ["not_up"]), (10, []), (None, ["unseen"])])
+@pytest.mark.parametrize(("hour", "told"), [(23, ["not_up"]), (10, []), (None, ["resting"])])
 def test_up_by_is_for_the_night_and_needs_a_good_clock(hour, told):
     assert goes_to(a_room(hour), BED).wait(12 * 3600).told == told
 
@@ -151,16 +151,14 @@ def test_a_restart_goes_on_with_the_wait():
 
 
 @pytest.mark.parametrize(
-    ("x", "told"),
-    [(MIDDLE, ["unseen"]), (BED, ["unseen"]), (BATHROOM, ["unseen"]), (FRONT_DOOR, [])],
+    ("x", "rung"), [(MIDDLE, ["still"]), (BATHROOM, ["behind_door"]), (FRONT_DOOR, [])]
 )
 @pytest.mark.parametrize("cuts", [1, 2])
-def test_after_a_power_cut_whoever_was_at_home_should_turn_up(x, told, cuts):
+def test_a_power_cut_changes_no_wait(x, rung, cuts):
     room = goes_to(a_room(), x)
     for _ in range(cuts):
-        room = room.restarted().command(PowerCut())
-    assert room.wait(UNSEEN_S - 10).told == []
-    assert room.wait(15).told == told
+        room.rebooted()
+    assert room.wait(UNSEEN_S + 300).rung == rung
 
 
 def test_the_wait_after_a_pause_starts_at_its_end():
@@ -178,19 +176,24 @@ def test_a_pet_does_not_end_away():
     assert goes_to(room.wait(5), MIDDLE).latest.status.mode.name == "watching"
 
 
-@pytest.mark.parametrize(("reason", "alerts"), [("resolved", 2), ("false_alarm", 1)])
-def test_a_carer_starts_the_wait_again_or_drops_the_place(reason, alerts):
+@pytest.mark.parametrize("reason", ["resolved", "false_alarm"])
+def test_a_carer_starts_the_wait_again(reason):
     room = goes_to(a_room(), MIDDLE).wait(610)
     room.care.step(Close(room.open[0].id, reason))
     assert room.wait(590).told == ["still"]
-    assert room.wait(20).told == ["still"] * alerts
+    assert room.wait(20).told == ["still", "still"]
 
 
 @pytest.mark.parametrize(("age_s", "state"), [(1, "elsewhere"), (700, "in_room")])
 def test_only_a_later_sighting_in_another_room_ends_the_wait(age_s, state):
-    room = goes_to(a_room(), MIDDLE).wait(500).command(PeerSighting(age_s))
+    room = a_room().see(a_walk(0.45, MIDDLE)).wait(500).command(PeerSighting(age_s))
     assert room.wait(3600).place.state == state
     assert bool(room.open) == (state == "in_room")
+
+
+def test_someone_who_sits_in_view_is_not_in_another_room():
+    room = goes_to(a_room(), MIDDLE).wait(500).command(PeerSighting(1)).wait(120)
+    assert (room.place.state, room.rung) == ("in_room", ["still"])
 
 
 @pytest.mark.parametrize("where", ["here", "elsewhere"])
@@ -221,7 +224,7 @@ def test_a_stall_or_darkness_during_a_walk_does_not_end_the_wait(sign, reason):
     room = a_room().see(a_walk(0.45, MIDDLE))
     room.sign = sign
     room.wait(2).sign = None
-    assert room.wait(UNSEEN_S).told == [reason]
+    assert room.wait(UNSEEN_S).rung == [reason]
 
 
 def test_leaving_by_the_pictures_edge_has_a_deadline():
@@ -254,44 +257,43 @@ def test_leaving_bed_at_night_rings_however_much_they_walk_until_they_are_back(h
     assert goes_to(room, BED).wait(5).told == told
 
 
-def _lose(sign):
-    def step(room):
-        room.sign = sign
-        room.wait(3).sign = None
-        return room
-
-    return step
+@pytest.mark.parametrize("hour", [23, 13])
+def test_someone_in_bed_has_a_limit_of_their_own_with_no_zone(hour):
+    room = a_room(hour, zones=[]).see(a_walk(0.7, BED)).holds("bed", lying(BED))
+    assert (room.wait(12 * 3600 - 300).told, room.place) == ([], Place("resting"))
+    assert room.wait(600).rung == ["in_bed_too_long"]
 
 
-def _answer(reason):
-    def step(room):
-        for incident in room.open:
-            room.command(Close(incident.id, reason))
-        return room
-
-    return step
+def vanishes(room):
+    return room.see(a_walk(0.3, MIDDLE))
 
 
-AT_HOME = {
-    **{f"to {x}": lambda room, x=x: goes_to(room, x) for x in (BATHROOM, BED, MIDDLE)},
-    "walks": lambda room: room.holds(None).see(a_walk(0.45, 0.7)),
-    "stall": _lose("no_frames"),
-    "dark": _lose("dark"),
-    "restart": lambda room: room.restarted(),
-    "power cut": lambda room: room.restarted().command(PowerCut()),
-    "pause": lambda room: room.command(SetMode(Mode("paused", room.t + 60))),
-    "back from away": lambda room: room.command(SetMode(Mode("away"))).command(SetMode(WATCHING)),
-    "next door": lambda room: room.wait(5).command(PeerSighting(0)),
-    "resolve": _answer("resolved"),
-    "false alarm": _answer("false_alarm"),
-    "time passes": lambda room: room.wait(1300),
-}
+def test_vanishing_in_the_room_asks_first_and_rings_if_nobody_answers():
+    room = vanishes(a_room(zones=[])).wait(620)
+    assert (room.told, room.events[-1].details["rings_in_s"]) == (
+        ["question"],
+        pytest.approx(1800, abs=30),
+    )
+    assert room.wait(1700).rung == []
+    assert room.wait(300).rung == ["still"]
 
 
-@settings(max_examples=60)
-@given(st.lists(st.sampled_from(list(AT_HOME)), max_size=8))
-def test_somebody_at_home_always_has_a_deadline_running(names):
-    room = a_room(zones=[ZONES[0], {"name": "bed", "kind": "rest", "polygon": strip(0.2, 0.4)}])
-    for name in names:
-        room = AT_HOME[name](room)
-    assert room.wait(UNSEEN_S + 100).open
+def test_after_its_first_days_it_rings_at_the_limit():
+    room = a_room(zones=[], timers_off=["unseen"]).wait(7 * 86400)
+    assert vanishes(room).wait(620).told == ["still"]
+
+
+def test_a_place_where_people_vanish_and_come_back_is_learnt_as_a_door():
+    room = a_room(zones=[])
+    for _ in range(3):
+        vanishes(room).wait(300).see(a_walk(MIDDLE, 0.3))
+    assert (vanishes(room.restarted()).wait(3000).told, room.place) == ([], Place("out_of_view"))
+
+
+@pytest.mark.parametrize(
+    ("timer", "what"), [("still", "furniture"), ("in_bed_too_long", "bed"), ("unseen", None)]
+)
+def test_each_timer_can_be_switched_off_but_not_the_floors(timer, what):
+    room = a_room(zones=[], timers_off=[timer]).see(a_walk(0.3, 0.97 if what is None else MIDDLE))
+    assert room.holds(what, lying(MIDDLE)).wait(86400).told == []
+    assert room.holds("floor", lying(BED)).wait(70).rung == ["on_floor"]

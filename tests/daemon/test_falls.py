@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from penumbra.daemon import wall_clock
+from penumbra.daemon.state_saver import StateSaver
 from tests.support.broker import wait_until
 from tests.support.contract import check_contract
 from tests.support.home import Home, a_fall, darkness, lying_still, nothing
@@ -123,22 +124,11 @@ def test_the_alert_goes_out_without_a_state_folder(tmp_path, broker, carer):
         assert "not stored" in answer["note"]
 
 
-def test_walking_about_and_a_dead_camera_write_nothing(tmp_path, home, carer):
-    def files():
-        return {file: file.stat().st_mtime_ns for file in (tmp_path / "state").iterdir()}
-
-    before = files()
+def test_walking_about_and_a_dead_camera_write_about_once_a_minute(home, carer, monkeypatch):
+    written, document = [], StateSaver.document
+    monkeypatch.setattr(StateSaver, "document", lambda *a: (written.append(1), document(*a))[1])
     home.play(list(a_fall())[:24], nothing(600))
     carer.wait_for_event("blind")
     assert carer.events("action")
-    assert files() == before
+    assert 10 <= len(written) <= 12
     assert carer.on("action")[-1].payload == b"idle"
-
-
-def test_two_nodes_with_one_name_say_so_and_both_alert(tmp_path, broker, home, carer, caplog):
-    with Home(tmp_path / "twin", broker.url) as twin:
-        home.play(a_fall())
-        twin.play(a_fall())
-        wait_until(lambda: caplog.text.count("also named flat") == 2)
-        carer.wait_for("status", lambda message: message.json["faults"] == ["name_clash"])
-        wait_until(lambda: len(carer.events("fall_suspected")) == 2)

@@ -74,8 +74,8 @@ def test_the_page_holds_salience_and_silhouettes_and_nothing_of_the_room(page):
         (3, {"confirm_after_s": 4}, "It rang", "countdown of 4 s"),
         (0, {"fall_threshold": 1}, "It did not ring", "switched off"),
         (
-            0,
-            {"zones": [{"name": "Bed", "kind": "rest", "polygon": strip(0, 1)}]},
+            9,
+            {"zones": [{"name": "Bed", "kind": "rest", "polygon": strip(0, 1), "on_floor": True}]},
             "It did not ring",
             r"score of (0\.[6-9]\d|1\.00): it ends in a rest zone",
         ),

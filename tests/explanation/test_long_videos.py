@@ -62,7 +62,11 @@ def test_no_number_of_looks_and_vetoes_hides_an_alert():
         (lambda: fallen("unsure", 0.2).wait(5), "open", "has 4.0 s to go"),
         (lambda: Room().holds("floor", lying(HERE)).wait(21), "open", "has 40.0 s to go"),
         (lambda: gets_up(fallen().wait(5)), "quiet", "on their feet again"),
-        (lambda: gets_up(Room().holds("floor", lying(HERE)).wait(9)), "quiet", "has left"),
+        (
+            lambda: gets_up(Room().holds("floor", lying(HERE)).wait(9)),
+            "quiet",
+            "nobody seems to be on the floor there now",
+        ),
         (lambda: fallen("unsure", 0.2).wait(10), "quiet", "nobody was seen on the floor"),
         (lambda: fallen().wait(16).falls(0.85, track=2), "ring", "has 15.0 s to go"),
     ],

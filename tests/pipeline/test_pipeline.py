@@ -50,9 +50,9 @@ def test_a_zone_mutes_only_what_lies_in_it(kind, polygon, alerts):
 
 def test_a_fall_that_starts_in_a_rest_zone_and_lands_outside_it_counts():
     free = pipeline_with()
-    play(free, a_fall())
-    fall = free.snapshot().incidents[0].fall
-    before, landing = fall.before.box(), fall.landing.box()
+    results = (free.step(Frame(n / 10, each)) for n, each in enumerate(a_fall()))
+    fall = next(each for result in results for each in result.observation.falls)
+    before, landing = fall.before, fall.landing
     edge = (before.centre[1] + landing.centre[1]) / 2
     bed = [[0, 0], [1, 0], [1, edge], [0, edge]]
     assert before.centre[1] < edge

@@ -40,16 +40,16 @@ def test_a_long_incident_keeps_its_decisions_and_writes_only_for_events(tmp_path
     history, room = History(tmp_path), fallen().wait(16)
     incident = room.open[0].id
     enter(history, room)
-    for _ in range(20):
-        enter(history, room.wait(15))
+    for number in range(20):
+        enter(history, room.holds("floor", clear=bool(number % 2)).wait(15))
     assert len(writes) == 1
     enter(history, room.command(Close(incident, "resolved")))
 
     lines = History(tmp_path).accounts[incident]
     assert len(lines) == MOST_LINES
     decisions = [(line.kind, round(line.after_s)) for line in lines if line.kind != "look"]
-    assert decisions == [("wait", 0), ("countdown", 0), ("note", 15), ("ring", 15), ("quiet", 316)]
-    assert lines[[line.kind for line in lines].index("note") - 1].kind == "look"
+    assert decisions == [("countdown", 0), ("ring", 15), ("quiet", 316)]
+    assert lines[[line.kind for line in lines].index("ring") - 1].kind == "look"
 
 
 def test_an_account_goes_on_after_a_restart_without_inventing_times(tmp_path):
@@ -68,7 +68,7 @@ def test_near_misses_are_shown_at_once_and_written_late(tmp_path, writes, monkey
     history, room = History(tmp_path), fallen("unsure", 0.2).wait(10)
     (near_miss,) = enter(history, room).near_misses
     assert "nobody was seen on the floor" in near_miss["words"]
-    assert "not enough by itself" in words_of(history, near_miss["id"])[0]
+    assert "raises no alarm by itself" in words_of(history, near_miss["id"])[0]
     assert writes == []
 
     later = history_module.time.monotonic() + history_module.SAVE_EVERY_S
@@ -87,10 +87,10 @@ def test_weak_scores_crowd_out_no_veto(tmp_path):
     assert len(history.accounts) == MOST_NEAR_MISSES + 1
 
 
-def test_a_veto_that_turns_into_an_alarm_is_no_near_miss(tmp_path):
+def test_a_wait_that_turns_into_an_alarm_is_no_near_miss(tmp_path):
     history, room = History(tmp_path), Room(BED).see(a_walk(0.6, 0.3)).falls(0.3)
-    assert enter(history, room).near_misses
-    assert not enter(history, room.wait(2.5).falls(HERE)).near_misses
+    enter(history, room)
+    assert not enter(history, room.wait(2.5).falls(HERE).wait(10)).near_misses
     assert "rest zone" in words_of(history, room.open[0].id)[0]
 
 
@@ -104,13 +104,13 @@ def test_blindness_enters_the_account_of_an_open_incident(tmp_path):
 def test_a_near_miss_outlasts_a_restart_unless_the_node_keeps_no_diary(tmp_path, broker, visit):
     sofa = [{"name": "Sofa", "kind": "rest", "polygon": strip(0, 1)}]
     with Home(tmp_path, broker.url, setup_port=0, zones=sofa) as home:
-        home.play(a_fall(), lying_still(1))
+        home.play(a_fall(), lying_still(10))
     with Home(tmp_path, broker.url, setup_port=0) as home:
         visitor = visit(f"{home.page.url}#alerts")
         expect(visitor.page.locator("#near-misses .item")).to_have_count(1)
         visitor.press("Why?")
-        expect(visitor.page.get_by_role("dialog")).to_contain_text("it ends in a rest zone")
+        expect(visitor.page.get_by_role("dialog")).to_contain_text("ends in a rest zone")
     with Home(tmp_path, broker.url, setup_port=0, zones=sofa, publish_actions=False) as home:
-        home.play(a_fall(), lying_still(1))
+        home.play(a_fall(), lying_still(10))
         assert PageClient(home.page.url).get("state")["near_misses"] == []
     assert not any(b"score" in each.read_bytes() for each in tmp_path.glob(f"{HISTORY_FILE}*"))

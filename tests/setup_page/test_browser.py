@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from penumbra.care.resting_places import RestingPlaces
 from playwright.sync_api import expect
 
-from penumbra.care.resting_places import RestingPlaces
 from penumbra.care.zones import Zone
 from penumbra.vision.motion.salience_map import GRID
 from tests.support import living_room

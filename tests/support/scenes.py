@@ -11,6 +11,7 @@ from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
 from penumbra.vision.bodies.encoder import Encoder
 from penumbra.vision.bodies.looker import Looker
+from penumbra.vision.checks.checker import Checker
 from penumbra_calibration.scenes import falls
 from penumbra_calibration.scenes.actor import Actor
 from penumbra_calibration.scenes.demo import furnished_room
@@ -19,10 +20,11 @@ from penumbra_calibration.scenes.drawing import Camera, Figure
 CAMERA = Camera(320, 240, height_m=2.1, distance_m=4.2, aim_height_m=0.8, view_degrees=66)
 shipped_model = cache(Model)
 _encoder = cache(Encoder)
+_checker = cache(lambda: Checker(threads=1, keep=True))
 
 
 def looker():
-    return Looker(_encoder())
+    return Looker(_encoder(), checker=_checker())
 
 
 @cache

@@ -3,8 +3,8 @@
 from penumbra.care.incidents import OpenIncident, UnknownIncidentError
 from penumbra.care.interface import CareInput, Decision, Moment, RoomView, Status, Wanted
 from penumbra.care.reasons import Reason
-from penumbra.care.site import DOWN
 from penumbra.care.state import CareState
+from penumbra.care.tuning import DOWN
 
 __all__ = [
     "DOWN",

@@ -8,12 +8,10 @@ from penumbra.care.deadlines import Limits
 from penumbra.care.incidents import Timing
 from penumbra.care.modes import Mode
 from penumbra.care.person_size import PersonSize
-from penumbra.care.recorder import Thresholds
-from penumbra.care.sites import FloorLimits
 from penumbra.care.zones import Zone
 
 
-class CareSettings(Timing, Limits, FloorLimits, Thresholds, Protocol):
+class CareSettings(Timing, Limits, Protocol):
     """The part of the settings that matters here."""
 
     @property

@@ -4,153 +4,164 @@ from dataclasses import replace
 
 from penumbra.care import commands
 from penumbra.care.activity import IDLE, Activity
+from penumbra.care.belief import Weights, shipped_weights
 from penumbra.care.blindness import CAUSES, BlindnessMonitor
 from penumbra.care.commands import CareSettings
 from penumbra.care.deadlines import Deadlines
 from penumbra.care.floor import Floor
-from penumbra.care.follower import Follower, PersonEstimate
-from penumbra.care.inactivity import Inactivity
+from penumbra.care.floor_rules import FloorRules
+from penumbra.care.following import follow, settle_risings
 from penumbra.care.incidents import Incidents
 from penumbra.care.interface import CareInput, Decision, Moment, RoomView, Status, Wanted
+from penumbra.care.journal import Journal
 from penumbra.care.modes import WATCHING, Mode
 from penumbra.care.movers import Movers
-from penumbra.care.posture import Posture, posture_of
-from penumbra.care.presence import Presence
-from penumbra.care.recorder import Recorder
-from penumbra.care.resting_places import RestingPlaces
-from penumbra.care.sites import Sites
-from penumbra.care.state import CareState, SavedWait
+from penumbra.care.people import People
+from penumbra.care.person import Person, Place
+from penumbra.care.places import Places
+from penumbra.care.seeing import Seen, see
+from penumbra.care.state import CareState, SavedPerson
+from penumbra.care.timers import Timers
 from penumbra.contract.events import Event
 from penumbra.recognition.observation import Observation
-from penumbra.vision.bodies.scene import Body
 
 
 class Care:
     """Decides what a carer must be told. It reads no clock, and writes nothing but its log."""
 
     def __init__(
-        self, settings: CareSettings, saved: CareState | None = None, mode: Mode = WATCHING
+        self,
+        settings: CareSettings,
+        saved: CareState | None = None,
+        mode: Mode = WATCHING,
+        weights: Weights | None = None,
     ) -> None:
         saved = saved or CareState()
         self._mode, self._moved = mode, saved.moved
-        self._incidents = Incidents(settings, saved.incidents)
-        self._presence = Presence(Deadlines(settings, None), saved.wait)
-        self._inactivity = Inactivity(self._presence, self._incidents)
-        self._floor = Floor(saved.floor)
-        self._recorder = Recorder(settings)
-        self._sites = Sites(settings, self._incidents, self._floor, saved.sites, self._recorder)
-        self._resting_places = RestingPlaces(saved.resting_places)
-        self._movers, self._follower = Movers(), Follower()
+        self._places = places = Places(saved.floor, saved.usual_places)
+        self._people = people = People(
+            map(Person.restored, saved.people), places, weights or shipped_weights()
+        )
+        people.left_by = saved.left_by
+        people.interrupt()
+        self._journal = journal = Journal()
+        self._incidents = incidents = Incidents(settings, saved.incidents)
+        self._movers = Movers()
+        self._bodies: list[Seen] = []
+        self._floor_rules = FloorRules(settings, people, incidents, journal)
+        self._timers = Timers(Deadlines(settings, None), people, incidents, journal, saved)
         self._sight, self._activity = BlindnessMonitor(), Activity()
-        self._bodies: list[tuple[Body, Posture | None]] = []
-        self._sign: str | None = None
-        self._now = 0.0
         self._apply(settings)
 
     def step(self, given: CareInput) -> Decision:
         """Raises `UnknownIncidentError` for a command, having changed nothing."""
         if isinstance(given, Moment):
-            events = self._recorded(self._tick(given.t, given.picture_fault))
-            if given.observation:
-                events += self._recorded(self._observe(given.observation))
+            events = self._live_through(given)
         else:
             events = self._recorded(self._obey(given))
-        reasons = tuple(self._recorder.take())
-        return Decision(tuple(events), reasons, self._status(), self._view(), self._wanted())
-
-    @property
-    def saved_wait(self) -> SavedWait:
-        """That part of `snapshot`, at a fraction of its cost."""
-        return self._presence.saved()
-
-    def _recorded(self, events: list[Event]) -> list[Event]:
-        if events:
-            self._recorder.follow(events, self._presence.wait.still_s)
-        return events
-
-    def _status(self) -> Status:
-        presence = self._presence
-        return Status(
-            self._incidents.open,
-            self._mode,
-            presence.place,
-            self._sight.blind,
-            self._sight.cause,
-            self._activity.label,
-            presence.up_t,
-            presence.deadlines.needs_clock(presence.zones),
-            presence.has_gone_out,
-            self._proposals,
-        )
-
-    def _view(self) -> RoomView:
-        last = self._presence.wait.last
-        return RoomView(
-            tuple([(body, posture.name if posture else None) for body, posture in self._bodies]),
-            self._floor.cells_later(),
-            self._sites.places,
-            last.box if last else None,
-            self._sites.landings,
-            self._recorder.watched,
-        )
-
-    def _wanted(self) -> Wanted:
-        questions = (*self._sites.questions, *self._movers.questions)
-        self._sites.questions, self._movers.questions = [], []
-        return Wanted(self._sites.boxes, questions, self._incidents.next_due_t)
+        questions, self._movers.questions = tuple(self._movers.questions), []
+        wanted = Wanted(self._people.watches, questions, self._incidents.next_due_t)
+        reasons = tuple(self._journal.take())
+        return Decision(tuple(events), reasons, self._status(), self._view(), wanted)
 
     def snapshot(self) -> CareState:
         return CareState(
             incidents=self._incidents.saved(),
-            wait=self._presence.saved(),
+            people=tuple(map(SavedPerson.model_validate, self._people)),
+            left_by=self._people.left_by,
+            night=self._timers.night,
+            watched_s=self._timers.watched_s,
             moved=self._moved,
-            sites=self._sites.saved(),
-            floor=self._floor.saved(),
-            resting_places=self._resting_places.places,
+            floor=self._places.floor.saved(),
+            usual_places=self._places.usual,
+        )
+
+    def _status(self) -> Status:
+        people, timers = self._people, self._timers
+        foremost = people.foremost
+        outside = Place("out_of_view", people.left_by) if people.left_by else Place()
+        return Status(
+            self._incidents.open,
+            self._mode,
+            foremost.place if foremost else outside,
+            self._sight.blind,
+            self._sight.cause,
+            self._activity.label,
+            people.up_t,
+            timers.deadlines.needs_clock(self._places.zones),
+            foremost is None,
+            self._places.proposals,
+            people.gist,
+        )
+
+    def _view(self) -> RoomView:
+        people, foremost = self._people, self._people.foremost
+        names = {each.body: each.belief.name for each in people}
+        incidents = ((i, p.box) for p in people for i in (p.floor_incident, p.wait_incident))
+        return RoomView(
+            tuple([(b, names.get(b, alone.name)) for b, alone in self._bodies]),
+            self._places.floor.cells_later(),
+            {incident: box for incident, box in incidents if incident and box},
+            foremost.box if foremost else None,
+            self._floor_rules.landings,
+            frozenset([p.case for p in people if p.case and (p.fall or p.is_down)]),
         )
 
     def _apply(self, settings: CareSettings) -> None:
-        self._settings = self._incidents.timing = self._sites.limits = settings
-        self._recorder.settings = settings
-        self._presence.deadlines = replace(self._presence.deadlines, limits=settings)
-        self._presence.zones = self._sites.zones = () if self._moved else settings.zones
-        self._floor.seed = None if self._moved else settings.person_size
-        self._proposals = self._resting_places.proposals(settings.zones)
+        self._settings = self._incidents.timing = self._floor_rules.limits = settings
+        self._timers.deadlines = replace(self._timers.deadlines, limits=settings)
+        self._places.floor.seed = None if self._moved else settings.person_size
+        self._places.draw(() if self._moved else settings.zones)
+        self._people.reconsider()
 
-    def _tick(self, t: float, sign: str | None) -> list[Event]:
-        """Let time pass until `t`. `sign` is what is wrong with the picture, if anything.
-
-        No mode silences an open incident.
-        """
-        self._now = self._recorder.now = max(self._now, t)
-        self._activity.advance(self._now)
-        events = self._sites.decide(self._now) + self._incidents.advance(t) + self._sites.advance(t)
-        self._presence.advance(t)
-        if self._mode.is_over(self._now):
-            self._set_mode(self._mode.after(self._now))
-            sign = None
-        if self._mode.name == "watching":
-            events += self._inactivity.raise_if_overdue()
+    def _live_through(self, moment: Moment) -> list[Event]:
+        """No mode silences an open incident."""
+        people, fault, paused = self._people, moment.picture_fault, self._mode.name == "paused"
+        t = self._journal.now = max(people.now, moment.t)
+        elapsed_s = 0.0 if paused else t - people.now
+        people.advance(t, elapsed_s)
+        self._activity.advance(t)
+        events = self._floor_rules.end_countdowns(t) + self._recorded(self._incidents.advance(t))
+        if self._mode.is_over(t):
+            self._set_mode(self._mode.after(t))
+            fault = None
         if self._mode.name == "paused":
             return events
-        if sign and sign != self._sign and CAUSES[sign].reason == "dark":
-            self._presence.lose_light()
-        self._sign = sign
-        return events + self._sight.update(self._now, sign)
+        if fault and CAUSES[fault].hides_people:
+            people.interrupt(dark=CAUSES[fault].reason != "no_frames")
+        events += self._recorded(self._sight.update(t, fault))
+        observation, up_t = moment.observation, people.up_t
+        raised = self._observe(observation) if observation else []
+        raised += self._floor_rules.advance(elapsed_s)
+        events += raised + self._timers.advance(elapsed_s, rings=self._mode.name == "watching")
+        people.got_up.clear()
+        if people.up_t != up_t:
+            events += self._recorded(self._timers.someone_is_up(here=True))
+        if people.up_t != up_t or raised:
+            self._end_away()
+        if observation and self._mode.name == "watching":
+            events += self._activity.observe(t, observation, raised)
+        return events
 
     def _observe(self, observation: Observation) -> list[Event]:
-        seen = observation if observation.trusted else replace(observation, detections=())
-        upright = self._movers.see(seen, self._floor)
-        self._bodies = self._postures(observation) if observation.trusted else []
-        events, falls = self._sites.observe(observation, self._bodies, self._movers, upright)
-        if self._mode.name == "away" and not (upright or falls):
-            return events
-        last = self._presence.wait.last
-        if person := self._follower.see(seen, upright, falls, self._bodies, last):
-            events += self._follow(person, alone=len(upright) == 1)
-        if self._mode.name == "away":
-            return events
-        return events + self._activity.observe(self._now, observation, events)
+        """A poor picture may still raise an alarm, but never ends one."""
+        places, scene = self._places, observation.scene
+        if (places.aspect, places.taught) != (observation.aspect, observation.taught_places):
+            places.aspect, places.taught = observation.aspect, observation.taught_places
+            self._people.reconsider()
+        if scene and scene.relit:
+            self._people.interrupt()
+        if observation.trusted:
+            follow(self._people, self._movers.see(observation, places.floor))
+            self._bodies = see(self._people, scene, self._journal) if scene else []
+            settle_risings(self._people, sees_bodies=scene is not None)
+        else:
+            self._bodies = []
+        events = []
+        for falls, strong in (observation.falls, True), (observation.weak_falls, False):
+            for fall in falls:
+                events += self._floor_rules.fell(fall, self._movers, strong=strong)
+        return events
 
     def _obey(self, command: commands.Command) -> list[Event]:
         match command:
@@ -158,8 +169,10 @@ class Care:
                 self._apply(command.settings)
             case commands.Acknowledge():
                 return [_signed(self._incidents.acknowledge(command.incident), command)]
-            case commands.Close():
-                return [_signed(self._close(command), command)]
+            case commands.Close(incident, reason):
+                self._timers.closed(incident, false_alarm=reason == "false_alarm")
+                self._floor_rules.closed(incident, false_alarm=reason == "false_alarm")
+                return [_signed(self._incidents.close(incident, reason), command)]
             case commands.CallForHelp():
                 return [self._incidents.declare("help")]
             case commands.AllRight():
@@ -167,93 +180,66 @@ class Care:
             case commands.SetMode(mode):
                 self._set_mode(self._mode.changed_to(mode))
             case commands.PeerSighting():
-                if self._presence.hear_of(command):
+                if self._people.hear_of(command):
                     self._end_away()
-                    return self._inactivity.someone_is_up(None)
+                    return self._timers.someone_is_up(here=False)
             case commands.SetLocalTime(of_day):
-                self._presence.deadlines = replace(self._presence.deadlines, local_time=of_day)
+                self._timers.deadlines = replace(self._timers.deadlines, local_time=of_day)
             case commands.CameraMoved(moved):
                 self._turn(moved)
             case commands.PowerCut():
-                self._presence.interrupt()
+                self._people.interrupt(long=True)
         return []
 
-    def _postures(self, observation: Observation) -> list[tuple[Body, Posture | None]]:
-        if (scene := observation.scene) is None:
-            return []
-        t, aspect = observation.t, observation.aspect
-        return [
-            (body, posture_of(body, self._floor, t, aspect, can_look=scene.can_look))
-            for body in scene.bodies
-        ]
-
-    def _follow(self, person: PersonEstimate, *, alone: bool) -> list[Event]:
-        wait, walker = self._presence.wait, self._follower.walker
-        self._resting_places.stayed(wait.last, self._now)
-        self._presence.see(person)
-        if person.certain:
-            self._end_away()
-        if not (person.up_and_moving and walker):
-            return []
-        if walker.walking:
-            self._floor.measure(person.box)
-        if self._resting_places.got_up(walker, unaided=alone and not self._incidents.open):
-            self._proposals = self._resting_places.proposals(self._settings.zones)
-        return self._inactivity.someone_is_up(walker)
+    def _recorded(self, events: list[Event]) -> list[Event]:
+        for event in events:
+            incident = event.details.get("incident", "")
+            theirs = (p for p in self._people if incident in (p.floor_incident, p.wait_incident))
+            self._journal.event(event, next(theirs, None))
+        return events
 
     def _turn(self, moved: bool) -> None:
         if moved and not self._moved:
-            self._incidents.forget_places()
-            self._sites.forget()
-            self._floor = self._sites.floor = Floor()
-            self._resting_places = RestingPlaces(())
+            # Whoever stands up at an old place may be someone else.
+            self._people.interrupt(long=True)
+            for person in self._people:
+                self._people.forget_place(person)
+            self._places.floor, self._places.usual = Floor(), ()
+            self._timers.watched_s = 0.0
         self._moved = moved
         self._apply(self._settings)
 
     def _set_mode(self, mode: Mode) -> None:
-        pausing = "paused" in (mode.name, self._mode.name)
-        if mode.name == "away":
-            self._presence.forget(absent=True)
-        elif self._mode.name == "away":
-            self._presence.forget(absent=False)  # they should be back
-        elif pausing:
-            self._presence.interrupt()
-        if pausing:
+        if "paused" in (mode.name, self._mode.name):
             self._activity.label, self._bodies = IDLE, []
-            self._sites.interrupt()
-            self._sight.resume(self._now)
+            self._people.interrupt(long=True)
+            self._sight.resume(self._people.now)
+        if mode.name == "away":
+            self._people.expect_nobody()
+        elif mode.name == "watching" and "away" in (
+            self._mode.name,
+            self._mode.then and self._mode.then.name,
+        ):
+            self._people.expect_someone()
         self._mode = mode
 
-    def _close(self, command: commands.Close) -> Event:
-        incident = self._incidents.find(command.incident)
-        false_alarm = command.reason == "false_alarm"
-        self._sites.closed(command.incident, false_alarm=false_alarm)
-        last = self._presence.wait.last
-        if incident.kind == "inactivity" or (
-            incident.kind == "fall" and last and last.posture == "lying"
-        ):
-            if false_alarm:
-                # The node's idea of where they are is wrong, and would ring again.
-                self._follower.disown()
-                self._presence.forget(absent=False)
-            else:
-                self._presence.start_again()
-        return self._incidents.close(command.incident, command.reason)
-
     def _all_right(self) -> list[Event]:
-        """Whoever then stays on the floor still rings."""
+        """It answers a question too. Whoever then stays on the floor still rings."""
         events = []
+        for person in self._people:
+            if person.asked:
+                person.start_again()
         for incident in self._incidents.open:
             if incident.confirmed:
                 events.append(self._incidents.tell_all_right(incident.id))
             else:
-                self._sites.withdrawn(incident.id)
+                self._floor_rules.withdrawn(incident.id)
                 events.append(self._incidents.cancel(incident.id, "resident"))
         return events
 
     def _end_away(self) -> None:
         if self._mode.name == "away":
-            self._mode = WATCHING
+            self._set_mode(WATCHING)
 
 
 def _signed(event: Event, command: commands.Acknowledge | commands.Close) -> Event:

@@ -5,12 +5,11 @@ from functools import partial
 
 from penumbra.care.person_size import PersonSize
 from penumbra.care.state import FLOOR_BANDS, FLOOR_CELLS, SavedFloor
+from penumbra.care.tuning import ASSUMED_STATURE, SMALLEST
 from penumbra.common.geometry import Box
 
 _FEWEST_STEPS, _MOST_STEPS = 10, 200
 _SEED_STEPS = 20  # how many steps calibration counts for
-_ASSUMED_STATURE = 0.42  # of the picture, where nothing is known
-_LEAST_SHARE = 0.4  # of a walker's height. The smallest real fall that was measured had 0.48
 _EDGE = 0.97
 _TRODDEN_STEPS, _FULL_CELL = 2, 255
 
@@ -60,9 +59,9 @@ class Floor:
         stature = self.stature_at(row)
         if stature is None:
             walked = zip(self._heights, self._steps, strict=True)
-            stature = min([_ASSUMED_STATURE, *(h for h, steps in walked if steps >= _FEWEST_STEPS)])
+            stature = min([ASSUMED_STATURE, *(h for h, steps in walked if steps >= _FEWEST_STEPS)])
         # Whoever reaches out of the top of the picture may be of any height.
-        return length >= _LEAST_SHARE * min(stature, max(row, _ASSUMED_STATURE))
+        return length >= SMALLEST * min(stature, max(row, ASSUMED_STATURE))
 
     def is_under(self, box: Box) -> bool:
         """Whether feet have been where the middle of the box is. Its foot may be before a chair."""

@@ -48,15 +48,7 @@ class Incident:
     acknowledged: bool = False
     age_s: float = 0.0
     quiet_s: float = 0.0  #: since its confirmation, last reminder or acknowledgement
-    fall: Fall | None = None  #: None once the camera has turned; only a carer ends it then
     details: dict[str, str | None] = field(default_factory=dict)  #: of the event that opened it
-
-    @classmethod
-    def restored(cls, saved: SavedIncident) -> "Incident":
-        fall = None
-        if (old := saved.fall) is not None:
-            fall = Fall(old.track, old.confidence, old.start, old.before.box(), old.landing.box())
-        return cls(**saved.model_dump(exclude={"fall"}), fall=fall)
 
 
 def _situation(incident: Incident | OpenIncident) -> Situation | None:
@@ -68,7 +60,7 @@ def _situation(incident: Incident | OpenIncident) -> Situation | None:
 class Incidents:
     def __init__(self, timing: Timing, restored: Iterable[SavedIncident] = ()) -> None:
         self.timing = timing
-        self._open = {saved.id: Incident.restored(saved) for saved in restored}
+        self._open = {saved.id: Incident(**saved.model_dump()) for saved in restored}
         self._now = 0.0
 
     @property
@@ -78,11 +70,6 @@ class Incidents:
             OpenIncident(each.id, each.kind, each.confirmed, each.acknowledged, each.details)
             for each in self._open.values()
         )
-
-    @property
-    def falls(self) -> dict[str, Fall]:
-        """By incident."""
-        return {each.id: each.fall for each in self._open.values() if each.fall}
 
     def saved(self) -> tuple[SavedIncident, ...]:
         return tuple(map(SavedIncident.model_validate, self._open.values()))
@@ -109,9 +96,8 @@ class Incidents:
 
     def suspect(self, fall: Fall) -> Event:
         if newest := self._stand_in("fall"):
-            newest.fall = fall
             return self._remind(newest)
-        incident = Incident(new_id("i"), "fall", fall=fall)
+        incident = Incident(new_id("i"), "fall")
         self._open[incident.id] = incident
         event = self._titled("fall_suspected", incident, {"confidence": round(fall.confidence, 3)})
         return replace(event, span=(fall.start, self._now), track=fall.track)
@@ -143,15 +129,9 @@ class Incidents:
     def is_confirmed(self, incident_id: str) -> bool:
         return self.find(incident_id).confirmed
 
-    def is_down_since(self, seconds: float) -> bool:
-        """Whether an incident of somebody on the floor has opened within so long."""
-        return any(
-            (each.kind == "fall" or "evidence" in each.details) and each.age_s <= seconds
-            for each in self._open.values()
-        )
-
     def note_evidence(self, incident_id: str, evidence: Literal["on_floor", "cannot_tell"]) -> None:
-        self.find(incident_id).details = {"evidence": evidence}
+        incident = self.find(incident_id)
+        incident.details = {**incident.details, "evidence": evidence}
 
     def cancel(
         self,
@@ -176,11 +156,6 @@ class Incidents:
         incident = self.find(incident_id)
         incident.details = {**incident.details, "someone_seen": where}
         return self._event("someone_seen", incident, kind=incident.kind, where=where)
-
-    def forget_places(self) -> None:
-        """The camera has turned: whoever stands up at a fall's old place may be someone else."""
-        for incident in self._open.values():
-            incident.fall = None
 
     def acknowledge(self, incident_id: str) -> Event:
         incident = self.find(incident_id)

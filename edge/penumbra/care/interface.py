@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from penumbra.care.commands import Command
+from penumbra.care.floor_rules import Landing
 from penumbra.care.incidents import OpenIncident
 from penumbra.care.modes import Mode
-from penumbra.care.presence import Place
+from penumbra.care.person import Place
 from penumbra.care.reasons import Reason
-from penumbra.care.sites import Landing
 from penumbra.care.zones import Zone
 from penumbra.common.geometry import Box
 from penumbra.contract.events import Event
 from penumbra.recognition.observation import Observation
-from penumbra.vision.bodies.scene import Body, Question
+from penumbra.vision.bodies.scene import Body, Question, Watch
 
 
 class Moment(NamedTuple):
@@ -40,6 +40,7 @@ class Status(NamedTuple):
     needs_clock: bool  #: a rule waits for the local time, which is not known
     gone_out: bool = False
     proposed_zones: tuple[Zone, ...] = ()
+    gist: tuple[object, ...] = ()  #: it changes when the people are worth saving anew
 
     @property
     def worst_fall(self) -> OpenIncident | None:
@@ -64,7 +65,7 @@ class RoomView(NamedTuple):
 class Wanted(NamedTuple):
     """What `Care` asks of the frames to come."""
 
-    places: tuple[Box, ...]  #: to be watched closely
+    places: tuple[Watch, ...]
     questions: tuple[Question, ...]  #: each is given once
     step_by_t: float  #: when a countdown ends, so that no step may be put off; else infinite
 

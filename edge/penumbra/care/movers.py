@@ -1,124 +1,136 @@
-"""Decides who is on their feet. Falls and waits are both ended by this one rule."""
+"""Says of each moving thing where it came from, and whether it is a person on their feet.
+
+The motion model's vote is not enough. It must last, and belong to something tall that a look
+takes for a person, since a pet, a curtain and headlights walk too.
+"""
 
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from statistics import median
 
+from penumbra.care import tuning
 from penumbra.care.floor import Floor
-from penumbra.care.gait import Gait
 from penumbra.common.geometry import Box
 from penumbra.recognition.observation import Detection, Observation
 from penumbra.vision.bodies.scene import Look, Question, Scene
 
-_TRAIL_S = 8.0
-_PERSON_ABOVE = 0.35
-_CRAWLING_ABOVE = 0.8
-_LATE_S = 1.5
-_TRUSTED_S = 20.0
-_WALKING_OUT_S = 1.5
-_FASTEST_STEP_DOWN = 0.22  # of the picture, in half a second
-_FIRST_RETRY_S, _LAST_RETRY_S = 0.7, 15.0
+_RISING = ("stand_up", "get_up", "walk")
+_FEWEST_BOXES = 6
 
 
 @dataclass(frozen=True)
-class Upright:
-    """A person who is on their feet and moves."""
-
+class Mover:
     track: int
     box: Box
-    stature: float  #: their height in the picture
-    walking: bool
-    upright_s: float
     came_from: Box  #: where this spell of motion began
-
-
-@dataclass
-class _Spell:
-    """One track's motion since it last halted, and what a look made of it."""
-
-    came_from: Box
-    gait: Gait = field(default_factory=Gait)
-    question: Question | None = None
-    look: Look | None = None
-    solid_t: float = -_TRAIL_S
-    retry_s: float = _FIRST_RETRY_S / 2
+    began_t: float
+    person: float = 0.0  #: the chance, if it is upright; otherwise 0
+    walks: bool = False  #: it is upright and gets somewhere
+    busy: bool = False  #: it walks, or has been upright for a while
 
     @property
-    def is_person(self) -> bool:
-        look = self.look
-        return look is not None and look.person >= _PERSON_ABOVE and look.floor < _CRAWLING_ABOVE
+    def upright(self) -> bool:
+        return self.person > 0
+
+
+class _Spell:
+    """One track's motion since it last halted."""
+
+    def __init__(self, t: float, box: Box) -> None:
+        self.came_from, self.began_t, self.t = box, t, t
+        self.boxes: deque[tuple[float, Box]] = deque()
+        self.upright_s = self._rising_s = 0.0
+        self.solid_t = -tuning.GAIT_S
+        self.question: Question | None = None
+        self.look: Look | None = None
+        self.retry_s = tuning.HALT_S / 2
+
+    def add(self, t: float, detection: Detection) -> None:
+        step_s, self.t = t - self.t, t
+        if detection.upright >= tuning.UPRIGHT_VOTE:
+            # The vote comes late, and someone who walks straight off may be gone by then.
+            self.upright_s, self._rising_s = self.upright_s + self._rising_s + step_s, 0.0
+        else:
+            rising_s = min(self._rising_s + step_s, tuning.UPRIGHT_S)
+            self.upright_s, self._rising_s = 0.0, rising_s * (detection.label in _RISING)
+        self.boxes.append((t, detection.box))
+        while t - self.boxes[0][0] > tuning.GAIT_S:
+            self.boxes.popleft()
+
+    def gait(self, aspect: float) -> tuple[bool, bool]:
+        """Whether it is about as tall as it is wide or taller, and whether it gets somewhere."""
+        boxes = [box for _, box in self.boxes]
+        if self.upright_s < tuning.UPRIGHT_S or len(boxes) < _FEWEST_BOXES:
+            return False, False
+        stature = sorted(box.height for box in boxes)[3 * len(boxes) // 4]
+        width = median(box.width for box in boxes[-_FEWEST_BOXES:]) * aspect
+        third = len(boxes) // 3
+        first, last = _typical(boxes[:third]), _typical(boxes[-third:])
+        across = _shared_shift(last.left - first.left, last.right - first.right) * aspect
+        down = _shared_shift(last.top - first.top, last.bottom - first.bottom)
+        return stature >= 0.9 * width, max(across, down) >= tuning.TRAVEL * stature
 
 
 class Movers:
     def __init__(self) -> None:
         self.questions: list[Question] = []
         self._spells: dict[int, _Spell] = {}
-        self._solid: set[int] = set()
-        self._trails: dict[int, deque[tuple[float, Detection]]] = {}
 
-    def trail(self, track: int) -> list[tuple[float, Detection]]:
-        """Its last few seconds of motion, oldest first."""
-        return list(self._trails.get(track, ()))
+    def box_at(self, track: int, t: float) -> tuple[float, Box] | None:
+        """The nearest in time of its last few seconds."""
+        boxes = self._spells[track].boxes if track in self._spells else ()
+        return min(boxes, key=lambda each: abs(each[0] - t), default=None)
 
-    def walked_out_below(self, track: int) -> bool:
-        """Its head sank out of the picture at a steady walk, long after its feet had left it.
+    def begin_anew(self, track: int, box: Box) -> None:
+        """After a fall, whoever walks has got up from where it ended."""
+        if spell := self._spells.get(track):
+            spell.came_from = box
 
-        So someone leaves under the camera. A fall takes the head down far more quickly.
-        """
-        trail = [(t, each.box) for t, each in self._trails.get(track, ())]
-        last = [(t, box) for t, box in trail if t > trail[-1][0] - _WALKING_OUT_S]
-        if len(last) < 6 or last[-1][1].top < 0.85 or any(b.bottom < 0.95 for _, b in last):
-            return False
-        recent = [(t, box.top) for t, box in trail if t > trail[-1][0] - 2 * _WALKING_OUT_S]
-        drops = (low - high for a, high in recent for b, low in recent if 0 < b - a <= 0.55)
-        return last[-1][0] - last[0][0] > 1 and max(drops, default=1.0) < _FASTEST_STEP_DOWN
-
-    def was_solid(self, track: int) -> bool:
-        return track in self._solid
-
-    def see(self, observation: Observation, floor: Floor) -> list[Upright]:
-        t, scene = observation.t, observation.scene
-        self._spells = {k: each for k, each in self._spells.items() if not each.gait.has_ended(t)}
-        self._trails = {k: each for k, each in self._trails.items() if t - each[-1][0] < _TRAIL_S}
-        self._solid = (self._solid & self._trails.keys()) | (scene.solid if scene else set())
-        answers = dict(scene.answers) if scene else {}
-        for spell in self._spells.values():
-            if spell.question and spell.question in answers:
-                spell.look = answers[spell.question]
-        upright = []
+    def see(self, observation: Observation, floor: Floor) -> list[Mover]:
+        t, scene, movers = observation.t, observation.scene, []
+        self._spells = {k: each for k, each in self._spells.items() if t - each.t < tuning.GAIT_S}
+        for question, look in scene.answers if scene else ():
+            for spell in self._spells.values():
+                spell.look = look if spell.question == question else spell.look
         for detection in observation.detections:
             track, box = detection.track, detection.box
-            trail = self._trails.setdefault(track, deque())
-            trail.append((t, detection))
-            while t - trail[0][0] > _TRAIL_S:
-                trail.popleft()
-            spell = self._spells.setdefault(track, _Spell(box))
-            gait = spell.gait
-            gait.add(t, detection)
-            if not gait.upright_s or not floor.fits_person(box.height, box.bottom):
-                continue
-            if self._is_person(spell, detection, t, scene) and gait.is_upright(observation.aspect):
-                walking = gait.travels(observation.aspect)
-                upright.append(
-                    Upright(track, box, gait.stature, walking, gait.upright_s, spell.came_from)
-                )
-        return upright
+            if track not in self._spells or t - self._spells[track].t > tuning.HALT_S:
+                self._spells[track] = _Spell(t, box)
+            spell = self._spells[track]
+            spell.add(t, detection)
+            person, walks = 0.0, False
+            if spell.upright_s and floor.fits_person(box.height, box.bottom):
+                person = self._person(spell, detection, scene)
+                tall, walks = spell.gait(observation.aspect) if person else (False, False)
+                person, walks = person * tall, walks and tall
+            busy = walks or (person > 0 and spell.upright_s >= tuning.SETTLE_S)
+            movers.append(Mover(track, box, spell.came_from, spell.began_t, person, walks, busy))
+        return movers
 
-    def _is_person(
-        self, spell: _Spell, detection: Detection, t: float, scene: Scene | None
-    ) -> bool:
-        """The model's vote is not enough: headlights and a television walk too."""
+    def _person(self, spell: _Spell, detection: Detection, scene: Scene | None) -> float:
+        """Without a look that tells, it must hide the room behind it, which light does not."""
         if scene is None:
-            return True
-        if detection.track in scene.solid:
-            spell.solid_t = t
-        solid = t - spell.solid_t < 0.5
+            return tuning.SURE
+        t, look, asked = spell.t, spell.look, spell.question
+        spell.solid_t = t if detection.track in scene.solid else spell.solid_t
+        solid = tuning.SURE * (t - spell.solid_t < tuning.HALT_S)
         if not scene.can_look:
             return solid
-        asked = spell.question
-        if asked is None or t - asked.t >= (_TRUSTED_S if spell.is_person else spell.retry_s):
-            spell.question = asked = Question(t, detection.box)
-            spell.retry_s = min(1.5 * spell.retry_s, _LAST_RETRY_S)
-            self.questions.append(asked)
-        if spell.look is None:
-            return solid and spell.gait.upright_s >= _LATE_S
-        return spell.is_person or (solid and not spell.look.clear)
+        seen = look.person if look and look.floor < tuning.SURE else 0.0
+        seen *= seen >= tuning.LOOKED_LIKE_A_PERSON
+        if asked is None or t - asked.t >= (tuning.LOOK_AGAIN_S if seen else spell.retry_s):
+            spell.question = Question(t, detection.box)
+            spell.retry_s = min(1.5 * spell.retry_s, tuning.LOOK_AGAIN_S)
+            self.questions.append(spell.question)
+        if look is None:
+            return solid * (spell.upright_s >= 2 * tuning.UPRIGHT_S)
+        return seen or solid * (not look.clear)
+
+
+def _typical(boxes: list[Box]) -> Box:
+    return Box(*map(median, zip(*(box.edges for box in boxes), strict=True)))
+
+
+def _shared_shift(one: float, other: float) -> float:
+    """How far two opposite edges have gone together. Something that sways moves only one."""
+    return min(abs(one), abs(other)) if one * other > 0 else 0.0

@@ -4,86 +4,78 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from penumbra.care.belief import Belief, Reading
+from penumbra.care.tuning import UNLIKELY
 from penumbra.common.geometry import Box
 
 #: `wait` and `countdown` leave a question open for `facts["wait_s"]`. `veto` and `quiet` answer
 #: it with no alert, and `ring` with one.
 Kind = Literal["look", "wait", "countdown", "veto", "quiet", "ring", "note"]
 
-_SCORE = "A fall score of {score:.2f}"
-_NO_ALARM = "No alarm for a fall score of {score:.2f}: "
-_COUNTDOWN = "A fall is suspected, and a countdown of {wait_s:g} s begins."
-_SHARES = "person {person:.2f}; floor {floor:.2f}, furniture {furniture:.2f}, upright {upright:.2f}"
-_WAITED = "It rings: nobody has been up and moving for {still}"
+_SCORE = "a fall score of {score:.2f}"
+_NO_ALARM = "No alarm for " + _SCORE + ": "
+_SUSPECTED = "A fall is suspected, and a countdown of {wait_s:g} s begins: " + _SCORE
+_POSTURES = "floor {floor:.2f}, furniture {furniture:.2f}, upright {upright:.2f}"
+_SHARES = " {seen} (person {person:.2f}; " + _POSTURES + ")."
+_WHY = " The chance of someone on the floor is {down:.2f}. {why}"
+_WAITED = "It rings: they have not been up and moving for {still}"
+_IF_DOWN = " It counts if someone seems to be on the floor there within {wait_s:g} s."
 
+#: Each sentence gives the decision first.
 WORDS: dict[str, tuple[Kind, str]] = {
-    "look": ("look", "A look finds {seen} (" + _SHARES + ")."),
+    "look": ("look", "A look finds" + _SHARES),
+    "check": ("look", "The second check finds" + _SHARES),
     "silhouette": ("look", "By its silhouette alone: {seen}."),
-    "look_before": ("look", "A look at what fell, just before, finds {seen} (" + _SHARES + ")."),
-    "look_parting": ("look", "A look at the picture's edge finds {seen} (" + _SHARES + ")."),
-    "look_moving": ("look", "A look at what moves finds {seen} (" + _SHARES + ")."),
+    "look_before": ("look", "A look at what fell, just before, finds" + _SHARES),
     "too_small": ("veto", _NO_ALARM + "what fell is too small for a person at that distance."),
-    "rest_zone": ("veto", _NO_ALARM + "it ends in a rest zone."),
-    "repeat": ("note", "No new alarm for a fall score of {score:.2f}: it is the same fall."),
-    "taught_place": ("veto", _NO_ALARM + "they rest as in a false alarm that was taught."),
+    "same_incident": ("note", "No new alarm for " + _SCORE + ": it belongs to an open incident."),
     "weak": (
         "wait",
-        _SCORE + " is not enough by itself (threshold {threshold:.2f}). "
-        "It counts if someone is seen on the floor there within {wait_s:g} s.",
+        "It waits: "
+        + _SCORE
+        + " raises no alarm by itself (threshold {threshold:.2f})."
+        + _IF_DOWN,
     ),
-    "early": (
+    "resting_place": (
         "wait",
-        "A first fall score of {score:.2f}, before any lesson, raises no alarm yet. "
-        "It counts if someone is seen on the floor there within {wait_s:g} s.",
-    ),
-    "near_taught": (
-        "wait",
-        _SCORE + " ends where a false alarm was taught. It waits up to {wait_s:g} s for a look.",
+        "It waits: " + _SCORE + " ends in a rest zone, or as a taught false alarm did." + _IF_DOWN,
     ),
     "found_down": (
         "wait",
-        "Someone seems to be on the floor, with no fall seen. It rings after {wait_s:g} s there.",
+        "It waits {wait_s:g} s: someone seems to be on the floor, with no fall seen." + _WHY,
     ),
-    "not_followed": ("quiet", _NO_ALARM + "it needs a look, and its place cannot be watched."),
-    "nobody_down": ("quiet", _NO_ALARM + "nobody was seen on the floor there in time."),
-    "left_on_foot": ("quiet", "No alarm: whoever was there is on their feet and has left."),
-    "off_the_floor": ("quiet", "No alarm: the looks find nobody on the floor there."),
-    "not_sure_down": ("quiet", "No alarm: nobody is clearly on the floor outside a rest zone."),
-    "interrupted": ("quiet", "No alarm: a pause or a turn of the camera ended the wait."),
-    "over_threshold": (
-        "countdown",
-        _SCORE + " reaches the threshold of {threshold:.2f}. " + _COUNTDOWN,
+    "nobody_down": ("quiet", _NO_ALARM + "nobody was seen on the floor there in time." + _WHY),
+    "rested": (
+        "veto",
+        _NO_ALARM + "it ends in a rest zone, or as a taught false alarm did." + _WHY,
     ),
-    "seen_down": ("countdown", _SCORE + " is followed by someone on the floor. " + _COUNTDOWN),
-    "not_as_taught": ("countdown", _SCORE + " did not end as the taught one did. " + _COUNTDOWN),
-    "countdown_ended": (
-        "note",
-        "The countdown ends. The latest evidence gives {person:.2f} for a person there, "
-        "and {down:.2f} for a person on the floor.",
-    ),
-    "countdown_ended_unseen": ("note", "The countdown ends with nothing known of that place."),
-    "fall_confirmed.on_floor": ("ring", "It rings: someone is on the floor."),
+    "off_the_floor": ("quiet", "No alarm: nobody seems to be on the floor there now." + _WHY),
+    "over_threshold": ("countdown", _SUSPECTED + " reaches the threshold of {threshold:.2f}."),
+    "seen_down": ("countdown", _SUSPECTED + " is followed by someone on the floor." + _WHY),
+    "not_seen_up": ("countdown", _SUSPECTED + " is the last that was seen of them." + _WHY),
+    "fall_confirmed.on_floor": ("ring", "It rings: someone is on the floor." + _WHY),
     "fall_confirmed.cannot_tell": (
         "ring",
         "It rings: the node cannot tell whether someone is on the floor, and doubt rings.",
     ),
-    "down_too_long.on_floor": ("ring", "It rings: someone has stayed on the floor."),
+    "down_too_long.on_floor": ("ring", "It rings: someone has stayed on the floor." + _WHY),
     "down_too_long.cannot_tell": (
         "ring",
-        "It rings: someone was on the floor, moved out of sight, and has not been seen up.",
+        "It rings: someone may be on the floor, and has not been seen to get up." + _WHY,
     ),
     "fall_cancelled.got_up": ("quiet", "Cancelled: the one who fell is on their feet again."),
-    "fall_cancelled.not_on_floor": (
-        "quiet",
-        "Cancelled: the looks agree that they are on furniture or upright.",
-    ),
+    "fall_cancelled.not_on_floor": ("quiet", "Cancelled: they are on furniture or upright." + _WHY),
     "fall_cancelled.nobody_there": (
         "quiet",
-        "Cancelled: the place is empty. What fell was no person, or walked out of the picture.",
+        "Cancelled: what fell was no person, or walked out of the picture." + _WHY,
     ),
     "fall_cancelled.resident": ("quiet", "Cancelled: the resident pressed “I am all right”."),
-    "inactivity.still": ("ring", _WAITED + ", and they are in the room outside a rest zone."),
-    "inactivity.resting": ("ring", _WAITED + ", which is past their rest zone's limit."),
+    "question": ("note", "It asks first: they vanished {still} ago, perhaps through a door."),
+    "inactivity.still": ("ring", _WAITED + ", and they are in the room and not in bed."),
+    "inactivity.resting": (
+        "ring",
+        _WAITED + ", which is past the limit for their bed or rest zone.",
+    ),
     "inactivity.out_of_view": ("ring", _WAITED + ", and they are out of view past the limit."),
     "inactivity.not_up": ("ring", _WAITED + ", and their time to get up has passed."),
     "inactivity.unseen": ("ring", _WAITED + ", here or before another camera."),
@@ -99,13 +91,19 @@ WORDS: dict[str, tuple[Kind, str]] = {
     "sighted": ("note", "The node can see again."),
 }
 
-#: By `Posture.name`.
-SEEN = {
-    "on_floor": "someone on the floor",
-    "on_furniture": "someone on furniture",
-    "upright": "someone upright",
-    "nobody": "nobody",
-    None: "nothing certain",
+#: By the names of `Belief.parts`.
+_SOURCES = {
+    "fall": "the fall score",
+    "look": "the look",
+    "look_alone": "the look",
+    "check_lying": "the second check",
+    "check": "the second check",
+    "seen": "being at rest",
+    "trodden": "lying where feet walk",
+    "hidden": "being out of sight",
+    "edge": "vanishing at the picture's edge",
+    "was_down": "being last seen on the floor",
+    "place": "what is known of the place",
 }
 
 
@@ -136,3 +134,29 @@ def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def what_moved(belief: Belief) -> str:
+    """The evidence for and against, the weightiest first, with what each adds to the log-odds."""
+    parts = sorted(belief.parts, key=lambda part: -abs(part[1]))
+    sentences = []
+    for side, sign in ("For", 1), ("Against", -1):
+        if named := [
+            f"{_SOURCES[name]} ({odds:+.1f})" for name, odds in parts if sign * odds >= 0.1
+        ]:
+            sentences.append(f"{side}: {', '.join(named)}.")
+    if belief.nobody >= 0.5:
+        sentences.append(f"The chance that it is no person is {belief.nobody:.2f}.")
+    return " ".join(sentences)
+
+
+def seen_by(reading: Reading) -> str:
+    if reading.screen >= 0.5:
+        return "a screen"
+    if reading.person < 0.5:
+        return "nobody" if reading.person < UNLIKELY else "nothing certain"
+    furniture = 1 - reading.floor - reading.upright
+    shares = {"on the floor": reading.floor, "on furniture": furniture, "upright": reading.upright}
+    return next(
+        (f"someone {at}" for at, share in shares.items() if share >= 0.5), "nothing certain"
+    )

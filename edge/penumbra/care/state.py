@@ -7,14 +7,17 @@ durations, so that they mean the same after a reboot with a wrong clock.
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
+from penumbra.care.migration import from_version_1
 from penumbra.common.geometry import Box
 
 FLOOR_BANDS, FLOOR_CELLS = 10, 24
-MOST_RESTING_PLACES = 12
+MOST_PLACES = 16
+
+PlaceKind = Literal["seat", "bed", "door", "screen", "rest"]
 
 
 class _Saved(BaseModel):
@@ -31,14 +34,6 @@ class SavedBox(_Saved):
         return Box(self.left, self.top, self.right, self.bottom)
 
 
-class SavedFall(_Saved):
-    track: int
-    confidence: float
-    start: float
-    before: SavedBox
-    landing: SavedBox
-
-
 class SavedIncident(_Saved):
     id: str
     kind: Literal["fall", "inactivity", "help"]
@@ -46,7 +41,6 @@ class SavedIncident(_Saved):
     acknowledged: bool = False
     age_s: float = 0.0
     quiet_s: float = 0.0
-    fall: SavedFall | None = None
     details: dict[str, str | None] = {}
 
 
@@ -55,30 +49,46 @@ class SavedPlace(_Saved):
     zone: str | None = None
 
 
+class SavedReading(_Saved):
+    person: float
+    floor: float
+    upright: float = 0.0
+    bed: float | None = None
+    screen: float = 0.0
+
+
+class SavedEvidence(_Saved):
+    mover: float = 0.0
+    walked: bool = False
+    fall: float = 0.0
+    look: SavedReading | None = None
+    check: SavedReading | None = None
+    empty: bool = False
+    was_down: bool = False
+
+
 class SavedPerson(_Saved):
-    box: SavedBox
-    posture: Literal["standing", "rising", "seated", "lying"]
-    stature: float
-    at_rest: bool = False
-
-
-class SavedWait(_Saved):
+    box: SavedBox | None = None
+    evidence: SavedEvidence = SavedEvidence()
     place: SavedPlace = SavedPlace()
-    last: SavedPerson | None = None
-    expected: bool = False
+    counted: bool = False
+    rested: bool = False
+    apart: bool = False
+    astray: bool = False
+    floor_incident: str | None = None
+    wait_incident: str | None = None
+    asked: bool = False
+    denials: NonNegativeInt = 0
     still_s: float = 0.0
     exposed_s: float = 0.0
-    absent: bool = False
+    rest_s: float = 0.0
+    down_s: float = 0.0
+    company_s: float = 0.0
+
+
+class SavedNight(_Saved):
     left_bed: str | None = None
     out_of_bed_s: float = 0.0
-
-
-class SavedSite(_Saved):
-    box: SavedBox
-    incident: str | None = None
-    down_s: float = 0.0
-    was_down: bool = False
-    dismissed: bool = False
 
 
 class SavedFloor(_Saved):
@@ -94,16 +104,27 @@ class SavedFloor(_Saved):
     feet: str = Field(default="00" * FLOOR_CELLS**2, pattern=f"^[0-9a-f]{{{2 * FLOOR_CELLS**2}}}$")
 
 
-class SavedRestingPlace(_Saved):
+class SavedUsualPlace(_Saved):
+    kind: PlaceKind = "seat"
     box: SavedBox
     times: PositiveInt
 
 
 class CareState(_Saved):
-    version: Literal[1] = 1
+    """A new node expects somebody to be at home."""
+
+    version: Literal[2] = 2
     incidents: tuple[SavedIncident, ...] = ()
-    wait: SavedWait = SavedWait()
+    people: tuple[SavedPerson, ...] = (SavedPerson(counted=True),)
+    left_by: str | None = None
+    night: SavedNight = SavedNight()
+    watched_s: float = 0.0
     moved: bool = False
-    sites: tuple[SavedSite, ...] = ()
     floor: SavedFloor = SavedFloor()
-    resting_places: tuple[SavedRestingPlace, ...] = ()
+    usual_places: tuple[SavedUsualPlace, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, stored: Any) -> Any:
+        is_old = isinstance(stored, dict) and stored.get("version") == 1
+        return from_version_1(stored) if is_old else stored

@@ -10,7 +10,7 @@ from penumbra.daemon.alert_program import AlertProgram
 from penumbra.link.outbox import Outbox
 from penumbra.link.session import Link
 from penumbra.pipeline import Pipeline
-from penumbra.pipeline.readiness import NO_ENCODER, model_faults, settings_faults
+from penumbra.pipeline.readiness import NO_ENCODER, NO_SECOND_CHECK, model_faults, settings_faults
 from penumbra.recognition.model import Model
 from penumbra.stored import StoredFile, notices
 
@@ -37,6 +37,7 @@ class NodeFaults:
     model: Model
     in_the_room: Callable[[], list[Fault]] = list  #: of the speaker, the buttons and the light
     wants_encoder: bool = False
+    wants_second_check: bool = False
     _slow: list[Fault] = field(default_factory=list)
 
     def now(self) -> list[Fault]:
@@ -59,6 +60,8 @@ class NodeFaults:
             self._slow.append(_CLOCK)
         if self.wants_encoder and not now.can_look:
             self._slow.append(NO_ENCODER)
+        elif self.wants_encoder and self.wants_second_check and not now.can_check:
+            self._slow.append(NO_SECOND_CHECK)
         self._slow += model_faults(self.model)
         self._slow += settings_faults(now.settings)
 

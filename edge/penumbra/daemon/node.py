@@ -122,6 +122,7 @@ class Node:
             self._program,
             model,
             wants_encoder=settings.encoder,
+            wants_second_check=settings.second_check,
         )
         if resident := self._panel:
             self._faults.in_the_room = lambda: resident.faults
@@ -156,7 +157,7 @@ class Node:
         finally:
             self._service.stopping()
             state = self._pipeline.snapshot()
-            waiting = state.incidents or state.wait.expected or state.wait.last
+            waiting = state.incidents or state.people
             self._report(self._pipeline.step(inputs.Finish()), save=bool(waiting))
             if not self._camera.live:
                 self._deliver_the_rest()

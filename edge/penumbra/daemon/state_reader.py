@@ -4,8 +4,8 @@ from penumbra.daemon import wall_clock
 from penumbra.daemon.saved_state import IncidentExtras, SavedState
 from penumbra.link.outbox_file import LOST_STATE
 
-#: Somebody may be at home, so a deadline has to run. Migrated like any stored state.
-_NOTHING_KNOWN = '{"version": 1, "wait": {"expected": true}}'
+#: Somebody may be at home, so a deadline has to run. A new state has one.
+_NOTHING_KNOWN = "{}"
 
 
 def read_state(document: str | None) -> SavedState:

@@ -11,10 +11,10 @@ from penumbra.capture.frame_limits import STOPPED_AFTER_S
 from penumbra.capture.frame_rate import FrameGaps
 from penumbra.capture.health import PictureHealth
 from penumbra.care import CareInput, CareState, Moment, Reason, UnknownIncidentError
+from penumbra.care.belief import Weights
 from penumbra.care.commands import ApplySettings, CameraMoved, SetMode
 from penumbra.care.entry import Care
 from penumbra.care.modes import WATCHING, Mode
-from penumbra.care.state import SavedWait
 from penumbra.care.zones import ignored_cells
 from penumbra.contract.errors import ErrorCode, RequestError
 from penumbra.contract.events import Event
@@ -45,6 +45,7 @@ class Pipeline:
         mode: Mode = WATCHING,
         learner: Learner | None = None,
         looker: Looker | None = None,
+        weights: Weights | None = None,
         hear_scores: Callable[[Scores], None] | None = None,
         record: Callable[[CareInput], None] | None = None,
     ) -> None:
@@ -53,7 +54,7 @@ class Pipeline:
         `saved` and `mode` are from before a restart. Without a `looker` it sees silhouettes alone.
         `record` gets all that `care` is given, so that another `Care` can be given the same.
         """
-        self._care, self._record = Care(settings, saved, mode), record
+        self._care, self._record = Care(settings, saved, mode, weights), record
         self._learner = learner or Learner(model)
         self._learner.begin_stream()
         self._salience = LiveSalience(settings.motion_sensitivity)
@@ -104,10 +105,6 @@ class Pipeline:
         """What should outlast a restart. It costs too much to be in every result."""
         return self._care.snapshot().model_copy(update={"moved": self._picture.aim.moved})
 
-    def saved_wait(self) -> SavedWait:
-        """That part of `snapshot`, at a fraction of its cost."""
-        return self._care.saved_wait
-
     def _result(self) -> Result:
         score, threshold = self._recogniser.fall_score, self._settings.fall_threshold
         return Result(
@@ -123,6 +120,7 @@ class Pipeline:
             self._salience.excess_bits,
             self._picture.aim.moved,
             self._can_look,
+            self._looker is not None and self._looker.checks.works,
             self._teaching,
         )
 

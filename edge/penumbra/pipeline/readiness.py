@@ -11,6 +11,7 @@ from penumbra.recognition.recogniser import UPRIGHT_CLASSES
 from penumbra.settings import RemoteSettings, Settings
 from penumbra.vision.bodies.encoder import Encoder
 from penumbra.vision.bodies.looker import Looker
+from penumbra.vision.checks.checker import Checker
 
 _log = logging.getLogger(__name__)
 
@@ -24,6 +25,11 @@ NO_ENCODER = Fault(
     "The node's image encoder is missing or has failed, so it cannot tell the floor from a sofa.",
     "Run 'penumbra fetch-encoder' on the board and restart the node, or set encoder = false.",
 )
+NO_SECOND_CHECK = Fault(
+    "second_check",
+    "The node's second check is missing or has failed, so laundry or a pet may ring.",
+    "Run 'penumbra fetch-encoder' on the board and restart the node, or set second_check = false.",
+)
 
 
 def open_looker(settings: Settings, *, waits: bool) -> Looker | None:
@@ -33,10 +39,16 @@ def open_looker(settings: Settings, *, waits: bool) -> Looker | None:
         _log.info("The encoder is switched off. %s", without)
         return None
     try:
-        return Looker(Encoder(), waits=waits)
+        encoder = Encoder()
     except InputError as error:
         _log.warning("%s %s", error, without)
         return None
+    try:
+        checker = Checker() if settings.second_check else None
+    except InputError as error:
+        _log.warning("%s Watching without the second check", error)
+        checker = None
+    return Looker(encoder, checker=checker, waits=waits)
 
 
 def model_faults(model: Model) -> list[Fault]:

@@ -33,6 +33,7 @@ class Result(NamedTuple):
     excess_bits: NDArray[np.float32] | None  #: the last map's entropy above the tracked floor
     moved: bool  #: the camera was turned, so the zones no longer lie where they were drawn
     can_look: bool
+    can_check: bool
     teaching: Teaching
 
     @property

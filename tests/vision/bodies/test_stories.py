@@ -105,7 +105,9 @@ def test_a_door_or_a_change_of_light_ends_no_real_fall(data, trouble, looks):
 def test_someone_who_has_not_stirred_for_a_minute_is_looked_at_once_a_minute(monkeypatch):
     pipeline = Pipeline(RemoteSettings(), shipped_model(), looker=(spied := looker()))
     asked, ask = [], spied.ask
-    monkeypatch.setattr(spied, "ask", lambda t, *rest: (asked.append(t), ask(t, *rest)))
+    monkeypatch.setattr(
+        spied, "ask", lambda t, *rest: (asked.extend([t] * bool(rest[2])), ask(t, *rest))
+    )
     for frame in then_held(film(faller()), 200):
         pipeline.step(frame)
     assert pipeline.latest.status.worst_fall.confirmed

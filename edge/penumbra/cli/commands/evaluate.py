@@ -87,8 +87,8 @@ def command(
 
     DATA is a manifest as for 'train', with a room for each video. Or it is the folder of a set
     with one action to a clip (Weizmann, KTH, HMDB51, or a folder for each class), on which the
-    paper's method is compared with the node's. With --model, any other folder of video is played
-    to count the clips that ring.
+    paper's method is compared with the node's. With --model, any other folder of video or of
+    photographs is played to count those that ring.
     """
     from penumbra.recognition.model import Model
     from penumbra.settings import RemoteSettings

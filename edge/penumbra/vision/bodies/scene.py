@@ -1,11 +1,13 @@
 """All that the still body tells the rest of the node, and all that it can be asked."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from penumbra.common.geometry import Box
+from penumbra.vision.checks.check import Check
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,20 @@ class Body:
     looks: int = 0  #: how many those are; 0 if `look` is from before the change
     #: Filled and binary, on the salience grid.
     silhouette: NDArray[np.bool_] | None = field(default=None, repr=False)
+    check: Check | None = None  #: the latest since it came here
+    checked_t: float = 0.0  #: of that check's picture
 
     def is_at(self, box: Box) -> bool:
         return max(self.box.overlap(box), self.place.overlap(box)) > 0.3
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Asks that a place be reported as a body, whatever is or is not there."""
+
+    box: Box
+    closely: bool  #: an alert depends on it
+    fell_t: float = -math.inf  #: a second check from before then is out of date
 
 
 @dataclass(frozen=True)
@@ -59,3 +72,5 @@ class Scene:
     #: The tracks that hide the room behind them, as a body does and a beam of light does not.
     solid: frozenset[int] = frozenset()
     can_look: bool = False
+    can_check: bool = False
+    relit: bool = False  #: the light has just changed, and may show somebody new

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -21,8 +21,9 @@ from penumbra.vision.bodies.background import (
 )
 from penumbra.vision.bodies.crops import picture_of, square_around
 from penumbra.vision.bodies.looker import Looker
-from penumbra.vision.bodies.scene import Look, Question, Scene
+from penumbra.vision.bodies.scene import Look, Question, Scene, Watch
 from penumbra.vision.bodies.tracked import TrackedBody
+from penumbra.vision.checks.check import Check
 from penumbra.vision.motion.salience_map import GRID
 
 PICTURES_KEPT_S = 4.0
@@ -33,6 +34,10 @@ _MOST_BODIES = 8
 _SOLID_SHARE = 0.12
 _AVERAGED_PICTURES = 4
 _SEARCH_EVERY_S, _SEARCH_AFTER_S, _LEAST_SEARCH_GAP_S = 300.0, 2.0, 20.0
+_SEARCH_GAP_AFTER_MOTION_S = 25.0
+_LONGEST_STEP_S = 2.5  # pictures further apart have a gap between them
+_LEAST_OVERVIEW_GAP_S = 60.0
+_MIDDLE = Box(0.15, 0.15, 0.85, 0.9)
 
 
 class StillBodies:
@@ -54,7 +59,8 @@ class StillBodies:
         self._solid: frozenset[int] = frozenset()
         self._levels: Levels = np.zeros(0, np.float32)
         self._t = self._searched_t = -math.inf
-        self._search_t = math.inf
+        self._search_t = self._overview_t = math.inf
+        self._overviewed_t = -math.inf
 
     def is_due(self, t: float) -> bool:
         """Whether a frame at `t` would be compared with the remembered room."""
@@ -64,10 +70,9 @@ class StillBodies:
         self,
         frame: Frame,
         movers: Mapping[int, Box],
-        sites: Sequence[Box] = (),
+        sites: Sequence[Watch] = (),
         questions: Sequence[Question] = (),
     ) -> Scene:
-        """`sites` are watched closely, whatever is or is not there."""
         self._motion.extend((frame.t, box) for box in movers.values())
         while self._motion and frame.t - self._motion[0][0] > _MOVED_LATELY_S:
             self._motion.popleft()
@@ -77,19 +82,23 @@ class StillBodies:
         if looker:
             for question in questions:
                 self._answer(looker, question, frame.aspect)
-            if frame.t == self._t and not looker.busy:
+            if frame.t == self._t and looker.checks.is_free:
+                self._check(looker, frame.t, frame.aspect)
+            if frame.t == self._t and looker.looks.is_free:
                 self._look(looker, frame.t, frame.aspect)
             looker.collect(frame.t)
         answers, self._answers = tuple(self._answers), []
         bodies = tuple(body.shown() for body in self._bodies)
-        return Scene(bodies, answers, self._solid, can_look=looker is not None)
+        can_check = looker is not None and looker.checks.works
+        relit = frame.t == self._t and self._room is not None and self._room.relit
+        return Scene(bodies, answers, self._solid, looker is not None, can_check, relit)
 
-    def _step(self, frame: Frame, movers: Mapping[int, Box], sites: Sequence[Box]) -> None:
+    def _step(self, frame: Frame, movers: Mapping[int, Box], sites: Sequence[Watch]) -> None:
         t, picture = frame.t, picture_of(frame)
         elapsed_s, self._t = t - self._t, t
         self._levels = levels = levels_of(picture)
         if self._room is None or self._pictures[-1][1].shape != picture.shape:
-            self._room, self._search_t = RememberedRoom(levels), t + _SEARCH_AFTER_S
+            self._room = RememberedRoom(levels)
             self._bodies.clear()
             self._pictures.clear()
         self._pictures.append((t, picture))
@@ -100,8 +109,13 @@ class StillBodies:
         for body in self._bodies:
             occupied |= body.cells
         patches = room.compare(levels, occupied, min(elapsed_s, 1.0))
-        if room.relit:
+        if room.relit or elapsed_s > _LONGEST_STEP_S or len(self._pictures) == 1:
             self._search_t = max(t + _SEARCH_AFTER_S, self._searched_t + _LEAST_SEARCH_GAP_S)
+            self._overview_t = max(self._search_t, self._overviewed_t + _LEAST_OVERVIEW_GAP_S)
+        elif movers and not self._bodies:  # what moves may come to rest without a silhouette
+            soon = max(t + 2 * _SEARCH_AFTER_S, self._searched_t + _SEARCH_GAP_AFTER_MOTION_S)
+            self._search_t = min(self._search_t, soon)
+        if room.relit:
             for body in self._bodies:
                 body.relight(levels)
             return
@@ -154,18 +168,17 @@ class StillBodies:
                 self._room.adopt(self._levels, body.cells & ~mask_of([body.focus]))
         self._bodies = kept
 
-    def _watch(self, t: float, sites: Sequence[Box]) -> None:
+    def _watch(self, t: float, sites: Sequence[Watch]) -> None:
         for body in self._bodies:
-            body.watched = False
+            body.watched = body.wanted = False
         for site in sites:
-            there = [body for body in self._bodies if body.is_at(site)]
-            if not there:
-                there = [self._add(t, site, arrived=bool(self._motion))]
-            for body in there:
-                body.watched = True
+            there = [body for body in self._bodies if body.is_at(site.box)]
+            for body in there or [self._add(t, site.box, arrived=bool(self._motion))]:
+                body.wanted, body.watched = True, body.watched or site.closely
+                body.fell_t = max(body.fell_t, site.fell_t)
 
     def _stays(self, body: TrackedBody, room: RememberedRoom) -> bool:
-        if body.watched:
+        if body.wanted:
             return True
         if body.is_object:
             room.adopt(self._levels, body.cells)
@@ -185,11 +198,11 @@ class StillBodies:
         return self.ignored is not None and bool(self.ignored[row, column])
 
     def _answer(self, looker: Looker, question: Question, aspect: float) -> None:
-        def hear(looks: list[Look]) -> None:
+        def use(looks: list[Look]) -> None:
             self._answers.append((question, looks[0]))
 
         t, picture = min(self._pictures, key=lambda each: abs(each[0] - question.t))
-        looker.ask(t, [picture], square_around(question.box, aspect), question.box, hear)
+        looker.ask(t, [picture], square_around(question.box, aspect), question.box, use)
 
     def _look(self, looker: Looker, t: float, aspect: float) -> None:
         due = [body for body in self._bodies if body.needs_look(t)]
@@ -198,26 +211,43 @@ class StillBodies:
         if due:
             body = min(due, key=lambda each: (not each.watched, each.asked_t))
             square = square_around(body.extent, aspect, body.ask(t))
-            self._ask(looker, square, body.extent, lambda looks: body.hear(looks[0]))
+            pictures = self._calm_pictures(body.extent)
+            looker.ask(t, pictures, square, body.extent, lambda looks: body.note_look(looks[0]))
         elif t >= self._search_t:
             self._searched_t, self._search_t = t, t + _SEARCH_EVERY_S
             for square in _tiles(aspect):
-                self._ask(looker, square, None, partial(self._found, t))
+                looker.ask(t, self._calm_pictures(square), square, None, partial(self._found, t))
 
-    def _ask(
-        self, looker: Looker, square: Box, focus: Box | None, hear: Callable[[list[Look]], None]
-    ) -> None:
-        """With the pictures since anything there moved, whose mean has less grain."""
-        box = focus or square
+    def _check(self, looker: Looker, t: float, aspect: float) -> None:
+        if due := [body for body in self._bodies if body.needs_check(t)]:
+            body = min(due, key=lambda each: not each.watched)
+            body.ask_check(t)
+            pictures = self._calm_pictures(body.extent)
+            looker.check(t, pictures, body.extent, aspect, partial(body.note_check, t))
+        elif self._searched_t >= self._overview_t or t >= self._overview_t + _SEARCH_AFTER_S:
+            self._overview_t = math.inf
+            if not (self._motion or any(body.may_be_person for body in self._bodies)):
+                self._overviewed_t = t
+                looker.check(t, self._calm_pictures(_MIDDLE), None, aspect, self._overviewed)
+
+    def _overviewed(self, check: Check) -> None:
+        """Looks miss people who fill the picture. If the check sees one, they try again."""
+        if check.nobody + check.screen < 0.5 and not self._motion:
+            body = self._add(self._t, _MIDDLE, arrived=False)
+            body.ask_check(self._t)
+            body.note_check(self._t, check)
+
+    def _calm_pictures(self, box: Box) -> list[Pixels]:
+        """Those since anything there moved, whose mean has less grain."""
         moved_t = max((t for t, each in self._motion if each.shared_area(box)), default=-math.inf)
         calm = [picture for t, picture in self._pictures if t > moved_t or t == self._t]
-        looker.ask(self._t, calm[-_AVERAGED_PICTURES:], square, focus, hear)
+        return calm[-_AVERAGED_PICTURES:]
 
     def _found(self, t: float, looks: list[Look]) -> None:
         for look in looks:
             taken = [*(body.focus for body in self._bodies), *(box for _, box in self._motion)]
             known = any(box.overlap(look.box) > 0.3 for box in taken)
-            if not known and not self._is_ignored(look.box) and len(self._bodies) < _MOST_BODIES:
+            if not known and len(self._bodies) < _MOST_BODIES:
                 self._add(t, look.box, arrived=False)
 
 

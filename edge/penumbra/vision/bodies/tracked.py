@@ -9,6 +9,7 @@ import numpy as np
 from penumbra.common.geometry import Box
 from penumbra.vision.bodies.background import Levels, Mask, Patch, changed_share, mask_of, share_in
 from penumbra.vision.bodies.scene import Body, Look
+from penumbra.vision.checks.check import Check
 from penumbra.vision.motion.salience_map import GRID
 
 #: How much of the surroundings each look takes in. Several, since one cut may mislead.
@@ -23,6 +24,11 @@ _WATCHED_PACE = 1.2, 1.5, 20.0
 _SAME_FOR_LONG_S = 60.0  # a body watched so long without a change is looked at as seldom
 _MOVED_PACE = 2.5, 3.0, 120.0
 _USUAL_PACE = 10.0, 3.0, 120.0
+#: Seconds before a first second check: since the body last changed, or else since it came.
+_WATCHED_CHECK_AFTER_S, _CHECK_AFTER_S = (1.5, 6.0), (4.0, 15.0)
+#: Seconds between second checks of a body that changes. The gap doubles, up to the longest.
+_FIRST_CHECK_GAP_S, _LONGEST_CHECK_GAP_S = 4.0, 600.0
+_SURELY_UPRIGHT = 0.9
 _HOLLOW = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 
 
@@ -30,7 +36,9 @@ class TrackedBody:
     def __init__(self, number: int, t: float, box: Box, levels: Levels, *, arrived: bool) -> None:
         self.number, self.box, self.arrived = number, box, arrived
         self.cells = mask_of([box])
-        self.watched = False
+        self.watched = False  #: closely
+        self.wanted = False  #: somebody is thought to be here
+        self.fell_t = -np.inf
         self.room_known = arrived
         self.filled = 0.0
         self.asked_t = -np.inf
@@ -45,6 +53,9 @@ class TrackedBody:
         self._retakes = 0
         self._moving = self._looked_while_moving = False
         self._silhouette: Mask | None = None
+        self._check: Check | None = None
+        self._checked_t = self._check_asked_t = -np.inf
+        self._check_gap_s = _FIRST_CHECK_GAP_S / 2
 
     @property
     def is_empty(self) -> bool:
@@ -52,7 +63,9 @@ class TrackedBody:
 
     @property
     def may_be_person(self) -> bool:
-        """For all that the looks so far say."""
+        """For all that the looks and the second check so far say."""
+        if self._check and self._check.nobody < 0.5 and self._checked_t >= self._unchanged_since:
+            return True
         return self._look is None or self._look.person >= _NOBODY_BELOW
 
     @property
@@ -89,6 +102,7 @@ class TrackedBody:
         if patch.box.iou(self.box) < _SAME_PLACE_IOU:
             self._since = t
             self._looks.clear()  # they may be of someone who has walked on and left a blanket
+            self._check = None
         if not patch.box.shared_area(self.focus):
             self._look = None
         self.box, self.cells, self._silhouette = patch.box, patch.cells, None
@@ -125,7 +139,7 @@ class TrackedBody:
         self.asked = self.asked + 1 if self._looks else 0
         return CONTEXTS[self.asked % len(CONTEXTS)]
 
-    def hear(self, look: Look) -> None:
+    def note_look(self, look: Look) -> None:
         if look.t < self._unchanged_since:
             self._look = self._look if look.cut_off else look
             return
@@ -134,6 +148,9 @@ class TrackedBody:
             self._retakes, self._wider, self.asked_t = self._retakes + 1, look.box, -np.inf
             return
         self._wider = None
+        has_left = look.person < 0.5 or look.upright > _SURELY_UPRIGHT
+        if has_left and self._checked_t < self._unchanged_since:
+            self._check, self._check_gap_s = None, _FIRST_CHECK_GAP_S  # it is out of date
         self._looks.append(look)
         looks, weights = self._looks, [each.person + 1e-3 for each in self._looks]
         postures = [(each.floor, each.furniture, each.upright) for each in looks]
@@ -141,6 +158,40 @@ class TrackedBody:
         box = Box(*np.average([each.box.edges for each in looks], 0, weights).tolist())
         person, clear = fmean(each.person for each in looks), all(each.clear for each in looks)
         self._look = Look(look.t, person, floor, furniture, upright, box, clear)
+
+    def needs_check(self, t: float) -> bool:
+        look = self._look
+        if look is None or not (self.may_be_person or self._may_hide_someone):
+            return False
+        if not self.watched and look.person * look.upright > _SURELY_UPRIGHT:
+            return False
+        calm_s, longest_s = _WATCHED_CHECK_AFTER_S if self.watched else _CHECK_AFTER_S
+        waited_s = t - max(self._since, self._check_asked_t, self.fell_t)
+        if t - self._unchanged_since < calm_s and waited_s < longest_s:
+            return False
+        if self._is_unchecked:
+            return True
+        gap_s = self._check_gap_s if self.watched else _LONGEST_CHECK_GAP_S
+        return self._check_asked_t < self._unchanged_since and waited_s >= gap_s
+
+    def ask_check(self, t: float) -> None:
+        gap_s = _FIRST_CHECK_GAP_S if self._is_unchecked else 2 * self._check_gap_s
+        self._check_asked_t, self._check_gap_s = t, min(gap_s, _LONGEST_CHECK_GAP_S)
+
+    def note_check(self, t: float, check: Check) -> None:
+        if t >= self._since:
+            self._check, self._checked_t = check, t
+
+    @property
+    def _is_unchecked(self) -> bool:
+        """Since it came here, or since a fall that has changed it."""
+        asked_t = self._check_asked_t
+        return asked_t < self._since or asked_t < min(self.fell_t, self._unchanged_since)
+
+    @property
+    def _may_hide_someone(self) -> bool:
+        """As a duvet does, or a place whose empty look was never known."""
+        return self.wanted and not (self.is_empty and self.room_known)
 
     def shown(self) -> Body:
         if self._silhouette is None:
@@ -156,6 +207,8 @@ class TrackedBody:
             self._look,
             len(self._looks),
             None if self.is_empty else self._silhouette,
+            self._check,
+            self._checked_t,
         )
 
     def _pace(self) -> tuple[float, float, float]:

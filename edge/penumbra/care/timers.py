@@ -1,0 +1,149 @@
+"""Everyone who has not left has a deadline. This rings when one has passed."""
+
+from penumbra.care import tuning
+from penumbra.care.deadlines import Deadlines, Overdue
+from penumbra.care.incidents import Incidents
+from penumbra.care.journal import Journal
+from penumbra.care.people import People
+from penumbra.care.person import ELSEWHERE, IN_ROOM, Person
+from penumbra.care.state import CareState, SavedNight
+from penumbra.contract.events import Event
+from penumbra.contract.situations import situation_of, titled
+
+
+class Timers:
+    def __init__(
+        self,
+        deadlines: Deadlines,
+        people: People,
+        incidents: Incidents,
+        journal: Journal,
+        saved: CareState,
+    ) -> None:
+        self.deadlines = deadlines
+        self.watched_s = saved.watched_s  #: since the camera was put here
+        self._people, self._incidents, self._journal = people, incidents, journal
+        self._left_bed, self._out_of_bed_s = saved.night.left_bed, saved.night.out_of_bed_s
+        self._beds_in_use = {each.place.zone for each in people if each.place.state == "resting"}
+
+    @property
+    def night(self) -> SavedNight:
+        return SavedNight(left_bed=self._left_bed, out_of_bed_s=self._out_of_bed_s)
+
+    def advance(self, elapsed_s: float, *, rings: bool) -> list[Event]:
+        self.watched_s += elapsed_s
+        events = []
+        for person in self._people.got_up:
+            if incident := person.wait_incident:
+                person.wait_incident = None
+                events.append(self._incidents.close(incident, "recovered"))
+                self._journal.event(events[-1], person)
+        if rings:
+            events += self._watch_the_bed(elapsed_s)
+            for person in self._people:
+                if overdue := self._overdue(person):
+                    events += self._ring_or_ask(person, overdue)
+        return events
+
+    def someone_is_up(self, *, here: bool) -> list[Event]:
+        """Whoever it is, it is not known to be the one whom an open incident is about."""
+        return [
+            self._incidents.tell_of_someone(each.id, "here" if here else "elsewhere")
+            for each in self._incidents.open
+            if each.kind == "inactivity"
+            and not {"evidence", "not_back_to", "someone_seen"} & each.details.keys()
+            and not any(p.wait_incident == each.id and p.risen for p in self._people)
+        ]
+
+    def closed(self, incident: str, *, false_alarm: bool) -> None:
+        """A carer has answered for them. A second false alarm says that they are not there."""
+        if "not_back_to" in self._incidents.find(incident).details:
+            self._left_bed = None
+        for person in self._people:
+            if incident == person.wait_incident or (
+                incident == person.floor_incident and not false_alarm
+            ):
+                person.start_again()
+            if incident == person.wait_incident:
+                person.wait_incident, person.denials = None, person.denials + false_alarm
+                if person.denials >= 2 and person.is_lost:
+                    if person.box and person.place == IN_ROOM:
+                        self._people.places.learn("door", person.box, tuning.OFTEN)
+                    self._people.forget_place(person)
+
+    def _overdue(self, person: Person) -> Overdue | None:
+        people, deadlines, place = self._people, self.deadlines, person.place
+        if not person.counted or person.wait_incident or person.floor_incident:
+            return None
+        if place == ELSEWHERE and people.now - people.peer_t < tuning.PEER_SILENT_S:
+            return None  # the node that saw them last waits for them
+        if person.denials >= 2:
+            overdue = deadlines.unseen(person.still_s)
+        elif place == IN_ROOM:
+            overdue = deadlines.in_room(person.exposed_s)
+        elif zone := people.places.zone(place.zone):
+            overdue = deadlines.in_zone(zone, person.still_s)
+        elif place.state == "resting":
+            overdue = deadlines.in_bed(person.still_s)
+        else:
+            overdue = deadlines.unseen(person.still_s)
+        overdue = overdue or deadlines.not_seen_by(person.still_s)
+        # Somebody who is missing may be one with whoever lies there, or was seen since.
+        missing = people.may_be_anywhere(person)
+        if (
+            overdue
+            and missing
+            and (people.has_company(person) or any(p.floor_incident for p in people))
+        ):
+            return None
+        return overdue
+
+    def _ring_or_ask(self, person: Person, overdue: Overdue) -> list[Event]:
+        details: dict[str, str | None] = {"reason": overdue.reason, "zone": overdue.zone}
+        # Someone who vanished in the room may have gone through a door that nobody has drawn.
+        guess = overdue.reason == "still" and person.is_lost and person.evidence.look is not None
+        if guess and self.watched_s < tuning.FIRST_DAYS_S:
+            left_s = tuning.UNANSWERED * self.deadlines.in_room_s - person.exposed_s
+            if left_s > 0 and not self.deadlines.unseen(person.still_s):
+                if person.asked:
+                    return []
+                person.asked = True
+                words = titled(situation_of("inactivity", overdue.reason))
+                event = Event(
+                    "question", self._people.now, {**details, **words, "rings_in_s": round(left_s)}
+                )
+                self._journal.event(event, person)
+                return [event]
+        moved_t = max(person.moved_t, person.stirred_t)
+        span = (moved_t - tuning.SETTLE_S, moved_t) if moved_t > 0 else None
+        event = self._incidents.declare("inactivity", details, span)
+        person.wait_incident = event.details["incident"]
+        self._journal.event(event, person)
+        return [event]
+
+    def _watch_the_bed(self, elapsed_s: float) -> list[Event]:
+        """Whoever leaves a bed with `back_within_s` at night should return, however they walk."""
+        places = self._people.places
+        in_use = {each.place.zone for each in self._people if each.place.state == "resting"}
+        for name in self._beds_in_use - in_use:
+            if (zone := places.zone(name)) and zone.back_within_s and self.deadlines.is_night:
+                self._left_bed, self._out_of_bed_s = name, 0.0
+        self._beds_in_use = in_use
+        ringing = {each.details.get("not_back_to"): each.id for each in self._incidents.open}
+        events = [
+            self._incidents.close(i, "recovered")
+            for bed, i in ringing.items()
+            if bed and bed in in_use
+        ]
+        bed = places.zone(self._left_bed)
+        self._out_of_bed_s += elapsed_s
+        if bed is None or bed.name in in_use or not bed.back_within_s:
+            self._left_bed, self._out_of_bed_s = None, 0.0
+        elif self._out_of_bed_s >= bed.back_within_s and not self._incidents.open:
+            self._left_bed = None
+            if self.deadlines.is_night:  # or else they are up for the day
+                details = {"reason": "out_of_view", "zone": None, "not_back_to": bed.name}
+                events.append(self._incidents.declare("inactivity", details))
+        for event in events:
+            self._journal.event(event, None)
+        return events
