@@ -12,7 +12,7 @@ QUICK_TESTS := tests/care tests/contract tests/settings tests/link/test_outbox.p
 	--ignore-glob='*/test_days.py' --ignore-glob='*/test_real_video.py'
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-quick check test-packages pretrained model head evaluate clean
+.PHONY: help demo test test-quick check test-packages pretrained model head weights evaluate clean
 
 help: ## List these targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 20
@@ -59,6 +59,10 @@ model: $(VENV)/.demo ## Rebuild the shipped model from $(DATA)/home
 head: $(VENV)/.demo ## Rebuild the head that reads postures from the encoder
 	$(BIN)/penumbra fetch-encoder --small
 	$(BIN)/python -m penumbra_calibration.looks $(DATA)/home $(DATA)/hmdb51
+
+weights: $(VENV)/.demo ## Refit the belief's weights, and count the rings with each room left out
+	$(BIN)/penumbra fetch-encoder
+	$(BIN)/python -m penumbra_calibration.belief $(DATA) build/belief
 
 evaluate: $(VENV)/.demo ## Measure the model card's figures; takes about two hours
 	$(BIN)/penumbra fetch-encoder

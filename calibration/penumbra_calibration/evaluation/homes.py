@@ -12,6 +12,7 @@ from penumbra.recognition.model import Model
 from penumbra.recognition.observation import FALL
 from penumbra.settings import RemoteSettings
 from penumbra.vision.bodies.encoder import Encoder
+from penumbra.vision.checks.checker import Checker
 from penumbra_calibration.data.cache import SalienceCache
 from penumbra_calibration.data.clip import Clip, action_labels
 from penumbra_calibration.data.manifest import Entry, load_clips
@@ -104,7 +105,12 @@ def ringing_for(entries: list[Entry], settings: RemoteSettings, others: Path | N
             raise
         _log.warning("%s Measuring without it", error)
         return Ringing(settings, None)
+    try:
+        checker = Checker(keep=True)
+    except InputError as error:
+        _log.warning("%s Measuring without it", error)
+        checker = None
     if others is None:
-        return Ringing(settings, encoder)
+        return Ringing(settings, encoder, checker=checker)
     trainer = HeadTrainer.of(entries, videos_in(others), Encoder())
-    return Ringing(settings, encoder, functools.cache(lambda room: trainer.head([room])))
+    return Ringing(settings, encoder, functools.cache(lambda room: trainer.head([room])), checker)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from tqdm import tqdm
 
-from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Frame, Pixels
+from penumbra.care.belief import Weights
 from penumbra.care.commands import Close
 from penumbra.contract.event_types import STARTS_RINGING
 from penumbra.pipeline import Pipeline
@@ -18,8 +18,10 @@ from penumbra.settings import RemoteSettings
 from penumbra.vision.bodies.encoder import Encoder, Tokens
 from penumbra.vision.bodies.head import Head
 from penumbra.vision.bodies.looker import Looker
+from penumbra.vision.checks.checker import Checker
+from penumbra_calibration.evaluation.figures import per_hour
 from penumbra_calibration.evaluation.table import Table, count_of
-from penumbra_calibration.evaluation.trials import Trial, held
+from penumbra_calibration.evaluation.trials import PHOTOGRAPHS, Trial, held
 
 HOLD_S, LYING_S, SEATED_S = 25.0, 85.0, 120.0
 WITH, WITHOUT, LONG = "with the encoder", "without", "one long-running node"
@@ -32,6 +34,9 @@ _ROWS = {
     "unlabelled": "unlabelled",
     "lying": f"falls with fall_threshold = 1, held {LYING_S:.0f} s",
     "seated": f"ends on furniture, held {SEATED_S:.0f} s",
+    "floor": f"photographs of someone on the floor, held {LYING_S:.0f} s",
+    "person": "photographs of someone elsewhere",
+    "nobody": "photographs of nobody",
 }
 
 
@@ -57,6 +62,11 @@ class Ringing:
     encoder: RememberingEncoder | None
     #: Gives a head that was trained without this room.
     head_without: Callable[[str], Head] | None = None
+    checker: Checker | None = None
+    columns: tuple[str, ...] = (WITH, WITHOUT, LONG)
+    #: Of the videos in which nobody ends on the floor: their rings, and seconds of someone in view.
+    false_rings: int = 0
+    in_view_s: float = 0.0
     #: By set, row and column: each video's name, and whether it rang.
     results: dict[tuple[str, str, str], dict[str, bool]] = field(
         default_factory=lambda: defaultdict(dict)
@@ -66,33 +76,50 @@ class Ringing:
         """For a new node in this room."""
         if self.encoder is None:
             return None
-        return Looker(self.encoder, self.head_without(room) if self.head_without else Head.load())
+        head = self.head_without(room) if self.head_without and room else Head.load()
+        return Looker(self.encoder, head, checker=self.checker)
 
-    def add(self, source: str, trials: Sequence[Trial], model: Model, room: str = "") -> None:
+    def add(
+        self,
+        source: str,
+        trials: Sequence[Trial],
+        model: Model,
+        room: str = "",
+        weights: Weights | None = None,
+    ) -> None:
         """The videos of a `room` are also played one after another, through one node."""
 
         def node(*, looks: bool = True, threshold: float | None = None) -> Pipeline:
             changed = {"fall_threshold": threshold} if threshold else {}
             looker = self.looker(room) if looks else None
-            return Pipeline(self.settings.model_copy(update=changed), model, looker=looker)
+            return Pipeline(
+                self.settings.model_copy(update=changed), model, looker=looker, weights=weights
+            )
 
-        lasting = node() if room else None
+        columns = [c for c in (WITH, WITHOUT) if c in self.columns and (self.encoder or c != WITH)]
+        lasting = node() if room and LONG in self.columns else None
         for trial in tqdm(trials, "Ringing", unit="video", leave=False):
             row: str = "no_fall" if trial.truth == "seated" else trial.truth
             plays = {(row, LONG): _Play(lasting)} if lasting else {}
-            for column in (WITH, WITHOUT) if self.encoder else (WITHOUT,):
+            for column in columns:
                 plays[row, column] = _Play(node(looks=column == WITH))
                 if trial.truth == "fall" and room:
                     plays["lying", column] = _Play(node(looks=column == WITH, threshold=1))
-            for frame in VideoFile(trial.path):
+            for frame in trial.frames():
                 for play in plays.values():
                     play.show(frame)
+            first = plays[row, columns[0]]
+            self.in_view_s += first.in_view_s * (row == "no_fall")
             for (name, column), play in plays.items():
-                play.hold(LYING_S if name == "lying" else HOLD_S, until_it_rings=column != LONG)
+                play.hold(
+                    LYING_S if name in ("lying", *PHOTOGRAPHS) else HOLD_S,
+                    until_it_rings=column != LONG,
+                )
                 self.results[source, name, column][trial.name] = play.rang
                 if trial.truth == "seated" and column != LONG:
                     play.hold(SEATED_S - HOLD_S, until_it_rings=True)
                     self.results[source, "seated", column][trial.name] = play.rang
+            self.false_rings += first.rang and row == "no_fall"
             if lasting:
                 _attend(lasting)
 
@@ -106,7 +133,7 @@ class Ringing:
                     continue
                 counts = (count_of(sum(each.values()), len(each)) if each else "" for each in cells)
                 rows.append([f"{source}: {title}", *counts])
-                due = row in ("fall", "lying")
+                due = row in ("fall", "lying", "floor")
                 if odd := [name for name, rang in cells[0].items() if rang != due]:
                     listed.append(
                         f"{'Quiet' if due else 'Rang'} ({rows[-1][0]}): {', '.join(odd)}."
@@ -115,14 +142,20 @@ class Ringing:
         method = (
             f"Each video's last frame is held for {HOLD_S:.0f} s under noise. The head {looks}."
         )
-        return Table("Does the phone ring?", ["", *columns], rows, "\n".join([method, *listed]))
+        facts = {}
+        if self.in_view_s:
+            rate = facts["false_rings_per_hour"] = per_hour(self.false_rings, self.in_view_s / 3600)
+            method += f"\nFalse rings for each hour of someone in view: {rate}, "
+            method += f"in {self.in_view_s / 60:.0f} minutes."
+        note = "\n".join([method, *listed])
+        return Table("Does the phone ring?", ["", *columns], rows, note, facts)
 
 
 class _Play:
     """One video before one node."""
 
     def __init__(self, pipeline: Pipeline) -> None:
-        self.rang = False
+        self.rang, self.in_view_s = False, 0.0
         self._pipeline, self._start_s = (
             pipeline,
             pipeline.latest.t + 0.1 if pipeline.latest.t else 0.0,
@@ -130,8 +163,12 @@ class _Play:
 
     def show(self, frame: Frame) -> None:
         self._last = frame
-        events = self._pipeline.step(replace(frame, t=self._start_s + frame.t)).events
-        self.rang = self.rang or any(event.event_type in STARTS_RINGING for event in events)
+        before_t = self._pipeline.latest.t
+        result = self._pipeline.step(replace(frame, t=self._start_s + frame.t))
+        self.rang = self.rang or any(event.event_type in STARTS_RINGING for event in result.events)
+        self.in_view_s += (result.t - before_t) * (
+            result.status.place.state in ("in_room", "resting")
+        )
 
     def hold(self, seconds: float, *, until_it_rings: bool) -> None:
         last = self._last

@@ -8,15 +8,19 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from penumbra.capture.folders import videos_in
+from penumbra.capture.file import VideoFile
+from penumbra.capture.folders import VIDEO_SUFFIXES, videos_in
 from penumbra.capture.frame import Frame
+from penumbra.common.errors import InputError
 from penumbra.recognition.observation import FALL
 from penumbra_calibration.data.manifest import CLIPS_FILE, Entry
 from penumbra_calibration.data.spreadsheet import as_name, read_rows
 from penumbra_calibration.looks.fitting import ON_FURNITURE
 
 #: `fall` ends on the floor. `on_floor` is there on purpose, or does not stay.
-Truth = Literal["fall", "on_floor", "seated", "no_fall", "unlabelled"]
+#: The last three are photographs: of someone on the floor, of someone else, and of nobody.
+Truth = Literal["fall", "on_floor", "seated", "no_fall", "unlabelled", "floor", "person", "nobody"]
+PHOTOGRAPHS = ("floor", "person", "nobody")
 
 _HELD_HZ = 5
 _SENSOR_NOISE = 2.0  # grey levels
@@ -26,6 +30,8 @@ _LISTED: dict[str, Truth] = {
     "no_fall": "no_fall",
     "adl": "no_fall",
 }
+_PHOTOGRAPH_SUFFIXES = (".jpg", ".jpeg", ".png")
+_FOLDERS: dict[str, Truth] = {"floor": "floor", "furniture": "person", "upright": "person"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,15 @@ class Trial:
     name: str
     path: Path
     truth: Truth
+
+    def frames(self) -> Iterator[Frame]:
+        """A photograph has one."""
+        if self.truth not in PHOTOGRAPHS:
+            return iter(VideoFile(self.path))
+        luma = cv2.imdecode(np.fromfile(self.path, np.uint8), cv2.IMREAD_GRAYSCALE)
+        if luma is None:
+            raise InputError(f"{self.path} is no picture that can be read", "Remove or replace it")
+        return iter([Frame(0.0, np.asarray(luma, np.uint8))])
 
 
 def trial_of(entry: Entry) -> Trial:
@@ -47,7 +62,15 @@ def trial_of(entry: Entry) -> Trial:
 
 
 def trials_in(folder: Path) -> list[Trial]:
-    """With the labels in its clips.csv, if it has one."""
+    """Its videos, with the labels in its clips.csv if it has one, or else its photographs.
+
+    Those in a folder named `floor` show someone on the floor.
+    """
+    files = sorted(each for each in folder.rglob("[!.]*") if each.is_file())
+    photographs = [each for each in files if each.suffix.lower() in _PHOTOGRAPH_SUFFIXES]
+    if photographs and not any(each.suffix.lower() in VIDEO_SUFFIXES for each in files):
+        kinds = ((each, _FOLDERS.get(as_name(each.parent.name), "nobody")) for each in photographs)
+        return [Trial(each.relative_to(folder).as_posix(), each, kind) for each, kind in kinds]
     labels = {}
     if (listing := folder / CLIPS_FILE).is_file():
         rows = read_rows(listing, {"file": ("file",), "label": ("label",)}, ("file",))

@@ -1,0 +1,1 @@
+"""Fits the weights of `care`'s belief to recorded observations."""
