@@ -21,6 +21,7 @@ import pytest
 from penumbra.setup_page.address import TOKEN_FILE, stored_token
 from penumbra.vision.bodies.background import COLUMNS, ROWS
 from penumbra.vision.bodies.encoder import SIDE
+from tests.secrecy import checking_node
 from tests.secrecy.pattern import holds_pattern, pictures_in, planted
 from tests.secrecy.system_calls import Trace, read_trace, strace
 from tests.support.broker import Mosquitto, free_port, wait_until
@@ -156,11 +157,15 @@ def test_the_node_writes_only_its_state_talks_only_to_camera_and_broker_and_show
     assert sum(map(len, run.trace.output.values())) < 10 * fall_pictures()[0].size
 
 
-def test_no_crop_remembered_room_or_token_leaves_a_node_that_looks(tmp_path):
-    run = traced(
-        tmp_path, PENUMBRA, "confirm_after_s = 8", lambda node: node.wait_for_log("on_floor")
-    )
+def test_no_crop_remembered_room_or_embedding_leaves_a_node_that_looks_and_checks(tmp_path):
+    def wait_for_both(node):
+        node.wait_for_log("on_floor")
+        node.wait_for_log(checking_node.CHECKED)
 
+    program = [sys.executable, checking_node.__file__]
+    run = traced(tmp_path, program, "confirm_after_s = 8", wait_for_both)
+
+    assert checking_node.CHECKED.encode() in run.trace.output[str(tmp_path / "node.log")]
     assert run.stray_files == set()
     assert run.trace.peers == run.allowed_peers
     assert run.leaks == set()
