@@ -178,6 +178,22 @@ def test_after_the_camera_has_moved_one_saved_zone_vouches_for_no_other(home, cl
 
 
 @pytest.mark.parametrize(
+    ("tab", "zones", "told"), [("aim", [], False), ("aim", [BED], True), ("alerts", [], True)]
+)
+def test_a_turn_is_told_unless_the_camera_is_first_being_aimed(
+    home, client, carer, visit, tab, zones, told
+):
+    assert client.post("config/set", zones=zones)["ok"]
+    visitor = visit(f"{client.url}#{tab}")
+    expect(visitor.page.locator("#condition")).to_have_text("Watching")
+    turned = (picture[:, list(range(40, 320)) + [319] * 40] for picture in living_room.empty(14))
+    home.play(living_room.filmed(living_room.empty(12), turned))
+    carer.sync()
+    assert [each["reason"] for each in carer.events("blind")] == ["moved"] * told
+    client.wait_for(lambda state: (state["zones_to_check"] is not None) == told)
+
+
+@pytest.mark.parametrize(
     ("present", "was", "zone", "result"),
     [
         ([BED], None, DOOR, [BED, DOOR]),

@@ -40,6 +40,13 @@ class ConfirmZones:
 
 
 @dataclass(frozen=True)
+class Aim:
+    """Somebody is aiming the camera, so a turn within `for_s` is meant."""
+
+    for_s: float
+
+
+@dataclass(frozen=True)
 class RaiseTest:
     pass
 
@@ -75,5 +82,7 @@ class DiscardOrdinary:
 
 
 LessonCommand = TeachFalseAlarm | Forget | TeachOrdinary | DiscardOrdinary
-Command = care.Command | LessonCommand | Finish | Configure | ConfirmZones | RaiseTest | Measure
+Command = (
+    care.Command | LessonCommand | Finish | Configure | ConfirmZones | Aim | RaiseTest | Measure
+)
 Input = Frame | StoredMotion | Tick | Command

@@ -69,6 +69,7 @@ class Pipeline:
         self._map: SalienceMap | None = None
         self._observation = Observation(0.0)
         self._aspect = 1.0
+        self._aimed_until_t = 0.0
         self._hindrance: str | None = None
         self._why_no_frames = "no_frames"
         self._paused = self._unjudged = False
@@ -132,6 +133,8 @@ class Pipeline:
                 self._configure(command.settings)
             case inputs.ConfirmZones():
                 self._picture.aim.accept()
+            case inputs.Aim():
+                self._aimed_until_t = self._now + command.for_s
             case inputs.RaiseTest():
                 self._events += (Event("test", self._now),)
             case inputs.Measure():
@@ -235,6 +238,8 @@ class Pipeline:
             self._was_moved = self._picture.aim.moved
             self._consult_care(CameraMoved(self._was_moved))
             self._bodies = StillBodies(self._looker)
+            if self._now < self._aimed_until_t and not self._settings.zones:
+                self._picture.aim.accept()
 
     def _consult_care(self, given: CareInput) -> None:
         self._decision = decision = self._care.step(given)

@@ -3,6 +3,7 @@
 import errno
 import json
 import logging
+import math
 import os
 import socket
 import time
@@ -21,6 +22,7 @@ from penumbra.contract.topics import topic
 from penumbra.link.requests import Order, Request
 from penumbra.link.session import Link
 from penumbra.pipeline import Pipeline, Result
+from penumbra.pipeline.inputs import Aim
 from penumbra.settings import RemoteSettings, Settings
 from penumbra.settings.changes import RefusedError
 from penumbra.setup_page import pictures
@@ -45,6 +47,7 @@ _MOST_WAITING_EVENTS = 100
 _MOST_WAITING_REASONS = 256
 _PULSE_EVERY_S = 1.0
 _IN_USE_S = 10.0
+_AIMING_S = 120.0  # a phone is put down, and its screen goes off, while the camera is turned
 
 Answer = Callable[[Request], bytes]
 
@@ -73,6 +76,7 @@ class SetupPage:
         self._stale_shapes: set[object] | None = None  # of the zones when the camera moved
         self._told: dict[str, Any] = {}
         self._pulse_at = self._in_use_until = 0.0
+        self._aiming_until, self._aiming = 0.0, False
         self._answers: list[Message] = []
         self._complaint: str | None = None
 
@@ -100,6 +104,7 @@ class SetupPage:
     def attend(self, pipeline: Pipeline, link: Link) -> None:
         """Call it on each turn of the loop."""
         with self._restarting_on_error():
+            self._follow_aiming(pipeline)
             events = self.take_events()
             self.history.end_all_but([each.id for each in pipeline.latest.status.incidents])
             self.history.save()
@@ -114,13 +119,22 @@ class SetupPage:
             for answer in answers:
                 channel.send(answer)
 
+    def _follow_aiming(self, pipeline: Pipeline) -> None:
+        """Until a zone or a calibration depends on the view, a turn at the Aim tab is meant."""
+        is_first = not (pipeline.latest.settings.zones or self._calibrator.depends_on_the_view)
+        if self._aiming != (is_first and time.monotonic() < self._aiming_until):
+            self._aiming = not self._aiming
+            pipeline.step(Aim(math.inf if self._aiming else 0.0))
+
     def take(self) -> list[Order]:
         """One request for each turn, however many wait, so that frames come first."""
         with self._restarting_on_error():
             channel = self.server.channel()
             while channel and (message := channel.receive()):
                 self._in_use_until = time.monotonic() + _IN_USE_S
-                if "watched" in message:
+                if "aiming" in message:
+                    self._aiming_until = time.monotonic() + _AIMING_S
+                if "ticket" not in message:
                     continue
                 request = Request(message["leaf"], message["fields"], message["request_id"])
                 reply = partial(self._reply, message["ticket"])

@@ -31,6 +31,10 @@ class Calibrator:
         self._record = CalibrationRecord(state_folder)
         self._interrupted = "restart" if self._record.under_way else None
 
+    @property
+    def depends_on_the_view(self) -> bool:
+        return bool(self._calibration or self._record.latest)
+
     def watch(self, result: Result) -> None:
         if self._calibration and result.moved:
             self._end()  # what it has measured lies elsewhere now

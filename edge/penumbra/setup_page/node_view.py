@@ -85,6 +85,9 @@ class NodeView:
         view, still = (self._views[-1], self._still) if fresh else (None, None)
         return {"view": view, "coverage": coverage, "still": still}
 
+    def say_aiming(self) -> None:
+        self._channel.send({"aiming": True}, perishable=True)
+
     def outline(self, seconds: float) -> Polygon | None:
         """Round what moved most in the last seconds."""
         if self.live()["view"] is None:

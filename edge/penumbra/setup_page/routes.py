@@ -52,6 +52,7 @@ def application(greeting: Message, view: NodeView, guard: Guard) -> web.Applicat
             web.get(r"/api/outline/{seconds:[0-9]{1,3}}", routes.outline),
             web.get("/api/replay/{incident}", routes.replay),
             web.get("/api/account/{incident}", routes.account),
+            web.post("/api/aiming", routes.aiming),
             web.post("/api/coverage/clear", routes.clear_coverage),
             web.post("/api/{leaf:command|config/set|calibration|zone}", routes.pass_on),
         ]
@@ -113,6 +114,10 @@ class _Routes:
         if lines := self._view.accounts.get(request.match_info["incident"]):
             return web.json_response({"lines": lines})
         return _refusal(404, "its reasons are no longer kept")
+
+    async def aiming(self, _: web.Request) -> web.Response:
+        self._view.say_aiming()
+        return web.json_response({"ok": True})
 
     async def clear_coverage(self, _: web.Request) -> web.Response:
         self._view.coverage.clear()

@@ -1,18 +1,23 @@
 // The live picture: salience, tracks and still bodies, over the floor and where people have been.
 
 import { byId, place, text } from "./shared/dom.js";
-import { get, node, repeat, send } from "./node.js";
+import { get, node, post, repeat, send } from "./node.js";
 import { FLOOR, GLOW, STILL, TRACE, paint } from "./paint.js";
 import { ACTIONS, POSTURES } from "./words.js";
 
 const EDGE = 0.02;
 const SMALL_PERSON = 0.2;
 const ADVICE_VIEWS = 12;
+const ATTENDED_MS = 15 * 60_000;
 
 let advice = [];
+let touchedAt = Date.now();
 
 export function startLive() {
   byId("clear-coverage").onclick = () => send("coverage/clear", {});
+  // A page that was only left open must not hide a knock to the camera.
+  addEventListener("pointerdown", () => (touchedAt = Date.now()), true);
+  repeat(2, () => document.body.dataset.tab === "aim" && Date.now() - touchedAt < ATTENDED_MS && post("aiming", {}));
   repeat(0.1, async () => {
     if (byId("picture").offsetParent) show(await get("live").catch(() => ({})));
   });

@@ -53,7 +53,7 @@ export async function send(path, fields, whenDone) {
 }
 
 /** Null if nobody can tell whether it was done. */
-async function post(path, fields) {
+export async function post(path, fields) {
   try {
     const response = await request("POST", path, fields);
     if (response.status === 401) return { ok: false, error: "this address no longer works" };
