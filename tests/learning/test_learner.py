@@ -9,10 +9,12 @@ from penumbra.common.geometry import Box
 from penumbra.learning.learner import Learner, TeachingRefusedError
 from penumbra.learning.lesson import MOST_LESSONS, Lesson
 from penumbra.learning.store import lessons_file
+from penumbra.pipeline import Pipeline
+from penumbra.pipeline.inputs import StoredMotion
 from penumbra.recognition.descriptor import LENGTH
 from penumbra.recognition.model import Model
-from penumbra.recognition.recogniser import Recogniser
 from penumbra.settings import RemoteSettings
+from penumbra.setup_page.history import History
 from penumbra_calibration.data.cache import salience_of
 from penumbra_calibration.data.clip import Clip
 from penumbra_calibration.evaluation.playback import events_of
@@ -21,6 +23,7 @@ from penumbra_calibration.training.examples import beats_of
 from tests.support.scenes import faller, film, shipped_model
 
 SOFA = Box(0.3, 0.5, 0.6, 0.8)
+NOBODY_DOWN = {"score": 0.9, "threshold": 0.55, "down": 0.1, "why": ""}
 KINDS = (falls.fall_forwards, falls.fall_backwards, falls.stumble, falls.crumple_backwards)
 
 
@@ -47,15 +50,18 @@ def blank_lesson():
     return Lesson.of("ordinary", "", [np.zeros(LENGTH, np.float32)])
 
 
-def test_it_names_the_lesson_that_lowered_a_score():
-    jumpy, learner, named = 0.02, Learner(shipped_model(), [blank_lesson()]), set()
+def test_a_near_miss_names_the_lesson_that_lowered_its_score(tmp_path):
+    jumpy, learner = 0.02, Learner(shipped_model(), [blank_lesson()])
     clip = next(c for seed in range(20) if alarms(c := clip_of(seed, slump), learner, jumpy))
     lesson = learner.teach_false_alarm(alarms(clip, learner, jumpy)[0], "2027-01-31T18:30:00Z")
-    learner.begin_stream()
-    recogniser = Recogniser(learner.model, learner)
-    for salience in clip.maps:
-        named |= {learner.lowered_by(each.track) for each in recogniser.push(salience).detections}
-    assert named == {None, f"the false alarm taught on 2027-01-31 (lesson {lesson.id})"}
+    pipeline = Pipeline(RemoteSettings(fall_threshold=jumpy), learner.model, learner=learner)
+    reasons = [each for given in clip.maps for each in pipeline.step(StoredMotion(given)).reasons]
+    name = f"lowered by the false alarm taught on 2027-01-31 (lesson {lesson.id})"
+    [lowered] = [each for each in reasons if name in each.words]
+
+    history = History(tmp_path)
+    history.note_reasons([lowered, replace(lowered, code="nobody_down", facts=NOBODY_DOWN)])
+    assert name in history.near_misses[0]["words"]
 
 
 def test_the_motion_of_a_false_alarm_alarms_no_more_and_falls_still_do(tmp_path):

@@ -69,7 +69,11 @@ class FloorRules:
         resting = self._rests(fall.landing)
         if strong and not resting and not self._shares_incident(person, near=False):
             return [self._suspect(person, fall, "over_threshold")]
-        if waiting is None:
+        # The score may pass the threshold only after the wait has begun.
+        if fall.lesson and fall.confidence >= threshold > (waiting.confidence if waiting else 0):
+            facts: dict[str, float | str] = {"lesson": fall.lesson, "wait_s": tuning.EVIDENCE_S}
+            self._journal.scored("lesson", person, fall, threshold, **facts)
+        elif waiting is None:
             code = "resting_place" if resting else "weak"
             self._journal.scored(code, person, fall, threshold, wait_s=tuning.EVIDENCE_S)
         return []

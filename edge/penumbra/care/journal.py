@@ -34,7 +34,7 @@ class Journal:
         return reason
 
     def scored(
-        self, code: str, person: Person, fall: Fall, threshold: float, **facts: float
+        self, code: str, person: Person, fall: Fall, threshold: float, **facts: float | str
     ) -> None:
         reason = self.weighed(code, person, score=fall.confidence, threshold=threshold, **facts)
         # Weak scores and looks would make the log a diary.

@@ -36,6 +36,7 @@ WORDS: dict[str, tuple[Kind, str]] = {
         + " raises no alarm by itself (threshold {threshold:.2f})."
         + _IF_DOWN,
     ),
+    "lesson": ("wait", "It waits: " + _SCORE + " is lowered by {lesson}." + _IF_DOWN),
     "resting_place": (
         "wait",
         "It waits: " + _SCORE + " ends in a rest zone, or as a taught false alarm did." + _IF_DOWN,

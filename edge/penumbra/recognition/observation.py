@@ -41,6 +41,7 @@ class Fall:
     start: float
     before: Box  #: the person just before the fall
     landing: Box  #: where they came to rest
+    lesson: str | None = None  #: of a weak fall: the lesson that lowered its score, in words
 
 
 @dataclass(frozen=True)

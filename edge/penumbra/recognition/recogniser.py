@@ -1,7 +1,7 @@
 """Salience maps in, observations out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -37,6 +37,9 @@ class Scores:
 class Lessons(Protocol):
     def adjust_scores(self, batch: WindowBatch, answer: Answer) -> Floats:
         """The scores to use in place of the answer's."""
+
+    def lowered_by(self, track: int) -> str | None:
+        """The name of the lesson that has just lowered the track's fall score, if any."""
 
 
 def score(
@@ -137,7 +140,9 @@ class Recogniser:
             self._upright = dict(zip(by_track, (scores @ self._is_upright).tolist(), strict=True))
             actions += self._decider.actions.step(batch.moment, by_track, self.action_threshold)
             falls += self._decider.falls(batch, scores, self.fall_threshold)
-            weak += self._weak_decider.falls(batch, untaught, low)
+            for fall in self._weak_decider.falls(batch, untaught, low):
+                lesson = self._learner.lowered_by(fall.track) if self._learner else None
+                weak.append(replace(fall, lesson=lesson))
             if self.hear_scores:
                 self.hear_scores(self._scores(scores))
         return tuple(actions), tuple(falls), tuple(weak)
