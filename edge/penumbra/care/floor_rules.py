@@ -52,7 +52,8 @@ class FloorRules:
                 self._journal.scored("too_small", Person(fall.landing), fall, threshold)
             return []
         person = who_fell(people, fall)
-        score = log_odds(fall.confidence if strong else min(fall.confidence, threshold))
+        highest = 1.0 if strong else threshold / 2 if fall.lesson else threshold
+        score = log_odds(min(fall.confidence, highest))
         score += log_odds(DEFAULT_FALL_THRESHOLD) - log_odds(threshold)
         score = max(chance_of(score), person.evidence.fall)
         people.believe(person, replace(person.evidence, fall=score))
@@ -158,7 +159,7 @@ class FloorRules:
         """One look is not enough. The check or more looks agree, or they have since moved off."""
         if not person.stood or person.unsure_t is not None or person.is_falling(person.seen_t):
             return False
-        return bool(person.confirmed or person.risen or not person.rested)
+        return person.confirmed or person.risen is not None or not person.rested
 
     def _wait_for_evidence(self, person: Person, fall: Fall) -> list[Event]:
         late = self._people.now - person.fell_t >= tuning.EVIDENCE_S

@@ -52,8 +52,8 @@ def who_fell(people: People, fall: Fall) -> Person:
     if person is None or (people.walks(person) and person.track != fall.track and person.apart):
         person = people.add(Person(evidence=Evidence(tuning.SURE)))
     elif first := next((p for p in people if p.risen is person and p.is_at(fall.landing)), None):
-        people.remove(person)  # they never got away
-        person, first.risen = first, None
+        people.merge(first, person)  # they never got away
+        person = person if person in people else first
     if person.floor_incident:
         return person
     if not (person.rested and person.is_at(fall.landing)):

@@ -83,17 +83,22 @@ class People:
 
     def merge(self, person: Person, double: Person) -> None:
         """They are one. What the double knows is the newer."""
+        if person.has_incident and double.has_incident:
+            person.risen = None  # each incident needs its own entry
+            return
         self.remove(double)
         old, new = person.evidence, double.evidence
-        if double.up_t > max(person.seen_t, person.up_t) and not person.is_down:
+        if double.up_t > person.up_t and not person.is_settled:
             person.start_again()
             self.got_up.append(person)
         evidence = old
-        if double.seen_t > person.seen_t and not (person.is_down and person.unsure_t is not None):
+        may_be_other = person.is_settled and person.rested and double.belief.stands >= 0.5
+        unsure = person.is_down and person.unsure_t is not None
+        if double.seen_t > person.seen_t and not (may_be_other or unsure):
             person.box, person.body, person.rested = double.box, double.body, True
             person.read_t, person.seen_t = double.read_t, double.seen_t
             evidence = replace(old, look=new.look, check=new.check, empty=new.empty)
-        elif double is person.risen:
+        elif double is person.risen and not person.rested:
             person.box = double.box
         if double.floor_incident or (double.fall and not person.floor_incident):
             person.floor_incident = person.floor_incident or double.floor_incident

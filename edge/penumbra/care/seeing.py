@@ -111,14 +111,23 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
     covered = read_t <= person.covered_t and not person.risen
     if person.is_down and belief.floor < before.floor and (unsure or covered):
         return  # it may be a helper who is seen
+    if belief.stands >= 0.5 and person.is_settled and _may_still_be_there(people, person, body):
+        return
     person.read_t = read_t
     person.confirmed = bool(evidence.check) or (body.looks != 1 and not scene.can_check)
     if belief.seen >= 0.5:
-        person.box, person.seen_t, person.company_s = body.box, read_t, 0.0
+        # The place of someone who lies is kept until it is empty, whoever else a look takes in.
+        lies = person.rested and before.floor >= tuning.SURE
+        if not (
+            lies and evidence.look and evidence.look.floor < tuning.SURE and _spans(body, person)
+        ):
+            person.box = body.box
+        person.seen_t, person.company_s = read_t, 0.0
         person.rested, person.astray = True, False
         if not (evidence.fall and person.landing):
             person.landing = body.box if evidence.fall and belief.floor >= tuning.DOWN else None
-        person.stood = belief.stands >= tuning.SURE and not (unsure or covered)
+        upright = min(belief.stands, 2 * evidence.look.upright if evidence.look else 0.0)
+        person.stood = upright >= tuning.SURE and not (unsure or covered)
         if person.unsure_t is not None and read_t > person.unsure_t and not unsure:
             person.unsure_t = None
     elif person.rested and not person.risen and (stirred or belief.nobody > 0.5):
@@ -147,6 +156,19 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
             people.remove(missing)
 
 
+def _may_still_be_there(people: People, person: Person, body: Body) -> bool:
+    """Whoever stands there may be in front of them. One who sat is up once their seat is empty."""
+    if not (person.rested and person.is_down):
+        return person.rested
+    return people.places.around(person.box).wide and _spans(body, person)
+
+
+def _spans(body: Body, person: Person) -> bool:
+    """Its silhouette still covers most of their place."""
+    solid = body.filled is None or body.filled >= tuning.SOLID
+    return bool(solid and person.box and body.place.shared_area(person.box) > person.box.area / 2)
+
+
 def _merge_doubles(people: People, shown: set[Person]) -> None:
     """Two entries at one place are one person, unless the two have been seen apart."""
     for walker in filter(people.walks, people):
@@ -164,7 +186,7 @@ def _merge_doubles(people: People, shown: set[Person]) -> None:
             if older.is_at(newer.box) or any(
                 _is_part_of(*pair, shown) for pair in (both, both[::-1])
             ):
-                if not (all(p.apart for p in both) or all(p.has_incident for p in both)):
+                if not all(p.apart for p in both):
                     people.merge(older, newer)
             elif all(p in shown and p.counted and p.body and p.body.looks for p in both):
                 older.apart = newer.apart = True
