@@ -45,8 +45,12 @@ def events_of(
 def play(
     clip: Clip, model: Model, settings: RemoteSettings, learner: Learner | None = None
 ) -> Playback:
+    return playback_of(clip, events_of(clip, model, settings, learner))
+
+
+def playback_of(clip: Clip, events: Sequence[Event]) -> Playback:
     alarms, actions = [], []
-    for event in events_of(clip, model, settings, learner):
+    for event in events:
         numbers = cast(dict[str, float], event.details)
         if event.event_type == "fall_suspected":
             alarms.append(Alarm(event.t, numbers["confidence"]))

@@ -140,7 +140,9 @@ class Care:
         if people.up_t != up_t or raised:
             self._end_away()
         if observation and self._mode.name == "watching":
-            events += self._activity.observe(t, observation, raised)
+            events += self._activity.observe(t, observation, raised, people)
+        elif observation:
+            events += self._activity.finish(t)
         return events
 
     def _observe(self, observation: Observation) -> list[Event]:

@@ -56,3 +56,4 @@ class Observation:
     weak_falls: tuple[Fall, ...] = ()
     scene: Scene | None = None  #: None without frames, as when stored salience is played
     taught_places: tuple[Box, ...] = ()  #: where a carer has called someone's rest a false alarm
+    goes_on: bool = False  #: more will follow, so an action may wait for it

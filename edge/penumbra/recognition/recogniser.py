@@ -113,7 +113,7 @@ class Recogniser:
             for track in self._windows.tracker.tracks
             if track.still_steps == 0 and not salience.disturbed
         )
-        return Observation(self._t, detections, actions, falls, weak_falls=weak)
+        return Observation(self._t, detections, actions, falls, weak_falls=weak, goes_on=True)
 
     def finish(self) -> Observation:
         """Judge the last window and end the open actions. More maps may follow."""
