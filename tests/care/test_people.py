@@ -4,6 +4,7 @@ import pytest
 
 from penumbra.care.commands import CallForHelp, PeerSighting
 from penumbra.care.person import Place
+from penumbra.common.geometry import Box
 from penumbra.recognition.observation import Fall
 from penumbra.settings import RemoteSettings
 from tests.care.home import (
@@ -179,4 +180,18 @@ def test_a_score_that_a_lesson_has_lowered_raises_nothing_at_once():
 def test_a_cat_that_drops_beside_her_chair_takes_no_deadline_with_it():
     room = goes_to(a_flat(), CHAIR).wait(300)
     room._step(0.1, weak_falls=(Fall(2, 0.3, room.t - 1, seated(CHAIR), lying(FRONT_DOOR)),))
+    assert room.wait(STILL_S + 40 - room.t).rung == ["still"]
+
+
+def test_a_look_that_takes_in_the_helper_does_not_move_her():
+    room = fallen().wait(30)
+    for step in range(1, 5):
+        top = 0.65 - 0.1 * step
+        room.holds("perhaps floor", Box(HERE - 0.06, top, HERE + 0.06, top + 0.3)).wait(3)
+    assert room.latest.view.places[room.open[0].id] == lying(HERE)
+
+
+def test_an_unnoticed_visitor_who_stands_in_front_of_her_chair_takes_nothing_over():
+    room = goes_to(a_flat(), CHAIR).wait(300).holds("upright", standing(CHAIR)).wait(10)
+    room.holds("furniture", seated(CHAIR)).see(a_walk(CHAIR, FRONT_DOOR, track=VISITOR))
     assert room.wait(STILL_S + 40 - room.t).rung == ["still"]

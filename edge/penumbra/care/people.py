@@ -92,7 +92,10 @@ class People:
             person.start_again()
             self.got_up.append(person)
         evidence = old
-        may_be_other = person.is_settled and person.rested and double.belief.stands >= 0.5
+        is_higher = (
+            double.belief.stands >= 0.5 or double.belief.floor < tuning.SURE <= person.belief.floor
+        )
+        may_be_other = person.is_settled and person.rested and is_higher
         unsure = person.is_down and person.unsure_t is not None
         if double.seen_t > person.seen_t and not (may_be_other or unsure):
             person.box, person.body, person.rested = double.box, double.body, True

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from penumbra.care import tuning
-from penumbra.care.belief import Belief, Evidence, weigh
+from penumbra.care.belief import Belief, Evidence, Surroundings, weigh
 from penumbra.care.journal import Journal
 from penumbra.care.people import People
 from penumbra.care.person import IN_ROOM, Person
@@ -84,7 +84,7 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
     is_due = scene.can_look and not body.looks and (person.is_down or person.fall)
     if read_t < person.came_t or is_due:
         return
-    around = places.around(body.box)
+    around, around_them = places.around(body.box), places.around(person.box)
     evidence = with_body(old, body, around, places.aspect, can_look=scene.can_look)
     if evidence and body.checked_t < person.fell_t < body.unchanged_since + tuning.SETTLE_S:
         evidence = replace(evidence, check=None)  # it is of the time before the fall
@@ -111,16 +111,19 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
     covered = read_t <= person.covered_t and not person.risen
     if person.is_down and belief.floor < before.floor and (unsure or covered):
         return  # it may be a helper who is seen
-    if belief.stands >= 0.5 and person.is_settled and _may_still_be_there(people, person, body):
+    if (
+        belief.stands >= 0.5
+        and person.is_settled
+        and _may_still_be_there(person, body, around_them)
+    ):
         return
     person.read_t = read_t
     person.confirmed = bool(evidence.check) or (body.looks != 1 and not scene.can_check)
     if belief.seen >= 0.5:
         # The place of someone who lies is kept until it is empty, whoever else a look takes in.
-        lies = person.rested and before.floor >= tuning.SURE
-        if not (
-            lies and evidence.look and evidence.look.floor < tuning.SURE and _spans(body, person)
-        ):
+        lies = person.rested and before.floor >= tuning.DOWN and around_them.wide
+        surely_them = evidence.look and evidence.look.floor >= tuning.SURE
+        if not lies or surely_them or person.iou(body.box) > 0.5:
             person.box = body.box
         person.seen_t, person.company_s = read_t, 0.0
         person.rested, person.astray = True, False
@@ -156,11 +159,11 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
             people.remove(missing)
 
 
-def _may_still_be_there(people: People, person: Person, body: Body) -> bool:
+def _may_still_be_there(person: Person, body: Body, around: Surroundings) -> bool:
     """Whoever stands there may be in front of them. One who sat is up once their seat is empty."""
     if not (person.rested and person.is_down):
         return person.rested
-    return people.places.around(person.box).wide and _spans(body, person)
+    return around.wide and _spans(body, person)
 
 
 def _spans(body: Body, person: Person) -> bool:
