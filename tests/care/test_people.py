@@ -187,7 +187,7 @@ def test_a_look_that_takes_in_the_helper_does_not_move_her():
     room = fallen().wait(30)
     for step in range(1, 5):
         top = 0.65 - 0.1 * step
-        room.holds("perhaps floor", Box(HERE - 0.06, top, HERE + 0.06, top + 0.3)).wait(3)
+        room.holds("perhaps floor", Box(HERE - 0.06, top, HERE + 0.06, 0.85)).wait(3)
     assert room.latest.view.places[room.open[0].id] == lying(HERE)
 
 
@@ -195,3 +195,8 @@ def test_an_unnoticed_visitor_who_stands_in_front_of_her_chair_takes_nothing_ove
     room = goes_to(a_flat(), CHAIR).wait(300).holds("upright", standing(CHAIR)).wait(10)
     room.holds("furniture", seated(CHAIR)).see(a_walk(CHAIR, FRONT_DOOR, track=VISITOR))
     assert room.wait(STILL_S + 40 - room.t).rung == ["still"]
+
+
+def test_a_look_from_the_middle_of_a_fall_cancels_nothing_when_the_light_then_fails():
+    room = fallen("upright", 0.6).wait(1)
+    assert room.loses("dark", 30).rung == ["possible_fall"]

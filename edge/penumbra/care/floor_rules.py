@@ -35,12 +35,8 @@ class FloorRules:
 
     @property
     def landings(self) -> dict[str, Landing]:
-        return {
-            p.floor_incident: Landing(down, p.box if p.belief.seen >= 0.5 and not down else None)
-            for p in self._people
-            if p.floor_incident and p.evidence.look
-            for down in [_is_clearly_down(p)]
-        }
+        seen = (p for p in self._people if p.evidence.look)
+        return {p.floor_incident: _landing(p) for p in seen if p.floor_incident}
 
     def fell(self, fall: Fall, movers: Movers, *, strong: bool) -> list[Event]:
         """A score that is not `strong` is under the threshold, or a lesson has put it there."""
@@ -52,10 +48,7 @@ class FloorRules:
                 self._journal.scored("too_small", Person(fall.landing), fall, threshold)
             return []
         person = who_fell(people, fall)
-        highest = 1.0 if strong else threshold / 2 if fall.lesson else threshold
-        score = log_odds(min(fall.confidence, highest))
-        score += log_odds(DEFAULT_FALL_THRESHOLD) - log_odds(threshold)
-        score = max(chance_of(score), person.evidence.fall)
+        score = max(_as_by_default(fall, threshold, strong=strong), person.evidence.fall)
         people.believe(person, replace(person.evidence, fall=score))
         if person.floor_incident:
             return []
@@ -64,14 +57,11 @@ class FloorRules:
             person.before = Question(*before)
             movers.questions.append(person.before)
         waiting, person.denials = person.fall, person.denials * (not strong)
-        person.fall = fall = replace(
-            fall, confidence=max(fall.confidence, (waiting or fall).confidence)
-        )
-        resting = self._rests(fall.landing)
+        fall = replace(fall, confidence=max(fall.confidence, (waiting or fall).confidence))
+        person.fall, resting = fall, self._rests(fall.landing)
         if strong and not resting and not self._shares_incident(person, near=False):
             return [self._suspect(person, fall, "over_threshold")]
-        # The score may pass the threshold only after the wait has begun.
-        if fall.lesson and fall.confidence >= threshold > (waiting.confidence if waiting else 0):
+        if fall.lesson and fall.confidence >= threshold and not (waiting and waiting.lesson):
             facts: dict[str, float | str] = {"lesson": fall.lesson, "wait_s": tuning.EVIDENCE_S}
             self._journal.scored("lesson", person, fall, threshold, **facts)
         elif waiting is None:
@@ -81,141 +71,129 @@ class FloorRules:
 
     def end_countdowns(self, t: float) -> list[Event]:
         """Weigh the suspicions whose countdown ends by `t`, before they are confirmed."""
-        events, due = [], self._incidents.due(t)
-        for person in self._people if due else ():
-            if (incident := person.floor_incident) not in due or incident is None:
-                continue
-            belief, evidence = person.belief, person.evidence
-            known = evidence.look or evidence.mover < 0.5  # only evidence ends an alert
-            least = tuning.DOWN if person.confirmed and belief.seen >= 0.5 else tuning.DOUBT
-            if belief.floor < least and known:
+        events = []
+        for incident in self._incidents.due(t):
+            person = self._owner(incident)
+            if person and _is_cleared(person):
+                seen = person.belief.seen >= 0.5
                 if not self._hand_over(person):
-                    seen = belief.seen >= 0.5
                     event = self._incidents.cancel(
                         incident, "not_on_floor" if seen else "nobody_there"
                     )
-                    events.append(self._told(event, person))
+                    events.append(replace(event, t=t))
+                    self._journal.event(events[-1], person)
                 self._release(person)
-        for person in self._people:
-            if person.floor_incident and person.floor_incident in due:
-                self._incidents.note_evidence(
-                    person.floor_incident, _evidence(person, self._people.now)
-                )
-        return [replace(event, t=t) for event in events]
+            if person := self._owner(incident):
+                self._incidents.note_evidence(incident, _evidence(person, t))
+        return events
 
     def advance(self, elapsed_s: float) -> list[Event]:
-        events = []
-        for person in self._people.got_up:
-            if person not in self._people:
+        people, events = self._people, []
+        for person in people.got_up:
+            if person not in people:
                 events += self._recover(person)
-        for person in self._people:
-            belief = person.belief
-            if belief.floor >= tuning.DOUBT:
-                person.down_s += elapsed_s
-            elif belief.floor < tuning.UNLIKELY:
-                if person.down_s > 0 and not (person.floor_incident or person.fall):
-                    self._journal.weighed("off_the_floor", person)
-                person.down_s = min(person.down_s, 0.0)
-            if self._is_surely_up(person) and (person.floor_incident or person.evidence.fall):
+        for person in people:
+            self._count_time_down(person, elapsed_s)
+            if _is_surely_up(person) and (person.floor_incident or person.evidence.fall):
                 events += self._recover(person)
-            if incident := person.floor_incident:
-                # Whoever rises from where she has long been out of sight may be anybody.
-                hidden_s = self._people.now - max(person.moved_t, person.vanished_t)
-                if person.evidence.look and not person.rested and hidden_s > tuning.LOOK_AGAIN_S:
-                    person.unsure_t = self._people.now
-                if _evidence(
-                    person, self._people.now
-                ) == "on_floor" and self._incidents.is_confirmed(incident):
-                    self._incidents.note_evidence(incident, "on_floor")
+            if person.floor_incident:
+                self._follow_up(person, person.floor_incident)
             elif person.fall:
                 events += self._wait_for_evidence(person, person.fall)
-            elif person.down_s > 0 and person.denials < 2:
+            elif person.down_s > 0 and person.is_down and person.denials < 2:
                 events += self._ring_if_it_lasts(person, elapsed_s)
         return events
 
     def closed(self, incident: str, *, false_alarm: bool) -> None:
         """A carer has closed it. Whoever is still on the floor has not been forgotten."""
-        for owner in [each for each in self._people if each.floor_incident == incident]:
-            for person in [owner, *self._companions(owner, near=True)]:
-                # One press may be a slip, so it is believed only where the node has doubts itself.
-                person.denials += false_alarm * (1 if _is_clearly_down(person) else 2)
-                person.down_s = (1 - tuning.LASTING) * self.limits.on_floor_after_s
-                person.floor_incident = person.fall = person.case = None
-                if person.denials >= 2 and person.box and person.belief.seen >= 0.5:
-                    self._people.places.learn("rest", person.box, tuning.OFTEN)
-                elif person.denials >= 2:
-                    self._people.believe(person, Evidence(person.evidence.mover * person.counted))
+        owner = self._owner(incident)
+        for person in [owner, *self._companions(owner, near=True)] if owner else []:
+            # One press may be a slip, so it is believed only where the node has doubts itself.
+            person.denials += false_alarm * (1 if _landing(person).on_floor else 2)
+            person.down_s = (1 - tuning.LASTING) * self.limits.on_floor_after_s
+            person.floor_incident = person.fall = person.case = None
+            if person.denials >= 2 and person.box and person.belief.seen >= 0.5:
+                self._people.places.learn("rest", person.box, tuning.OFTEN)
+            elif person.denials >= 2:
+                self._people.believe(person, Evidence(person.evidence.mover * person.counted))
 
     def withdrawn(self, incident: str) -> None:
         """The resident has cancelled it. Their time on the floor counts from now."""
-        for person in self._people:
-            if person.floor_incident == incident:
-                person.floor_incident, person.down_s, person.case = None, 0.0, None
+        if person := self._owner(incident):
+            person.floor_incident, person.down_s, person.case = None, 0.0, None
+
+    def _owner(self, incident: str) -> Person | None:
+        return next((each for each in self._people if each.floor_incident == incident), None)
 
     def _rests(self, box: Box | None) -> bool:
         return self._people.places.around(box).place in ("rest", "mattress", "taught")
 
-    def _is_surely_up(self, person: Person) -> bool:
-        """One look is not enough. The check or more looks agree, or they have since moved off."""
-        if not person.stood or person.unsure_t is not None or person.is_falling(person.seen_t):
-            return False
-        return person.confirmed or person.risen is not None or not person.rested
+    def _count_time_down(self, person: Person, elapsed_s: float) -> None:
+        if person.belief.floor >= tuning.DOUBT:
+            person.down_s += elapsed_s
+        elif person.belief.floor < tuning.UNLIKELY and person.down_s > 0:
+            if not (person.floor_incident or person.fall):
+                self._journal.weighed("off_the_floor", person)
+            person.down_s = 0.0
+
+    def _follow_up(self, person: Person, incident: str) -> None:
+        t = self._people.now
+        # Whoever rises from where she has long been out of sight may be anybody.
+        hidden_s = t - max(person.moved_t, person.vanished_t)
+        if person.evidence.look and not person.rested and hidden_s > tuning.LOOK_AGAIN_S:
+            person.unsure_t = t
+        if _evidence(person, t) == "on_floor" and self._incidents.is_confirmed(incident):
+            self._incidents.note_evidence(incident, "on_floor")
 
     def _wait_for_evidence(self, person: Person, fall: Fall) -> list[Event]:
-        late = self._people.now - person.fell_t >= tuning.EVIDENCE_S
+        waited_s = self._people.now - person.fell_t
         # A rising score is given time to reach the threshold, so that `run` and `analyze` agree.
-        ripe = self._people.now - person.fell_t >= tuning.SETTLE_S / 2
-        seen = ripe and person.confirmed and person.belief.seen >= 0.5
+        seen = waited_s >= tuning.LANDED_S and person.confirmed and person.belief.seen >= 0.5
+        late = waited_s >= tuning.EVIDENCE_S
         least = tuning.DOWN if person.evidence.look else tuning.DOUBT
         down = person.belief.floor >= least and person.denials < 2
         if down and (seen or late) and not self._shares_incident(person, near=True):
             return [self._suspect(person, fall, "seen_down" if seen else "not_seen_up")]
         if late or not person.evidence.fall:  # or they have been seen up since
-            code = (
-                "same_incident" if down else "rested" if self._rests(person.box) else "nobody_down"
-            )
-            self._journal.scored(code, person, fall, self.limits.fall_threshold)
+            quiet = "rested" if self._rests(person.box) else "nobody_down"
+            threshold = self.limits.fall_threshold
+            self._journal.scored("same_incident" if down else quiet, person, fall, threshold)
             person.fall = None
             if not person.is_down:
                 self._release(person)
         return []
 
     def _ring_if_it_lasts(self, person: Person, elapsed_s: float) -> list[Event]:
-        limit_s = self.limits.on_floor_after_s
-        if person.down_s <= elapsed_s and person.is_down:
+        t, limit_s = self._people.now, self.limits.on_floor_after_s
+        if person.down_s <= elapsed_s:
             self._journal.weighed("found_down", person, wait_s=limit_s)
         limit_s *= 1 if person.belief.floor >= tuning.DOWN else tuning.LASTING
-        if (
-            person.down_s < limit_s
-            or not person.is_down
-            or self._shares_incident(person, near=True)
-        ):
+        if person.down_s < limit_s or self._shares_incident(person, near=True):
             return []
-        details = {"reason": "still", "zone": None, "evidence": _evidence(person, self._people.now)}
-        came_t = self._people.now - person.rest_s
+        details = {"reason": "still", "zone": None, "evidence": _evidence(person, t)}
+        came_t = t - person.rest_s
         span = (came_t - tuning.SETTLE_S, came_t) if came_t > tuning.SETTLE_S else None
         event = self._incidents.declare("inactivity", details, span)
         person.floor_incident = event.details["incident"]
-        return [self._told(event, person)]
+        self._journal.event(event, person)
+        return [event]
 
     def _suspect(self, person: Person, fall: Fall, code: str) -> Event:
         event = self._incidents.suspect(fall)
-        incident = event.details["incident"]
-        for other in self._people:  # at the limit, the newest incident stands in for this one
-            other.floor_incident = (
-                None if other.floor_incident == incident else other.floor_incident
-            )
+        incident, wait_s = event.details["incident"], self._incidents.timing.confirm_after_s
+        if other := self._owner(incident):  # at the limit, the newest incident stands in
+            other.floor_incident = None
         person.floor_incident, person.fall = incident, None
-        limits, wait_s = self.limits, self._incidents.timing.confirm_after_s
-        self._journal.scored(code, person, fall, limits.fall_threshold, wait_s=wait_s)
+        self._journal.scored(code, person, fall, self.limits.fall_threshold, wait_s=wait_s)
         return event
 
     def _recover(self, person: Person) -> list[Event]:
         incident, events = person.floor_incident, []
-        if not incident and person.down_s > 0:
-            self._journal.weighed("off_the_floor", person)
         if incident and not self._hand_over(person):
-            events.append(self._told(self._incidents.recover(incident), person))
+            events.append(self._incidents.recover(incident))
+            self._journal.event(events[0], person)
+        elif not incident and person.down_s > 0:
+            self._journal.weighed("off_the_floor", person)
         person.start_again()
         self._release(person)
         return events
@@ -228,13 +206,14 @@ class FloorRules:
     def _hand_over(self, person: Person) -> bool:
         """An incident lasts while anybody who went down with them is seen on the floor."""
         others = self._companions(person, near=False)
-        heir = next((p for p in others if p.belief.floor >= tuning.DOWN <= p.belief.seen), None)
-        if heir:
-            heir.floor_incident, heir.fall = person.floor_incident, None
-        for other in others if heir is None else ():
-            if other.belief.seen < 0.5 and not other.evidence.walked:
+        for other in others:
+            if other.belief.floor >= tuning.DOWN and other.belief.seen >= 0.5:
+                other.floor_incident, other.fall = person.floor_incident, None
+                return True
+        for other in others:
+            if other.belief.seen < 0.5 and not other.counted:
                 self._release(other)  # its motion was theirs
-        return heir is not None
+        return False
 
     def _companions(self, person: Person, *, near: bool) -> list[Person]:
         """Those without an incident who went down with them or, if `near`, lie at their place."""
@@ -244,26 +223,41 @@ class FloorRules:
     def _shares_incident(self, person: Person, *, near: bool) -> bool:
         return any(p.floor_incident and _together(person, p, near=near) for p in self._people)
 
-    def _told(self, event: Event, person: Person) -> Event:
-        self._journal.event(event, person)
-        return event
+
+def _as_by_default(fall: Fall, threshold: float, *, strong: bool) -> float:
+    """The score that is as far from the default threshold, which the weights were fitted to."""
+    highest = 1.0 if strong else threshold / 2 if fall.lesson else threshold
+    odds = log_odds(min(fall.confidence, highest)) - log_odds(threshold)
+    return chance_of(odds + log_odds(DEFAULT_FALL_THRESHOLD))
 
 
 def _together(one: Person, other: Person, *, near: bool) -> bool:
     apart_s = abs(one.fell_t - other.fell_t), abs(one.rest_s - other.rest_s)
-    at_once = any(each < tuning.TOGETHER_S for each in apart_s)
-    return at_once or (near and one.is_at(other.box))
+    return any(each < tuning.TOGETHER_S for each in apart_s) or (near and one.is_at(other.box))
 
 
-def _is_clearly_down(person: Person) -> bool:
+def _is_cleared(person: Person) -> bool:
+    """Only evidence cancels, and a look from the middle of the fall is none."""
+    known = person.read_t > person.fell_t + tuning.LANDED_S or person.evidence.mover < 0.5
+    least = tuning.DOWN if person.confirmed and person.belief.seen >= 0.5 else tuning.DOUBT
+    return known and person.belief.floor < least
+
+
+def _is_surely_up(person: Person) -> bool:
+    """One look is not enough. The check or more looks agree, or they have since moved off."""
+    if not person.stood or person.unsure_t is not None or person.is_falling(person.seen_t):
+        return False
+    return person.confirmed or person.risen is not None or not person.rested
+
+
+def _landing(person: Person) -> Landing:
     """By what is seen, and whatever the fall score was."""
-    parts = dict(person.belief.parts)
-    odds = sum(parts.values()) - parts.get("fall", 0.0)
-    return person.belief.seen * chance_of(odds) >= tuning.DOWN
+    odds = sum(part for source, part in person.belief.parts if source != "fall")
+    on_floor = person.belief.seen * chance_of(odds) >= tuning.DOWN
+    return Landing(on_floor, person.box if person.belief.seen >= 0.5 and not on_floor else None)
 
 
 def _evidence(person: Person, t: float) -> Literal["on_floor", "cannot_tell"]:
-    belief = person.belief
     lately = person.unsure_t is None or t - person.seen_t < tuning.LOOK_AGAIN_S
-    seen = lately and belief.seen >= 0.5 and belief.floor >= tuning.DOWN
+    seen = lately and person.belief.seen >= 0.5 and person.belief.floor >= tuning.DOWN
     return "on_floor" if seen else "cannot_tell"

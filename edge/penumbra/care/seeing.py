@@ -121,7 +121,7 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
     person.confirmed = bool(evidence.check) or (body.looks != 1 and not scene.can_check)
     if belief.seen >= 0.5:
         # The place of someone who lies is kept until it is empty, whoever else a look takes in.
-        lies = person.rested and before.floor >= tuning.DOWN and around_them.wide
+        lies = person.rested and person.is_down and around_them.wide
         surely_them = evidence.look and evidence.look.floor >= tuning.SURE
         if not lies or surely_them or person.iou(body.box) > 0.5:
             person.box = body.box

@@ -22,6 +22,7 @@ HALT_S = 0.6  #: a longer stop ends a spell of motion. Clips
 UPRIGHT_S = 0.8  #: that the vote must last. Clips
 GAIT_S = 4.0  #: in which someone with a walking frame gets far enough. Clips
 TRAVEL = 0.12  #: of their own height, that makes motion a walk. Clips
+LANDED_S = 1.5  #: from a fall's first score until they have come to rest. Clips
 SETTLE_S = 3.0  #: for which the motion model still speaks of what went before. Its window
 LOOK_AGAIN_S = 20.0  #: at a walker, so that headlights cannot take their place. Choice
 EVIDENCE_S = 9.0  #: in which looks and a second check should have come, also on a board. Choice
