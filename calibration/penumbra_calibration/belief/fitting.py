@@ -24,7 +24,7 @@ _GUESS = Weights(
     | {"check_lying": 0.2, "trodden": 0.5, "hidden": -2.0, "edge": -1.0},
 )
 _ONE_ACTOR = ("le2i", "gmdcsa24")  # so a second person is a chair or a reflection
-_PULL, _PULLS = 2.0, {"fall": 30.0, "look": 30.0, "check": 30.0, "check_lying": 100.0}
+_PULL, _FIRM_PULLS = 2.0, {"fall": 30.0, "look": 30.0, "check": 30.0, "check_lying": 100.0}
 _PHOTOGRAPH = 0.5  # of a video's weight, since many are close-ups
 _WITHOUT_CHECK = 0.3  # of a trial's weight, for the same trial on a node that has no second check
 _DOWN = {
@@ -88,9 +88,8 @@ def _with_fall(person: Person, falls: Sequence[Fall], end_t: float) -> Evidence:
 def fit(examples: Sequence[Example], start: Weights = _GUESS) -> Weights:
     """Logistic regression, in which a trial is as sure as the surest entry of its list."""
     guess = _as_vector(_GUESS)
-    pulls = _as_vector(
-        Weights(*({k: _PULLS.get(k, _PULL) for k in each} for each in (_GUESS.seen, _GUESS.down)))
-    )
+    firmly = {name: _FIRM_PULLS.get(name, _PULL) for name in _GUESS.down}
+    pulls = _as_vector(Weights(dict.fromkeys(_GUESS.seen, _PULL), firmly))
 
     def misfit(vector: NDArray[np.float64]) -> NDArray[np.float64]:
         weights, losses = _as_weights(vector), []

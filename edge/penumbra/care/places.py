@@ -76,7 +76,9 @@ class Places:
             if belief.seen < 0.5 and person.place.state == "resting":
                 return Place("resting")
             in_bed = belief.in_bed > max(belief.seated, belief.upright, belief.floor)
-            return Place("resting") if in_bed else IN_ROOM
+            # One look takes someone who reclines for a sleeper, whose limit is far longer.
+            known = person.confirmed or person.place.state == "resting"
+            return Place("resting") if in_bed and known else IN_ROOM
         usual = self.usual_at(box)
         if usual == "bed":
             return Place("resting")

@@ -81,10 +81,16 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
     places, old, before = people.places, person.evidence, person.belief
     look = look_at(body)
     read_t = look.t if look else people.now
-    is_due = scene.can_look and not body.looks and (person.is_down or person.fall)
+    is_due = scene.can_look and not body.looks and (person.is_settled or person.fall)
     if read_t < person.came_t or is_due:
         return
     around, around_them = places.around(body.box), places.around(person.box)
+    if look and person.is_settled and not (person.is_down or person.fall):
+        passes = (p for p in people if p is not person and people.walks(p))
+        if any(p.box and p.box.shared_area(body.box) for p in passes):
+            return  # the look takes in somebody who walks past
+        if around.small and look.person >= 0.5:
+            return  # it has found only a part of them
     evidence = with_body(old, body, around, places.aspect, can_look=scene.can_look)
     if evidence and body.checked_t < person.fell_t < body.unchanged_since + tuning.SETTLE_S:
         evidence = replace(evidence, check=None)  # it is of the time before the fall
@@ -151,7 +157,7 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
         alone = not any(each.counted and each.box for each in people)
         unchecked = not scene.can_check or person.rest_s > tuning.LOOK_AGAIN_S
         agreed = unchecked and (body.arrived or alone)
-    sure = agreed and person.belief.seen >= (tuning.SURE if look else 0.5)
+    sure = agreed and person.belief.seen >= 0.5 and (not look or look.person >= tuning.SURE)
     if sure and not person.counted and not places.is_ignored(body.box):
         person.counted = True
         if (missing := people.who_turns_up(None)) and not missing.wait_incident:
