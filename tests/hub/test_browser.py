@@ -180,7 +180,7 @@ def test_an_answer_is_taken_back_and_a_note_outlasts_its_alert(page, ward):
     expect(page.locator("#toast")).to_contain_text("Your note is kept")
     page.press_on(page.get_by_role("link", name="History"))
     page.get_by_label("Home").select_option("room-9")
-    entry = page.locator(".past-incident")
+    entry = page.locator(".past-incident", has_text="room-9")
     expect(entry).to_contain_text(re.compile("a bruise.*Not answered"))
     page.press_on(button(entry, "Add a note"))
     page.get_by_label("Note").fill("the doctor came")
