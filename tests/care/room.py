@@ -72,6 +72,7 @@ class Room:
     def __init__(self, settings=None, hour=12, *, checks=True):
         self.settings = settings or RemoteSettings()
         self.events, self.no_people, self.taught, self.sign = [], set(), (), None
+        self.hindrance = None  # a fault with which the picture can still be used
         self.clock = None if hour is None else datetime.combine(datetime.min, time(hour))
         self._checks, self._things, self._reasons, self._last_tracks = checks, {}, [], {}
         self._start(None)
@@ -180,7 +181,7 @@ class Room:
         scene = Scene(() if self.sign else self._bodies(), answers, solid, True, self._checks)
         trusted, taught = self.sign is None, self.taught
         observed = Observation(self.t, scene=scene, trusted=trusted, taught_places=taught, **seen)
-        self.command(Moment(self.t, self.sign, observed))
+        self.command(Moment(self.t, self.sign or self.hindrance, observed))
 
     def _answer(self, question):
         what = "nobody" if self._last_tracks.get(question.box) in self.no_people else "upright"

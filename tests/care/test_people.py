@@ -200,3 +200,15 @@ def test_an_unnoticed_visitor_who_stands_in_front_of_her_chair_takes_nothing_ove
 def test_a_look_from_the_middle_of_a_fall_cancels_nothing_when_the_light_then_fails():
     room = fallen("upright", 0.6).wait(1)
     assert room.loses("dark", 30).rung == ["possible_fall"]
+
+
+def test_a_grainy_picture_is_no_interruption():
+    room = fallen().wait(30)
+    room.hindrance = "grainy"
+    assert gets_up(room).wait(5).told[-1] == "recovered"
+
+
+def test_a_state_that_names_an_incident_which_is_not_open_still_rings():
+    room = fallen().wait(30)
+    room._start(room.care.snapshot().model_copy(update={"incidents": ()}))
+    assert room.holds("floor").wait(70).rung == ["fall", "on_floor"]

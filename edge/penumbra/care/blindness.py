@@ -27,7 +27,7 @@ CAUSES = {
     ),
     "slow": Cause("no_frames", 6, "Give the node at least 5 frames a second, better 10"),
     "dark": Cause("dark", 5, "Add a night light or an infrared illuminator", True),
-    "grainy": Cause("dark", 8, "Add a night light or a stronger infrared illuminator", True),
+    "grainy": Cause("dark", 8, "Add a night light or a stronger infrared illuminator"),
     "covered": Cause("covered", 5, "Uncover or wipe the lens", True),
     "frozen": Cause("frozen", 0, "Restart the camera, and turn off its smart codec", True),
     "moved": Cause("moved", 0, "Turn the camera back, or check the zones and confirm them"),

@@ -43,6 +43,7 @@ class Care:
             map(Person.restored, saved.people), places, weights or shipped_weights()
         )
         people.left_by = saved.left_by
+        people.keep_only([each.id for each in saved.incidents])
         people.interrupt()
         self._journal = journal = Journal()
         self._incidents = incidents = Incidents(settings, saved.incidents)
@@ -59,6 +60,8 @@ class Care:
             events = self._live_through(given)
         else:
             events = self._recorded(self._obey(given))
+        if events:
+            self._people.keep_only([each.id for each in self._incidents.open])
         questions, self._movers.questions = tuple(self._movers.questions), []
         wanted = Wanted(self._people.watches, questions, self._incidents.next_due_t)
         reasons = tuple(self._journal.take())

@@ -1,7 +1,7 @@
 """The list of people, and what becomes of its entries as time passes."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from penumbra.care import tuning
@@ -143,7 +143,7 @@ class People:
         door = self.places.door_at(box) if box else None
         missing = [each for each in self._people if self.is_missing(each)]
         if door and door.is_front_door:  # anybody may come in there
-            missing = [p for p in missing if p.place == Place() and not p.wait_incident]
+            missing = [p for p in missing if p.place == Place() and not p.evidence.mover]
         there = [each for each in missing if door and each.place.zone == door.name]
         anywhere = [
             each
@@ -218,6 +218,14 @@ class People:
                 self.left_by = None
                 self.remove(other)
         return is_news
+
+    def keep_only(self, incidents: Collection[str]) -> None:
+        """Forget those that have ended. At the limit, one incident stands for several people."""
+        for person in self._people:
+            if person.floor_incident not in incidents:
+                person.floor_incident = None
+            if person.wait_incident not in incidents:
+                person.wait_incident = None
 
     def expect_nobody(self) -> None:
         for person in self:

@@ -139,7 +139,9 @@ class Timers:
         self._out_of_bed_s += elapsed_s
         if bed is None or bed.name in in_use or not bed.back_within_s:
             self._left_bed, self._out_of_bed_s = None, 0.0
-        elif self._out_of_bed_s >= bed.back_within_s and not self._incidents.open:
+        elif self._out_of_bed_s >= bed.back_within_s and not any(
+            p.has_incident for p in self._people
+        ):
             self._left_bed = None
             if self.deadlines.is_night:  # or else they are up for the day
                 details = {"reason": "out_of_view", "zone": None, "not_back_to": bed.name}
