@@ -101,6 +101,9 @@ def log_odds(chance: float) -> float:
     return math.log(chance / (1 - chance))
 
 
+_IN_ZONE = log_odds(tuning.LOOK_ALONE) - log_odds(tuning.LOOK_IN_ZONE)
+
+
 def chance_of(odds: float) -> float:
     return 0.5 + 0.5 * math.tanh(odds / 2)
 
@@ -156,7 +159,10 @@ def _floor_parts(
     # Dropping onto a bed scores like a fall. A lesson says that only of someone who is seen there.
     resting = {"rest": 1.0, "taught": seen}.get(around.place or "", 0.0)
     least = log_odds(WEAK_SHARE * DEFAULT_FALL_THRESHOLD)
-    unseen = hidden * (not evidence.was_down)
+    # A look alone is never sure of a person, but one that sees somebody has not lost them.
+    unseen = (min(hidden, 1 - look.person) if look and not check else hidden) * (
+        not evidence.was_down
+    )
     terms = {
         "fall": (1 - resting) * max(log_odds(evidence.fall) - least, 0.0),
         "trodden": seen * (around.trodden and around.wide and around.place != "rest"),
@@ -177,7 +183,9 @@ def _floor_parts(
     parts["hidden"] = unseen * (weights["hidden"] if look else weights["fall"] * least)
     parts["was_down"] = tuning.WAS_DOWN * hidden * evidence.was_down
     usual = around.place in ("seat", "bed", "screen")
-    parts["place"] = tuning.REST_ZONE if in_zone else tuning.USUAL_PLACE * max(resting, usual)
+    parts["place"] = (
+        weights["look_alone"] * _IN_ZONE if in_zone else tuning.USUAL_PLACE * max(resting, usual)
+    )
     return parts
 
 

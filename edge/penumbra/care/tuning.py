@@ -10,11 +10,12 @@ DOUBT = 0.4  #: the same, at which it rings if that lasts. Choice
 UNLIKELY = 0.25  #: below it, somebody is taken not to be there, or not on the floor. Choice
 SURE = 0.85  #: of a person, or of their standing, that is acted on without more. Choice
 LOOK_ALONE = 0.55  #: of the floor, at which a look with no second check is even odds. Clips
+LOOK_IN_ZONE = 0.94  #: the same in a rest zone, where a low bed can reach 0.92. Drawn scenes
 LOOKED_LIKE_A_PERSON = 0.35  #: of a look at something that walks, since it blurs. Clips
 UPRIGHT_VOTE = 0.7  #: of the motion model, for being on one's feet. Clips
 
-# Log-odds that a place adds to being on the floor. Choice: clear evidence outweighs each.
-REST_ZONE, USUAL_PLACE = -4.0, -1.5
+# Log-odds that are added to being on the floor. Choice: clear evidence outweighs each.
+USUAL_PLACE = -1.5  #: at a place that was learnt or taught
 WAS_DOWN = 2.0  #: for someone who was last seen on the floor, and is now out of sight
 
 # Motion.
