@@ -12,8 +12,12 @@ from penumbra.settings import RemoteSettings
 from penumbra.vision.motion.salience_map import GRID
 from penumbra_calibration.data.cache import SalienceCache
 from penumbra_calibration.data.manifest import load_clips, read_manifest
+from penumbra_calibration.evaluation.homes import evaluate_homes
 from penumbra_calibration.evaluation.playback import play, sweep
+from penumbra_calibration.evaluation.ringing import WITH, RememberingEncoder, Ringing
 from penumbra_calibration.evaluation.study import leave_rooms_out
+from penumbra_calibration.evaluation.summary import tables
+from penumbra_calibration.evaluation.trials import trial_of
 from penumbra_calibration.training import classifier
 from penumbra_calibration.training.class_folders import clips_by_class
 from penumbra_calibration.training.examples import collect
@@ -208,3 +212,18 @@ def test_an_action_set_is_compared_with_the_published_method(footage, tmp_path):
     ours = table["rows"][-1][-1]
     assert ours["total"] == len(rows) - 1
     assert ours["value"] > 0.5
+
+
+def test_actions_are_measured_as_a_node_with_the_encoder_publishes_them(data, tmp_path):
+    entries = [each for each in read_manifest(data / "home") if each.name == "le2i/200.mp4"]
+    settings = RemoteSettings()
+    ringing = Ringing(settings, RememberingEncoder(), columns=(WITH,))
+    model = shipped_model()
+    study = evaluate_homes(entries, SalienceCache(tmp_path), model, settings)
+    study.ringing = ringing
+    ringing.add("home", [trial_of(entries[0])], model, "office")
+
+    (table,) = (each for each in tables(study) if each.title.startswith("Actions with the encoder"))
+    f1 = {str(row[0]): str(row[-1]) for row in table.rows}
+    assert f1["lie_down"].startswith("1.00")
+    assert f1["get_up"].startswith("1.00")

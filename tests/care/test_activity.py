@@ -4,11 +4,16 @@ from dataclasses import replace
 
 import pytest
 
+from penumbra.capture.file import VideoFile
 from penumbra.care import Moment
 from penumbra.care.commands import SetMode
 from penumbra.care.modes import Mode
+from penumbra.pipeline import Pipeline
+from penumbra.pipeline.inputs import Finish
 from penumbra.recognition.observation import Action, Observation
+from penumbra.settings import RemoteSettings
 from tests.care.room import Room, lying, moving, seated, standing
+from tests.support.scenes import looker, shipped_model
 
 BOXES = {"floor": lying, "bed": lying, "furniture": seated, "upright": standing}
 
@@ -115,3 +120,12 @@ def test_without_an_encoder_each_action_is_published_at_once_as_it_was_named():
     room = Stream()
     room.can_look = False
     assert room.does("get_up").does("stand_up").labels == ["get_up", "stand_up"]
+
+
+def test_a_real_file_that_ends_while_an_action_waits_loses_none(data):
+    pipeline = Pipeline(RemoteSettings(), shipped_model(), looker=looker())
+    results = [pipeline.step(frame) for frame in VideoFile(data / "home/le2i/200.mp4")]
+    during = [e.details.get("label") for result in results for e in result.events]
+    at_the_end = [e.details.get("label") for e in pipeline.step(Finish()).events]
+    assert [each for each in during if each not in ("walk", None)] == ["lie_down"]
+    assert [each for each in at_the_end if each not in ("walk", None)] == ["get_up"]

@@ -11,8 +11,9 @@ from penumbra.capture.frame import Frame, Pixels
 from penumbra.care.belief import Weights
 from penumbra.care.commands import Close
 from penumbra.contract.event_types import STARTS_RINGING
+from penumbra.contract.events import Event
 from penumbra.pipeline import Pipeline
-from penumbra.pipeline.inputs import ConfirmZones
+from penumbra.pipeline.inputs import ConfirmZones, Finish
 from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
 from penumbra.vision.bodies.encoder import Encoder, Tokens
@@ -67,6 +68,8 @@ class Ringing:
     #: Of the videos in which nobody ends on the floor: their rings, and seconds of someone in view.
     false_rings: int = 0
     in_view_s: float = 0.0
+    #: By video of a room: the events of the node with the encoder.
+    events: dict[str, list[Event]] = field(default_factory=dict)
     #: By set, row and column: each video's name, and whether it rang.
     results: dict[tuple[str, str, str], dict[str, bool]] = field(
         default_factory=lambda: defaultdict(dict)
@@ -120,6 +123,8 @@ class Ringing:
                     play.hold(SEATED_S - HOLD_S, until_it_rings=True)
                     self.results[source, "seated", column][trial.name] = play.rang
             self.false_rings += first.rang and row == "no_fall"
+            if room and WITH in columns:
+                self.events[trial.name] = first.finish()
             if lasting:
                 _attend(lasting)
 
@@ -156,6 +161,7 @@ class _Play:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.rang, self.in_view_s = False, 0.0
+        self._events: list[Event] = []
         self._pipeline, self._start_s = (
             pipeline,
             pipeline.latest.t + 0.1 if pipeline.latest.t else 0.0,
@@ -165,6 +171,7 @@ class _Play:
         self._last = frame
         before_t = self._pipeline.latest.t
         result = self._pipeline.step(replace(frame, t=self._start_s + frame.t))
+        self._events += result.events
         self.rang = self.rang or any(event.event_type in STARTS_RINGING for event in result.events)
         self.in_view_s += (result.t - before_t) * (
             result.status.place.state in ("in_room", "resting")
@@ -176,6 +183,9 @@ class _Play:
             if not (self.rang and until_it_rings):
                 self.show(frame)
         self._last = replace(last, t=last.t + seconds)
+
+    def finish(self) -> list[Event]:
+        return [*self._events, *self._pipeline.step(Finish()).events]
 
 
 def _attend(pipeline: Pipeline) -> None:

@@ -7,13 +7,14 @@ from penumbra.recognition.observation import FALL
 from penumbra_calibration.data.clip import Clip
 from penumbra_calibration.evaluation import teaching
 from penumbra_calibration.evaluation.figures import ActionTotals, FallTotals, per_hour, share
-from penumbra_calibration.evaluation.playback import Playback
+from penumbra_calibration.evaluation.playback import Playback, playback_of
 from penumbra_calibration.evaluation.scoring import FallScore, Pair, match_actions, score_falls
 from penumbra_calibration.evaluation.study import THRESHOLDS, Study, by_room
 from penumbra_calibration.evaluation.table import Cell, Table, count_of, number
 
 _ALLOWED_FIRING_SHARE = 0.05
 _CONFIDENCE_BANDS = ((0.0, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.0))
+_ACTION_HEADER = ["Label", "Segments", "Precision", "Recall", "F1"]
 
 
 def tables(study: Study) -> list[Table]:
@@ -28,7 +29,7 @@ def tables(study: Study) -> list[Table]:
             _confidence(study),
             _teaching(study),
         ]
-    found += [_actions(study), _unlabelled(study)]
+    found += [_confirmed_actions(study), _actions(study), _unlabelled(study)]
     return [table for table in found if table.rows]
 
 
@@ -177,6 +178,20 @@ def _teaching(study: Study) -> Table:
     return Table(f"Learning in the home, at threshold {teaching.THRESHOLD:g}", header, rows, note)
 
 
+def _confirmed_actions(study: Study) -> Table:
+    events = study.ringing.events if study.ringing else {}
+    clips = [each.clip for each in study.playbacks if each.clip.name in events]
+    title = f"Actions with the encoder, {study.method}"
+    if not clips:
+        return Table(title, _ACTION_HEADER, [])
+    playbacks = (playback_of(clip, events[clip.name]) for clip in clips)
+    found = ActionTotals(action_pairs(playbacks, study.labels), study.labels)
+    rows = [[label, *found.row(label)] for label in study.labels]
+    macro_f1 = found.macro_f1(study.labels)
+    note = f"Played from frames, so postures confirm them. Macro F1: {macro_f1}."
+    return Table(title, _ACTION_HEADER, rows, note, {"macro_f1": macro_f1})
+
+
 def _actions(study: Study) -> Table:
     found = ActionTotals(action_pairs(study.playbacks, study.labels), study.labels)
     rows = [[label, *found.row(label)] for label in study.labels]
@@ -188,8 +203,9 @@ def _actions(study: Study) -> Table:
     note = f"Macro F1 of {', '.join(common)}: {macro_f1}." if common else ""
     if study.clips_left_out:
         note += " 'Clips left out' is for labels that nearly only one room has; that room was seen."
-    header = ["Label", "Segments", "Precision", "Recall", "F1"]
-    return Table(f"Actions, {study.method}", header, rows, note.strip(), {"macro_f1": macro_f1})
+    return Table(
+        f"Actions, {study.method}", _ACTION_HEADER, rows, note.strip(), {"macro_f1": macro_f1}
+    )
 
 
 def _unlabelled(study: Study) -> Table:

@@ -224,6 +224,7 @@ class Pipeline:
             weak_falls=motion.weak_falls,
             scene=scene,
             taught_places=self._learner.places,
+            goes_on=motion.goes_on,
         )
         self._consult_care(Moment(self._now, self._picture_fault(), observation))
         self._sideways.observe(observation)
