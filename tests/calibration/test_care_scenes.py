@@ -77,4 +77,5 @@ def test_falls_lost_to_a_worse_camera_are_told_apart_by_their_warning(footage, m
     found = {name: astuple(tally) for name, tally in worse.tallies.items()}
     assert found == {"same": (1, 0, 0), "black": (0, 1, 0), "cut short": (0, 1, 1)}
     assert (worse.empty_s, worse.empty_alarms) == (15, 0)
+    assert worse.nights == {"rang": ["fall0.mp4"], "warned": [], "silent": []}
     assert "Lost without a warning" in str(worse.table())
