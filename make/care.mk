@@ -22,7 +22,7 @@ config-schema: $(VENV)/.demo ## Write docs/schemas/config.json from the settings
 	$(BIN)/python -m penumbra.contract.schemas docs/schemas
 	$(BIN)/python -c 'import json, penumbra.settings as s; print(json.dumps(s.RemoteSettings.model_json_schema(), indent=2))' > docs/schemas/config.json
 
-test-week: $(VENV)/.dev ## Simulate a week of ordinary life, and planted emergencies
+test-week: $(VENV)/.dev pretrained ## Simulate a week of ordinary life, whole nights, and planted emergencies
 	$(BIN)/pytest -m '' tests/care/test_days.py
 
 build/unseen-room.onnx: edge/penumbra/recognition/home.onnx | $(VENV)/.dev

@@ -4,7 +4,8 @@ from collections import Counter
 
 import pytest
 
-from tests.care.days import DAY, HOUR, MINUTE, Flat, Resident
+from penumbra.contract.event_types import RINGS
+from tests.care.days import DAY, HOUR, MINUTE, FilmedFlat, Flat, Resident
 
 R = Resident
 
@@ -16,31 +17,37 @@ def seeds(count):
 def an_ordinary_day(flat):
     """From one bedtime to the next."""
 
-    def stay(place, least_s, most_s):
-        assert flat.place == place
+    def stay(place, least_s=0, most_s=0):
+        assert flat.place == place or not flat.pipeline.latest.settings.zones
         flat.wait(flat.random.uniform(least_s, most_s))
 
-    stay("bed", 3 * HOUR, 5 * HOUR)
+    flat.lamp = False
+    stay("bed", 2 * HOUR, 3 * HOUR)
+    flat.do(R.turn_over)
+    stay("bed", HOUR, 2 * HOUR)
     flat.do(R.from_bed, R.to_the_bathroom)
     stay("bathroom", 3 * MINUTE, 8 * MINUTE)
     flat.do(R.from_the_bathroom, R.to_bed)
-    assert flat.place == "bed"
+    stay("bed")
     flat.wait_until(flat.random.uniform(7, 9.5))
+    flat.lamp = True
     flat.do(R.from_bed, R.to_the_bathroom)
     stay("bathroom", 10 * MINUTE, 15 * MINUTE)
     flat.do(R.from_the_bathroom, R.to_the_chair)
-    stay("in_room", HOUR, 2.8 * HOUR)
+    stay("in_room", 0.5 * HOUR, HOUR)
+    flat.be_visited(flat.random.uniform(5 * MINUTE, 25 * MINUTE))
+    stay("in_room", 0.3 * HOUR, 1.2 * HOUR)
     flat.do(R.from_the_chair, R.out)
-    assert flat.place == "front door"
+    stay("front door")
     flat.wait_until(flat.random.uniform(19, 20))
     flat.come_home()
-    flat.do(R.to_the_chair)
+    flat.do(R.to_the_chair, R.recline)
     stay("in_room", 2 * HOUR, 2.8 * HOUR)
     flat.do(R.from_the_chair, R.to_bed)
 
 
-def incidents_in(days):
-    flat = Flat(seed=days)
+def incidents_in(days, flat=None):
+    flat = flat or Flat(seed=days)
     flat.do(R.to_bed)
     for _ in range(days):
         an_ordinary_day(flat)
@@ -48,14 +55,30 @@ def incidents_in(days):
     return Counter(event.event_type for _, event in flat.alerts)
 
 
-def test_an_ordinary_day_is_no_inactivity():
-    assert "inactivity" not in incidents_in(days=1)
+def test_nothing_rings_in_an_ordinary_day():
+    assert not RINGS & incidents_in(days=1).keys()
+
+
+@pytest.mark.extended
+@pytest.mark.xfail(strict=True, reason="turning over in a bed that has no zone passes for a fall")
+def test_nothing_rings_in_an_ordinary_day_without_zones():
+    assert not RINGS & incidents_in(1, Flat(seed=1, zones=False)).keys()
 
 
 @pytest.mark.extended
 @pytest.mark.timeout(1800)
 def test_an_ordinary_week_opens_no_incident_of_any_kind():
     assert incidents_in(days=7) == {}
+
+
+@pytest.mark.extended
+@pytest.mark.timeout(1800)
+def test_a_day_and_a_night_of_frames_ring_for_nothing_and_need_few_second_checks():
+    flat = FilmedFlat(seed=1)
+    incidents = incidents_in(1, flat)
+    print(f"{flat.second_checks} second checks")
+    assert not RINGS & incidents.keys()
+    assert 0 < flat.second_checks <= 200
 
 
 def expect(flat, reason, after_s, meanwhile=lambda: None):
@@ -80,9 +103,18 @@ def test_she_does_not_come_out_of_the_bathroom(flat):
     expect(flat, "out_of_view", 20 * MINUTE)
 
 
+@pytest.mark.extended
 def test_she_never_leaves_her_chair(flat):
     flat.do(R.to_the_chair)
     expect(flat, "still", 3 * HOUR)
+
+
+def test_she_never_leaves_her_chair_although_a_visitor_comes_and_goes(flat):
+    flat.do(R.to_the_chair)
+    due = flat.now + 3 * HOUR
+    flat.wait(HOUR)
+    flat.be_visited(10 * MINUTE)
+    expect(flat, "still", due - flat.now)
 
 
 def expect_on_the_floor(flat, meanwhile=lambda: None):
