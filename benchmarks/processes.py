@@ -60,6 +60,13 @@ class Process:
         """Resident memory, shared libraries included."""
         return self._megabytes("status", "VmHWM:")
 
+    @property
+    def resident_mb(self) -> float:
+        return self._megabytes("status", "VmRSS:")
+
+    def has_mapped(self, name: str) -> bool:
+        return name in Path(f"/proc/{self._process.pid}/maps").read_text()
+
     def _megabytes(self, file: str, field: str) -> float:
         text = Path(f"/proc/{self._process.pid}/{file}").read_text()
         return int(text.partition(field)[2].split()[0]) * 1024 / 1e6

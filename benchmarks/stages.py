@@ -21,6 +21,7 @@ from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
 from penumbra.vision.bodies.encoder import Encoder
 from penumbra.vision.bodies.looker import Looker
+from penumbra.vision.checks.checker import Checker
 
 _FRAMES = 20 * RATE_HZ  # from one look at a person on the floor to the next
 
@@ -33,6 +34,7 @@ _TIMED = {
     "Model": "penumbra.recognition.model.Model.classify",
     "Still body": "penumbra.vision.bodies.still_bodies.StillBodies.push",
     "Looks": "penumbra.vision.bodies.looker.Looker.ask",
+    "Second checks": "penumbra.vision.bodies.looker.Looker.check",
     "Decisions and care": "penumbra.pipeline.Pipeline.step",
 }
 STAGES = (DECODING, *_TIMED)
@@ -59,7 +61,8 @@ class _Stopwatch:
 
 def stage_seconds(video: Path, skipped: int, count: int) -> dict[str, float]:
     """For each of `count` frames, after `skipped` at full speed."""
-    pipeline = Pipeline(RemoteSettings(), Model(), live=True, looker=Looker(Encoder()))
+    looker = Looker(Encoder(), checker=Checker(threads=1))  # so that this thread's time is all
+    pipeline = Pipeline(RemoteSettings(), Model(), live=True, looker=looker)
     watch = _Stopwatch()
     frames: Iterator[Frame] = iter(VideoFile(video))
     for _ in range(skipped):

@@ -54,6 +54,7 @@ class Daemon(Process):
         health = json.loads(self.heard("health")[-1][1])
         self.require(health["fps"] > 0.95 * RATE_HZ, f"analysed {health['fps']} frames a second")
         self.require(health["encoder"] == self._looks, "could not use the encoder")
+        self.require("second_check" not in health["faults"], "could not use the second check")
 
 
 class Motion(Process):

@@ -14,6 +14,7 @@ from penumbra.recognition.model import Model
 from penumbra.settings import RemoteSettings
 from penumbra.vision.bodies.encoder import Encoder, Tokens
 from penumbra.vision.bodies.looker import Looker
+from penumbra.vision.checks.checker import Checker
 
 path, skipped, counted, index = sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), 0
 
@@ -25,7 +26,7 @@ class TellingEncoder(Encoder):
         return super().tokens(crop)
 
 
-looker = Looker(TellingEncoder()) if "looks" in sys.argv[4:] else None
+looker = Looker(TellingEncoder(), checker=Checker()) if "looks" in sys.argv[4:] else None
 pipeline = Pipeline(RemoteSettings(), Model(), live=True, looker=looker)
 for index, frame in enumerate(islice(VideoFile(path), skipped + counted)):
     if index >= skipped - 1:

@@ -17,6 +17,7 @@ from penumbra.recognition.model import Model
 from penumbra.settings import load_settings
 from penumbra.vision.bodies.encoder import Encoder
 from penumbra.vision.bodies.looker import Looker
+from penumbra.vision.checks.checker import Checker
 
 _PAUSE_S = 0.002  # a camera would leave the link's thread fifty times as long
 _BETWEEN_CLIPS_S = 10
@@ -59,5 +60,5 @@ settings = load_settings(
     None, source=arguments[0], broker=url, node="stamped", state_dir=Path(folder)
 )
 camera = Camera(lambda _: StampedClips(arguments), live=False)
-looker = Looker(Encoder(), waits=False)
+looker = Looker(Encoder(), checker=Checker(), waits=False)
 Node(settings, Model(), camera, settings.resolve_broker(), looker=looker).run()
