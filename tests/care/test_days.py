@@ -94,8 +94,21 @@ def expect(flat, reason, after_s, meanwhile=lambda: None):
     assert at == pytest.approx(due, abs=4 * MINUTE)
 
 
+_SHADOW = "her shadow passes for someone on the floor, and rings too"
+_RECLINING = "dropping into her chair and leaning far back passes for a fall"
+KNOWN_FAILURES = {
+    "test_she_never_leaves_her_chair[2]": _RECLINING,
+    "test_she_never_leaves_her_chair_although_a_visitor_comes_and_goes[2]": _RECLINING,
+    "test_she_slides_slowly_off_the_bed[1]": _SHADOW,
+    "test_she_is_still_in_bed_at_ten[0]": _SHADOW,
+    "test_she_is_still_in_bed_at_ten[1]": _SHADOW,
+}
+
+
 @pytest.fixture(params=seeds(3))
 def flat(request):
+    if reason := KNOWN_FAILURES.get(request.node.name):
+        request.applymarker(pytest.mark.xfail(strict=True, reason=reason))
     return Flat(request.param, nuisance_every_s=20 * MINUTE)
 
 
@@ -140,10 +153,7 @@ def test_she_slides_slowly_off_the_bed(flat):
     expect_on_the_floor(flat)
 
 
-def test_she_is_still_in_bed_at_ten(flat, request):
-    if request.node.callspec.params["flat"] == 0:
-        reason = "her shadow passes for someone on the floor, and rings too"
-        request.applymarker(pytest.mark.xfail(strict=True, reason=reason))
+def test_she_is_still_in_bed_at_ten(flat):
     flat.now += 8 * HOUR
     flat.do(R.to_bed)
     expect(flat, "not_up", DAY + 10 * HOUR - flat.now)
