@@ -102,26 +102,28 @@ def test_a_day_of_falls_and_faults_leaves_nothing_behind(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "quiet",
+    ("quiet", "seconds"),
     [
-        pytest.param(lambda: outage(3600), id="an hour with the camera down"),
-        pytest.param(lambda: play("still", 180), id="three idle minutes"),
-        pytest.param(lambda: play("still", 3600), id="an idle hour", marks=pytest.mark.extended),
+        pytest.param(lambda: outage(3600), 3600, id="an hour with the camera down"),
+        pytest.param(lambda: play("still", 180), 180, id="three idle minutes"),
+        pytest.param(
+            lambda: play("still", 3600), 3600, id="an idle hour", marks=pytest.mark.extended
+        ),
     ],
 )
-def test_quiet_time_writes_nothing_and_logs_little(tmp_path, caplog, quiet):
+def test_quiet_time_writes_only_the_running_timer_and_logs_little(tmp_path, caplog, quiet, seconds):
     caplog.set_level(logging.INFO, "penumbra")
-    state_dir, changed_at = tmp_path / "state", []
+    state_dir, changes = tmp_path / "state", set()
     state_dir.mkdir()
 
     def script():
         wait_until(lambda: "Connected" in caplog.text)
-        for part in (play("still", 2), quiet()):
-            yield from part
-            paths = [state_dir, *state_dir.iterdir()]
-            changed_at.append({path: path.stat().st_mtime_ns for path in paths})
+        yield from play("still", 2)
+        for step in quiet():
+            changes.add((state_dir / "outbox.sqlite").stat().st_mtime_ns)
+            yield step
 
     with Mosquitto(tmp_path) as broker:
         TimeLapse(script()).run_node(broker, state_dir)
-    assert changed_at[0] == changed_at[1]
+    assert len(changes) <= 1 + seconds // 600
     assert len(caplog.records) <= 4

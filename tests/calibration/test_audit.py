@@ -13,6 +13,7 @@ from penumbra.thumbnails.pictogram import cell_at
 from penumbra_calibration.audit import checks, sameness
 from penumbra_calibration.audit.__main__ import audit
 from penumbra_calibration.audit.faces import FaceCount
+from penumbra_calibration.audit.lying import cover_of
 from tests.support.footage import write_video
 
 
@@ -75,8 +76,7 @@ def test_pictograms_are_the_same_for_all_and_one_that_tells_their_height_fails(
 
 
 def test_a_sleeper_who_is_left_uncovered_fails(data, monkeypatch):
-    monkeypatch.setattr(
-        checks, "_LYING_CASES", [("home", False, False, 2)]
-    )  # no encoder finds them
+    monkeypatch.setattr(checks, "_LYING_CASES", [("home", False, 2)])
+    monkeypatch.setattr(checks.lying, "cover_of", lambda *a: replace(cover_of(*a), body=0.5))
     result = run(data, "lying")
     assert (result.exit_code, "people who never move" in result.output) == (1, True)

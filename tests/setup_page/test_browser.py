@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from penumbra.care.resting_places import RestingPlaces
 from playwright.sync_api import expect
 
+from penumbra.care.places import Places
 from penumbra.care.zones import Zone
 from penumbra.vision.motion.salience_map import GRID
 from tests.support import living_room
@@ -152,7 +152,11 @@ def test_a_proposed_resting_place_becomes_a_zone_only_when_it_is_saved(
     monkeypatch, home, client, visitor
 ):
     place = Zone(name="resting place 1", kind="rest", polygon=SQUARE)
-    monkeypatch.setattr(RestingPlaces, "proposals", lambda _, zones: () if zones else (place,))
+
+    def draw(places, zones):
+        places.zones, places.proposals = zones, () if zones else (place,)
+
+    monkeypatch.setattr(Places, "draw", draw)
     assert client.post("config/set", confirm_after_s=20)["ok"]  # it proposes anew on each change
     visitor.open_tab("Zones")
     expect(visitor.page.locator("polygon.suggested")).to_have_count(1)

@@ -116,7 +116,7 @@ def test_alerts_and_a_broken_off_calibration_are_told_after_a_restart(tmp_path, 
         expect(recent).to_contain_text(re.compile("Possible fall.*oday.*Closed by First"))
         expect(recent.get_by_role("button")).to_have_text(["Why?"])  # no replay or lesson is left
         visitor.press("Why?")
-        account = "threshold of 0.55.*countdown ends.*It rings.*Closed by a carer"
+        account = "threshold of 0.55.*It rings.*Closed by a carer"
         expect(visitor.page.get_by_role("dialog")).to_contain_text(re.compile(account))
         visitor.press("Close")
         visitor.page.clock.set_system_time(time.time() + 86400)

@@ -159,7 +159,7 @@ class Care:
         if observation.trusted:
             follow(self._people, self._movers.see(observation, places.floor))
             self._bodies = see(self._people, scene, self._journal) if scene else []
-            settle_risings(self._people, sees_bodies=scene is not None)
+            settle_risings(self._people, scene)
         else:
             self._bodies = []
         events = []

@@ -14,6 +14,7 @@ from penumbra.care.people import People
 from penumbra.care.person import IN_ROOM, Person
 from penumbra.common.geometry import Box
 from penumbra.recognition.observation import Fall
+from penumbra.vision.bodies.scene import Scene
 
 
 def follow(people: People, movers: Sequence[Mover]) -> None:
@@ -65,21 +66,23 @@ def who_fell(people: People, fall: Fall) -> Person:
     return person
 
 
-def settle_risings(people: People, *, sees_bodies: bool) -> None:
+def settle_risings(people: People, scene: Scene | None) -> None:
     """Decide whether each walker who came from somebody's place is that person."""
     t = people.now
     for person in people:
         if not (walker := person.risen) or person not in people:
             continue
-        if person.is_at(walker.box) and walker in people and sees_bodies:
+        if person.is_at(walker.box) and walker in people and scene:
             person.covered_t = t
             if t - walker.moved_t > tuning.HALT_S:  # they are up, but have not gone anywhere
                 people.merge(person, walker)
             continue
-        late = t - person.covered_t > tuning.EVIDENCE_S or not sees_bodies
+        late = t - person.covered_t > tuning.EVIDENCE_S
         check = person.evidence.check  # what they lay on is often taken for them
         gone = person.belief.seen < 0.5 or bool(check and check.person < tuning.UNLIKELY)
         empty = gone if person.read_t > person.covered_t else late
+        # Without looks, a silhouette cannot tell them from the bedding that they leave.
+        empty = empty or not (scene and scene.can_look)
         if empty and not (person.floor_incident and person.unsure_t is not None):
             people.places.note_end_of_rest(person)
             people.got_up.append(person)

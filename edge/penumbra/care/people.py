@@ -65,7 +65,7 @@ class People:
     def gist(self) -> tuple[object, ...]:
         """Changes when the list is worth saving anew: by the minute while a wait is young."""
         return tuple(
-            (p.place, p.is_down, p.asked, p.still_s // (60 if p.still_s < 3600 else 600))
+            (p.place, p.is_down, p.asked, p.still_s // (60 if p.box and p.still_s < 3600 else 600))
             for p in self._people
             if p.counted or p.is_down
         )

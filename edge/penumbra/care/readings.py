@@ -8,8 +8,8 @@ from penumbra.vision.bodies.scene import Body, Look
 from penumbra.vision.checks.check import Check
 
 # What a silhouette stands for, where no look can be had. Only trodden floor tells it from a sofa.
-_LYING, _STANDING = Reading(0.9, floor=0.97), Reading(0.9, floor=0.1, upright=0.8)
-_SOMETHING, _NOTHING = Reading(0.8, floor=0.35), Reading(0.05)
+_LYING, _STANDING = Reading(0.97, floor=0.97), Reading(0.97, floor=0.05, upright=0.9)
+_SOMETHING, _NOTHING = Reading(0.97, floor=0.35, upright=0.3), Reading(0.05)
 _SLENDER = 2.0  # height over width
 
 
