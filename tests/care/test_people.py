@@ -212,3 +212,8 @@ def test_a_state_that_names_an_incident_which_is_not_open_still_rings():
     room = fallen().wait(30)
     room._start(room.care.snapshot().model_copy(update={"incidents": ()}))
     assert room.holds("floor").wait(70).rung == ["fall", "on_floor"]
+
+
+def test_one_false_alarm_teaches_no_place():
+    room = fallen("unsure").wait(20).holds("furniture").wait(5).close("false_alarm")
+    assert room.care.snapshot().usual_places == ()

@@ -109,12 +109,13 @@ class FloorRules:
         owner = self._owner(incident)
         for person in [owner, *self._companions(owner, near=True)] if owner else []:
             # One press may be a slip, so it is believed only where the node has doubts itself.
+            again = false_alarm and person.denials > 0
             person.denials += false_alarm * (1 if _landing(person).on_floor else 2)
             person.down_s = (1 - tuning.LASTING) * self.limits.on_floor_after_s
             person.floor_incident = person.fall = person.case = None
-            if person.denials >= 2 and person.box and person.belief.seen >= 0.5:
+            if again and person.box and person.belief.seen >= 0.5:
                 self._people.places.learn("rest", person.box, tuning.OFTEN)
-            elif person.denials >= 2:
+            elif person.denials >= 2 and person.belief.seen < 0.5:
                 self._people.believe(person, Evidence(person.evidence.mover * person.counted))
 
     def withdrawn(self, incident: str) -> None:

@@ -165,6 +165,9 @@ class People:
             person.place = IN_ROOM if settling else self.places.place_of(person)
             if person.has_incident or person.fall:
                 continue
+            sleeps = person.place == Place("resting") and person.rest_s >= tuning.LIE_IN_S
+            if sleeps and person.rested and person.box and not self.places.usual_at(person.box):
+                self.places.learn("bed", person.box, tuning.OFTEN)  # before they first turn over
             if not settling and self.has_company(person):
                 person.company_s += elapsed_s
                 person.astray = person.astray or person.place == IN_ROOM

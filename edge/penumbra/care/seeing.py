@@ -95,7 +95,8 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
     if evidence and body.checked_t < person.fell_t < body.unchanged_since + tuning.SETTLE_S:
         evidence = replace(evidence, check=None)  # it is of the time before the fall
     beside = (p for p in people if p is not person and p.counted and p.rested)
-    is_near = not person.counted and any(p.is_near(body.box, tuning.STRIDE) for p in beside)
+    reach = max(tuning.STRIDE, body.box.length(places.aspect) / 2)
+    is_near = not person.counted and any(p.is_near(body.box, reach) for p in beside)
     if evidence and evidence.check and evidence.check.person >= 0.5 and is_near:
         evidence = replace(evidence, check=None)  # its crop is wide, and shows somebody else
     if evidence is None or (evidence == old and read_t <= person.read_t):

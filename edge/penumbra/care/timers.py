@@ -82,7 +82,9 @@ class Timers:
         elif place == IN_ROOM:
             overdue = deadlines.in_room(person.exposed_s)
         elif zone := people.places.zone(place.zone):
-            overdue = deadlines.in_zone(zone, person.still_s)
+            # Nobody has been behind a door for longer than their place has been empty.
+            gone_s = people.now - person.vanished_t if zone.is_door else person.still_s
+            overdue = deadlines.in_zone(zone, min(person.still_s, gone_s))
         elif place.state == "resting":
             overdue = deadlines.in_bed(person.still_s)
         else:
