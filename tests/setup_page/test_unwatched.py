@@ -35,7 +35,10 @@ def lengths(history):
 
 
 @pytest.mark.parametrize(("stopping", "off"), [(True, "off"), (False, "cut_off")])
-def test_blind_paused_and_off_are_kept_but_not_a_moment_s_trouble(tmp_path, clock, stopping, off):
+def test_blind_paused_and_off_are_kept_but_not_a_moment_s_trouble(
+    tmp_path, clock, stopping, off, monkeypatch
+):
+    monkeypatch.setattr("penumbra.setup_page.history.SAVE_EVERY_S", 0)  # the hourly save is due
     day = ("dark", HOUR_S), (None, 100), ("covered", 20), (None, 100), ("paused", 600)
     live(History(tmp_path), clock, *day).save(stopping=stopping)
     clock.now += 8 * HOUR_S
