@@ -48,6 +48,9 @@ class FloorRules:
                 self._journal.scored("too_small", Person(fall.landing), fall, threshold)
             return []
         person = who_fell(people, fall)
+        answered = person.down_s < 0 and not (person.fall or person.floor_incident)
+        if answered and person.fell_t < people.now and person.is_falling(people.now):
+            return []  # the last scores of the fall that a carer has just closed
         score = max(_as_by_default(fall, threshold, strong=strong), person.evidence.fall)
         people.believe(person, replace(person.evidence, fall=score))
         if person.floor_incident:
