@@ -124,11 +124,11 @@ def test_the_alert_goes_out_without_a_state_folder(tmp_path, broker, carer):
         assert "not stored" in answer["note"]
 
 
-def test_walking_about_and_a_dead_camera_write_about_once_a_minute(home, carer, monkeypatch):
+def test_walking_about_and_a_dead_camera_write_once_in_ten_minutes(home, carer, monkeypatch):
     written, document = [], StateSaver.document
     monkeypatch.setattr(StateSaver, "document", lambda *a: (written.append(1), document(*a))[1])
     home.play(list(a_fall())[:24], nothing(600))
     carer.wait_for_event("blind")
     assert carer.events("action")
-    assert 10 <= len(written) <= 12
+    assert len(written) == 1  # the running timer of whoever is expected at home
     assert carer.on("action")[-1].payload == b"idle"
