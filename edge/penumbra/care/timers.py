@@ -80,7 +80,9 @@ class Timers:
         if person.denials >= 2:
             overdue = deadlines.unseen(person.still_s)
         elif place == IN_ROOM:
-            overdue = deadlines.in_room(person.exposed_s)
+            overdue = deadlines.in_room(
+                person.exposed_s - tuning.LOOK_AGAIN_S * self._may_be_up(person)
+            )
         elif zone := people.places.zone(place.zone):
             # Nobody has been behind a door for longer than their place has been empty.
             gone_s = people.now - person.vanished_t if zone.is_door else person.still_s
@@ -99,6 +101,12 @@ class Timers:
         ):
             return None
         return overdue
+
+    def _may_be_up(self, person: Person) -> bool:
+        """Somebody has walked since their place stirred, and no look has yet said who."""
+        lately = self._people.now - person.stirred_t < tuning.LOOK_AGAIN_S
+        walked = any(p is not person and p.up_t > person.stirred_t for p in self._people)
+        return person.rested and lately and walked and person.stirred_t > person.seen_t
 
     def _ring_or_ask(self, person: Person, overdue: Overdue) -> list[Event]:
         details: dict[str, str | None] = {"reason": overdue.reason, "zone": overdue.zone}
