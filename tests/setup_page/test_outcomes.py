@@ -113,7 +113,7 @@ def test_alerts_and_a_broken_off_calibration_are_told_after_a_restart(tmp_path, 
     with Home(tmp_path, broker.url, setup_port=0) as home:
         visitor = visit(f"{home.page.url}#alerts")
         recent = visitor.page.locator("#ended-incidents")
-        expect(recent).to_contain_text(re.compile("Possible fall.*oday.*Closed by First"))
+        expect(recent).to_contain_text(re.compile("Fall.*oday.*Closed by First"))
         expect(recent.get_by_role("button")).to_have_text(["Why?"])  # no replay or lesson is left
         visitor.press("Why?")
         account = "threshold of 0.55.*It rings.*Closed by a carer"

@@ -64,7 +64,8 @@ class FloorRules:
         person.fall, resting = fall, self._rests(fall.landing)
         if strong and not resting and not self._shares_incident(person, near=False):
             return [self._suspect(person, fall, "over_threshold")]
-        if fall.lesson and fall.confidence >= threshold and not (waiting and waiting.lesson):
+        told = waiting and waiting.lesson and waiting.confidence >= threshold
+        if fall.lesson and fall.confidence >= threshold and not told:
             facts: dict[str, float | str] = {"lesson": fall.lesson, "wait_s": tuning.EVIDENCE_S}
             self._journal.scored("lesson", person, fall, threshold, **facts)
         elif waiting is None:

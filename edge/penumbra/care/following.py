@@ -82,7 +82,10 @@ def settle_risings(people: People, scene: Scene | None) -> None:
         gone = person.belief.seen < 0.5 or bool(check and check.person < tuning.UNLIKELY)
         empty = gone if person.read_t > person.covered_t else late
         # Without looks, a silhouette cannot tell them from the bedding that they leave.
-        empty = empty or not (scene and scene.can_look)
+        # It is believed if the walker may be somebody else, who must not end their fall.
+        others = (p for p in people if p.counted and p not in (person, walker))
+        passer_by = person.is_down and any(p.is_at(walker.box) for p in others)
+        empty = empty or not scene or not (scene.can_look or passer_by)
         if empty and not (person.floor_incident and person.unsure_t is not None):
             people.places.note_end_of_rest(person)
             people.got_up.append(person)
