@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.broker import Mosquitto
+from tests.support.contract import check_contract
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -37,3 +40,17 @@ def data():
     if not DATA.is_dir():
         pytest.skip(f"no real video at {DATA}; set PENUMBRA_DATA")
     return DATA
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Mosquitto(tmp_path) as broker:
+        yield broker
+
+
+@pytest.fixture
+def carer(broker):
+    """All that it hears is held to the schemas."""
+    subscriber = broker.subscribe()
+    yield subscriber
+    check_contract(subscriber.messages)

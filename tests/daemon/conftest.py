@@ -1,22 +1,6 @@
 import pytest
 
-from tests.support.broker import Mosquitto
-from tests.support.contract import check_contract
 from tests.support.home import Home, a_fall, write_video
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with Mosquitto(tmp_path) as broker:
-        yield broker
-
-
-@pytest.fixture
-def carer(broker):
-    """All that it hears is held to the schemas."""
-    subscriber = broker.subscribe()
-    yield subscriber
-    check_contract(subscriber.messages)
 
 
 @pytest.fixture

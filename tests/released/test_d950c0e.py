@@ -24,7 +24,7 @@ from tests.support.boards import TemporaryBoard
 from tests.support.contract import schema
 from tests.support.home import Home, lying_still
 from tests.support.node import penumbra
-from tests.support.released import D950C0E, holds, state_folder
+from tests.support.released import D950C0E, holds, incidents_in, state_folder
 
 
 def stored(name):
@@ -84,12 +84,7 @@ def test_each_state_keeps_its_incidents_its_mode_and_its_resting_place(
     state = stored(f"states/{name}.json")
     with home_in(name, tmp_path, broker):
         status = carer.wait_for("status").json
-    expected = [
-        {key: each[key] for key in ("kind", "confirmed", "acknowledged")}
-        | {"incident": each["id"], "since": state["notes"][each["id"]]["since"], **each["details"]}
-        for each in state["incidents"]
-    ]
-    assert holds(expected, status["incidents"])
+    assert holds(incidents_in(state), status["incidents"])
     assert holds(state["wait"]["place"], status["presence"])
     assert status["mode"] == state["mode"]["name"]
     often_used = [each for each in state["resting_places"] if each["times"] >= 3]

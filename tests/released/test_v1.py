@@ -20,7 +20,7 @@ from penumbra.vision.motion.salience_map import SalienceMap
 from tests.support.contract import schema
 from tests.support.home import Home, a_fall, lying_still, write_video
 from tests.support.node import penumbra
-from tests.support.released import V1, holds, state_folder
+from tests.support.released import V1, holds, incidents_in, state_folder
 
 STATE = json.loads((V1 / "state.json").read_text())
 CONFIRMED, INACTIVITY, SUSPECTED = (each["id"] for each in STATE["incidents"])
@@ -29,12 +29,7 @@ CHANGES = json.loads((V1 / "settings.json").read_text())["changes"]
 
 def assert_is_the_stored_node(carer):
     status = carer.wait_for("status").json
-    expected = [
-        {key: each[key] for key in ("kind", "confirmed", "acknowledged")}
-        | {"incident": each["id"], "since": STATE["notes"][each["id"]]["since"], **each["details"]}
-        for each in STATE["incidents"]
-    ]
-    assert holds(expected, status["incidents"])
+    assert holds(incidents_in(STATE), status["incidents"])
     assert status["mode"] == "watching"
     assert set(status["faults"]) <= {"clock"}  # a zone has `up_by`
     picture = base64.urlsafe_b64decode(STATE["notes"][CONFIRMED]["thumbnail"])

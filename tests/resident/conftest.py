@@ -2,7 +2,6 @@ import pytest
 from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 
-from tests.daemon.conftest import broker, carer  # noqa: F401
 from tests.support.speaker import Player
 
 

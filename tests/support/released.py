@@ -29,3 +29,12 @@ def holds(stored, shown):
     if isinstance(stored, list):
         return len(stored) == len(shown) and all(map(holds, stored, shown))
     return stored == shown
+
+
+def incidents_in(state):
+    """What `status` must show of a saved state's incidents."""
+    return [
+        {key: each[key] for key in ("kind", "confirmed", "acknowledged")}
+        | {"incident": each["id"], "since": state["notes"][each["id"]]["since"], **each["details"]}
+        for each in state["incidents"]
+    ]
