@@ -157,8 +157,7 @@ def _trail(people: People, person: Person, motion: Box) -> None:
     if box := person.box:
         leaves = motion.touches_edge() and not person.is_down
         pull = 1.0 if leaves or not box.area else 0.6 * min(motion.area / box.area, 1.0) ** 2
-        edges = zip(box.edges, motion.edges, strict=True)
-        person.box = Box(*(old + pull * (new - old) for old, new in edges))
+        person.box = box.towards(motion, pull)
         person.moved_t = people.now
         people.believe(person)
 

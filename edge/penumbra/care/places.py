@@ -98,8 +98,7 @@ class Places:
         alike = (p for p in self.usual if p.kind == kind and p.box.box().overlap(box) > 0.5)
         if same := next(alike, None):
             times += same.times
-            edges = zip(same.box.box().edges, box.edges, strict=True)
-            box = Box(*(old + (new - old) / min(times, 10) for old, new in edges))
+            box = same.box.box().towards(box, 1 / min(times, 10))
         others = sorted((p for p in self.usual if p is not same), key=lambda p: -p.times)
         place = SavedUsualPlace(kind=kind, box=SavedBox.model_validate(box), times=times)
         self.usual = (*others[: MOST_PLACES - 1], place)

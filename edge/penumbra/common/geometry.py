@@ -36,6 +36,11 @@ class Box:
     def grown(self, margin: float) -> Box:
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
+    def towards(self, other: Box, share: float) -> Box:
+        """Each edge moved this share of the way to the other's."""
+        edges = zip(self.edges, other.edges, strict=True)
+        return Box(*(old + share * (new - old) for old, new in edges))
+
     def union(self, other: Box) -> Box:
         return Box(
             min(self.left, other.left),

@@ -70,8 +70,7 @@ class Track:
         self.maps.append(own)
         self.shapes = self.shapes[len(_NO_SHAPE) :] + shape.packed()
         pull = 0.15 * min(blob.mass / max(self.mass, blob.mass) * 2, 1)
-        edges = zip(self.reach.edges, blob.box.edges, strict=True)
-        self.reach = Box(*(old + pull * (new - old) for old, new in edges)).union(blob.box)
+        self.reach = self.reach.towards(blob.box, pull).union(blob.box)
         self.box = blob.box
         self.mass = max(blob.mass, 0.97 * self.mass)
         self.strength = max(shape.strength, 0.97 * self.strength)
