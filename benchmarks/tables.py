@@ -1,4 +1,4 @@
-"""Results, in the form that docs/performance.md holds them."""
+"""Results, in the form that docs/internals/performance.md holds them."""
 
 from collections.abc import Iterable, Sequence
 

@@ -14,4 +14,4 @@ test-hub-kills: $(VENV)/.dev test-packages hub-tools ## Kill hub, broker or ntfy
 	$(BIN)/pytest -s -m extended tests/hub/test_kills.py
 
 hub-screenshot: $(VENV)/.dev test-packages ## Retake the dashboard's picture in the README
-	$(BIN)/python -m tests.hub.screenshot docs/hub.webp
+	$(BIN)/python -m tests.hub.screenshot docs/guide/hub.webp

@@ -2,5 +2,5 @@ TEST_PACKAGES += chromium
 
 .PHONY: screenshot
 
-screenshot: $(VENV)/.dev test-packages ## Retake the picture in docs/setup-page.md
-	$(BIN)/python -m tests.setup_page.screenshot docs/setup-page.webp
+screenshot: $(VENV)/.dev test-packages ## Retake the picture in docs/guide/first-week.md
+	$(BIN)/python -m tests.setup_page.screenshot docs/guide/setup-page.webp

@@ -1,6 +1,6 @@
 """A camera node that reports falls and daily actions without keeping or sending video.
 
-The names in `__all__` are public; see docs/python.md. All else is internal.
+The names in `__all__` are public; see docs/reference/python.md. All else is internal.
 """
 
 import importlib

@@ -1,4 +1,4 @@
-"""Runs the examples of docs/python.md, in order."""
+"""Runs the examples of docs/reference/python.md, in order."""
 
 import re
 import shutil
@@ -11,7 +11,7 @@ import penumbra
 from penumbra.capture.file import VideoFile
 from tests.support.home import a_fall, write_video
 
-PAGE = (Path(__file__).parents[2] / "docs/python.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/reference/python.md").read_text()
 
 
 def test_the_examples_do_what_they_say(fall_video, tmp_path, monkeypatch, capsys):

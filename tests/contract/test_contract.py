@@ -17,7 +17,7 @@ from penumbra.settings import RemoteSettings
 from penumbra.settings.resident import LANGUAGES
 from tests.support.contract import REPOSITORY
 
-MANUAL = (REPOSITORY / "docs/mqtt.md").read_text()
+MANUAL = (REPOSITORY / "docs/reference/mqtt.md").read_text()
 BLUEPRINT = (REPOSITORY / "contrib/alerts.blueprint.yaml").read_text()
 
 

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from penumbra.contract.event_types import RINGS, STARTS_RINGING, EventType
 from penumbra.settings import Settings
 
-CONTRACT = Path(__file__).parents[2] / "docs/mqtt.md"
+CONTRACT = Path(__file__).parents[2] / "docs/reference/mqtt.md"
 
 
 def test_each_type_is_in_the_contract():

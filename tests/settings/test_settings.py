@@ -128,5 +128,5 @@ def test_a_new_default_is_no_edit_of_the_file(tmp_path):
 def test_the_published_schema_and_the_manual_are_up_to_date():
     published = json.loads((REPOSITORY / "docs/schemas/config.json").read_text())
     assert published == RemoteSettings.model_json_schema(), "run `make config-schema`"
-    manual = (REPOSITORY / "docs/configuration.md").read_text()
+    manual = (REPOSITORY / "docs/reference/settings.md").read_text()
     assert [key for key in Settings.model_fields if f"`{key}`" not in manual] == []

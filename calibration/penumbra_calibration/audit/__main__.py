@@ -1,4 +1,4 @@
-"""Prints the tables of docs/privacy.md and docs/anonymize.md, and exits 1 if a check fails."""
+"""Prints the tables of the pages on privacy and `anonymize`, and exits 1 if a check fails."""
 
 from pathlib import Path
 

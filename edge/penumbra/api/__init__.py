@@ -1,1 +1,1 @@
-"""What `import penumbra` offers, a module for each name. See docs/python.md."""
+"""What `import penumbra` offers, a module for each name. See docs/reference/python.md."""

@@ -11,7 +11,7 @@ from penumbra.contract.messages import FaultDetails
 class Fault:
     """The words are for a carer, and are published: they hold no path and no password."""
 
-    name: str  #: for programs; listed in docs/mqtt.md
+    name: str  #: for programs; listed in docs/reference/mqtt.md
     reason: str
     remedy: str
     #: It tells of something past, and so ends when a carer has seen it.
