@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from penumbra.contract.language import use_language
 from penumbra.contract.messages import Event, Result, Seen, Status
 from penumbra.contract.topics import TESTED
 from penumbra.hub.buttons import Buttons
@@ -37,6 +38,7 @@ class Hub:
     def __init__(
         self, settings: HubSettings, clock: Clock, database: Database, publish: Publish
     ) -> None:
+        use_language(settings.language)
         self.settings = settings
         self.clock = clock
         self.database = database

@@ -26,6 +26,7 @@ from pydantic import (
 
 from penumbra.common.errors import InputError
 from penumbra.common.settings_file import anchored, describe_problems, read_toml
+from penumbra.contract.language import Language
 from penumbra.hub.addresses import NtfyTopic, web_address
 from penumbra.link.broker import BrokerSettings
 
@@ -154,6 +155,7 @@ class HubSettings(BrokerSettings):
     dashboard_url: _WebUrl | None = None
     metrics_token_file: Path | None = None
     timezone: ZoneInfo | None = None
+    language: Language = "en"
     person: Name | None = None
     offline_after_s: float = Field(default=300, strict=True, gt=0, le=24 * 3600)
     escalate_after_s: float = Field(default=60, strict=True, ge=0, le=3600)

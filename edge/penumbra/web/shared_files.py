@@ -8,6 +8,7 @@ from importlib.resources import files
 
 from aiohttp import web
 
+from penumbra.contract.language import language_in_use, translations
 from penumbra.contract.words import table
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -25,10 +26,15 @@ def asset_response(texts: dict[str, str], name: str) -> web.Response:
     return web.Response(text=texts[name], content_type=content_type)
 
 
-_SHARED = read_static("penumbra.web") | {
-    "words.js": f"export const words = {json.dumps(table())};\n"
-}
+_SHARED = read_static("penumbra.web")
+
+
+def _words_script() -> str:
+    language = language_in_use()
+    exports = {"words": table(), "language": language, "translations": translations(language)}
+    return "".join(f"export const {name} = {json.dumps(each)};\n" for name, each in exports.items())
 
 
 async def shared_file(request: web.Request) -> web.Response:
-    return asset_response(_SHARED, request.match_info["name"])
+    name = request.match_info["name"]
+    return asset_response({name: _words_script()} if name == "words.js" else _SHARED, name)
