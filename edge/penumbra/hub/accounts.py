@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from penumbra.common.errors import InputError
 from penumbra.hub.settings import Name, name_key
 
-Role = Literal["carer", "onlooker"]
+Role = Literal["manager", "carer", "onlooker"]  #: each may do all that the next may
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 200
 _COST = 2**14, 8, 5  # scrypt's n, r and p: 16 MB, which a small board can spare

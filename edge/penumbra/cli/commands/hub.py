@@ -114,22 +114,26 @@ def user() -> None:
 
 @user.command("add")
 @click.argument("name")
+@click.option("--manager", is_flag=True, help="May also change contacts, residents and logins.")
 @click.option("--onlooker", is_flag=True, help="May look, but not answer or change anything.")
 @click.option("--rooms", multiple=True, metavar="NAME", help="Only this node, group or person.")
 @_config_option
-def add_user(name: str, onlooker: bool, rooms: tuple[str, ...]) -> None:
+def add_user(name: str, manager: bool, onlooker: bool, rooms: tuple[str, ...]) -> None:
     """Add a login, or replace one. The password is asked for, or read from a pipe."""
-    from penumbra.hub.accounts import Accounts
+    from penumbra.hub.accounts import Accounts, Role
     from penumbra.hub.residents import scope_of
 
+    if manager and onlooker:
+        raise InputError("A login has one role", "Give --manager or --onlooker, not both")
+    role: Role = "manager" if manager else "onlooker" if onlooker else "carer"
     with _archive(settings := _settings()) as archive:
         unknown = scope_of(rooms, settings, (), archive.stays()).unknown
         if sys.stdin.isatty():
             password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
         else:
             password = sys.stdin.readline(1000).rstrip("\r\n")
-        Accounts(archive.connection).add(name, password, "onlooker" if onlooker else "carer", rooms)
-    click.echo(f"{name} can now log in, as {'an onlooker' if onlooker else 'a carer'}.")
+        Accounts(archive.connection).add(name, password, role, rooms)
+    click.echo(f"{name} can now log in, as {'an' if onlooker else 'a'} {role}.")
     for each in unknown:
         click.echo(f"No node, group or person is named {each!r} yet, so that shows nothing.")
 

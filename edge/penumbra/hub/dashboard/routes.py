@@ -268,7 +268,7 @@ class _Routes:
 
     def _carer(self, request: web.Request) -> Account:
         account = self._account(request)
-        if account.role != "carer":
+        if account.role == "onlooker":
             raise web.HTTPForbidden(text="Only a carer may do this.")
         if not self._changes.take(account.name):
             raise web.HTTPTooManyRequests(text="Too many requests. Try again in a moment.")

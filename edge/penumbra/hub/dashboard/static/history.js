@@ -76,7 +76,7 @@ export async function loadHistory() {
 let today = "";
 
 export function offerHomes(state) {
-  isCarer = state.user.role === "carer";
+  isCarer = state.user.role !== "onlooker";
   const present = new Set(state.rooms.map((room) => room.home));
   const homes = [...state.homes]
     .sort((a, b) => present.has(b) - present.has(a) || byName(a, b))

@@ -39,7 +39,7 @@ function draw(lost) {
   showRooms(known);
   showNodes(known);
   offerHomes(state);
-  const news = showAlerts(state.alerts, state.user.role === "carer");
+  const news = showAlerts(state.alerts, state.user.role !== "onlooker");
   sound(state.alerts.some((alert) => alert.ringing) ? "alert" : lost ? "lost" : null);
   if (news && tab() === "now") bringIntoView(news);
 }

@@ -12,7 +12,7 @@ let shown;
 
 export function showNodes(state) {
   const { rooms, user } = (shown = state);
-  form.hidden = user.role !== "carer";
+  form.hidden = user.role === "onlooker";
   const names = (list) => [...new Set(list.filter(Boolean))].sort(byName).map((name) => [name, name]);
   const groups = names(rooms.flatMap((room) => [...room.groups, room.person]));
   const nodes = rooms.map((room) => [room.node, nameOf(room)]).sort(([, a], [, b]) => byName(a, b));
