@@ -76,6 +76,11 @@ Name = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=64),
     AfterValidator(_one_line),
 ]
+_Line = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=120),
+    AfterValidator(_one_line),
+]
 _Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list)]
 _TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
 _Hours = Annotated[tuple[_TimeOfDay, _TimeOfDay], BeforeValidator(_span_of_day)]
@@ -120,7 +125,25 @@ class Contact(BaseModel):
         return self
 
 
-class RoomSettings(BaseModel):
+class HomeDetails(BaseModel):
+    """What a ring says for whoever has to act on it. The push server can read it."""
+
+    phone: Name | None = Field(
+        default=None,
+        repr=False,
+        description="The resident's telephone number, in quotes. Each ring shows it.",
+    )
+    home_address: _Line | None = Field(
+        default=None, repr=False, description="The address of the home. Each ring shows it."
+    )
+    key_holder: _Line | None = Field(
+        default=None,
+        repr=False,
+        description="Who has a key, and how to reach them. Each ring shows it.",
+    )
+
+
+class RoomSettings(HomeDetails):
     model_config = _STRICT
 
     node: str = Field(pattern=f"^{NODE_NAME.pattern}$")
@@ -144,7 +167,7 @@ class DeadMansSwitch(BaseModel):
         return self
 
 
-class HubSettings(BrokerSettings):
+class HubSettings(HomeDetails, BrokerSettings):
     model_config = _STRICT
 
     state_dir: Path | None = None
@@ -215,6 +238,17 @@ class HubSettings(BrokerSettings):
     def person_in(self, node: str) -> str | None:
         room = self._rooms_by_node.get(node)
         return (room and room.person) or self.person
+
+    def details_of(self, node: str) -> HomeDetails:
+        """Those at the top of the file are not for another resident than the one named there."""
+        room, person = self._rooms_by_node.get(node), self.person_in(node) or ""
+        home = self if name_key(self.person or person) == name_key(person) else None
+        return HomeDetails(
+            **{
+                key: getattr(room, key, None) or getattr(home, key, None)
+                for key in HomeDetails.model_fields
+            }
+        )
 
     def groups_of(self, node: str) -> tuple[str, ...]:
         room = self._rooms_by_node.get(node)
