@@ -29,6 +29,7 @@ class Command(Signed):
         "acknowledge",
         "resolve",
         "false_alarm",
+        "answer",
         "forget",
         "mode",
         "end_pause",
@@ -42,6 +43,8 @@ class Command(Signed):
     incident: str | None = None
     note: str | None = Field(default=None, max_length=LONGEST_NOTE)
     learn: bool = False
+    question: str | None = Field(default=None, description="The id of the question to answer.")
+    answer: Literal["yes", "no"] | None = Field(default=None, description="The answer to it.")
     lesson: str | None = None
     mode: ModeName | None = None
     duration_s: float | None = Field(default=None, gt=0, le=LONGEST_AWAY_S)

@@ -12,6 +12,7 @@ class ErrorCode(str, Enum):
     RETAINED = "retained"
     INVALID = "invalid"  #: a field is unknown or missing, or has a value that is not allowed
     UNKNOWN_INCIDENT = "unknown_incident"  #: it was never opened, or has ended
+    UNKNOWN_QUESTION = "unknown_question"  #: it was never asked, or is no longer open
     UNKNOWN_LESSON = "unknown_lesson"
     CANNOT_LEARN = "cannot_learn"
     NOTHING_TO_ACCEPT = "nothing_to_accept"

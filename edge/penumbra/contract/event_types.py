@@ -12,6 +12,7 @@ class EventType(str, Enum):
     INACTIVITY = "inactivity"
     HELP = "help"
     QUESTION = "question"
+    QUESTION_CLOSED = "question_closed"
     REMINDER = "reminder"
     ACKNOWLEDGED = "acknowledged"
     RESIDENT_ALL_RIGHT = "resident_all_right"

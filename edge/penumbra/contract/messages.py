@@ -8,11 +8,12 @@ from penumbra.contract.errors import ErrorCode
 from penumbra.contract.event_types import MOST_OPEN, MOST_OPEN_IN_ALL, RINGS
 from penumbra.contract.fields import Id, Payload, Text, Time, Word, one_of
 from penumbra.contract.situations import Situation, Wording, wording_of
-from penumbra.contract.words import MODES, PRESENCE
+from penumbra.contract.words import MODES, PRESENCE, QUESTIONS
 
 MOST_LISTED = MOST_OPEN_IN_ALL + 4  #: in one room, with some whose end a client has yet to hear of
 _Where = Annotated[Word, one_of(["here", "elsewhere"])]
 _Kind = Annotated[Word, one_of(MOST_OPEN)]
+_About = Annotated[Word, one_of(QUESTIONS)]
 
 
 class IncidentDetails(Payload):
@@ -53,6 +54,9 @@ class Event(IncidentDetails):
     cause: Word | None = None
     remedy: Text | None = None
     rings_in_s: float | None = None
+    question: Id | None = Field(default=None, description="The id that `answer` takes.")
+    about: _About | None = Field(default=None, description="What the question is about.")
+    open_for_s: float | None = Field(default=None, description="How long it waits for an answer.")
 
     @property
     def rings(self) -> bool:
@@ -68,10 +72,22 @@ class ListedIncident(IncidentDetails):
     someone_seen: _Where | None = None
 
 
+class ListedQuestion(Payload):
+    question: Id = Field(description="The id that `answer` takes.")
+    about: _About = Field(description="What the question is about.")
+    since: Time = Field(description="When it was asked.")
+    until: Time | None = Field(default=None, description="When the node stops waiting.")
+    polygon: tuple[tuple[float, float], ...] | None = Field(
+        default=None, max_length=32, description="The place that is meant, drawn like a zone."
+    )
+
+
 class Presence(Payload):
     state: Annotated[Word, one_of(PRESENCE)] = "unknown"
     zone: Word | None = None
     since: Time | None = None
+    occupied: bool | None = Field(default=None, description="Somebody is in this room.")
+    in_bed: bool | None = Field(default=None, description="Somebody is in a bed in this room.")
 
 
 class FaultDetails(Payload):
@@ -96,6 +112,9 @@ class Status(_Troubles):
     timers_off: tuple[Word, ...] = Field(default=(), max_length=32)
     presence: Presence = Presence()
     proposed_zones: tuple[dict[str, Any], ...] = ()
+    questions: tuple[ListedQuestion, ...] = Field(
+        default=(), max_length=32, description="The questions that wait for an answer."
+    )
 
 
 class Fall(Payload):

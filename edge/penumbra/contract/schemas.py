@@ -32,7 +32,7 @@ _EVENT_FIELDS = {
     "fall_suspected": "incident confidence",
     "fall_confirmed fall_cancelled help": "incident",
     "inactivity": "incident reason zone",
-    "question": "situation title reason zone rings_in_s",
+    "question_closed": "question about reason",
     "reminder acknowledged resident_all_right": "incident kind",
     "closed": "incident kind reason",
     "blind": "reason",
@@ -98,6 +98,7 @@ def schemas() -> dict[str, Schema]:
             "command",
             allOf=[
                 _when("command", [*ON_AN_INCIDENT], required=["incident"]),
+                _when("command", ["answer"], required=["question", "answer"]),
                 _when("command", ["mode"], required=["mode"]),
                 _when("mode", ["paused"], properties={"duration_s": {"maximum": LONGEST_PAUSE_S}}),
             ],

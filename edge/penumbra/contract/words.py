@@ -21,6 +21,18 @@ ENDINGS = {
     "false_alarm": "{by} said at {when} that it was a false alarm.",
 }
 
+#: By a question's `about`, with `{who}`, `{where}`, and `{when}` for the end of the wait.
+QUESTIONS = {
+    "all_well": "{who} has not been seen {where} for a while. Is all well? "
+    "Without an answer, an alert begins at {when}.",
+    "back": "Somebody has been {where} for a long time. Is {who} back? "
+    "Without an answer, watching starts again at {when}.",
+    "bed": "{who} often sleeps in the same place {where}. Is there a bed there?",
+    "seat": "{who} often sits in the same place {where}. Is there a chair or a sofa there?",
+    "door": "{who} often goes out of sight in the same place {where}. Is there a door there?",
+}
+ANSWERS = {"yes": "Yes", "no": "No"}
+
 #: By `blind`. Each ends a sentence about a node that cannot see.
 BLINDNESS = {
     "no_frames": "its camera sends nothing, or too little",
@@ -50,6 +62,8 @@ def table() -> dict[str, Any]:
         "buttons": BUTTONS,
         "modes": MODES,
         "endings": ENDINGS,
+        "questions": QUESTIONS,
+        "answers": ANSWERS,
         "blindness": BLINDNESS,
         "presence": PRESENCE,
     }
