@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from penumbra.contract.language import use_language
 from tests.support.broker import Mosquitto
 from tests.support.contract import check_contract
 
@@ -32,6 +33,13 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_make_collect_report():
     return _fail_skip_in_ci((yield))
+
+
+@pytest.fixture(autouse=True)
+def _english_afterwards():
+    """A hub chooses the language for the whole process."""
+    yield
+    use_language("en")
 
 
 @pytest.fixture(scope="session")

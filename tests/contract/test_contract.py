@@ -8,13 +8,13 @@ from penumbra.care.incidents import Incidents
 from penumbra.common.geometry import Box
 from penumbra.contract import messages, words
 from penumbra.contract.errors import ErrorCode
+from penumbra.contract.language import LANGUAGES
 from penumbra.contract.schemas import schemas
 from penumbra.contract.situations import WORDINGS, Situation
 from penumbra.recognition.observation import Fall
 from penumbra.resident.announcer import Sentence
 from penumbra.resident.sentences import Sentences, built_in
 from penumbra.settings import RemoteSettings
-from penumbra.settings.resident import LANGUAGES
 from tests.support.contract import REPOSITORY
 
 MANUAL = (REPOSITORY / "docs/reference/mqtt.md").read_text()

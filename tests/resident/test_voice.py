@@ -8,12 +8,12 @@ import av
 import numpy as np
 import pytest
 
+from penumbra.contract.language import LANGUAGES
 from penumbra.resident import voice as voice_module
 from penumbra.resident.announcer import Sentence
 from penumbra.resident.sentences import built_in
 from penumbra.resident.voice import Voice
 from penumbra.settings import Settings
-from penumbra.settings.resident import LANGUAGES
 from tests.daemon.test_alert_program import is_running
 from tests.support.broker import wait_until
 from tests.support.speaker import spoken

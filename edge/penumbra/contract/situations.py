@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from penumbra.contract.language import later
+
 
 class Situation(str, Enum):
     """Each equals its word in the MQTT contract."""
@@ -35,83 +37,86 @@ class Wording:
 WORDINGS = {
     Situation.FALL: Wording(
         10,
-        "Fall",
-        "{who} had a fall {where} at {when}, and is on the floor.",
-        "Somebody has fallen and has not got up. They were seen on the floor.",
+        later("Fall"),
+        later("{who} had a fall {where} at {when}, and is on the floor."),
+        later("Somebody has fallen and has not got up. They were seen on the floor."),
     ),
     Situation.ON_FLOOR: Wording(
         9,
-        "On the floor",
-        "{who} has been on the floor {where} since before {when}.",
-        "Somebody is on the floor and has not got up. No fall was seen.",
+        later("On the floor"),
+        later("{who} has been on the floor {where} since before {when}."),
+        later("Somebody is on the floor and has not got up. No fall was seen."),
         "calling_on_floor",
     ),
     Situation.POSSIBLE_FALL: Wording(
         8,
-        "Possible fall",
-        "{who} may have had a fall {where} at {when}.",
-        "Somebody may have fallen. The camera cannot tell whether they are on the floor.",
+        later("Possible fall"),
+        later("{who} may have had a fall {where} at {when}."),
+        later("Somebody may have fallen. The camera cannot tell whether they are on the floor."),
     ),
     Situation.MAYBE_ON_FLOOR: Wording(
         7,
-        "May be on the floor",
-        "{who} may be on the floor {where}, and had not been seen to get up by {when}.",
-        "Somebody may be on the floor, and has not been seen to get up.",
+        later("May be on the floor"),
+        later("{who} may be on the floor {where}, and had not been seen to get up by {when}."),
+        later("Somebody may be on the floor, and has not been seen to get up."),
         "calling_on_floor",
     ),
     Situation.HELP: Wording(
         6,
-        "Call for help",
-        "{who} called for help {where} at {when}.",
-        "Somebody has called for help.",
+        later("Call for help"),
+        later("{who} called for help {where} at {when}."),
+        later("Somebody has called for help."),
     ),
     Situation.BEHIND_DOOR: Wording(
         5,
-        "Has not come out",
-        "{who} went through a door {where} and had not come back by {when}.",
-        "Somebody went through a door and has not come back.",
+        later("Has not come out"),
+        later("{who} went through a door {where} and had not come back by {when}."),
+        later("Somebody went through a door and has not come back."),
         "calling_unseen",
     ),
     Situation.NOT_BACK: Wording(
         4,
-        "Not back in bed",
-        "{who} got out of bed {where} and was not back in it by {when}.",
-        "Somebody left their bed in the night and has not come back.",
+        later("Not back in bed"),
+        later("{who} got out of bed {where} and was not back in it by {when}."),
+        later("Somebody left their bed in the night and has not come back."),
         "calling_not_back",
     ),
     Situation.STILL: Wording(
         3,
-        "No movement",
-        "{who} has not moved about {where} for a long time. The alert began at {when}.",
-        "Somebody in the room has not been up and moving for too long.",
+        later("No movement"),
+        later("{who} has not moved about {where} for a long time. The alert began at {when}."),
+        later("Somebody in the room has not been up and moving for too long."),
         "calling_inactive",
     ),
     Situation.IN_BED_TOO_LONG: Wording(
         2,
-        "Resting for too long",
-        "{who} has been resting {where} for too long. The alert began at {when}.",
-        "Somebody has been resting for too long.",
+        later("Resting for too long"),
+        later("{who} has been resting {where} for too long. The alert began at {when}."),
+        later("Somebody has been resting for too long."),
         "calling_not_up",
     ),
     Situation.NOT_UP: Wording(
         1,
-        "Not up yet",
-        "{who} was not up by {when} {where}.",
-        "Somebody has not got up at the usual time.",
+        later("Not up yet"),
+        later("{who} was not up by {when} {where}."),
+        later("Somebody has not got up at the usual time."),
         "calling_not_up",
     ),
     Situation.UNSEEN: Wording(
         0,
-        "Not seen",
-        "{who} has not been seen at home for too long. The alert began at {when}, {where}.",
-        "Nobody has been seen in the home for too long.",
+        later("Not seen"),
+        later("{who} has not been seen at home for too long. The alert began at {when}, {where}."),
+        later("Nobody has been seen in the home for too long."),
         "calling_unseen",
     ),
 }
 
 #: A situation that a client does not know may be anything, so it ranks with the worst.
 UNKNOWN = Wording(
-    10, "Needs help", "{who} may need help {where}, since {when}.", "Somebody may need help."
+    10,
+    later("Needs help"),
+    later("{who} may need help {where}, since {when}."),
+    later("Somebody may need help."),
 )
 
 

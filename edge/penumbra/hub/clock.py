@@ -4,11 +4,13 @@ import time
 from datetime import date, datetime, tzinfo
 from datetime import time as time_of_day
 
+from penumbra.contract.language import later, tr
+from penumbra.contract.phrases import day_in_words
 from penumbra.system.clock import clock_is_synchronised
 
 DAY_S = 24 * 3600
 AGREE_S = 120  #: two clocks that differ by less are taken to agree
-UNKNOWN_TIME = "an unknown time"
+UNKNOWN_TIME = later("an unknown time")
 _MOST_DOUBTFUL = 10_000
 
 
@@ -78,4 +80,4 @@ class Clock:
         moment = self.local(at)
         if moment.date() == self.local().date():
             return f"{moment:%H:%M}"
-        return f"{moment:%H:%M} on {moment:%a} {moment.day} {moment:%b}"
+        return tr("{time} on {day}", time=f"{moment:%H:%M}", day=day_in_words(moment))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from penumbra.common.errors import InputError
 from penumbra.common.settings_file import read_toml
+from penumbra.contract.language import LANGUAGES, language_of
 from penumbra.resident.announcer import Sentence
 from penumbra.resident.sound import SoundError, read_recording
-from penumbra.settings.resident import LANGUAGES
 
 OWN_WORDS = "sentences.toml"
 CARERS = "carers"
@@ -55,7 +55,7 @@ class Sentences:
         self.problems: list[str] = []
         self._voice = voice
         language = voice.partition("-")[0]
-        self._language = language if language in LANGUAGES else "en"
+        self._language = language_of(voice)
         self._built_in = built_in(self._language)
         self._words: dict[str, str] = {}
         self._recordings: dict[str, Path] = {}

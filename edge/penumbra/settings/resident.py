@@ -6,10 +6,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from penumbra.contract.language import LANGUAGES
 from penumbra.settings.programs import Program
 
-#: Those with a file in `resident/languages`.
-LANGUAGES = ("de", "en", "es", "fr", "it", "nl")
 _LAST_PIN = 27
 
 

@@ -15,6 +15,7 @@ from penumbra.capture.settings import CameraSettings
 from penumbra.care.person_size import PersonSize
 from penumbra.care.zones import TimeOfDay, Zone
 from penumbra.contract.event_types import EventType
+from penumbra.contract.language import Language
 from penumbra.link.broker import BrokerSettings
 from penumbra.recognition.observation import DEFAULT_ACTION_THRESHOLD, DEFAULT_FALL_THRESHOLD
 from penumbra.settings.mistakes import find_mistakes
@@ -137,6 +138,11 @@ class RemoteSettings(BaseModel):
         le=7200,
         title="Remind again after acknowledging",
         description="Time that reminders rest once somebody has acknowledged.",
+    )
+    language: Language | None = Field(
+        default=None,
+        title="Language",
+        description="The language of the set-up page. If it is not set, the page follows voice.",
     )
     zones: tuple[Zone, ...] = Field(default=(), max_length=16)
     person_size: PersonSize | None = Field(

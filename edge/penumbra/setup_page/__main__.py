@@ -9,6 +9,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from penumbra.contract.language import language_of, use_language
 from penumbra.setup_page.channel import Channel
 from penumbra.setup_page.guard import Guard
 from penumbra.setup_page.node_view import NodeView
@@ -34,6 +35,7 @@ async def _serve(listener: socket.socket, channel: Channel) -> None:
     async def follow_the_node() -> None:
         while True:
             view.listen()
+            use_language(language_of(view.language or greeting["voice"]))
             readable.clear()
             await readable.wait()
 

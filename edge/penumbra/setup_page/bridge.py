@@ -266,6 +266,7 @@ def open_setup_page(settings: Settings, *, required: bool) -> Iterator[SetupPage
         "token": token,
         "hosts": [*own_names(), *settings.setup_hosts],
         "node": settings.node,
+        "voice": settings.voice,
         "schema": RemoteSettings.model_json_schema(),
         "steps": describe_steps(),
         "certificate": certificate_request(settings),

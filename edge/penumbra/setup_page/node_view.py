@@ -45,6 +45,12 @@ class NodeView:
         self._tickets = itertools.count()
         self._unanswered: dict[int, asyncio.Future[Message]] = {}
 
+    @property
+    def language(self) -> str | None:
+        """The setting, which may change while the page runs."""
+        language: str | None = (self._state.get("config") or {}).get("language")
+        return language
+
     def listen(self) -> None:
         """Take in all that the node has sent. Raises `ConnectionError` once it has gone."""
         self._channel.flush()

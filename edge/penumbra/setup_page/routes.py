@@ -16,6 +16,7 @@ from penumbra.setup_page.channel import Message, TooLargeError
 from penumbra.setup_page.guard import Guard
 from penumbra.setup_page.node_view import LONGEST_TRACE_S, BusyError, NodeView
 from penumbra.web.guard import add_headers
+from penumbra.web.markup import translated_page
 from penumbra.web.shared_files import asset_response, read_static, shared_file
 
 _BODY_WITHIN_S = 5
@@ -80,7 +81,9 @@ class _Routes:
         self._files = read_static("penumbra.setup_page")
 
     async def page(self, _: web.Request) -> web.Response:
-        page = self._files["index.html"].replace("{token}", self._greeting["token"])
+        page = translated_page(self._files["index.html"]).replace(
+            "{token}", self._greeting["token"]
+        )
         return web.Response(text=page, content_type="text/html")
 
     async def asset(self, request: web.Request) -> web.Response:
