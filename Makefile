@@ -12,7 +12,7 @@ QUICK_TESTS := tests/care tests/contract tests/settings tests/link/test_outbox.p
 	--ignore-glob='*/test_days.py' --ignore-glob='*/test_real_video.py'
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-quick check test-packages pretrained model head weights evaluate clean
+.PHONY: help demo test test-quick check reference test-packages pretrained model head weights evaluate clean
 
 help: ## List these targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 20
@@ -52,6 +52,9 @@ check: $(VENV)/.dev ## Run ruff, mypy and import-linter
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: $(VENV)/.demo ## Write docs/schemas and the tables of docs/reference from the code
+	$(BIN)/python docs/generate.py
 
 model: $(VENV)/.demo ## Rebuild the shipped model from $(DATA)/home
 	$(BIN)/penumbra train $(DATA)/home --mocap $(DATA)/mocap --out edge/penumbra/recognition/home.onnx

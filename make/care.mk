@@ -1,6 +1,6 @@
 HOME_ASSISTANT := build/home-assistant
 
-.PHONY: test-unseen-room test-week test-crashes test-fleet test-home-assistant config-schema
+.PHONY: test-unseen-room test-week test-crashes test-fleet test-home-assistant
 
 test-crashes: $(VENV)/.dev test-packages ## Kill node or broker at random moments, in 100 (or RUNS=n) runs
 	$(BIN)/pytest -m '' --numprocesses 2 tests/daemon/test_crashes.py
@@ -17,10 +17,6 @@ $(HOME_ASSISTANT)/.ready:
 
 test-home-assistant: $(VENV)/.dev test-packages $(HOME_ASSISTANT)/.ready ## Try discovery and the blueprint in Home Assistant
 	HOME_ASSISTANT_PYTHON=$(HOME_ASSISTANT)/bin/python $(BIN)/pytest -m extended tests/home_assistant
-
-config-schema: $(VENV)/.demo ## Write docs/schemas/config.json from the settings
-	$(BIN)/python -m penumbra.contract.schemas docs/schemas
-	$(BIN)/python -c 'import json, penumbra.settings as s; print(json.dumps(s.RemoteSettings.model_json_schema(), indent=2))' > docs/schemas/config.json
 
 test-week: $(VENV)/.dev pretrained ## Simulate a week of ordinary life, whole nights, and planted emergencies
 	$(BIN)/pytest -m '' tests/care/test_days.py

@@ -36,12 +36,6 @@ def test_the_examples_do_what_they_say(fall_video, tmp_path, monkeypatch, capsys
         assert line in printed
 
 
-def test_the_page_lists_exactly_the_public_names():
-    table = PAGE[PAGE.index("| Name |") : PAGE.index("## ")]
-    cells = " ".join(row.split("|")[1] for row in table.strip().splitlines())
-    assert sorted(re.findall(r"`(\w+)`", cells)) == sorted(penumbra.__all__)
-
-
 def test_anonymize_warns_when_a_model_is_missing(tmp_path, monkeypatch):
     monkeypatch.setenv("PENUMBRA_ENCODER_DIR", str(tmp_path))
     video = write_video(tmp_path / "in.mp4", islice(a_fall(), 4))

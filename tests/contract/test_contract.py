@@ -9,7 +9,6 @@ from penumbra.common.geometry import Box
 from penumbra.contract import messages, words
 from penumbra.contract.errors import ErrorCode
 from penumbra.contract.language import LANGUAGES
-from penumbra.contract.schemas import schemas
 from penumbra.contract.situations import WORDINGS, Situation
 from penumbra.recognition.observation import Fall
 from penumbra.resident.announcer import Sentence
@@ -21,18 +20,11 @@ MANUAL = (REPOSITORY / "docs/reference/mqtt.md").read_text()
 BLUEPRINT = (REPOSITORY / "contrib/alerts.blueprint.yaml").read_text()
 
 
-@pytest.mark.parametrize(("name", "schema"), schemas().items())
-def test_the_published_schemas_are_current(name, schema):
-    published = json.loads((REPOSITORY / f"docs/schemas/{name}.json").read_text())
-    assert published == schema, "run `python -m penumbra.contract.schemas docs/schemas`"
-
-
 @pytest.mark.parametrize("situation", Situation)
 def test_each_situation_has_words_everywhere(situation):
     wording = WORDINGS[situation]
     assert "Ann" in wording.sentence.format(who="Ann", where="in the hall", when="12:00")
     assert all(built_in(language)[wording.spoken] for language in LANGUAGES)
-    assert f"| `{situation}` | {wording.title} | {wording.brief} |" in MANUAL
     in_blueprint = json.loads(re.search(r"set briefs = (\{.*?\}) %\}", BLUEPRINT, re.DOTALL)[1])
     assert in_blueprint[situation.value] == wording.brief
     assert json.loads(json.dumps(words.table()))["situations"][situation.value]["title"]

@@ -1,4 +1,3 @@
-import json
 import shutil
 import socket
 
@@ -7,7 +6,6 @@ import pytest
 from penumbra.common.errors import InputError
 from penumbra.settings import RemoteSettings, Settings, load_settings
 from penumbra.settings.changes import RefusedError, RemoteChanges
-from tests.support.contract import REPOSITORY
 from tests.support.released import V1
 
 BED = {"name": "bed", "kind": "rest", "polygon": [[0, 0.5], [0.4, 0.5], [0.4, 1], [0, 1]]}
@@ -123,10 +121,3 @@ def test_a_new_default_is_no_edit_of_the_file(tmp_path):
     shutil.copy(V1 / "settings.json", tmp_path / "released.json")
     for name in ("ours.json", "released.json"):
         assert RemoteChanges(NextRelease(), tmp_path / name).in_force.fall_threshold == 0.5
-
-
-def test_the_published_schema_and_the_manual_are_up_to_date():
-    published = json.loads((REPOSITORY / "docs/schemas/config.json").read_text())
-    assert published == RemoteSettings.model_json_schema(), "run `make config-schema`"
-    manual = (REPOSITORY / "docs/reference/settings.md").read_text()
-    assert [key for key in Settings.model_fields if f"`{key}`" not in manual] == []

@@ -12,10 +12,12 @@ class PersonSize(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    far_row: _Fraction
-    far_height: _Fraction
-    near_row: _Fraction
-    near_height: _Fraction
+    far_row: _Fraction = Field(
+        description="The row of the feet of someone who stands far from the camera."
+    )
+    far_height: _Fraction = Field(description="How tall they look there.")
+    near_row: _Fraction = Field(description="The row of the feet of someone who stands near it.")
+    near_height: _Fraction = Field(description="How tall they look there.")
 
     @model_validator(mode="after")
     def _near_is_lower(self) -> "PersonSize":

@@ -27,40 +27,50 @@ TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
 class Zone(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    name: str = Field(min_length=1, max_length=40)
-    kind: Literal["ignore", "rest", "exit", "front_door"]
+    name: str = Field(
+        min_length=1,
+        max_length=40,
+        description="The name that alerts use. Each zone needs its own.",
+    )
+    kind: Literal["ignore", "rest", "exit", "front_door"] = Field(
+        description="What the zone is for."
+    )
     polygon: tuple[tuple[_Fraction, _Fraction], ...] = Field(
         min_length=3,
         max_length=32,
-        description="Corners as [x, y], in fractions of the picture from its top left.",
+        description="Its corners as `[x, y]`, in order round the edge. `[0, 0]` is the top left "
+        "of the upright picture, and `[1, 1]` the bottom right.",
     )
     limit_s: float | None = Field(
         default=None,
         strict=True,
         ge=20,
         le=48 * 3600,
-        description="Longest stay in a rest zone, or behind an exit, without an alert.",
+        description="The longest stay in a `rest` zone, or behind an `exit`.",
     )
     night_limit_s: float | None = Field(
         default=None,
         strict=True,
         ge=20,
         le=48 * 3600,
-        description="Takes the place of limit_s at night.",
+        description="Takes the place of `limit_s` at night.",
     )
     up_by: TimeOfDay | None = Field(
         default=None,
-        description="Local time by which whoever spent the night in a rest zone should be up.",
+        description="The local time by which whoever spent the night in a `rest` zone should be "
+        "up.",
     )
     back_within_s: float | None = Field(
         default=None,
         strict=True,
         ge=20,
         le=12 * 3600,
-        description="Time in which whoever leaves a rest zone at night should be back in it.",
+        description="The time in which whoever leaves a `rest` zone at night should be back in it.",
     )
     on_floor: bool = Field(
-        default=False, strict=True, description="The bed of this rest zone lies on the floor."
+        default=False,
+        strict=True,
+        description="Says that the bed of this `rest` zone is a mattress on the floor.",
     )
 
     @property

@@ -1,11 +1,8 @@
-"""Makes docs/schemas from the models: `python -m penumbra.contract.schemas docs/schemas`.
+"""The JSON schemas of the models, which `make reference` writes to docs/schemas.
 
 A model says what a reader accepts. This adds what a node always sends.
 """
 
-import json
-import sys
-from pathlib import Path
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
@@ -104,8 +101,3 @@ def schemas() -> dict[str, Schema]:
             ],
         ),
     }
-
-
-if __name__ == "__main__":
-    for name, made in schemas().items():
-        Path(sys.argv[1], f"{name}.json").write_text(json.dumps(made, indent=2) + "\n")

@@ -104,19 +104,47 @@ def is_within(hours: tuple[time, time], moment: time) -> bool:
 class Contact(BaseModel):
     model_config = _STRICT
 
-    name: Name
-    ntfy: _NtfyUrl | None = Field(default=None, repr=False)
-    ntfy_token_file: Path | None = None
-    ntfy_may_close: bool | None = None  #: by default it takes a login, or a generated topic
-    pushover_user: _PushoverKey | None = Field(default=None, repr=False)
-    apprise: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = Field(
-        default=(), max_length=8, repr=False
+    name: Name = Field(description="The name that the other contacts see when this one answers.")
+    ntfy: _NtfyUrl | None = Field(
+        default=None, repr=False, description="The address of the contact's ntfy topic."
     )
-    rooms: _Names = ()  #: nodes, groups or persons; none means all
-    hours: _Hours | None = None
-    pictures: bool = False
-    notices: bool = True
-    morning_at: _TimeOfDay | None = None
+    ntfy_token_file: Path | None = Field(
+        default=None, description="A file that holds an access token for that topic."
+    )
+    ntfy_may_close: bool | None = Field(
+        default=None,
+        description="Whether this topic may close alerts. By default it may if it has a login, or "
+        "if `penumbra setup` generated it.",
+    )
+    pushover_user: _PushoverKey | None = Field(
+        default=None, repr=False, description="The contact's Pushover user key."
+    )
+    apprise: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = Field(
+        default=(), max_length=8, repr=False, description="Apprise addresses, for other services."
+    )
+    rooms: _Names = Field(
+        default=(),
+        description="The nodes, groups or residents that the contact is rung for. By default it "
+        "is all of them.",
+    )
+    hours: _Hours | None = Field(
+        default=None,
+        description='When the contact is on duty, such as `"22:00-07:00"`. By default it is '
+        "always.",
+    )
+    pictures: bool = Field(
+        default=False, description="Whether an alert's thumbnail is sent to this contact."
+    )
+    notices: bool = Field(
+        default=True,
+        description="Whether the contact is told of troubles, pauses and changed settings. If "
+        "nobody on duty has this, the first contact is told.",
+    )
+    morning_at: _TimeOfDay | None = Field(
+        default=None,
+        description='The time of a daily message such as "Up at 7:40, twice in the night, all '
+        'rooms watched."',
+    )
 
     @model_validator(mode="after")
     def _can_be_reached(self) -> "Contact":
@@ -146,19 +174,43 @@ class HomeDetails(BaseModel):
 class RoomSettings(HomeDetails):
     model_config = _STRICT
 
-    node: str = Field(pattern=f"^{NODE_NAME.pattern}$")
-    name: Name | None = None
-    person: Name | None = None
-    groups: _Names = ()
+    node: str = Field(
+        pattern=f"^{NODE_NAME.pattern}$", description="The node that watches the room."
+    )
+    name: Name | None = Field(
+        default=None,
+        description='What messages call the room. In English, a name in lower case gets "the".',
+    )
+    person: Name | None = Field(default=None, description="Who lives in it.")
+    groups: _Names = Field(
+        default=(), description='The groups that it belongs to, such as `["east wing"]`.'
+    )
 
 
 class DeadMansSwitch(BaseModel):
     model_config = _STRICT
 
-    ntfy: _NtfyUrl | None = Field(default=None, repr=False)
-    ntfy_token_file: Path | None = None
-    url: _WebUrl | None = Field(default=None, repr=False)
-    after_s: float = Field(default=2700, strict=True, ge=10, le=24 * 3600)
+    ntfy: _NtfyUrl | None = Field(
+        default=None,
+        repr=False,
+        description="An ntfy topic on a server outside the home, which is told if the hub falls "
+        "silent.",
+    )
+    ntfy_token_file: Path | None = Field(
+        default=None, description="A file that holds an access token for that topic."
+    )
+    url: _WebUrl | None = Field(
+        default=None,
+        repr=False,
+        description="The address of a heartbeat service, which the hub fetches regularly.",
+    )
+    after_s: float = Field(
+        default=2700,
+        strict=True,
+        ge=10,
+        le=24 * 3600,
+        description="How long the hub may be silent before the message is delivered.",
+    )
 
     @model_validator(mode="after")
     def _leads_somewhere(self) -> "DeadMansSwitch":
@@ -170,28 +222,109 @@ class DeadMansSwitch(BaseModel):
 class HubSettings(HomeDetails, BrokerSettings):
     model_config = _STRICT
 
-    state_dir: Path | None = None
-    port: int = Field(default=8090, strict=True, ge=0, le=65535)  #: 0 takes any free one
-    address: IPvAnyAddress = IPv4Address("127.0.0.1")
-    hosts: Annotated[tuple[_HostName, ...], BeforeValidator(_as_list)] = ()
-    behind_https_proxy: bool = False
-    dashboard_url: _WebUrl | None = None
-    metrics_token_file: Path | None = None
-    timezone: ZoneInfo | None = None
-    language: Language = "en"
-    person: Name | None = None
-    offline_after_s: float = Field(default=300, strict=True, gt=0, le=24 * 3600)
-    escalate_after_s: float = Field(default=60, strict=True, ge=0, le=3600)
-    repeat_after_s: float = Field(default=60, strict=True, ge=1, le=900)
-    ntfy_daily_limit: int | None = Field(default=None, strict=True, ge=1)
-    pushover_token: _PushoverKey | None = Field(default=None, repr=False)
-    pushover_url: _WebUrl = "https://api.pushover.net"
-    keep_days: int = Field(default=400, strict=True, ge=1, le=3660)
-    night: _Hours = (time(22), time(6))
-    bed_zones: _Names = ("bed",)
-    contacts: tuple[Contact, ...] = Field(default=(), max_length=100)
-    rooms: tuple[RoomSettings, ...] = ()
-    dead_mans_switch: DeadMansSwitch | None = None
+    state_dir: Path | None = Field(
+        default=None,
+        description="The state folder. By default it is the one that systemd made, or else "
+        "`~/.local/state/penumbra/hub`.",
+    )
+    port: int = Field(
+        default=8090,
+        strict=True,
+        ge=0,
+        le=65535,
+        description="The dashboard's port. 0 takes any free one.",
+    )
+    address: IPvAnyAddress = Field(
+        default=IPv4Address("127.0.0.1"),
+        description="The address on which the dashboard listens. If it cannot listen, phones "
+        "still ring.",
+    )
+    hosts: Annotated[tuple[_HostName, ...], BeforeValidator(_as_list)] = Field(
+        default=(), description="Further names by which a browser may ask for the dashboard."
+    )
+    behind_https_proxy: bool = Field(
+        default=False,
+        description="Serves plain HTTP, for a proxy that adds HTTPS. Put the proxy's name in "
+        "`hosts`.",
+    )
+    dashboard_url: _WebUrl | None = Field(
+        default=None, description="Where a tap on a notification leads."
+    )
+    metrics_token_file: Path | None = Field(
+        default=None,
+        description="A file that holds a bearer token, with which other machines may read "
+        "`/metrics`.",
+    )
+    timezone: ZoneInfo | None = Field(
+        default=None,
+        description='The home\'s time zone, such as `"Europe/London"`. By default it is the '
+        "machine's.",
+    )
+    language: Language = Field(
+        default="en", description="The language of messages and of the dashboard."
+    )
+    person: Name | None = Field(
+        default=None, description="The resident of every room that names nobody else."
+    )
+    offline_after_s: float = Field(
+        default=300,
+        strict=True,
+        gt=0,
+        le=24 * 3600,
+        description="How long a trouble must last before the contacts are told.",
+    )
+    escalate_after_s: float = Field(
+        default=60,
+        strict=True,
+        ge=0,
+        le=3600,
+        description="How long to wait for an answer before ringing the next contact too.",
+    )
+    repeat_after_s: float = Field(
+        default=60,
+        strict=True,
+        ge=1,
+        le=900,
+        description="How long to wait before the first repeat of an unanswered ring.",
+    )
+    ntfy_daily_limit: int | None = Field(
+        default=None,
+        strict=True,
+        ge=1,
+        description="The most messages a day for each ntfy server, if that should be lower than "
+        "the server's own limit.",
+    )
+    pushover_token: _PushoverKey | None = Field(
+        default=None, repr=False, description="The token of your Pushover application."
+    )
+    pushover_url: _WebUrl = Field(
+        default="https://api.pushover.net", description="The address of Pushover's API."
+    )
+    keep_days: int = Field(
+        default=400,
+        strict=True,
+        ge=1,
+        le=3660,
+        description="History that is older than this is deleted.",
+    )
+    night: _Hours = Field(
+        default=(time(22), time(6)),
+        description="The hours in which leaving the bed counts as a trip at night.",
+    )
+    bed_zones: _Names = Field(
+        default=("bed",),
+        description="A rest zone counts as a bed if its name contains one of these words.",
+    )
+    contacts: tuple[Contact, ...] = Field(
+        default=(), max_length=100, description="Who is rung, in this order."
+    )
+    rooms: tuple[RoomSettings, ...] = Field(
+        default=(),
+        description="The names, residents and groups of the rooms. A node needs no entry.",
+    )
+    dead_mans_switch: DeadMansSwitch | None = Field(
+        default=None, description="A server outside the home that tells you if the hub stops."
+    )
 
     @field_validator("timezone", mode="before")
     @classmethod

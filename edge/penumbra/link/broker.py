@@ -42,12 +42,24 @@ class Broker:
 class BrokerSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
-    broker: str = Field(default="mqtt://localhost:1883", repr=False)
-    broker_username: str | None = None
-    broker_password_file: Path | None = None
-    broker_ca_file: Path | None = None
-    broker_cert_file: Path | None = None
-    broker_key_file: Path | None = None
+    broker: str = Field(
+        default="mqtt://localhost:1883",
+        repr=False,
+        description="The broker's address. `mqtts://` uses TLS, on port 8883 unless you give "
+        "another.",
+    )
+    broker_username: str | None = Field(default=None, description="The account on the broker.")
+    broker_password_file: Path | None = Field(
+        default=None, description="A file that holds that account's password on one line."
+    )
+    broker_ca_file: Path | None = Field(
+        default=None,
+        description="The PEM certificate of a private authority, in place of the system's.",
+    )
+    broker_cert_file: Path | None = Field(default=None, description="A client certificate.")
+    broker_key_file: Path | None = Field(
+        default=None, description="The key of that certificate, without a passphrase."
+    )
 
     @field_validator("broker")
     @classmethod

@@ -66,15 +66,37 @@ _Buttons = Annotated[
 
 
 class ResidentSettings(BaseModel):
-    voice: str | None = Field(default=None, max_length=20)
+    voice: str | None = Field(
+        default=None,
+        max_length=20,
+        description="The speaker's language: `de`, `en`, `es`, `fr`, `it`, `nl`, or a variant "
+        "that eSpeak NG has, such as `en-us`. Without it the node is silent.",
+    )
     voice_player: Program = Field(
-        default=("aplay",), min_length=1, repr=False
-    )  # it may hold a token
-    voice_folder: Path | None = None
-    voice_repeat_s: float = Field(default=60.0, strict=True, ge=5, le=3600)
-    help_button: _Buttons = ()
-    all_right_button: _Buttons = ()
-    led_pin: _Pin | None = None
+        default=("aplay",),
+        min_length=1,
+        repr=False,  # it may hold a token
+        description="The program that plays speech, with its arguments. It is run without a "
+        "shell, and gets a WAV file (48 kHz, 16 bits, stereo) on standard input.",
+    )
+    voice_folder: Path | None = Field(
+        default=None, description="A folder with your own sentences and recordings."
+    )
+    voice_repeat_s: float = Field(
+        default=60.0,
+        strict=True,
+        ge=5,
+        le=3600,
+        description="The time between spoken repeats while an alert is open. After 30 repeats it "
+        "is five times as long.",
+    )
+    help_button: _Buttons = Field(
+        default=(), description="The button that calls for help, or a list of them."
+    )
+    all_right_button: _Buttons = Field(
+        default=(), description='The "I am all right" button, or a list of them.'
+    )
+    led_pin: _Pin | None = Field(default=None, description="The GPIO number of the status light.")
 
     @property
     def serves_resident(self) -> bool:

@@ -40,7 +40,8 @@ class RemoteSettings(BaseModel):
         ge=0.01,
         le=1,
         title="Fall threshold",
-        description="Confidence at which a fall is suspected. Lower catches more, and errs more.",
+        description="The fall score at which a fall is suspected. A lower value catches more "
+        "falls and raises more false alarms.",
     )
     action_threshold: float = Field(
         default=DEFAULT_ACTION_THRESHOLD,
@@ -48,7 +49,7 @@ class RemoteSettings(BaseModel):
         ge=0,
         le=1,
         title="Action threshold",
-        description="Confidence at which an action is reported.",
+        description="The confidence at which an action is reported.",
     )
     motion_sensitivity: float = Field(
         default=0.5,
@@ -56,7 +57,7 @@ class RemoteSettings(BaseModel):
         ge=0,
         le=1,
         title="Motion sensitivity",
-        description="Higher sees fainter motion, and more noise.",
+        description="A higher value sees fainter motion, and more noise.",
     )
     confirm_after_s: float = Field(
         default=15.0,
@@ -64,7 +65,7 @@ class RemoteSettings(BaseModel):
         ge=1,
         le=600,
         title="Confirm a fall after",
-        description="Time that a person has to get up before the fall is confirmed.",
+        description="How long a person has to get up before a suspected fall rings.",
     )
     on_floor_after_s: float = Field(
         default=60.0,
@@ -72,7 +73,7 @@ class RemoteSettings(BaseModel):
         ge=5,
         le=3600,
         title="Report someone on the floor after",
-        description="Time that a person may be on the floor, with no fall seen.",
+        description="How long a person may be on the floor, if no fall was seen.",
     )
     inactivity_after_s: float = Field(
         default=3 * 3600.0,
@@ -80,7 +81,8 @@ class RemoteSettings(BaseModel):
         ge=20,
         le=48 * 3600,
         title="Report inactivity after",
-        description="Time that a person may go without walking, in the room outside a rest zone.",
+        description="How long a person may go without walking, while they are in the room but not "
+        "in bed or in a rest zone.",
     )
     in_bed_after_s: float = Field(
         default=12 * 3600.0,
@@ -88,7 +90,7 @@ class RemoteSettings(BaseModel):
         ge=20,
         le=48 * 3600,
         title="Report someone in bed after",
-        description="Time that a person may stay in bed, at any hour.",
+        description="How long a person may stay in bed, at any hour.",
     )
     unseen_after_s: float = Field(
         default=12 * 3600.0,
@@ -96,24 +98,28 @@ class RemoteSettings(BaseModel):
         ge=20,
         le=48 * 3600,
         title="Report nobody seen after",
-        description="Time in which someone at home should be seen up and moving, in any room.",
+        description="How long someone who is at home may go without being seen up and moving in "
+        "any room.",
     )
     timers_off: tuple[Literal["still", "in_bed_too_long", "unseen"], ...] = Field(
         default=(),
         max_length=3,
         title="Inactivity timers that are off",
-        description="For a room that should report falls only. The floor's timer is always on.",
+        description="Switches these inactivity timers off, for a room that should report falls "
+        "only. The timer for someone on the floor is always on.",
     )
     seen_by: TimeOfDay | None = Field(
         default=None,
         title="Report nobody up by",
-        description="Local time by which someone should have been up each morning.",
+        description="The local time by which someone should have been up each morning.",
     )
     night_from: TimeOfDay = Field(
-        default=time(22), title="Night begins", description="Local time at which night begins."
+        default=time(22),
+        title="Night begins",
+        description="The local time at which the night begins.",
     )
     night_until: TimeOfDay = Field(
-        default=time(6), title="Night ends", description="Local time at which night ends."
+        default=time(6), title="Night ends", description="The local time at which the night ends."
     )
     night_inactivity_after_s: float | None = Field(
         default=None,
@@ -121,7 +127,7 @@ class RemoteSettings(BaseModel):
         ge=20,
         le=48 * 3600,
         title="Report inactivity at night after",
-        description="Takes the place of inactivity_after_s at night.",
+        description="Takes the place of `inactivity_after_s` at night.",
     )
     remind_every_s: float = Field(
         default=120.0,
@@ -129,7 +135,7 @@ class RemoteSettings(BaseModel):
         ge=1,
         le=1500,
         title="Remind every",
-        description="Time between reminders of a confirmed incident.",
+        description="The time between reminders of an open alert.",
     )
     remind_after_acknowledge_s: float = Field(
         default=900.0,
@@ -137,16 +143,20 @@ class RemoteSettings(BaseModel):
         ge=1,
         le=7200,
         title="Remind again after acknowledging",
-        description="Time that reminders rest once somebody has acknowledged.",
+        description="How long reminders stop once somebody is on the way.",
+    )
+    zones: tuple[Zone, ...] = Field(
+        default=(),
+        max_length=16,
+        description="The zones of the picture. A change replaces the whole list.",
     )
     language: Language | None = Field(
         default=None,
         title="Language",
         description="The language of the set-up page. If it is not set, the page follows voice.",
     )
-    zones: tuple[Zone, ...] = Field(default=(), max_length=16)
     person_size: PersonSize | None = Field(
-        default=None, description="How tall a person looks; calibration measures it."
+        default=None, description="How tall a person looks in the picture. Calibration measures it."
     )
 
     @field_validator("zones")
@@ -187,22 +197,76 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
         extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True
     )
 
-    node: str = Field(default_factory=lambda: safe_name(socket.gethostname()))
-    state_dir: Path | None = None
-    model: Path | None = None
-    encoder: bool = True
-    second_check: bool = True
-    thumbnail_style: ThumbnailStyle = "pictogram"
-    thumbnail_actions: bool = False
-    publish_actions: bool = True
-    publish_presence: bool = True
-    home: str | None = Field(default=None, min_length=1, max_length=_LONGEST_NAME)
-    alert_program: Program = Field(default=(), repr=False)  # it may hold a token
-    alert_program_events: tuple[EventType, ...] = _TOLD_BY_DEFAULT
-    alert_program_timeout_s: float = Field(default=30.0, strict=True, ge=1, le=600)
-    discovery: bool = True
+    node: str = Field(
+        default_factory=lambda: safe_name(socket.gethostname()),
+        description="The node's name in its topics, by default the host's name. Each node needs "
+        "its own, of up to 64 letters, digits, `_` and `-`.",
+    )
+    state_dir: Path | None = Field(
+        default=None,
+        description="The state folder. By default it is the one that systemd made, or else "
+        "`~/.local/state/penumbra/NODE`.",
+    )
+    model: Path | None = Field(
+        default=None, description="A model made by `penumbra train`, in place of the shipped one."
+    )
+    encoder: bool = Field(
+        default=True,
+        description="Whether to run posture checks. Without them the node needs less memory, and "
+        "makes more mistakes.",
+    )
+    second_check: bool = Field(
+        default=True,
+        description="Whether to run second checks. With `false`, the node does not report their "
+        "model as missing.",
+    )
+    thumbnail_style: ThumbnailStyle = Field(
+        default="pictogram",
+        description="The picture that goes with an alert. `salience` and `person` show a person's "
+        "build.",
+    )
+    thumbnail_actions: bool = Field(
+        default=False, description="Whether each action gets a thumbnail too."
+    )
+    publish_actions: bool = Field(
+        default=True, description="With `false`, no action leaves the node."
+    )
+    publish_presence: bool = Field(
+        default=True,
+        description="With `false`, the node does not publish where the person is. Alerts still "
+        "name the zone.",
+    )
+    home: str | None = Field(
+        default=None,
+        min_length=1,
+        max_length=_LONGEST_NAME,
+        description="Nodes with the same `home` tell each other when they see someone. It needs "
+        "`publish_presence`.",
+    )
+    alert_program: Program = Field(
+        default=(),
+        repr=False,  # it may hold a token
+        description="A program that is run for each alert, with its arguments.",
+    )
+    alert_program_events: tuple[EventType, ...] = Field(
+        default=_TOLD_BY_DEFAULT,
+        description="The types of event that the program gets. It cannot be given `action`.",
+    )
+    alert_program_timeout_s: float = Field(
+        default=30.0,
+        strict=True,
+        ge=1,
+        le=600,
+        description="The program is stopped after this time.",
+    )
+    discovery: bool = Field(
+        default=True, description="Whether to announce the node to Home Assistant."
+    )
     discovery_prefix: str = Field(
-        default="homeassistant", pattern=r"^[\w-]+(/[\w-]+)*$", max_length=100
+        default="homeassistant",
+        pattern=r"^[\w-]+(/[\w-]+)*$",
+        max_length=100,
+        description="The start of Home Assistant's discovery topics.",
     )
 
     @field_validator("node")

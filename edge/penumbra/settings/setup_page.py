@@ -9,12 +9,28 @@ _HostName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]+$", max_length=253)]
 
 
 class SetupPageSettings(BaseModel):
-    #: None keeps the page off; 0 takes any free port.
-    setup_port: int | None = Field(None, strict=True, ge=0, le=65535)
-    setup_address: IPvAnyAddress = IPv4Address("127.0.0.1")
-    #: Further names by which a browser may ask for the page, such as a VPN's.
-    setup_hosts: tuple[_HostName, ...] = Field((), max_length=16)
-    setup_behind_https_proxy: bool = False
+    setup_port: int | None = Field(
+        default=None,
+        strict=True,
+        ge=0,
+        le=65535,
+        description="The port of the set-up page, which is off without one. 0 takes any free port.",
+    )
+    setup_address: IPvAnyAddress = Field(
+        default=IPv4Address("127.0.0.1"),
+        description="The address on which the page listens. A phone needs `0.0.0.0`.",
+    )
+    setup_hosts: tuple[_HostName, ...] = Field(
+        default=(),
+        max_length=16,
+        description="Further names by which a browser may ask for the page, such as a VPN's. The "
+        "node's addresses, its host name and that name with `.local` need no entry.",
+    )
+    setup_behind_https_proxy: bool = Field(
+        default=False,
+        description="Serves plain HTTP, for a proxy that adds HTTPS. Put the proxy's name in "
+        "`setup_hosts`.",
+    )
 
     @property
     def setup_serves_https(self) -> bool:
