@@ -17,7 +17,9 @@ from penumbra.doctor.finding import CHECKS
 @click.option("--node", metavar="NAME", help="As for 'run'.")
 @click.option("--state-dir", type=Path, metavar="DIR", help="As for 'run'.")
 @click.option("--model", type=Path, metavar="FILE", help="As for 'run'.")
-@click.option("--only", type=click.Choice(CHECKS), multiple=True, help="May be repeated.")
+@click.option(
+    "--only", type=click.Choice(CHECKS), multiple=True, help="Run only this check. May be repeated."
+)
 def command(config: Path | None, only: tuple[str, ...], **flags: str | Path | None) -> None:
     """Check the camera, the broker and the board, and say how to put each fault right.
 

@@ -32,6 +32,7 @@ from penumbra.recognition.observation import DEFAULT_FALL_THRESHOLD
     type=click.FloatRange(0, 1),
     default=DEFAULT_FALL_THRESHOLD,
     show_default=True,
+    help="The fall score at which a fall is suspected.",
 )
 @click.option(
     "--as-one-room",
