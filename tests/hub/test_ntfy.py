@@ -9,7 +9,7 @@ import urllib.error
 import pytest
 
 from penumbra.hub.addresses import NtfyTopic
-from penumbra.wizard.hub_file import new_topic
+from penumbra.hub.settings_editor import new_topic
 from tests.support.broker import wait_until
 from tests.support.home import Home, a_fall, lying_still
 from tests.support.hub import HubProcess, StandInNodes, contact, event, health

@@ -1,9 +1,10 @@
 """Which contacts a room has at this hour. Their rooms and hours never leave it with nobody."""
 
 from penumbra.hub.clock import Clock
+from penumbra.hub.hours import is_within
 from penumbra.hub.outbox import Outbox
 from penumbra.hub.rooms import Rooms
-from penumbra.hub.settings import Contact, HubSettings, is_within
+from penumbra.hub.settings import Contact, HubSettings
 
 
 class Contacts:
@@ -20,7 +21,7 @@ class Contacts:
 
     def on_duty(self, node: str | None) -> list[Contact]:
         """If the clock may be wrong, those who seem off duty only come last."""
-        contacts, now = self.of_room(node), self._clock.local().time()
+        contacts, now = self.of_room(node), self._clock.local()
         due = [each for each in contacts if not each.hours or is_within(each.hours, now)]
         if len(due) == len(contacts) or (due and self._clock.is_trusted()):
             return due

@@ -28,6 +28,7 @@ from penumbra.common.errors import InputError
 from penumbra.common.settings_file import anchored, describe_problems, read_toml
 from penumbra.contract.language import Language
 from penumbra.hub.addresses import NtfyTopic, web_address
+from penumbra.hub.hours import Hours, TimeOfDay, WeeklyHours
 from penumbra.link.broker import BrokerSettings
 
 NODE_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -42,22 +43,6 @@ def _one_line(text: str) -> str:
 
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
-
-
-def _time_of_day(value: object) -> time:
-    if isinstance(value, time):
-        return value
-    parts = re.fullmatch(r"([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)", str(value).strip())
-    if not parts:
-        raise ValueError('should be a time on the 24-hour clock, such as "07:30"')
-    return time(int(parts[1]) % 24, int(parts[2]))
-
-
-def _span_of_day(value: object) -> object:
-    ends = re.split("[-\N{EN DASH}]", value) if isinstance(value, str) else value
-    if not isinstance(ends, list | tuple) or len(ends) != 2:
-        raise ValueError('should look like "22:00-07:00"')
-    return ends
 
 
 def _is_ntfy_topic(url: str) -> str:
@@ -82,8 +67,6 @@ _Line = Annotated[
     AfterValidator(_one_line),
 ]
 _Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list)]
-_TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
-_Hours = Annotated[tuple[_TimeOfDay, _TimeOfDay], BeforeValidator(_span_of_day)]
 _NtfyUrl = Annotated[str, AfterValidator(_is_ntfy_topic)]
 _WebUrl = Annotated[str, AfterValidator(web_address)]
 _PushoverKey = Annotated[str, AfterValidator(_is_pushover_key)]
@@ -93,12 +76,6 @@ _HostName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]+$", max_length=253)]
 def name_key(name: str) -> str:
     """Make names match however a keyboard capitalises, pads or composes them."""
     return unicodedata.normalize("NFKC", name).strip().casefold()
-
-
-def is_within(hours: tuple[time, time], moment: time) -> bool:
-    """Tell whether `moment` lies in `hours`, which may run past midnight."""
-    start, end = hours
-    return start <= moment < end if start < end else moment >= start or moment < end
 
 
 class Contact(BaseModel):
@@ -127,10 +104,11 @@ class Contact(BaseModel):
         description="The nodes, groups or residents that the contact is rung for. By default it "
         "is all of them.",
     )
-    hours: _Hours | None = Field(
+    hours: WeeklyHours | None = Field(
         default=None,
-        description='When the contact is on duty, such as `"22:00-07:00"`. By default it is '
-        "always.",
+        description='When the contact is on duty: `"22:00-07:00"` for every day, or by weekday, as '
+        'in `{ mon = "08:00-17:00", sat = ["08:00-12:00", "22:00-07:00"] }`. Hours that run past '
+        "midnight belong to the day on which they start. By default it is always.",
     )
     pictures: bool = Field(
         default=False, description="Whether an alert's thumbnail is sent to this contact."
@@ -140,7 +118,7 @@ class Contact(BaseModel):
         description="Whether the contact is told of troubles, pauses and changed settings. If "
         "nobody on duty has this, the first contact is told.",
     )
-    morning_at: _TimeOfDay | None = Field(
+    morning_at: TimeOfDay | None = Field(
         default=None,
         description='The time of a daily message such as "Up at 7:40, twice in the night, all '
         'rooms watched."',
@@ -307,7 +285,7 @@ class HubSettings(HomeDetails, BrokerSettings):
         le=3660,
         description="History that is older than this is deleted.",
     )
-    night: _Hours = Field(
+    night: Hours = Field(
         default=(time(22), time(6)),
         description="The hours in which leaving the bed counts as a trip at night.",
     )

@@ -6,9 +6,10 @@ from penumbra.common.errors import InputError
 from penumbra.common.password_file import read_password
 from penumbra.hub.addresses import NtfyTopic, web_address
 from penumbra.hub.settings import Contact
+from penumbra.hub.settings_editor import new_topic
 from penumbra.wizard.changes import Changes
 from penumbra.wizard.dialogue import Dialogue, name_from
-from penumbra.wizard.hub_file import HubFile, new_topic
+from penumbra.wizard.hub_file import HubFile
 from penumbra.wizard.logins import store_secret
 from penumbra.wizard.options import Options
 
