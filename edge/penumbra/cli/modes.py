@@ -1,23 +1,20 @@
 """What `penumbra away`, `pause` and `resume` share."""
 
-import re
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 import click
 
 from penumbra.cli.shell import broker_from, broker_options, named, nodes_on, report
+from penumbra.common.dates import DateError, end_from, length_s
 from penumbra.common.errors import InputError
 
-_UNITS_S = {
-    **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1),
-    **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], 60),
-    **dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], 3600),
-    **dict.fromkeys(["d", "day", "days"], 86400),
-    **dict.fromkeys(["w", "week", "weeks"], 7 * 86400),
+_PROBLEMS = {
+    "unreadable": ("is no time", 'Give it as 18:30, friday, "12 jan" or "2027-01-31 18:30"'),
+    "ambiguous": ("can be read in two ways", 'Name the month, as in "12 jan", or give 18:30'),
+    "passed": ("has passed", "Give a later time"),
 }
-_PART = r"(\d{1,9}(?:\.\d{1,9})?)\s*([a-z]+)\s*"
 
 
 def mode_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -27,7 +24,10 @@ def mode_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def end_options(command: Callable[..., None]) -> Callable[..., None]:
     until = click.option(
-        "--until", metavar="TIME", help="By this machine's clock: 18:30, or 2027-01-31 18:30."
+        "--until",
+        metavar="TIME",
+        help="When it ends, by this machine's clock: 18:30, friday, 12 jan or 2027-01-31 18:30. "
+        "A day without a time means the start of that day.",
     )
     length = click.option("--for", "length", metavar="DURATION", help="Such as 45m, 2h or 3d.")
     return until(length(command))
@@ -38,34 +38,16 @@ def duration_s(length: str | None, until: str | None, now: datetime) -> float | 
     if length is not None and until is not None:
         raise InputError("--for and --until both give the end", "Leave one out")
     if length is not None:
-        return _length_s(length)
-    return None if until is None else _seconds_until(until, now)
-
-
-def _length_s(length: str) -> float:
-    text = length.strip().lower()
-    parts = re.findall(_PART, text) if re.fullmatch(f"(?:{_PART})+", text) else []
-    known = all(unit in _UNITS_S for _, unit in parts)
-    if known and (total_s := sum(float(number) * _UNITS_S[unit] for number, unit in parts)):
-        return total_s
-    raise InputError(f"--for {length!r} is no duration", "Give a unit, as in 90s, 45m, 1h30m or 3d")
-
-
-def _seconds_until(until: str, now: datetime) -> float:
+        if seconds := length_s(length):
+            return seconds
+        remedy = "Give a unit, as in 90s, 45m, 1h30m or 3d"
+        raise InputError(f"--for {length!r} is no duration", remedy)
     try:
-        if clock := re.fullmatch(r"(\d\d?):(\d\d)(?::(\d\d))?", until.strip()):
-            hour, minute, second = map(int, clock.groups("0"))
-            end = now.replace(hour=hour, minute=minute, second=second, microsecond=0)
-            end += timedelta(days=end <= now)
-        else:
-            end = datetime.fromisoformat(re.sub("[Zz]$", "+00:00", until.strip()))
-        left_s = end.timestamp() - now.timestamp()  # right also when summer time ends between
-    except (ValueError, OverflowError):
-        remedy = 'Give it as 18:30, 2027-01-31 or "2027-01-31 18:30"'
-        raise InputError(f"--until {until!r} is no time", remedy) from None
-    if left_s <= 0:
-        raise InputError(f"--until {until!r} has passed", "Give a later time")
-    return left_s
+        # Timestamps are right also when summer time ends between the two.
+        return None if until is None else end_from(until, now).timestamp() - now.timestamp()
+    except DateError as error:
+        problem, remedy = _PROBLEMS[error.code]
+        raise InputError(f"--until {until!r} {problem}", remedy) from None
 
 
 def set_mode(
