@@ -126,7 +126,7 @@ def test_a_node_that_publishes_no_presence_has_no_diary(tmp_path):
     core.event("action", None, label="walk")
     stay(core, HOUR, "private")
     assert past(core)["timeline"]["places"] == []
-    assert [row[3:] for row in rows(core, "spans")] == [("watched", None, "")]
+    assert [row[3:] for row in rows(core, "spans")] == [("watched", None, "", "private", 0, 0)]
 
 
 def close_one(core, node, note, by="Ann"):

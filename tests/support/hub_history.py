@@ -5,6 +5,7 @@ from contextlib import closing
 from datetime import timedelta
 
 from penumbra.hub.database import connect
+from penumbra.hub.diary import ADD_SPAN
 from penumbra.hub.incidents import Answer, Incident
 from penumbra.hub.settings import name_key
 
@@ -43,11 +44,11 @@ def write_history(
                         else ("watched", place if with_places else None)
                     )
                     for piece in range(start, end, 5 * 3600):
-                        rows.append((node, piece, min(end - piece, 5 * 3600), *state, key))
+                        rows.append(
+                            (node, piece, min(end - piece, 5 * 3600), 0, 0, *state, None, key)
+                        )
                     start = max(start, end)
-                connection.executemany(
-                    "INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?, ?, ?)", rows
-                )
+                connection.executemany(ADD_SPAN, rows)
                 spans += len(rows)
                 if back and rng.random() < incidents_a_day:
                     incidents.append(_incident(rng, node, midnight + rng.uniform(0, 86000), png))

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal, NamedTuple
 
+from penumbra.care.pace import pace_of
 from penumbra.care.people import People
 from penumbra.common.geometry import Box
 from penumbra.contract.events import Event
@@ -87,7 +88,7 @@ class Activity:
             if can_look and action.label in _UP + _DOWN and (place := self._place_of(action)):
                 events += self._hold(t, action, place)
             else:
-                events.append(_event(action, t))
+                events.append(_event(action, t, self._pace(action, observation.aspect)))
         due = [each for each in self._changes if t >= each.due_t or not observation.goes_on]
         return events + self._publish(t, due)
 
@@ -99,6 +100,18 @@ class Activity:
         during = (each for each in self._sights if action.start <= each.t <= action.end)
         boxes = [d.box for each in during for d in each.detections if d.track == action.track]
         return reduce(Box.union, boxes) if boxes else None
+
+    def _pace(self, action: Action, aspect: float) -> float | None:
+        """Only of a walk, and only of a person's."""
+        path = [
+            (sight.t, each.box)
+            for sight in self._sights
+            if action.start <= sight.t <= action.end
+            for each in sight.detections
+            if each.track == action.track
+            and any(how == "upright" and box.shared_area(each.box) for box, how in sight.postures)
+        ]
+        return pace_of(path, aspect) if action.label == "walk" else None
 
     def _hold(self, t: float, piece: Action, place: Box) -> list[Event]:
         """It joins the change that it goes on with, and ends one in the other direction."""
@@ -155,11 +168,13 @@ def _postures(people: People) -> list[tuple[Box, _Posture]]:
     return found
 
 
-def _event(action: Action, t: float) -> Event:
+def _event(action: Action, t: float, pace: float | None = None) -> Event:
     details = {
         "label": action.label,
         "confidence": round(action.confidence, 3),
         "start": round(action.start, 3),
         "end": round(action.end, 3),
     }
+    if pace:
+        details["pace"] = round(pace, 3)
     return Event("action", t, details, span=(action.start, action.end))

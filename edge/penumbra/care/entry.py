@@ -95,6 +95,7 @@ class Care:
             foremost is None,
             self._places.proposals,
             people.gist,
+            company=sum(each.counted and each.apart for each in people) > 1,
         )
 
     def _view(self) -> RoomView:

@@ -41,6 +41,7 @@ class Status(NamedTuple):
     gone_out: bool = False
     proposed_zones: tuple[Zone, ...] = ()
     gist: tuple[object, ...] = ()  #: it changes when the people are worth saving anew
+    company: bool = False  #: two people have been seen apart, and both are still on the list
 
     @property
     def worst_fall(self) -> OpenIncident | None:

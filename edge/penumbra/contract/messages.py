@@ -71,6 +71,10 @@ class Event(IncidentDetails):
         default=None, description="When the action began, on the clock of `t`."
     )
     end: float | None = Field(default=None, description="When it ended.")
+    pace: float | None = Field(
+        default=None,
+        description="The speed of a walk across the picture, in the walker's own heights a second.",
+    )
     cause: Word | None = Field(default=None, description="The exact cause of blindness.")
     remedy: Text | None = Field(default=None, description="What a carer can do about it.")
     rings_in_s: float | None = Field(
@@ -114,6 +118,9 @@ class Presence(Payload):
     since: Time | None = Field(default=None, description="Since when.")
     occupied: bool | None = Field(default=None, description="Somebody is in this room.")
     in_bed: bool | None = Field(default=None, description="Somebody is in a bed in this room.")
+    company: bool | None = Field(
+        default=None, description="Two people have been seen, and both may still be at home."
+    )
 
 
 class FaultDetails(Payload):

@@ -46,6 +46,7 @@ class RetainedTopics:
             self.timers_off,
             self._care.activity,
             self._care.blind,
+            self._care.company,
             self._mode,
             self._place,
             self._care.proposed_zones,
@@ -86,6 +87,7 @@ class RetainedTopics:
         place, care = self._place, self._care
         presence: dict[str, Any] = {"state": place.state, "zone": place.zone}
         presence["since"] = self._place_since
+        presence["company"] = care.company
         if not self._settings.publish_presence:
             presence = {"state": "private", "zone": None, "since": None}
         return messages.Status.model_construct(

@@ -24,6 +24,7 @@ from penumbra.hub.routine import TEST, Routine
 from penumbra.hub.settings import HubSettings
 from penumbra.hub.tracking import Tracking
 from penumbra.hub.troubles import URGENT, Troubles
+from penumbra.hub.weekly_notes import WeeklyNotes
 from penumbra.hub.words import Words, listed
 
 _STALE_ACKNOWLEDGEMENT_S = 900
@@ -61,6 +62,7 @@ class Hub:
         self._troubles = Troubles(settings, clock, database, incidents, rooms, outbox, ringing, log)
         self._protection = Protection(settings, clock, database, rooms, outbox, log)
         self.routine = Routine(settings, clock, database, rooms, outbox)
+        self._weekly_notes = WeeklyNotes(settings, clock, database, rooms, outbox)
         self.messages = Messages(Words(settings, clock), incidents, rooms, buttons, self._troubles)
         self._unmatched: dict[str, list[str]] = {}
         self._mishap = database.mishap, clock.steady()
@@ -120,6 +122,7 @@ class Hub:
             self._unmatched = self.settings.unmatched_rooms(room.node for room in self.rooms)
             self._ringing.forget_readers()
             self.routine.tick()
+            self._weekly_notes.tick()
             for contact in self.routine.mornings_due():
                 self.flush()
                 self.routine.send_morning(contact)
@@ -173,6 +176,8 @@ class Hub:
                 self.routine.on_test(node, payload)
             case Event(event_type="question"):
                 self.routine.on_question(node, payload)
+            case Event(event_type="action"):
+                self.diary.on_action(node, payload)
             case Event():
                 self._tracking.on_event(room, payload)
             case Status():

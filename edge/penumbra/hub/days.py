@@ -37,13 +37,27 @@ class Span(NamedTuple):
     state: str
 
 
+class Walks(NamedTuple):
+    """Those that one camera timed during one span."""
+
+    node: str
+    at: float
+    count: int
+    summed_pace: float
+
+
 @dataclass(frozen=True)
 class Night:
     """The night that ends on a given day."""
 
-    trips: int | None  #: None if she was not seen in bed
+    trips_at: Sequence[float]  #: when she left the bed for each trip
     up_at: float | None
     still_in_bed: bool
+    was_in_bed: bool = True
+
+    @property
+    def trips(self) -> int | None:
+        return len(self.trips_at) if self.was_in_bed else None
 
 
 class HomeDiary:
@@ -63,35 +77,42 @@ class HomeDiary:
         self._clock = clock
         start, end = clock.at(days[0] - _ONE_DAY), clock.at(days[1] + _ONE_DAY)
         query = (
-            "SELECT start, start + length, sight, place FROM spans "
+            "SELECT start, start + length, sight, place, left_out, walks, summed_pace FROM spans "
             "WHERE node = ? AND resident = ? AND start BETWEEN ? AND ? ORDER BY start"
         )
         self.sight: dict[str, list[Span]] = {}
         self.incidents = incidents_during(connection, owners, start, end)
-        places = []
+        self.walks: list[Walks] = []
+        places, left_out = [], []
         for owner in owners:
             rows = connection.execute(query, (*owner, start - LONGEST_SPAN_S, end)).fetchall()
             others = self.sight.get(owner.node, [])  # of the room's other residents
             if rows or owner == owner_now(settings, owner.node):
                 self.sight[owner.node] = _joined(sorted([*others, *(row[:3] for row in rows)]))
             if with_places:
-                places += [(start, end, place) for start, end, _, place in rows if place]
+                places += [(start, end, place) for start, end, _, place, *_ in rows if place]
+                left_out += [(*row[:2], "left out") for row in rows if row[4]]
+                self.walks += [Walks(owner.node, row[0], *row[5:]) for row in rows if row[5]]
         for incident in self.incidents if with_places else ():
             places += _places_in(incident, clock.now())
         self.places = _merged(places)
+        self.left_out = _joined(sorted(left_out))  #: the times that say nothing of her habits
 
     def bounds(self, day: date) -> tuple[float, float]:
         return self._clock.at(day), self._clock.at(day + _ONE_DAY)
 
-    def night(self, day: date) -> Night:
+    def night_bounds(self, day: date) -> tuple[float, float]:
         dusk, dawn = self._settings.night
-        start = self._clock.at(day - _ONE_DAY if dusk > dawn else day, dusk)
-        end, now = self._clock.at(day, dawn), self._clock.now()
+        evening = day - _ONE_DAY if dusk > dawn else day
+        return self._clock.at(evening, dusk), self._clock.at(day, dawn)
+
+    def night(self, day: date) -> Night:
+        (start, end), now = self.night_bounds(day), self._clock.now()
         around = within(self.places, start, self.bounds(day)[1])
         beds = [span for span in around if span.state == "bed"]
         if not beds or beds[0].start >= end:
-            return Night(None, None, still_in_bed=False)
-        trips = 0
+            return Night([], None, still_in_bed=False, was_in_bed=False)
+        trips = []
         for bed, following in zip(beds, [*beds[1:], None], strict=True):
             back_at = following.start if following else now
             # A gap in which no room saw her elsewhere is not a trip.
@@ -100,7 +121,7 @@ class HomeDiary:
                 continue
             at_night = bed.end < end and back_at - bed.end <= _LONGEST_TRIP_S
             if following and (at_night or back_at < end):
-                trips += back_at - bed.end >= _SHORTEST_TRIP_S
+                trips += [bed.end] * (back_at - bed.end >= _SHORTEST_TRIP_S)
             elif not following or back_at - bed.end > _LONGEST_TRIP_S:
                 seen_rising = away[0].start - bed.end <= _SHORTEST_TRIP_S
                 return Night(trips, bed.end if seen_rising else None, still_in_bed=False)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from penumbra.contract.messages import Event
 from penumbra.hub.clock import Clock
 from penumbra.hub.database import Database
 from penumbra.hub.residents import owner_now
@@ -12,7 +13,14 @@ LONGEST_SPAN_S = 6 * 3600  #: so that a query knows how far back to look
 SAMPLE_EVERY_S = 5
 _WRITE_EVERY_S = 60  # seldom, for the sake of an SD card
 _LONGEST_GAP_S = 60
+_FASTEST_PACE = 3  # body heights a second
 _PLACES = {"in_room": "up", "resting": "resting", "out_of_view": "out"}
+_GROW = "UPDATE spans SET length = ?, walks = ?, summed_pace = ? WHERE node = ? AND start = ?"
+ADD_SPAN = """
+INSERT OR REPLACE INTO spans (
+    node, start, length, walks, summed_pace, sight, place, left_out, resident)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
 
 
 @dataclass
@@ -21,6 +29,9 @@ class _Span:
     end: int
     sight: str
     place: str | None
+    left_out: str | None  #: why it says nothing of her habits: `company`, `away` or `private`
+    walks: int = 0
+    summed_pace: float = 0
     stored: bool = False
 
 
@@ -41,12 +52,12 @@ class Diary:
         """Note each room's state. Sampling bounds what a restless node can make the hub write."""
         now = int(self._clock.now())
         for room in self._rooms:
-            state = self._rooms.sight(room), self._place(room)
+            state = self._rooms.sight(room), self._place(room), _left_out(room)
             span = self._open.get(room.node)
             if span and 0 <= now - span.end <= _LONGEST_GAP_S:
                 span.end = now
                 full = now - span.start > LONGEST_SPAN_S - _LONGEST_GAP_S
-                if (span.sight, span.place) == state and not full:
+                if (span.sight, span.place, span.left_out) == state and not full:
                     continue
             if span:
                 self._ended.append((room.node, span))
@@ -54,18 +65,25 @@ class Diary:
         if self._clock.steady() - self._written_at >= _WRITE_EVERY_S:
             self.write()
 
+    def on_action(self, node: str, event: Event) -> None:
+        """Count a timed walk, unless it comes from a node's outbox after an outage."""
+        span, pace = self._open.get(node), event.pace or 0
+        is_late = self._clock.age_s(event.time, event.time_trusted) > _LONGEST_GAP_S
+        if span and 0 < pace < _FASTEST_PACE and not is_late:
+            span.walks, span.summed_pace = span.walks + 1, span.summed_pace + pace
+
     def write(self) -> None:
         self._written_at = self._clock.steady()
         for node, span in [*self._ended, *self._open.items()]:
-            key, length = (node, span.start), span.end - span.start
+            key = node, span.start
+            growing = length, *_ = span.end - span.start, span.walks, span.summed_pace
             if span.stored:
                 # An update, so that a span which was erased meanwhile stays erased.
-                sql = "UPDATE spans SET length = ? WHERE node = ? AND start = ?"
-                self._database.write(("span grown", key), sql, length, *key)
+                self._database.write(("span grown", key), _GROW, *growing, *key)
             elif length and span.sight != "unknown":
-                sql = "INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?, ?, ?)"
-                state = span.sight, span.place, owner_now(self._settings, node).resident
-                self._database.write(("span", key), sql, *key, length, *state)
+                resident = owner_now(self._settings, node).resident
+                state = span.sight, span.place, span.left_out, resident
+                self._database.write(("span", key), ADD_SPAN, *key, *growing, *state)
                 span.stored = True
         self._ended.clear()
 
@@ -74,6 +92,15 @@ class Diary:
             return None
         presence = room.status.presence
         zone = (presence.zone or "").casefold()
-        if presence.state == "resting" and any(bed in zone for bed in self._beds):
+        # Outside any zone, a node says that only of somebody whom it sees in bed.
+        if presence.state == "resting" and (not zone or any(bed in zone for bed in self._beds)):
             return "bed"
         return _PLACES.get(presence.state)
+
+
+def _left_out(room: Room) -> str | None:
+    if not (status := room.status):
+        return None
+    if status.presence.state == "private":
+        return "private"
+    return "away" if status.mode == "away" else "company" if status.presence.company else None

@@ -67,7 +67,7 @@ def summarise(
                 bed_h=places["bed"] / 3600,
                 trips=diary.night(day).trips,
                 alerts=sum(each.alerted_at is not None for each in own),
-                got_up=sum(e.kind == "fall" and e.ending in ("got_up", "recovered") for e in own),
+                got_up=sum(each.got_up_from_fall for each in own),
                 false_alarms=sum(each.ending == "false_alarm" for each in own),
                 watched_h=sight["watched"] / per_room,
                 blind_h=(sight["blind"] + sight["offline"]) / per_room,

@@ -121,6 +121,10 @@ class Incident(BaseModel):
         return self.alerted_at is not None and not self.acknowledged and self.closed_at is None
 
     @property
+    def got_up_from_fall(self) -> bool:
+        return self.kind == "fall" and self.ending in ("got_up", "recovered")
+
+    @property
     def last_answer(self) -> Answer | None:
         return next((each for each in reversed(self.answers) if each.action != "note"), None)
 

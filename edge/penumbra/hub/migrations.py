@@ -48,6 +48,12 @@ _STEPS = (
         WHERE kind LIKE 'outbox/%' AND json_valid(document)
             AND json_extract(document, '$.node') IS NOT NULL
     """,
+    # The diary has what the weekly note needs.
+    """
+    ALTER TABLE spans ADD COLUMN left_out TEXT;
+    ALTER TABLE spans ADD COLUMN walks INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE spans ADD COLUMN summed_pace REAL NOT NULL DEFAULT 0
+    """,
 )
 VERSION = len(_STEPS)
 
