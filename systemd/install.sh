@@ -99,16 +99,18 @@ NEXT
 }
 
 start_hub() {
-    install -d -m 2750 -o root -g penumbra "$(dirname "$HUB_CONFIG")"
+    install -d -m 2770 -o root -g penumbra "$(dirname "$HUB_CONFIG")"
     install -d -m 700 -o penumbra -g penumbra "$STATE/hub"
-    [ -e "$HUB_CONFIG" ] || install -m 640 -g penumbra "$checkout/systemd/hub.toml" "$HUB_CONFIG"
+    # As the service, which writes this folder and could have left a link in it.
+    [ -e "$HUB_CONFIG" ] || (umask 027; runuser -u penumbra -- tee "$HUB_CONFIG") \
+        <"$checkout/systemd/hub.toml" >/dev/null
     systemctl enable --quiet "$HUB_UNIT"
     if systemd_is_running && "$COMMAND" hub check >/dev/null; then systemctl start "$HUB_UNIT"; fi
     cat <<NEXT
 To finish setting up the hub:
   sudo nano $HUB_CONFIG
   sudo penumbra hub check
-  sudo penumbra hub user add NAME
+  sudo penumbra hub user add NAME --manager
   sudo systemctl restart ${HUB_UNIT%.service}
 NEXT
 }

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from penumbra.hub.settings import load_hub_settings
+from penumbra.hub.addresses import NtfyTopic
+from penumbra.hub.settings import HomeDetails, load_hub_settings
 from tests.wizard.conftest import FIRST
 
 ELSEWHERE = "http://127.0.0.1:10"
@@ -93,6 +94,26 @@ def test_rooms_that_match_nothing_are_told(home):
 def test_each_kind_of_phone_is_told_what_would_keep_it_silent(home):
     for words in ("instant delivery", "Do Not Disturb", "Critical Alerts", "newest message"):
         assert words in home.script.text
+
+
+def test_a_contact_who_has_only_pushover_gets_a_topic_for_replies(home, tmp_path):
+    (tmp_path / "app").write_text(f"{'t' * 30}\r\n")
+    home.setup(f"--pushover-token-file {tmp_path}/app")
+    home.hub.write_text(
+        f'{home.hub.read_text()}[[contacts]]\nname="Bo"\npushover_user="{"b" * 30}"'
+    )
+    ann, bo = hub_after(home, f"--contact bo --pushover ann={'a' * 30}").contacts
+    assert (ann.pushover_user, bo.pushover_user) == ("a" * 30, "b" * 30)
+    assert NtfyTopic.parse(bo.ntfy).is_generated
+    assert "In the Pushover app's settings" in home.script.text
+
+
+def test_a_ring_shows_only_the_details_that_are_entered(home):
+    assert load_hub_settings(home.hub).details_of("bedroom") == HomeDetails()
+    hub = hub_after(home, "--phone 0123 --key-holder 'Bo, next door'")
+    assert hub.details_of("bedroom") == HomeDetails(phone="0123", key_holder="Bo, next door")
+    assert "can read them" in home.script.text
+    assert hub_after(home, "--phone ''").phone is None
 
 
 def test_mosquitto_is_restarted_for_ever_by_the_same_file_as_after_an_upgrade(home):

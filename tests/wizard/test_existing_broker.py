@@ -47,7 +47,7 @@ def test_a_refused_login_changes_nothing_and_is_asked_for_again(board, broker):
         board.setup(f"--broker {broker.url} {FIRST}")
     assert board.files() == before
     place = broker.url.removeprefix("mqtt://")
-    answers = Script("3", "Hall", "", "", "", place, "me", "typo", place, "me", "p@ss #1", "n")
+    answers = Script("3", "Hall", "", "", "", "", place, "me", "typo", place, "me", "p@ss #1", "n")
     assert board.setup(CAMERA, answers) == 0
     assert load_settings(board.main).resolve_broker().password == "p@ss #1"
 

@@ -50,7 +50,7 @@ def test_the_same_flags_again_change_and_restart_nothing(first):
     before = first.files()
     assert first.setup(f"{first.as_first} {FIRST} --timezone Europe/Oslo") == 0
     assert first.setup() == 0
-    assert first.setup(script=Script(*[""] * 6)) == 0
+    assert first.setup(script=Script(*[""] * 8)) == 0
     assert (first.files(), first.controlled) == (before, [])
 
 
@@ -62,6 +62,7 @@ def test_the_same_flags_again_change_and_restart_nothing(first):
         ("--no-page", {"main.toml"}, ["restart penumbra"]),
         ("--room 'Front room'", {"hub.toml"}, ["restart penumbra-hub"]),
         ("--contact Bo", {"hub.toml"}, ["restart penumbra-hub"]),
+        ("--language fr", {"main.toml", "hub.toml"}, ["restart penumbra-hub", "restart penumbra"]),
         ("--contact ann", set(), []),
         ("--home-assistant", {"acl", "passwords"}, ["reload-or-restart mosquitto"]),
     ],
@@ -204,7 +205,7 @@ def test_an_edit_made_during_the_questions_is_not_overwritten(first):
             return super().read(prompt, **options)
 
     with pytest.raises(InputError, match=r"hub\.toml meanwhile"):
-        first.setup(script=Slow("", "Study", *[""] * 4))
+        first.setup(script=Slow("", "Study", *[""] * 6))
     assert "# meanwhile" in first.hub.read_text()
 
 

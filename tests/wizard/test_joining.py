@@ -102,9 +102,11 @@ def test_five_wrong_codes_end_the_invitation(first, board):
 
 
 def test_a_mistyped_code_is_asked_for_again(first, board):
+    first.setup("--language nl")
     flags, _, _ = first.invite("--code 11112222")
     answers = Script("2", "Hall", "", "n", flags.split()[1], "1111", "1111-2223", " 1111 2222 ")
     assert board.setup(CAMERA, answers) == 0
+    assert board.values()["language"] == "nl"
     assert may_publish(board, "penumbra/hall/event")
 
 

@@ -62,7 +62,7 @@ def test_the_only_free_camera_is_taken_and_two_need_a_choice(board):
     plug_in(board, 2, "Two", "by-id/two")
     with pytest.raises(InputError, match="--source with one of"):
         board.setup(flags)
-    board.setup(flags, Script("4", "2", "", "", "", ""))
+    board.setup(flags, Script("4", "2", "", "", "", "", "2", "", "", "", ""))
     board.setup("--camera hall --room Hall")
     assert board.values()["source"] == "/dev/v4l/by-id/two-video-index0"
     assert board.values(board.config / "hall.toml")["source"] == "/dev/v4l/by-id/one-video-index0"
@@ -83,21 +83,29 @@ ANSWERS = [
     *("", '  Mum\'s "big"   room \\ '),
     "Mum",
     *("Mars", "new york"),
+    *("Klingon", "Deutsch"),
     "Y",
-    *("Zoë", "http://127.0.0.1:9/topic", "http://127.0.0.1:9/", "Bo", ""),
+    *("Zoë", "http://127.0.0.1:9/topic", "http://127.0.0.1:9/", "1"),
+    *("Bo", "2", "bo@example.org", "u" * 30, "", "t" * 30, ""),
+    *("y", "+44 20 7946 0000", "x" * 121, '1 "High" St', ""),
 ]
 
 
 def test_a_person_is_asked_again_after_each_slip(board):
-    assert board.setup(script=Script(*ANSWERS, "", "")) == 0
+    assert board.setup(script=Script(*ANSWERS, "", "", "")) == 0
     node, hub = load_settings(board.main), load_hub_settings(board.hub)
     assert (node.node, hub.room_name(node.node)) == ("mums-big-room", 'Mum\'s "big" room \\')
     assert (node.camera_username, node.camera_password_file.read_text()) == ("viewer", "s3cret\n")
     assert (str(hub.timezone), node.setup_port) == ("America/New_York", 8080)
     assert [contact.name for contact in hub.contacts] == ["Zoë", "Bo"]
-    topics = [contact.ntfy.removeprefix("http://") for contact in hub.contacts]
-    assert board.script.links == [f"ntfy://{topic}?secure=false" for topic in topics]
-    assert topics[0] != topics[1]
+    zoe, bo = hub.contacts
+    assert board.script.links[0] == f"{zoe.ntfy.replace('http', 'ntfy', 1)}?secure=false"
+    assert board.script.links[1].startswith("https://")  # an iPhone cannot scan a topic
+    assert bo.ntfy in board.script.text and bo.ntfy != zoe.ntfy
+    assert (zoe.pushover_user, bo.pushover_user, hub.pushover_token) == (None, "u" * 30, "t" * 30)
+    assert (hub.phone, hub.home_address) == ("+44 20 7946 0000", '1 "High" St')
+    assert "can read them" in board.script.text
+    assert (hub.key_holder, hub.language, node.language) == (None, "de", "de")
 
     board.setup("--source rtsp://127.0.0.2:9/room")
     assert load_settings(board.main).camera_password_file is None
@@ -188,6 +196,14 @@ def test_rooms_in_any_script_get_distinct_and_lasting_node_names():
         ("--invite --room Hall", "does not go with"),
         ("--join 127.0.0.1:9 --code 12345678", "cannot join another"),
         ("--code 12345678", "does nothing alone"),
+        ("--language sv", "does not have that language"),
+        ("--phone 'a\nb'", "one line"),
+        ("--manager ''", "no name"),
+        ("--dashboard-port 8080", "is taken"),
+        ("--page-port 8090", "is taken"),
+        (f"--pushover Bo={'u' * 30}", "names no contact"),
+        ("--pushover Ann=short", "30 letters"),
+        (f"--pushover Ann={'u' * 30}", "Give --pushover-token-file"),
         ("--boards 2", "does nothing alone"),
     ],
 )
@@ -213,7 +229,10 @@ def test_without_a_terminal_the_missing_flag_is_named(tmp_path):
 
 def test_in_a_real_terminal(tmp_path):
     keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"1\nrtsp://127.0.0.1:9/room\n\nHall\n\n\n\nAnn\nhttp://127.0.0.1:9\n\n\n")
+    os.write(
+        keyboard,
+        b"1\nrtsp://127.0.0.1:9/room\n\nHall\n\n\n\n\nAnn\nhttp://127.0.0.1:9\n1\n\n\n\n\n",
+    )
     command = [*PENUMBRA, "setup", "--root", tmp_path]
     result = subprocess.run(command, stdin=terminal, capture_output=True, text=True, timeout=120)
     os.close(keyboard)

@@ -11,15 +11,14 @@ from tests.support.ntfy import NtfyServer, Phone, fetch
 
 def test_two_boards_up_to_an_acknowledged_fall(new_board, tmp_path):
     first, second = new_board("mosquitto", "penumbra-hub", "penumbra"), new_board("penumbra")
-    first.hub.parent.mkdir()
-    first.hub.write_text("port = 0\n")  # the dashboard's
     with NtfyServer(tmp_path) as ntfy, MjpegCamera() as camera:
         script, outcome = first.start_setup(
             f"{first.as_first} --source {camera.url} --room Bedroom --person Mum --contact Ann "
-            f"--ntfy-server {ntfy.url} --timezone oslo --page-port {free_port()} --wait 100"
+            f"--ntfy-server {ntfy.url} --timezone oslo --page-port {free_port()} --wait 100 "
+            f"--dashboard-port {free_port()}"
         )
         script.wait_for("A test is sent")
-        assert "lock the phone" in script.text
+        assert "on silent and lock the phone" in script.text
         place, topic = script.links[0].removesuffix("?secure=false").rsplit("/", 1)
         assert place == ntfy.url.replace("http", "ntfy")
         phone = Phone(ntfy, topic)
@@ -29,9 +28,9 @@ def test_two_boards_up_to_an_acknowledged_fall(new_board, tmp_path):
         assert outcome.result() == 0
         assert "The node is watching" in script.text
         assert "Ann answered" in script.text
-        assert stored_token(first.path("/var/lib/penumbra/main")) in script.links[1]
+        assert stored_token(first.path("/var/lib/penumbra/main")) in script.links[2]
         wait_until(lambda: "Set-up page" in first.log("penumbra"))
-        assert b"<html" in fetch(script.links[1])
+        assert all(b"<html" in fetch(page) for page in script.links[1:])
 
         joining, _, invitation = first.invite()
         script, outcome = second.start_setup(

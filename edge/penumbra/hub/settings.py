@@ -50,7 +50,7 @@ def _is_ntfy_topic(url: str) -> str:
     return url.strip()
 
 
-def _is_pushover_key(key: str) -> str:
+def pushover_key(key: str) -> str:
     if not re.fullmatch("[A-Za-z0-9]{30}", key.strip()):
         raise ValueError("should be the 30 letters and digits that Pushover shows")
     return key.strip()
@@ -69,7 +69,7 @@ _Line = Annotated[
 _Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list)]
 _NtfyUrl = Annotated[str, AfterValidator(_is_ntfy_topic)]
 _WebUrl = Annotated[str, AfterValidator(web_address)]
-_PushoverKey = Annotated[str, AfterValidator(_is_pushover_key)]
+_PushoverKey = Annotated[str, AfterValidator(pushover_key)]
 _HostName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]+$", max_length=253)]
 
 

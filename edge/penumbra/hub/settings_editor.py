@@ -15,10 +15,15 @@ from penumbra.hub.settings import Contact, HubSettings
 _TOPIC_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
 
 
+def new_secret(groups: int) -> str:
+    """Make a text that cannot be guessed, but can be typed into a phone."""
+    return "-".join(
+        "".join(secrets.choice(_TOPIC_LETTERS) for _ in range(5)) for _ in range(groups)
+    )
+
+
 def new_topic(server: str) -> str:
-    """Make an address that cannot be guessed, but can be typed into a phone."""
-    groups = ("".join(secrets.choice(_TOPIC_LETTERS) for _ in range(5)) for _ in range(4))
-    return f"{server.rstrip('/')}/penumbra-{'-'.join(groups)}"
+    return f"{server.rstrip('/')}/penumbra-{new_secret(4)}"
 
 
 class SettingsEditor(TomlEditor):

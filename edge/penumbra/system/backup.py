@@ -134,6 +134,8 @@ def _mode_for(name: str, manifest: Manifest) -> int:
 def _files_in(folder: Path) -> Iterator[Path]:
     # Unlike a glob, this fails on a folder that may not be read.
     for path in sorted(folder.iterdir()) if folder.exists() else ():
+        if path.is_symlink() and path.lstat().st_uid not in (0, os.geteuid()):
+            continue  # the service could have root read any file through it
         if path.is_dir() and not path.is_symlink() and not path.name.startswith(REPLACED):
             yield from _files_in(path)
         elif path.is_file() and not path.name.endswith(_TRANSIENT):

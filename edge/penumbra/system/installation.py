@@ -2,6 +2,8 @@
 
 import os
 import pwd
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 CONFIG = Path("/etc/penumbra")
@@ -33,3 +35,21 @@ def become_service_user() -> None:
     os.setgid(user.pw_gid)
     os.setuid(user.pw_uid)
     os.environ["HOME"] = user.pw_dir
+
+
+@contextmanager
+def as_service_user() -> Iterator[None]:
+    """Put root's rights aside for a while, so that a link planted by the service leads nowhere."""
+    if os.geteuid() != 0:
+        yield
+        return
+    user, groups, group = pwd.getpwnam(_USER), os.getgroups(), os.getegid()
+    try:
+        os.initgroups(_USER, user.pw_gid)
+        os.setegid(user.pw_gid)
+        os.seteuid(user.pw_uid)
+        yield
+    finally:
+        os.seteuid(0)
+        os.setegid(group)
+        os.setgroups(groups)

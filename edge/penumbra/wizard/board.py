@@ -4,7 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from penumbra.common.errors import InputError
@@ -24,9 +24,15 @@ class Board:
         self.root = root.resolve()
         self.is_real = self.root == Path("/")
         self.config = self.path(installation.CONFIG)
+        self.hub_folder = self.path(installation.HUB_CONFIG.parent)
 
     def path(self, absolute: Path | str) -> Path:
         return self.root / Path(absolute).relative_to("/")
+
+    def rights_for(self, path: Path) -> AbstractContextManager[None]:
+        """The service writes the hub's folder, so root trusts no link or path found in there."""
+        is_services = self.is_real and path.is_relative_to(self.hub_folder)
+        return installation.as_service_user() if is_services else nullcontext()
 
     def check(self) -> None:
         if self.is_real and os.geteuid() != 0:
@@ -62,8 +68,8 @@ class Board:
             )
 
     def give(self, path: Path, owner: str) -> None:
-        """`owner` is USER:GROUP."""
-        if self.is_real:
+        """`owner` is USER:GROUP. What is made with the service's rights stays the service's."""
+        if self.is_real and os.geteuid() == 0:
             shutil.chown(path, *owner.split(":"))
 
     def enable(self, unit: str) -> None:

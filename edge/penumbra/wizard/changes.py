@@ -30,7 +30,7 @@ class Changes:
     """
 
     def __init__(self, board: Board) -> None:
-        self._board = board
+        self.board = board
         self._found: dict[Path, bytes | None] = {}
         self._files: dict[Path, _File] = {}
         self._units: set[str] = set()
@@ -41,7 +41,7 @@ class Changes:
         """Return what the file will hold."""
         if path in self._files:
             return self._files[path].content
-        return self._found.setdefault(path, _content_of(path))
+        return self._found.setdefault(path, self._content_of(path))
 
     def write(
         self,
@@ -67,26 +67,35 @@ class Changes:
         with (self._owed / "lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             for path in self._files:
-                if _content_of(path) != self._found[path]:
+                if self._content_of(path) != self._found[path]:
                     raise InputError(f"Somebody changed {path} meanwhile", "Run this again")
             for unit in sorted(self._units):
-                self._board.enable(unit)
+                self.board.enable(unit)
             for path, file in sorted(self._files.items(), key=lambda item: item[1].last):
                 if file.unit:
                     (self._owed / f"{file.unit} {file.verb}").touch()
                 self._put(path, file)
-            self._board.reread_units()
+            self.board.reread_units()
             self._start_services()
         written = list(self._files)
         self._files, self._found = {}, {}
         return written
 
+    def _content_of(self, path: Path) -> bytes | None:
+        with self.board.rights_for(path):
+            return path.read_bytes() if path.exists() else None
+
     def _put(self, path: Path, file: _File) -> None:
-        path = path.resolve()  # a link stays a link
         self._make_folder(path.parent)
+        if path.parent == self.board.hub_folder:
+            path.parent.chmod(0o2770)  # as the hub's unit does, for the dashboard's edits
+        with self.board.rights_for(path):
+            self._replace(path.resolve(), file)  # a link stays a link
+
+    def _replace(self, path: Path, file: _File) -> None:
         draft = new_draft(path)
         draft.write_bytes(file.content)
-        self._board.give(draft, file.owner)
+        self.board.give(draft, file.owner)
         # The user may have chosen the mode, but the service must be able to read.
         draft.chmod(file.mode | (stat.S_IMODE(path.stat().st_mode) if path.exists() else 0))
         put_in_place(draft, path)
@@ -97,8 +106,8 @@ class Changes:
         self._make_folder(folder.parent)
         draft = folder.with_name(f"{folder.name}.part")
         draft.mkdir(exist_ok=True)
-        is_private = folder.is_relative_to(self._board.config)
-        self._board.give(draft, _SERVICE if is_private else "root:root")
+        is_private = folder.is_relative_to(self.board.config)
+        self.board.give(draft, _SERVICE if is_private else "root:root")
         draft.chmod(0o2750 if is_private else 0o755)
         draft.rename(folder)
 
@@ -107,10 +116,6 @@ class Changes:
         units = self._units | {unit for unit, _ in owed}
         for unit in sorted(units, key=lambda unit: (unit != BROKER_UNIT, unit != HUB_UNIT)):
             verbs = [verb for verb in (RESTART, RELOAD) if (unit, verb) in owed]
-            self._board.control(verbs[0] if verbs else "start", unit)
+            self.board.control(verbs[0] if verbs else "start", unit)
             for verb in verbs:
                 (self._owed / f"{unit} {verb}").unlink()
-
-
-def _content_of(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None

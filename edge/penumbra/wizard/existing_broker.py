@@ -47,7 +47,7 @@ def _wants_hub(plan: Plan) -> bool:
     question = "Should this board ring phones? Say no if Home Assistant or another hub does"
     if plan.options.contacts or (plan.review and plan.dialogue.confirm(question, default=False)):
         return True
-    if not plan.review and plan.options.given & {"room", "remove_contacts", "hub_username"}:
+    if not plan.review and plan.options.given & {"room", "hub_username"}:
         raise InputError("That is kept by a hub, and none runs here", "Add one with --contact")
     return False
 

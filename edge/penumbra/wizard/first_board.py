@@ -51,7 +51,8 @@ def forget_installers_name(plan: Plan) -> None:
     name = plan.node.installers_name
     if OwnBroker(plan.board, plan.changes).has_account(name) or plan.hub.room(name):
         return
-    broker = load_hub_settings(plan.hub.path).resolve_broker()
+    with plan.board.rights_for(plan.hub.path):
+        broker = load_hub_settings(plan.hub.path).resolve_broker()
     try:
         with closing(connect_from_shell(broker)) as connection:
             connection.publish(discovery_topic("homeassistant", name), b"", retain=True)

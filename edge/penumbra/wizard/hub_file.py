@@ -13,9 +13,10 @@ _HEADING = "# The hub, which rings the contacts in this order. 'penumbra setup' 
 class HubFile(TomlFile, SettingsEditor):
     def __init__(self, board: Board, changes: Changes) -> None:
         path = board.path(installation.HUB_CONFIG)
-        if path.exists():
-            load_hub_settings(path)  # so that the rest can rely on its shape
-        super().__init__(path, changes, _HEADING)
+        with board.rights_for(path):
+            if path.exists():
+                load_hub_settings(path)  # so that the rest can rely on its shape
+            super().__init__(path, changes, _HEADING)
         self.is_new = not self._found
         self.notes: list[str] = []  #: what the user should know once it is saved
 

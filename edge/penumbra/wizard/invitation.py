@@ -140,7 +140,12 @@ class Invitation:
         for note in hub.notes:
             self._dialogue.say(note)
         zone = str(hub.settings.timezone or zone_of(self._board))
-        return Welcome(login=login, timezone=zone, has_buttons=has_buttons(hub.settings))
+        return Welcome(
+            login=login,
+            timezone=zone,
+            language=hub.settings.language,
+            has_buttons=has_buttons(hub.settings),
+        )
 
 
 def _login_to_share(board: Board, config: Path) -> Login | None:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, ValidationError
 
 from penumbra.common.errors import InputError
+from penumbra.contract.language import Language
 from penumbra.hub.settings import NODE_NAME, Name
 from penumbra.link.descriptions import printable
 from penumbra.wizard.changes import Changes
@@ -36,6 +37,7 @@ class Request(BaseModel):
 class Welcome(BaseModel):
     login: Login
     timezone: str
+    language: Language = "en"
     has_buttons: bool  #: whether somebody can answer a test
 
 
@@ -73,6 +75,8 @@ def join_home(plan: Plan) -> None:
                 raise InputError("The code is wrong", "Check it on the first board") from None
             dialogue.say("  The code is wrong.")
     welcome.login.store(node, plan.changes)
+    if node.is_fresh and not plan.language and welcome.language != "en":
+        plan.speak(welcome.language)
     if node.is_fresh and not plan.zone:
         try:
             plan.zone = zone_from(welcome.timezone)

@@ -62,8 +62,9 @@ def store_secret(file: TomlFile, changes: Changes, kind: str, text: str | None) 
 def own_password(file: TomlFile, changes: Changes) -> str:
     """Return the password that this node or hub has made for itself, or make it."""
     path = own_password_file(file.path)
-    if path.exists():
-        return read_password(path, str(path))
+    with changes.board.rights_for(path):
+        if path.exists():
+            return read_password(path, str(path))
     changes.write(path, f"{(password := secrets.token_urlsafe(24))}\n".encode())
     return password
 

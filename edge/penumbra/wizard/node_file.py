@@ -105,7 +105,9 @@ class NodeFile(TomlFile):
         if options.voice is not None:
             dialogue.ask("", "--voice", options.voice, take)
 
-    def ask_for_page(self, dialogue: Dialogue, options: Options, *, review: bool) -> None:
+    def ask_for_page(
+        self, dialogue: Dialogue, options: Options, dashboard_port: int, *, review: bool
+    ) -> None:
         port, wanted = self.settings.setup_port, options.page
         if wanted is None and options.page_port:
             wanted = True
@@ -114,7 +116,7 @@ class NodeFile(TomlFile):
             wanted = dialogue.confirm(question, default=self.is_fresh)
         if wanted:
             taken = {each.get("setup_port") for each in cameras.other_cameras(self.path)}
-            taken.add(8090)  # the hub's dashboard
+            taken.add(options.dashboard_port or dashboard_port)
             if options.page_port and options.page_port in taken:
                 raise InputError(f"Port {options.page_port} is taken", "Give another --page-port")
             free = next(each for each in itertools.count(_FIRST_PAGE_PORT) if each not in taken)

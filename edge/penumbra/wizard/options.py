@@ -22,9 +22,16 @@ class Options:
     person: str | None
     node: str | None
     timezone: str | None
+    language: str | None
+    phone: str | None
+    home_address: str | None
+    key_holder: str | None
     voice: str | None
     page: bool | None
     page_port: int | None
+    dashboard: bool | None
+    dashboard_port: int | None
+    manager: str | None
     listen: str | None
     first_board: bool
     install_mosquitto: bool
@@ -41,6 +48,8 @@ class Options:
     remove_contacts: tuple[str, ...]
     ntfy_server: str | None
     ntfy_token_file: Path | None
+    pushover: tuple[str, ...]
+    pushover_token_file: Path | None
     invite: bool
     boards: int | None
     minutes: int | None

@@ -5,11 +5,13 @@ from enum import Enum, auto
 from penumbra.common.errors import InputError
 from penumbra.wizard.board import HUB_UNIT, Board
 from penumbra.wizard.changes import Changes
-from penumbra.wizard.contacts import ContactQuestions
+from penumbra.wizard.contacts import ContactQuestions, Phone
+from penumbra.wizard.dashboard import open_dashboard
 from penumbra.wizard.dialogue import Dialogue
 from penumbra.wizard.hub_file import HubFile
 from penumbra.wizard.node_file import NodeFile
 from penumbra.wizard.options import Options
+from penumbra.wizard.ring_details import ask_for_details
 from penumbra.wizard.trial import has_buttons
 
 
@@ -37,7 +39,9 @@ class Plan:
         self.room: str | None = None
         self.person: str | None = None
         self.zone: str | None = None
-        self.named_contacts: list[str] = []
+        self.language: str | None = None
+        self.has_hub = False  #: whether this board runs the node's hub
+        self.named_contacts: dict[str, Phone | None] = {}
         self.has_buttons = self.former_role is Role.JOINED
         self.notes: list[str] = []  #: to show once all is stored
 
@@ -47,13 +51,23 @@ class Plan:
             raise InputError("The hub's service is not installed", "Run 'sudo make install' again")
         if self.zone:
             hub.set(timezone=self.zone)
+        if self.language:
+            hub.set(language=self.language)
         questions = ContactQuestions(hub, self.changes, self.dialogue, self.options)
         review = not self.options.given or not hub.settings.contacts
-        self.named_contacts = questions.ask(review=review and (self.review or hub.is_new))
+        review &= self.review or hub.is_new
+        self.named_contacts = questions.ask(review=review)
+        ask_for_details(hub, self.dialogue, self.options, review=review)
+        open_dashboard(self.board, hub, self.options, review=review or self.review)
         if self.room or self.person or hub.is_new:
             hub.name_room(self.node.settings.node, self.room, self.person)
         hub.save()
+        self.has_hub = True
         self.has_buttons = has_buttons(hub.settings)
+
+    def speak(self, language: str) -> None:
+        self.language = language
+        self.node.set(language=language)
 
     def refuse_to_strand_other_rooms(self) -> None:
         if any(room.node != self.node.settings.node for room in self.hub.settings.rooms):

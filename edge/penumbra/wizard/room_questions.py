@@ -1,10 +1,20 @@
-"""The room's name, its person and the time zone, and the node's name that follows from them."""
+"""The room's name, its person, the time zone and the language, and then the node's name."""
 
 from penumbra.common.errors import InputError
+from penumbra.contract.language import LANGUAGES
 from penumbra.wizard import time_zones
 from penumbra.wizard.dialogue import name_from
 from penumbra.wizard.node_file import node_name_for
 from penumbra.wizard.plan import Plan, Role
+
+_LANGUAGE_NAMES = {
+    "de": ("deutsch", "german"),
+    "en": ("english",),
+    "es": ("español", "espanol", "spanish"),
+    "fr": ("français", "francais", "french"),
+    "it": ("italiano", "italian"),
+    "nl": ("nederlands", "dutch"),
+}
 
 
 def ask_about_room(plan: Plan, role: Role) -> None:
@@ -20,6 +30,8 @@ def ask_about_room(plan: Plan, role: Role) -> None:
         _ask_for_person(plan, listed.get("person", ""))
     if options.timezone is not None or (review and role is not Role.JOINED):
         _ask_for_zone(plan)
+    if options.language is not None or (review and role is not Role.JOINED):
+        _ask_for_language(plan)
     _name_node(plan, role)
 
 
@@ -51,6 +63,27 @@ def _ask_for_zone(plan: Plan) -> None:
     zone = plan.dialogue.ask("Which time zone?", "--timezone", given, parse, present)
     if given is not None or zone != present:
         plan.zone = zone
+
+
+def _ask_for_language(plan: Plan) -> None:
+    """A further camera takes the home's without a question."""
+    given, hub, node = plan.options.language, plan.hub, plan.node
+    present = hub.values.get("language") or node.settings.language or "en"
+    if given is None and node.is_fresh and hub.values.get("rooms"):
+        language = present
+    else:
+        question = f"Which language should messages and pages use ({', '.join(LANGUAGES)})?"
+        language = plan.dialogue.ask(question, "--language", given, _language_from, present)
+    if given is not None or language != present or (node.is_fresh and language != "en"):
+        plan.speak(language)
+
+
+def _language_from(text: str) -> str:
+    word = text.casefold().replace("_", "-").partition("-")[0]
+    for code, names in _LANGUAGE_NAMES.items():
+        if word in (code, *names):
+            return code
+    raise InputError("Penumbra does not have that language", f"Give one of {', '.join(LANGUAGES)}")
 
 
 def _name_node(plan: Plan, role: Role) -> None:

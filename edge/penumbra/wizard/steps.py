@@ -6,25 +6,28 @@ from penumbra.setup_page.address import page_url, stored_token
 from penumbra.system import installation
 from penumbra.wizard import time_zones
 from penumbra.wizard.contacts import show_subscription
+from penumbra.wizard.dashboard import DASHBOARD_FLAGS, hand_over_dashboard
 from penumbra.wizard.existing_broker import BROKER_FLAGS, use_existing_broker
 from penumbra.wizard.first_board import be_first_board, forget_installers_name
 from penumbra.wizard.joining import join_home
 from penumbra.wizard.mosquitto import has_own_broker
 from penumbra.wizard.plan import Plan, Role
+from penumbra.wizard.ring_details import DETAIL_FLAGS
 from penumbra.wizard.room_questions import ask_about_room
 from penumbra.wizard.trial import Trial
 
 _CAMERA_FLAGS = {"source", "camera_username", "camera_password_file", "rotation"}
 _PAGE_FLAGS = {"page", "page_port"}
 _ROLE_FLAGS = {"first_board", "join", *BROKER_FLAGS}
+_HUB_FLAGS = {"remove_contacts", "pushover", "pushover_token_file", *DETAIL_FLAGS, *DASHBOARD_FLAGS}
 _ROLES = {
     Role.FIRST_BOARD: "It is the home's first: set up a broker and a hub on it",
     Role.JOINED: "It joins a home that has a first board",
     Role.EXISTING_BROKER: "It uses an MQTT broker that is already there, such as Home Assistant's",
 }
 _LOCK_THE_PHONES = (
-    "\nFor the test, leave the app on each phone, and lock the phone as it is at night.\n"
-    "While the app shows the topic, the phone does not ring."
+    "\nFor the test, close the app, put each phone on silent and lock the phone, as at night.\n"
+    "A phone that makes no sound now would not wake anybody: go back to its settings above."
 )
 
 
@@ -37,7 +40,7 @@ def set_up(plan: Plan) -> bool:
         node.ask_for_camera(dialogue, options, review=plan.review)
     ask_about_room(plan, role)
     node.take_voice(dialogue, options)
-    node.ask_for_page(dialogue, options, review=plan.review)
+    node.ask_for_page(dialogue, options, plan.hub.settings.port, review=plan.review)
     node.check()
     if role is Role.FIRST_BOARD:
         be_first_board(plan)
@@ -48,9 +51,12 @@ def set_up(plan: Plan) -> bool:
     _store(plan)
     if role is Role.FIRST_BOARD and plan.board.runs_services:
         forget_installers_name(plan)
-    for name in plan.named_contacts:
+    for name, phone in plan.named_contacts.items():
         if contact := plan.hub.contact(name):
-            show_subscription(dialogue, contact)
+            show_subscription(dialogue, contact, phone)
+    if plan.has_hub:
+        show = plan.review or bool(options.given & (_ROLE_FLAGS | DASHBOARD_FLAGS))
+        hand_over_dashboard(plan.board, dialogue, options, show=show)
     if not plan.board.runs_services:
         dialogue.say("\nNo service was started, so nothing is tested. Once the board has booted:")
         dialogue.say("  sudo penumbra setup --test")
@@ -89,9 +95,18 @@ def _refuse_what_does_not_fit(plan: Plan, role: Role) -> None:
     if role is not Role.JOINED and "code" in given:
         raise InputError("--code does nothing alone", "Give --join too")
     if role is not Role.JOINED:
+        if (
+            role is Role.EXISTING_BROKER
+            and plan.hub.is_new
+            and given & _HUB_FLAGS
+            and "contacts" not in given
+        ):
+            raise InputError("That is kept by a hub, and none runs here", "Add one with --contact")
         return
-    if given & {"contacts", "remove_contacts"}:
-        raise InputError("The contacts are kept by the hub", "Run this on the first board")
+    if given & {"contacts", *_HUB_FLAGS}:
+        raise InputError(
+            "The contacts and the dashboard are kept by the hub", "Run this on the first board"
+        )
     if plan.former_role is role and given & {"room", "person"} and "join" not in given:
         raise InputError("The room's names are kept by the hub", "Give --join as well")
     if plan.shares_hubs_broker:

@@ -44,8 +44,8 @@ def _settings() -> HubSettings:
         return load_hub_settings(path)
     if not path.exists():
         raise InputError("No hub is installed here", "Give a hub's settings with --config")
+    installation.become_service_user()  # the service writes these files, and must own new ones
     settings = load_hub_settings(path)
-    installation.become_service_user()  # or root would own the files that the service needs
     return settings.model_copy(update={"state_dir": settings.state_dir or installation.HUB_STATE})
 
 

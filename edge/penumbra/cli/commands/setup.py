@@ -41,9 +41,18 @@ def _address(_context: click.Context, _option: click.Parameter, text: str | None
 @click.option("--person", metavar="NAME", help="Rooms with the same person share presence.")
 @click.option("--node", metavar="NAME", help="The name in topics.  [default: from the room]")
 @click.option("--timezone", metavar="ZONE", help="Such as Europe/London, or its city.")
+@click.option("--language", metavar="LANG", help="The home's language: de, en, es, fr, it or nl.")
+@click.option("--phone", metavar="NUMBER", help="Rings show the resident's telephone number.")
+@click.option("--home-address", metavar="TEXT", help="Rings show this address.")
+@click.option("--key-holder", metavar="TEXT", help="Rings say who has a key.")
 @click.option("--voice", metavar="LANG", help="Speak to the resident in this language, or 'off'.")
 @click.option("--page/--no-page", default=None, help="Serve the set-up page, or not.")
 @click.option("--page-port", type=_PORT, metavar="N", help="[default: 8080, or the next free]")
+@click.option(
+    "--dashboard/--no-dashboard", default=None, help="Open the dashboard to the network, or not."
+)
+@click.option("--dashboard-port", type=_PORT, metavar="N", help="[default: 8090]")
+@click.option("--manager", metavar="NAME", help="Give this login a new password, as a manager.")
 @click.option("--listen", callback=_address, metavar="IP", help="Serve on this address only.")
 @click.option("--first-board", is_flag=True, help="Set up Mosquitto and the hub here.")
 @click.option("--install-mosquitto", is_flag=True, help="With apt, if it is missing.")
@@ -63,9 +72,24 @@ def _address(_context: click.Context, _option: click.Parameter, text: str | None
     metavar="NAME[=URL]",
     help="Ring this person, on a new ntfy topic, or at an ntfy or Apprise URL. May be repeated.",
 )
-@click.option("--remove-contact", "remove_contacts", multiple=True, metavar="NAME")
+@click.option(
+    "--remove-contact",
+    "remove_contacts",
+    multiple=True,
+    metavar="NAME",
+    help="Stop ringing this person.",
+)
 @click.option("--ntfy-server", metavar="URL", help="Where new topics are made.")
 @click.option("--ntfy-token-file", type=Path, metavar="FILE", help="For the contacts named.")
+@click.option(
+    "--pushover",
+    multiple=True,
+    metavar="NAME=KEY",
+    help="Ring this contact by Pushover, with this user key. May be repeated.",
+)
+@click.option(
+    "--pushover-token-file", type=Path, metavar="FILE", help="The Pushover application's token."
+)
 @click.option("--invite", is_flag=True, help="Show a code with which a further board can join.")
 @click.option("--boards", type=click.IntRange(1, 1000), metavar="N", help="How many may use it.")
 @click.option("--minutes", type=click.IntRange(1, 120), metavar="N", help="[default: 10]")
