@@ -33,8 +33,11 @@ _BLOCK = re.compile(r"(<!-- generated: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL
 
 
 def _table(heads: str, rows: Iterable[Iterable[str]]) -> str:
-    lines = [heads.split(","), ["---"] * len(heads.split(",")), *rows]
-    return "".join(f"| {' | '.join(c.replace('|', r'&#124;') for c in row)} |\n" for row in lines)
+    columns = zip(heads.split(","), *rows, strict=True)
+    filled = [column for column in columns if any(column[1:])]
+    lines = [" | ".join(c.replace("|", "\\|") for c in row) for row in zip(*filled, strict=True)]
+    rule = "|---" * len(filled)
+    return f"| {lines[0]} |\n{rule}|\n" + "".join(f"| {line} |\n" for line in lines[1:])
 
 
 def _inner_model(annotation: Any) -> type[BaseModel] | None:
@@ -89,6 +92,8 @@ def _fields(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str
     properties = model.model_json_schema()["properties"]
     for key, field in model.model_fields.items():
         name = field.alias or key
+        if model is messages.Health and key in messages.Status.model_fields:
+            continue
         # These have a table of their own.
         allowed = "" if name in ("situation", "code", "command") else _allowed(properties[name])
         yield f"`{prefix}{name}`", allowed, field.description or MISSING
@@ -100,23 +105,43 @@ def _payload(model: type[BaseModel]) -> str:
     return _table("Field,Values,Meaning", _fields(model))
 
 
-def _commands(command: click.Command, name: str, parent: click.Context | None) -> Iterator[str]:
-    context = click.Context(command, parent, name)
-    if parent:
-        usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
-        about = inspect.cleandoc(command.help or MISSING).replace("\b\n", "")
-        yield f"## {context.command_path}\n\n    {usage}\n\n{about}\n"
-        options = [each for each in command.params if isinstance(each, click.Option)]
-        if rows := [
-            (f"`{record[0]}`", " ".join(record[1].split()) if each.help else MISSING)
-            for each in options
-            if (record := each.get_help_record(context))
-        ]:
-            yield _table("Option,Meaning", rows)
-    if isinstance(command, click.Group):
-        for child in command.list_commands(context):
-            if (found := command.get_command(context, child)) and not found.hidden:
-                yield from _commands(found, child, context)
+def _commands(context: click.Context) -> Iterator[click.Context]:
+    if isinstance(group := context.command, click.Group):
+        for name in group.list_commands(context):
+            if (command := group.get_command(context, name)) and not command.hidden:
+                yield (child := click.Context(command, context, name))
+                yield from _commands(child)
+
+
+def _options(context: click.Context) -> list[tuple[str, str]]:
+    return [
+        (f"`{record[0]}`", " ".join(record[1].split()) if each.help else MISSING)
+        for each in context.command.params
+        if isinstance(each, click.Option) and (record := each.get_help_record(context))
+    ]
+
+
+def _command_reference() -> str:
+    """An option that several commands share is described under the first of them."""
+    parts: list[str] = []
+    first: dict[tuple[str, str], str] = {}
+    for context in _commands(click.Context(cli.penumbra, info_name="penumbra")):
+        command, path = context.command, context.command_path
+        parts.append(f"## {path}\n")
+        if arguments := command.collect_usage_pieces(context)[1:]:
+            parts.append(f"    {path} {' '.join(arguments)}\n")
+        parts.append(inspect.cleandoc(command.help or MISSING).replace("\b\n", "") + "\n")
+        shared: dict[str, list[str]] = {}
+        for option in _options(context):
+            shared.setdefault(first.setdefault(option, path), []).append(option[0])
+        if shared.pop(path, None):
+            parts.append(
+                _table("Option,Meaning", (o for o in _options(context) if first[o] == path))
+            )
+        for other, flags in shared.items():
+            link = f"[`{other.removeprefix('penumbra ')}`](#{other.replace(' ', '-')})"
+            parts.append(f"It takes {', '.join(flags)} as {link} does.\n")
+    return "\n".join(parts)
 
 
 def _public_names() -> Iterator[tuple[str, str]]:
@@ -124,8 +149,7 @@ def _public_names() -> Iterator[tuple[str, str]]:
         if not callable(value := getattr(penumbra, name)):
             continue
         if inspect.isfunction(value):
-            given = inspect.signature(value).parameters.values()
-            name += str(inspect.Signature([each.replace(annotation=each.empty) for each in given]))
+            name += f"({', '.join(inspect.signature(value).parameters)})"
         yield f"`{name}`", " ".join((inspect.getdoc(value) or MISSING).split("\n\n")[0].split())
 
 
@@ -138,7 +162,7 @@ TABLES: dict[str, Callable[[], str]] = {
         "`situation`,`title`,Meaning",
         ((f"`{name}`", words.title, words.brief) for name, words in WORDINGS.items()),
     ),
-    "commands": lambda: "\n".join(_commands(cli.penumbra, "penumbra", None)),
+    "commands": _command_reference,
     "python": lambda: _table("Name,Purpose", _public_names()),
 }
 
