@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
 from penumbra.care import CareState, Moment
-from penumbra.care.commands import ApplySettings, Close, PowerCut, SetLocalTime, SetMode
+from penumbra.care.commands import Answer, ApplySettings, Close, PowerCut, SetLocalTime, SetMode
 from penumbra.care.entry import Care
-from penumbra.care.modes import Mode
+from penumbra.care.modes import WATCHING, Mode
 from penumbra.common.geometry import Box
 from penumbra.contract.event_types import STARTS_RINGING
 from penumbra.recognition.observation import Detection, Fall, Observation
@@ -86,6 +86,19 @@ class Room:
         return self.latest.status.incidents
 
     @property
+    def mode(self):
+        return self.latest.status.mode.name
+
+    @property
+    def asking(self):
+        return [question.about for question in self.latest.status.questions]
+
+    @property
+    def endings(self):
+        """How each question has ended."""
+        return [e.details["reason"] for e in self.events if e.event_type == "question_closed"]
+
+    @property
     def told(self):
         """Each event's reason, or else its evidence, or else its type."""
         return [
@@ -93,7 +106,7 @@ class Room:
             if event.event_type != "question"
             else "question"
             for event in self.events
-            if event.event_type not in ("reminder", "action", "blind", "sighted")
+            if event.event_type not in ("reminder", "action", "blind", "sighted", "question_closed")
         ]
 
     @property
@@ -140,6 +153,9 @@ class Room:
             self.command(Close(incident.id, reason))
         return self
 
+    def answers(self, *, yes, question=None):
+        return self.command(Answer((question or self.latest.status.questions[0]).id, yes))
+
     def take_reasons(self):
         taken, self._reasons = self._reasons, []
         return taken
@@ -152,9 +168,12 @@ class Room:
     def paused(self, seconds):
         return self.command(SetMode(Mode("paused", self.t + seconds))).wait(seconds)
 
-    def restarted(self):
+    def restarted(self, mode=None):
         """What is at rest stays, but the room behind it is no longer known."""
-        self._start(CareState.model_validate_json(self.care.snapshot().model_dump_json()))
+        mode = mode or self.latest.status.mode
+        if mode.ends_t is not None:
+            mode = replace(mode, ends_t=mode.ends_t - self.t)
+        self._start(CareState.model_validate_json(self.care.snapshot().model_dump_json()), mode)
         for who, thing in self._things.items():
             self._things[who] = replace(thing, filled=None, arrived=False, since=0.0)
         return self
@@ -162,8 +181,8 @@ class Room:
     def rebooted(self):
         return self.restarted().command(PowerCut())
 
-    def _start(self, saved):
-        self.care, self.t = Care(self.settings, saved), 0.0
+    def _start(self, saved, mode=WATCHING):
+        self.care, self.t = Care(self.settings, saved, mode), 0.0
         self._changed_t, self._questions = 0.0, []
         self.command(ApplySettings(self.settings))
 

@@ -3,7 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from penumbra.care.commands import AllRight, CallForHelp
+from penumbra.care.commands import AllRight, CallForHelp, SetMode
+from penumbra.care.modes import Mode
 from tests.care.home import (
     BATHROOM,
     BED,
@@ -134,3 +135,35 @@ def test_somebody_at_home_always_has_a_deadline_running(names):
     for name in names:
         AT_HOME[name](room)
     assert room.wait(UNSEEN_S + 400).open
+
+
+WHILE_AWAY = {
+    **STEPS,
+    "leaves by the bathroom": lambda room: room.see(a_walk(0.92, BATHROOM, track=VISITOR)),
+    "vanishes": lambda room: room.see(a_walk(0.92, HERE, track=VISITOR)),
+    "hours pass": lambda room: room.wait(UNSEEN_S + 400),
+}
+
+
+def away_with_visits(names):
+    room = a_flat().command(SetMode(Mode("away", 86400)))
+    for name in names:
+        WHILE_AWAY[name](room)
+    return room
+
+
+@settings(max_examples=40)
+@given(stories(WHILE_AWAY))
+def test_an_absence_with_an_end_outlasts_visitors_and_rings_for_none_of_them(names):
+    room = away_with_visits(names).wait(2 * UNSEEN_S)
+    assert (room.mode, room.told) == ("away", [])
+    room.wait(room.latest.status.mode.ends_t - room.t + UNSEEN_S - 400)
+    assert (room.mode, room.told) == ("watching", [])
+    assert room.wait(1000).rung == ["unseen"]
+
+
+@settings(max_examples=30)
+@given(stories(WHILE_AWAY), st.sampled_from(["falls", "falls softly", "sinks down"]))
+def test_the_floor_and_a_call_for_help_ring_during_an_absence(names, how):
+    room = EMERGENCIES[how][0](away_with_visits(names)).wait(70).command(CallForHelp())
+    assert (room.mode, room.rung[0] in ON_THE_FLOOR, room.rung[1:]) == ("away", True, ["help"])

@@ -90,7 +90,8 @@ def test_after_a_restart_it_takes_up_what_is_open():
     down = replace(still, id="b", details={"reason": "still", "evidence": "on_floor"})
     assert Room().hears(5, still) == ["calling_inactive"]
     assert Room().hears(5, still, down) == ["calling_on_floor"]
-    assert Room().hears(5, event="question")[0].startswith("ask")
+    assert Room().hears(5, event="question", about="all_well")[0].startswith("ask")
+    assert Room().hears(5, event="question", about="bed") == []
 
 
 def test_an_alert_that_nobody_closes_is_repeated_less_often_but_never_dropped():

@@ -2,6 +2,7 @@
 
 from penumbra.care.incidents import OpenIncident, UnknownIncidentError
 from penumbra.care.interface import CareInput, Decision, Moment, RoomView, Status, Wanted
+from penumbra.care.questions import OpenQuestion, UnknownQuestionError
 from penumbra.care.reasons import Reason
 from penumbra.care.state import CareState
 from penumbra.care.tuning import DOWN
@@ -13,9 +14,11 @@ __all__ = [
     "Decision",
     "Moment",
     "OpenIncident",
+    "OpenQuestion",
     "Reason",
     "RoomView",
     "Status",
     "UnknownIncidentError",
+    "UnknownQuestionError",
     "Wanted",
 ]

@@ -8,6 +8,7 @@ from penumbra.care.deadlines import Limits
 from penumbra.care.incidents import Timing
 from penumbra.care.modes import Mode
 from penumbra.care.person_size import PersonSize
+from penumbra.care.state import BackState
 from penumbra.care.zones import Zone
 
 
@@ -41,6 +42,13 @@ class Close:
 
 
 @dataclass(frozen=True)
+class Answer:
+    question: str
+    yes: bool
+    by: str | None = None
+
+
+@dataclass(frozen=True)
 class CallForHelp:
     pass
 
@@ -65,6 +73,15 @@ class PeerSighting:
 
 
 @dataclass(frozen=True)
+class PeerVisit:
+    """What another node of the home knows of a visit during an absence."""
+
+    in_sight: bool  #: it sees somebody now, who need not move
+    back: BackState | None = None  #: it asked whether the resident is back, or was answered
+    age_s: float = 0.0  #: so long ago
+
+
+@dataclass(frozen=True)
 class SetLocalTime:
     of_day: time | None  #: None while the clock cannot be trusted
 
@@ -85,10 +102,12 @@ Command = (
     ApplySettings
     | Acknowledge
     | Close
+    | Answer
     | CallForHelp
     | AllRight
     | SetMode
     | PeerSighting
+    | PeerVisit
     | SetLocalTime
     | CameraMoved
     | PowerCut

@@ -18,10 +18,13 @@ from penumbra.care.modes import WATCHING, Mode
 from penumbra.care.movers import Movers
 from penumbra.care.people import People
 from penumbra.care.person import Person, Place
+from penumbra.care.place_questions import PlaceQuestions
 from penumbra.care.places import Places
+from penumbra.care.questions import Questions
 from penumbra.care.seeing import Seen, see
 from penumbra.care.state import CareState, SavedPerson
 from penumbra.care.timers import Timers
+from penumbra.care.visits import Visits
 from penumbra.contract.events import Event
 from penumbra.recognition.observation import Observation
 
@@ -50,16 +53,24 @@ class Care:
         self._movers = Movers()
         self._bodies: list[Seen] = []
         self._floor_rules = FloorRules(settings, people, incidents, journal)
-        self._timers = Timers(Deadlines(settings, None), people, incidents, journal, saved)
+        self._questions = questions = Questions(saved.questions)
+        self._timers = Timers(
+            Deadlines(settings, None), people, incidents, questions, journal, saved
+        )
+        self._place_questions = PlaceQuestions(people, questions)
+        self._visits = Visits(people, questions, saved.visit)
         self._sight, self._activity = BlindnessMonitor(), Activity()
         self._apply(settings)
+        if saved.away and not mode.absence:
+            self._end_absence()  # its time ran out while the node was off
 
     def step(self, given: CareInput) -> Decision:
-        """Raises `UnknownIncidentError` for a command, having changed nothing."""
+        """Raises `UnknownIncidentError` or `UnknownQuestionError`, having changed nothing."""
         if isinstance(given, Moment):
             events = self._live_through(given)
         else:
             events = self._recorded(self._obey(given))
+        events += self._questions.take_events()
         if events:
             self._people.keep_only([each.id for each in self._incidents.open])
         questions, self._movers.questions = tuple(self._movers.questions), []
@@ -77,12 +88,16 @@ class Care:
             moved=self._moved,
             floor=self._places.floor.saved(),
             usual_places=self._places.usual,
+            questions=self._questions.saved(),
+            away=self._mode.absence is not None,
+            visit=self._visits.state.model_copy(),
         )
 
     def _status(self) -> Status:
         people, timers = self._people, self._timers
         foremost = people.foremost
         outside = Place("out_of_view", people.left_by) if people.left_by else Place()
+        here = [p for p in people if p.counted and p.place.state in ("in_room", "resting")]
         return Status(
             self._incidents.open,
             self._mode,
@@ -94,8 +109,12 @@ class Care:
             timers.deadlines.needs_clock(self._places.zones),
             foremost is None,
             self._places.proposals,
-            people.gist,
+            (*people.gist, self._visits.gist),
             company=sum(each.counted and each.apart for each in people) > 1,
+            questions=self._questions.open,
+            visit=self._visits.news,
+            occupied=bool(here),
+            in_bed=any(p.place.state == "resting" and not p.is_down for p in here),
         )
 
     def _view(self) -> RoomView:
@@ -117,15 +136,18 @@ class Care:
         self._places.floor.seed = None if self._moved else settings.person_size
         self._places.draw(() if self._moved else settings.zones)
         self._people.reconsider()
+        self._place_questions.withdraw_outdated()
 
     def _live_through(self, moment: Moment) -> list[Event]:
         """No mode silences an open incident."""
         people, fault, paused = self._people, moment.picture_fault, self._mode.name == "paused"
-        t = self._journal.now = max(people.now, moment.t)
+        t = self._journal.now = self._questions.now = max(people.now, moment.t)
+        self._visits.grow_older(t - people.now)
         elapsed_s = 0.0 if paused else t - people.now
         people.advance(t, elapsed_s)
         self._activity.advance(t)
         events = self._floor_rules.end_countdowns(t) + self._recorded(self._incidents.advance(t))
+        self._resume_if_back()
         if self._mode.is_over(t):
             self._set_mode(self._mode.after(t))
             fault = None
@@ -142,7 +164,12 @@ class Care:
         if people.up_t != up_t:
             events += self._recorded(self._timers.someone_is_up(here=True))
         if people.up_t != up_t or raised:
-            self._end_away()
+            self._end_open_away()
+        if self._expects_visits:
+            self._visits.advance(elapsed_s)
+        is_calm = self._mode.name == "watching" and not self._incidents.open
+        may_ask = is_calm and not self._timers.deadlines.is_night
+        self._place_questions.advance(self._timers.watched_s, may_ask=may_ask)
         if observation and self._mode.name == "watching":
             events += self._activity.observe(t, observation, raised, people)
         elif observation:
@@ -179,6 +206,8 @@ class Care:
                 self._timers.closed(incident, false_alarm=reason == "false_alarm")
                 self._floor_rules.closed(incident, false_alarm=reason == "false_alarm")
                 return [_signed(self._incidents.close(incident, reason), command)]
+            case commands.Answer():
+                self._answer(command)
             case commands.CallForHelp():
                 return [self._incidents.declare("help")]
             case commands.AllRight():
@@ -186,9 +215,14 @@ class Care:
             case commands.SetMode(mode):
                 self._set_mode(self._mode.changed_to(mode))
             case commands.PeerSighting():
+                if self._expects_visits:
+                    self._visits.hear_of_sighting(command)
                 if self._people.hear_of(command):
-                    self._end_away()
+                    self._end_open_away()
                     return self._timers.someone_is_up(here=False)
+            case commands.PeerVisit() if self._expects_visits:
+                self._visits.hear_of_visit(command)
+                self._resume_if_back()
             case commands.SetLocalTime(of_day):
                 self._timers.deadlines = replace(self._timers.deadlines, local_time=of_day)
             case commands.CameraMoved(moved):
@@ -220,21 +254,36 @@ class Care:
             self._activity.label, self._bodies = IDLE, []
             self._people.interrupt(long=True)
             self._sight.resume(self._people.now)
+        if mode.name != "watching":
+            self._questions.close("all_well", "withdrawn")
         if mode.name == "away":
             self._people.expect_nobody()
-        elif mode.name == "watching" and "away" in (
-            self._mode.name,
-            self._mode.then and self._mode.then.name,
-        ):
-            self._people.expect_someone()
+        if mode.absence and mode.absence != self._mode.absence:
+            self._visits.begin_absence()
+        elif self._mode.absence and not mode.absence:
+            self._end_absence()
         self._mode = mode
+
+    def _end_absence(self) -> None:
+        self._visits.end_absence()
+        self._people.expect_someone()
+
+    def _answer(self, answer: commands.Answer) -> None:
+        question = self._questions.find(answer.question)
+        self._questions.close(question.about, "yes" if answer.yes else "no", answer.by)
+        if question.about == "all_well":
+            self._timers.answered(all_well=answer.yes)
+        elif question.about == "back":
+            self._visits.note("yes" if answer.yes else "no")
+            self._resume_if_back(answer.by)
+        else:
+            self._place_questions.answered(question, yes=answer.yes)
 
     def _all_right(self) -> list[Event]:
         """It answers a question too. Whoever then stays on the floor still rings."""
         events = []
-        for person in self._people:
-            if person.asked:
-                person.start_again()
+        self._questions.close("all_well", "yes")
+        self._timers.answered(all_well=True)
         for incident in self._incidents.open:
             if incident.confirmed:
                 events.append(self._incidents.tell_all_right(incident.id))
@@ -243,9 +292,21 @@ class Care:
                 events.append(self._incidents.cancel(incident.id, "resident"))
         return events
 
-    def _end_away(self) -> None:
-        if self._mode.name == "away":
+    @property
+    def _expects_visits(self) -> bool:
+        """An absence with an end outlasts whoever comes by."""
+        absence = self._mode.absence
+        return absence is not None and absence.ends_t is not None
+
+    def _end_open_away(self) -> None:
+        if self._mode.name == "away" and not self._expects_visits:
             self._set_mode(WATCHING)
+
+    def _resume_if_back(self, by: str | None = None) -> None:
+        if self._expects_visits and self._visits.is_back:
+            self._end_absence()
+            is_paused = self._mode.name == "paused"
+            self._mode = replace(self._mode, then=None) if is_paused else Mode(by=by)
 
 
 def _signed(event: Event, command: commands.Acknowledge | commands.Close) -> Event:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from penumbra.care.commands import Command
+from penumbra.care.commands import Command, PeerVisit
 from penumbra.care.floor_rules import Landing
 from penumbra.care.incidents import OpenIncident
 from penumbra.care.modes import Mode
 from penumbra.care.person import Place
+from penumbra.care.questions import OpenQuestion
 from penumbra.care.reasons import Reason
 from penumbra.care.zones import Zone
 from penumbra.common.geometry import Box
@@ -42,6 +43,10 @@ class Status(NamedTuple):
     proposed_zones: tuple[Zone, ...] = ()
     gist: tuple[object, ...] = ()  #: it changes when the people are worth saving anew
     company: bool = False  #: two people have been seen apart, and both are still on the list
+    questions: tuple[OpenQuestion, ...] = ()
+    visit: PeerVisit | None = None  #: for the other nodes of the home
+    occupied: bool = False  #: somebody is in this room
+    in_bed: bool = False  #: somebody rests in a bed or a rest zone
 
     @property
     def worst_fall(self) -> OpenIncident | None:

@@ -14,6 +14,11 @@ class Mode:
     by: str | None = None  #: who asked for it
     then: "Mode | None" = None  #: the absence that this pause interrupts
 
+    @property
+    def absence(self) -> "Mode | None":
+        """The `away` that is in force, also while a pause interrupts it."""
+        return self if self.name == "away" else self.then
+
     def is_over(self, t: float) -> bool:
         return self.ends_t is not None and t >= self.ends_t
 

@@ -236,6 +236,12 @@ class People:
                 self.remove(person)
         self.left_by = None
 
+    def forget_visitors(self) -> None:
+        """Whoever went out of sight during an absence must not be waited for after it."""
+        for person in self:
+            if person.box and self.is_missing(person) and not (person.has_incident or person.fall):
+                self.remove(person)
+
     def expect_someone(self) -> None:
         """Somebody should be at home from now on."""
         for person in self._people:

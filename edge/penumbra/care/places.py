@@ -22,6 +22,7 @@ class Places:
         self.zones: tuple[Zone, ...] = ()
         self.proposals: tuple[Zone, ...] = ()  #: the usual seats and beds that no zone covers
         self.taught: Sequence[Box] = ()
+        self._confirmed: Sequence[Box] = ()  #: seats and beds that a carer has said yes to
         self.aspect = 4 / 3
         self.floor, self.usual = Floor(floor), tuple(usual)
 
@@ -36,7 +37,7 @@ class Places:
             place = "mattress" if zone.on_floor else "rest"
         elif self.is_ignored(box):
             place = "rest"
-        elif any(each.iou(box) >= 0.5 for each in self.taught):
+        elif any(each.iou(box) >= 0.5 for each in (*self.taught, *self._confirmed)):
             place = "taught"
         else:
             place = None if (usual := self.usual_at(box)) == "door" else usual
@@ -96,13 +97,30 @@ class Places:
     def learn(self, kind: PlaceKind, box: Box, times: int = 1) -> None:
         """Somebody has used this place as a seat, a bed or a door, or it has shown a picture."""
         alike = (p for p in self.usual if p.kind == kind and p.box.box().overlap(box) > 0.5)
-        if same := next(alike, None):
+        if (same := next(alike, None)) is None:
+            new = SavedUsualPlace(kind=kind, box=SavedBox.model_validate(box), times=times)
+            self.change(new)
+        elif same.confirmed is None:
             times += same.times
             box = same.box.box().towards(box, 1 / min(times, 10))
-        others = sorted((p for p in self.usual if p is not same), key=lambda p: -p.times)
-        place = SavedUsualPlace(kind=kind, box=SavedBox.model_validate(box), times=times)
-        self.usual = (*others[: MOST_PLACES - 1], place)
+            self.change(same, box=SavedBox.model_validate(box), times=times)
+
+    def change(self, place: SavedUsualPlace, **changes: object) -> None:
+        """Those that a carer was asked about are the last to make room."""
+        others = [each for each in self.usual if each is not place]
+        others.sort(key=lambda p: (p.asked_s is None, -p.times))
+        self.usual = (*others[: MOST_PLACES - 1], place.model_copy(update=changes))
         self.draw(self.zones)
+
+    def settle(self, place: SavedUsualPlace, *, confirmed: bool) -> None:
+        """A place that is denied counts for nothing, and is kept so as not to be learnt again."""
+        self.change(place, confirmed=confirmed, times=place.times if confirmed else 1)
+
+    def expire_answers(self, asked_before_s: float) -> None:
+        """Furniture is moved, so only a yes is for good."""
+        for place in self.usual:
+            if place.asked_s is not None and place.asked_s < asked_before_s and not place.confirmed:
+                self.change(place, asked_s=None, confirmed=None)
 
     def note_end_of_rest(self, person: Person) -> None:
         """A long rest that ends unaided was on furniture."""
@@ -112,13 +130,14 @@ class Places:
 
     def draw(self, zones: tuple[Zone, ...]) -> None:
         self.zones = zones
+        self._confirmed = [p.box.box() for p in self.usual if p.confirmed and p.kind != "door"]
         taken = {zone.name for zone in zones}
         names = (name for n in count(1) if (name := f"resting place {n}") not in taken)
         resting = (
             p for p in self.usual if p.kind in ("seat", "bed", "rest") and p.times >= tuning.OFTEN
         )
         self.proposals = tuple(
-            Zone(name=next(names), kind="rest", polygon=_corners(box))
+            Zone(name=next(names), kind="rest", polygon=corners(box))
             for box in sorted((place.box.box() for place in resting), key=lambda box: box.edges)
             if not rest_zone_at(zones, box.centre)
         )
@@ -130,6 +149,7 @@ def _is_cut_off(box: Box) -> bool:
     return any(near <= 2 * _MARGIN and far <= _EDGE_BAND for near, far in sides)
 
 
-def _corners(box: Box) -> tuple[tuple[float, float], ...]:
+def corners(box: Box) -> tuple[tuple[float, float], ...]:
+    """Of a zone round it."""
     left, top, right, bottom = (round(min(max(e, 0.0), 1.0), 3) for e in box.grown(_MARGIN).edges)
     return (left, top), (right, top), (right, bottom), (left, bottom)

@@ -18,6 +18,8 @@ FLOOR_BANDS, FLOOR_CELLS = 10, 24
 MOST_PLACES = 16
 
 PlaceKind = Literal["seat", "bed", "door", "screen", "rest"]
+About = Literal["all_well", "back", "bed", "seat", "door"]
+BackState = Literal["asked", "yes", "no"]
 
 
 class _Saved(BaseModel):
@@ -108,6 +110,24 @@ class SavedUsualPlace(_Saved):
     kind: PlaceKind = "seat"
     box: SavedBox
     times: PositiveInt
+    asked_s: float | None = None  #: the `watched_s` at which a carer was asked about it
+    confirmed: bool | None = None  #: their answer
+
+
+class SavedQuestion(_Saved):
+    id: str
+    about: About
+    left_s: float
+    box: SavedBox | None = None
+
+
+class SavedVisit(_Saved):
+    away_s: float = 0.0  #: since the absence began
+    stay_s: float = 0.0  #: that somebody has stayed; below 0 after a carer's no
+    empty_s: float | None = None  #: since the last sign of them; None between visits
+    back: BackState | None = None  #: how the question whether the resident is back stands
+    back_age_s: float = 0.0
+    back_is_ours: bool = False  #: this node asked it
 
 
 class CareState(_Saved):
@@ -122,6 +142,9 @@ class CareState(_Saved):
     moved: bool = False
     floor: SavedFloor = SavedFloor()
     usual_places: tuple[SavedUsualPlace, ...] = ()
+    questions: tuple[SavedQuestion, ...] = ()
+    away: bool = False
+    visit: SavedVisit = SavedVisit()
 
     @model_validator(mode="before")
     @classmethod

@@ -1,14 +1,17 @@
 """Everyone who has not left has a deadline. This rings when one has passed."""
 
+from typing import Any
+
 from penumbra.care import tuning
 from penumbra.care.deadlines import Deadlines, Overdue
 from penumbra.care.incidents import Incidents
 from penumbra.care.journal import Journal
 from penumbra.care.people import People
 from penumbra.care.person import ELSEWHERE, IN_ROOM, Person
+from penumbra.care.questions import Questions
 from penumbra.care.state import CareState, SavedNight
 from penumbra.contract.events import Event
-from penumbra.contract.situations import situation_of, titled
+from penumbra.contract.situations import Situation, titled
 
 
 class Timers:
@@ -17,12 +20,14 @@ class Timers:
         deadlines: Deadlines,
         people: People,
         incidents: Incidents,
+        questions: Questions,
         journal: Journal,
         saved: CareState,
     ) -> None:
         self.deadlines = deadlines
         self.watched_s = saved.watched_s  #: since the camera was put here
         self._people, self._incidents, self._journal = people, incidents, journal
+        self._questions = questions
         self._left_bed, self._out_of_bed_s = saved.night.left_bed, saved.night.out_of_bed_s
         self._beds_in_use = {each.place.zone for each in people if each.place.state == "resting"}
 
@@ -38,12 +43,29 @@ class Timers:
                 person.wait_incident = None
                 events.append(self._incidents.close(incident, "recovered"))
                 self._journal.event(events[-1], person)
-        if rings:
-            events += self._watch_the_bed(elapsed_s)
-            for person in self._people:
-                if overdue := self._overdue(person):
-                    events += self._ring_or_ask(person, overdue)
+        if not rings:
+            self._left_bed, self._beds_in_use = None, set()
+            return events
+        events += self._watch_the_bed(elapsed_s)
+        waits = False
+        for person in self._people:
+            if not (overdue := self._overdue(person)):
+                continue
+            if self._asks_first(person, overdue):
+                waits = True
+            else:
+                events.append(self._ring(person, overdue))
+        if not waits:
+            self._questions.close("all_well", "withdrawn")
         return events
+
+    def answered(self, *, all_well: bool) -> None:
+        """Their timer starts again, or else the time for an answer is up."""
+        for person in self._people:
+            if person.asked and all_well:
+                person.start_again()
+            elif person.asked:
+                person.exposed_s += tuning.UNANSWERED * self.deadlines.in_room_s
 
     def someone_is_up(self, *, here: bool) -> list[Event]:
         """Whoever it is, it is not known to be the one whom an open incident is about."""
@@ -108,28 +130,33 @@ class Timers:
         walked = any(p is not person and p.up_t > person.stirred_t for p in self._people)
         return person.rested and lately and walked and person.stirred_t > person.seen_t
 
-    def _ring_or_ask(self, person: Person, overdue: Overdue) -> list[Event]:
-        details: dict[str, str | None] = {"reason": overdue.reason, "zone": overdue.zone}
-        # Someone who vanished in the room may have gone through a door that nobody has drawn.
+    def _asks_first(self, person: Person, overdue: Overdue) -> bool:
+        """Someone who vanished in the room may have gone through a door that nobody has drawn."""
         guess = overdue.reason == "still" and person.is_lost and person.evidence.look is not None
-        if guess and self.watched_s < tuning.FIRST_DAYS_S:
-            left_s = tuning.UNANSWERED * self.deadlines.in_room_s - person.exposed_s
-            if left_s > 0 and not self.deadlines.unseen(person.still_s):
-                if person.asked:
-                    return []
-                person.asked = True
-                words = titled(situation_of("inactivity", overdue.reason))
-                event = Event(
-                    "question", self._people.now, {**details, **words, "rings_in_s": round(left_s)}
-                )
-                self._journal.event(event, person)
-                return [event]
+        if not guess or self.watched_s >= tuning.FIRST_DAYS_S:
+            return False
+        left_s = tuning.UNANSWERED * self.deadlines.in_room_s - person.exposed_s
+        if left_s <= 0 or self.deadlines.unseen(person.still_s):
+            return False
+        if not person.asked:
+            person.asked = True
+            if "unseen" not in self.deadlines.limits.timers_off:
+                left_s = min(left_s, self.deadlines.limits.unseen_after_s - person.still_s)
+            details: dict[str, Any] = {"reason": "still", "zone": None, **titled(Situation.STILL)}
+            event = self._questions.ask("all_well", left_s, **details, rings_in_s=round(left_s))
+            self._journal.event(event, person)
+        return True
+
+    def _ring(self, person: Person, overdue: Overdue) -> Event:
+        if person.asked:
+            self._questions.close("all_well", "unanswered")
+        details: dict[str, str | None] = {"reason": overdue.reason, "zone": overdue.zone}
         moved_t = max(person.moved_t, person.stirred_t)
         span = (moved_t - tuning.SETTLE_S, moved_t) if moved_t > 0 else None
         event = self._incidents.declare("inactivity", details, span)
         person.wait_incident = event.details["incident"]
         self._journal.event(event, person)
-        return [event]
+        return event
 
     def _watch_the_bed(self, elapsed_s: float) -> list[Event]:
         """Whoever leaves a bed with `back_within_s` at night should return, however they walk."""

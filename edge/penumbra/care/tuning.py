@@ -47,3 +47,12 @@ NEXT_ROOM_S = 60.0  #: in which someone who left this room reaches another camer
 PEER_SILENT_S = 300.0  #: after which another node no longer waits for anyone
 LONGEST_VISIT_S = 2 * 3600  #: someone who stays longer would have found whoever is missing
 LIE_IN_S = 3600.0  #: whoever lay down less than this before `up_by` has been up
+
+# Questions. All are choices.
+HOMECOMING_S = 2 * 3600  #: that a stay must last during an absence, before the node asks
+VISIT_GAP_S = 45 * 60  #: with no sign of anybody, after which a stay is over
+BACK_ANSWER_S = 3600  #: after which it watches again, if nobody says whether the resident is back
+ASK_BACK_AGAIN_S = 86400  #: after a no, if the same stay goes on
+PLACE_ANSWER_S = 3 * 86400  #: for which a question about a place stays open
+ASK_EVERY_S = 86400  #: at the least, between two questions about places
+ASK_PLACE_AGAIN_S = 30 * 86400  #: for which a place is left alone after a no, or no answer

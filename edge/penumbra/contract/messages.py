@@ -248,6 +248,11 @@ class Seen(Payload):
     gone_out: bool = Field(
         default=False, description="Whether they have since left by the front door."
     )
+    in_sight: bool = Field(default=False, description="During an absence, it sees somebody now.")
+    back: Annotated[Word, one_of(["asked", "yes", "no"])] | None = Field(
+        default=None, description="It has asked whether the resident is back, or got this answer."
+    )
+    back_age_s: float = Field(default=0.0, ge=0, description="How long ago that was.")
 
 
 class Result(Payload):

@@ -3,13 +3,15 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from penumbra.capture.pin import CertificatePin
-from penumbra.care.commands import Acknowledge, CallForHelp, Close, SetMode
+from penumbra.care.commands import Acknowledge, Answer, CallForHelp, Close, SetMode
 from penumbra.care.modes import Mode
+from penumbra.care.places import corners
 from penumbra.care.zones import Zone
 from penumbra.contract.commands import LONGEST_PAUSE_S, USUAL_PAUSE_S, Command, Signed
 from penumbra.contract.errors import ErrorCode, RequestError
@@ -23,6 +25,7 @@ from penumbra.settings.problems import describe
 _log = logging.getLogger(__name__)
 
 _Model = TypeVar("_Model", bound=Signed)
+_ZONE_KINDS = {"bed": "rest", "door": "exit"}
 
 
 @dataclass
@@ -57,6 +60,8 @@ class Requests:
                 self.step(Close(_incident(command), "resolved", command.by, command.note))
             case "false_alarm":
                 self.step(Close(_incident(command), "false_alarm", command.by, command.note))
+            case "answer":
+                return self._answer_question(command, now)
             case "test":
                 self.step(inputs.RaiseTest())
             case "help":
@@ -83,6 +88,25 @@ class Requests:
                 left = ", ".join(fault.name for fault in self.faults.now())
                 return f"These stay until their cause is gone: {left}" if left else None
         return None
+
+    def _answer_question(self, command: Command, now: Result) -> str | None:
+        """A bed or a door that is confirmed becomes a zone, which a carer can see and change."""
+        if not (command.question and command.answer):
+            text = "answer needs the id of an open question, and 'yes' or 'no'"
+            raise RequestError(ErrorCode.INVALID, text)
+        self.step(Answer(command.question, command.answer == "yes", command.by))
+        question = next(each for each in now.status.questions if each.id == command.question)
+        if command.answer == "no" or not question.box or question.about not in _ZONE_KINDS:
+            return None
+        zones = [zone.model_dump(mode="json") for zone in self.changes.in_force.zones]
+        names = chain([question.about], (f"{question.about} {n}" for n in count(2)))
+        name = next(name for name in names if all(name != each["name"].lower() for each in zones))
+        zone = {"name": name, "kind": _ZONE_KINDS[question.about], "polygon": corners(question.box)}
+        try:
+            self.changes.change({"zones": [*zones, zone]}, command.by)
+        except RefusedError as refusal:
+            return f"the place is remembered, but no zone was added: {refusal}"
+        return self._settings_changed()
 
     def _configure(self, fields: dict[str, Any], now: Result) -> str | None:
         by, before = _read(Signed, fields).by, self.changes.in_force.zones

@@ -6,10 +6,12 @@ An age needs no clocks to agree, and a repeat of it makes up for what an outage 
 import math
 import unicodedata
 from collections import deque
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from penumbra.care.commands import PeerSighting
+from penumbra.care.commands import PeerSighting, PeerVisit
+from penumbra.care.state import BackState
 from penumbra.contract.events import new_id
 from penumbra.contract.fields import printable
 from penumbra.contract.messages import Seen
@@ -33,43 +35,48 @@ class Neighbours:
         self._home = home
         self._link = link
         self._told_t = -math.inf
-        self._sighting = ""
+        self._told_back: str | None = None
+        self._sighting: str | None = None
         self._heard: deque[str] = deque(maxlen=_REMEMBERED_SIGHTINGS)
 
-    def take(self) -> list[PeerSighting]:
+    def take(self) -> list[PeerSighting | PeerVisit]:
         """What the others have said since the last call."""
-        sightings = []
+        said: list[PeerSighting | PeerVisit] = []
         for payload in self._link.overheard():
             try:
                 seen = Seen.model_validate_json(payload)
             except ValidationError:
                 continue
-            if (
-                seen.sighting is None
-                or seen.age_s is None
-                or _folded(seen.home) != _folded(self._home)
-            ):
+            if _folded(seen.home) != _folded(self._home):
                 continue
-            # A repeat that the network held up would pass for a later sighting.
-            if repeat := seen.sighting in self._heard:
-                self._heard.remove(seen.sighting)
-            self._heard.append(seen.sighting)
-            sightings.append(PeerSighting(seen.age_s, seen.gone_out, repeat))
-        return sightings
+            if seen.sighting is not None and seen.age_s is not None:
+                # A repeat that the network held up would pass for a later sighting.
+                if repeat := seen.sighting in self._heard:
+                    self._heard.remove(seen.sighting)
+                self._heard.append(seen.sighting)
+                said.append(PeerSighting(seen.age_s, seen.gone_out, repeat))
+            back = next((each for each in get_args(BackState) if each == seen.back), None)
+            if seen.in_sight or back:
+                said.append(PeerVisit(seen.in_sight, back, seen.back_age_s))
+        return said
 
     def tell(self, result: Result) -> None:
-        now, up_t = result.t, result.status.up_t
-        if up_t is None:
+        now, up_t, visit = result.t, result.status.up_t, result.status.visit
+        if up_t is None and visit is None:
             return
-        is_news = up_t > self._told_t
-        if now - self._told_t >= (_TELL_NEWS_EVERY_S if is_news else _REPEAT_EVERY_S):
-            self._told_t = now
+        is_news, back = up_t is not None and up_t > self._told_t, visit.back if visit else None
+        wait_s = _TELL_NEWS_EVERY_S if is_news else _REPEAT_EVERY_S
+        if now - self._told_t >= wait_s or back != self._told_back:
+            self._told_t, self._told_back = now, back
             if is_news:
                 self._sighting = new_id("s")
-            seen = Seen.model_construct(
-                home=self._home,
-                sighting=self._sighting,
-                age_s=round(now - up_t, 1),
-                gone_out=result.status.gone_out,
-            )
-            self._link.mention(seen.encoded())
+            fields: dict[str, Any] = {
+                "home": self._home,
+                "sighting": self._sighting,
+                "age_s": None if up_t is None else round(now - up_t, 1),
+                "gone_out": result.status.gone_out,
+            }
+            if visit:
+                fields |= {"in_sight": visit.in_sight, "back": back}
+                fields["back_age_s"] = round(visit.age_s, 1)
+            self._link.mention(Seen.model_construct(**fields).encoded())

@@ -157,7 +157,7 @@ class Node:
         finally:
             self._service.stopping()
             state = self._pipeline.snapshot()
-            waiting = state.incidents or state.people
+            waiting = state.incidents or state.people or state.questions
             self._report(self._pipeline.step(inputs.Finish()), save=bool(waiting))
             if not self._camera.live:
                 self._deliver_the_rest()

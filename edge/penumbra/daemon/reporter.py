@@ -10,7 +10,7 @@ from penumbra.contract.topics import encode, topic
 from penumbra.daemon import wall_clock
 from penumbra.daemon.alert_program import AlertProgram
 from penumbra.daemon.event_thumbnails import EventThumbnails
-from penumbra.daemon.retained_topics import RetainedTopics
+from penumbra.daemon.retained_topics import ABOUT_HABITS, RetainedTopics
 from penumbra.daemon.saved_state import SavedState
 from penumbra.daemon.state_saver import StateSaver
 from penumbra.link.outbox import Outgoing
@@ -49,12 +49,14 @@ class Reporter:
         events = result.events
         if not self._settings.publish_actions:
             events = tuple(event for event in events if event.event_type != "action")
+        if not self._settings.publish_presence:
+            events = tuple(e for e in events if e.details.get("about") not in ABOUT_HABITS)
         topics, status = self._topics, result.status
         entries = [self._outgoing(event) for event in events]
         topics.update(entries, status, result.t)
         topics.timers_off = result.settings.timers_off
         if events:
-            save = save or any("incident" in event.details for event in events)
+            save = save or any({"incident", "question"} & event.details.keys() for event in events)
             self._program.tell(entry.event for entry in entries)
         untold = self._program.owed
         save = self._saver.is_due(status, topics.mode, untold) or save

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from penumbra.care import OpenIncident, Status
+from penumbra.care import OpenIncident, OpenQuestion, Status
 from penumbra.care.modes import Mode
+from penumbra.care.places import corners
 from penumbra.contract import messages
 from penumbra.contract.faults import Fault, fault_fields
 from penumbra.contract.situations import titled
@@ -16,6 +17,9 @@ from penumbra.link.outbox import Outgoing
 from penumbra.settings import Settings
 
 _log = logging.getLogger(__name__)
+
+#: Questions that tell where somebody spends their time, and so obey `publish_presence`.
+ABOUT_HABITS = ("bed", "seat", "door")
 
 
 def _dated(mode: Mode, t: float) -> DatedMode:
@@ -34,7 +38,8 @@ class RetainedTopics:
         self._place_since: str | None = None
         self.changed_by: str | None = None  #: who last changed the settings
         self.timers_off: tuple[str, ...] = ()
-        self.notes = dict(saved.notes)  #: on each open incident
+        self.notes = dict(saved.notes)  #: on each open incident and question
+        self._questions: dict[OpenQuestion, messages.ListedQuestion] = {}
         self.mode = saved.mode if saved.mode.name == self._mode.name else DatedMode()
 
     @property
@@ -50,19 +55,27 @@ class RetainedTopics:
             self._mode,
             self._place,
             self._care.proposed_zones,
+            self._care.occupied,
+            self._care.in_bed,
         )
 
     def update(self, entries: Sequence[Outgoing], care: Status, t: float) -> None:
         self._care = care
         for entry in entries:
-            if incident := entry.event.get("incident"):
+            if subject := entry.event.get("incident") or entry.event.get("question"):
                 opened = IncidentExtras(
                     since=entry.event["time"], time_trusted=entry.event["time_trusted"]
                 )
-                notes = self.notes.setdefault(incident, opened)
+                notes = self.notes.setdefault(subject, opened)
                 notes.thumbnail = entry.thumbnail or notes.thumbnail
         if entries:
-            self.notes = {each.id: self.notes[each.id] for each in self._care.incidents}
+            still_open = {each.id for each in care.incidents} | {q.id for q in care.questions}
+            self.notes = {key: notes for key, notes in self.notes.items() if key in still_open}
+        self._questions = {
+            each: self._questions.get(each) or self._listed_question(each, t)
+            for each in care.questions
+            if self._settings.publish_presence or each.about not in ABOUT_HABITS
+        }
         if care.place != self._place:
             self._place, self._place_since = care.place, wall_clock.rfc_3339()
         if care.mode != self._mode:
@@ -86,10 +99,10 @@ class RetainedTopics:
     def _status(self, faults: Sequence[Fault]) -> messages.Status:
         place, care = self._place, self._care
         presence: dict[str, Any] = {"state": place.state, "zone": place.zone}
-        presence["since"] = self._place_since
+        presence |= {"since": self._place_since, "occupied": care.occupied, "in_bed": care.in_bed}
         presence["company"] = care.company
         if not self._settings.publish_presence:
-            presence = {"state": "private", "zone": None, "since": None}
+            presence = dict.fromkeys(presence) | {"state": "private"}
         return messages.Status.model_construct(
             incidents=tuple(map(self._listed, care.incidents)),
             blind=care.blind,
@@ -101,7 +114,19 @@ class RetainedTopics:
             timers_off=self.timers_off,
             presence=messages.Presence.model_construct(**presence),
             proposed_zones=tuple(zone.model_dump(mode="json") for zone in care.proposed_zones),
+            questions=tuple(self._questions.values()),
         )
+
+    def _listed_question(self, question: OpenQuestion, t: float) -> messages.ListedQuestion:
+        notes = self.notes.setdefault(question.id, IncidentExtras(since=wall_clock.rfc_3339()))
+        fields: dict[str, Any] = {
+            "question": question.id,
+            "about": question.about,
+            "since": notes.since,
+            "until": wall_clock.now() + timedelta(seconds=question.ends_t - t),
+            "polygon": corners(question.box) if question.box else None,
+        }
+        return messages.ListedQuestion.model_construct(**fields)
 
     def _listed(self, incident: OpenIncident) -> messages.ListedIncident:
         notes = self.notes[incident.id]

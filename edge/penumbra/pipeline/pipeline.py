@@ -10,7 +10,14 @@ from penumbra.capture.frame import Frame
 from penumbra.capture.frame_limits import STOPPED_AFTER_S
 from penumbra.capture.frame_rate import FrameGaps
 from penumbra.capture.health import PictureHealth
-from penumbra.care import CareInput, CareState, Moment, Reason, UnknownIncidentError
+from penumbra.care import (
+    CareInput,
+    CareState,
+    Moment,
+    Reason,
+    UnknownIncidentError,
+    UnknownQuestionError,
+)
 from penumbra.care.belief import Weights
 from penumbra.care.commands import ApplySettings, CameraMoved, SetMode
 from penumbra.care.entry import Care
@@ -154,6 +161,9 @@ class Pipeline:
                 except UnknownIncidentError:
                     text = "that incident is unknown, or has ended"
                     raise RequestError(ErrorCode.UNKNOWN_INCIDENT, text) from None
+                except UnknownQuestionError:
+                    text = "that question is unknown, or no longer open"
+                    raise RequestError(ErrorCode.UNKNOWN_QUESTION, text) from None
 
     def _configure(self, settings: RemoteSettings) -> None:
         self._settings = settings

@@ -57,7 +57,7 @@ class Announcer:
         before, now = self._told, self._sentence(t, incidents)
         if now is None:
             self._told = None
-            if "question" in kinds:
+            if any(e.event_type == "question" and e.details["about"] == "all_well" for e in events):
                 return self._ask
             if before is None:
                 return Sentence("cancelled") if by_resident else None
