@@ -54,4 +54,4 @@ def test_each_link_and_anchor_leads_somewhere():
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.relative_to(DOCS.parent)}: {link}")
-    assert broken == []
+    assert not broken, "\n".join(broken)

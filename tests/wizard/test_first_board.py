@@ -220,3 +220,15 @@ def test_the_name_that_the_installer_gave_is_not_missed_for_good(new_board):
     board.runs_services = True
     assert board.setup("--no-test") == 0
     assert nodes_known_to(login) == {"bedroom"}
+
+
+def test_a_hub_that_was_off_gets_an_alert_that_came_after_many_actions(first):
+    hub, node = Login.of(load_hub_settings(first.hub)), Login.of(load_settings(first.main))
+    as_hub = {"user": hub.username, "password": hub.password, "session": "away"}
+    Subscriber(first.port, "penumbra/+/event", **as_hub).close()
+    with Subscriber(first.port, "nothing", user=node.username, password=node.password) as camera:
+        for _ in range(1100):
+            camera.publish("penumbra/bedroom/event", {"event_type": "action"}, wait=False)
+        camera.publish("penumbra/bedroom/event", {"event_type": "fall_confirmed"})
+    with Subscriber(first.port, "penumbra/+/event", **as_hub) as back:
+        back.wait_for_event("fall_confirmed")

@@ -108,6 +108,8 @@ class OwnBroker:
             "allow_anonymous false\n"
             f"password_file {self._live(_PASSWORDS)}\n"
             f"acl_file {self._live(_ACL)}\n\n"
+            "# Events wait here while the hub is off. Actions would soon fill the usual 1,000.\n"
+            "max_queued_messages 20000\n\n"
             "# For this board.\n"
             f"listener {port or PORT} 127.0.0.1\n\n"
             "# For other boards. No password crosses the network without TLS.\n"
