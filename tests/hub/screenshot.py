@@ -29,7 +29,7 @@ ROOMS = {
     "lounge": {"mode": "paused", "mode_by": "Second"},
 }
 SCREENS = {"desk": {"width": 1100, "height": 720}, "phone": {"width": 390, "height": 720}}
-TABS = {"Now": ".alert img", "History": ".plot", "Log": "#entries .lowered", "Nodes": "td"}
+TABS = {"Now": ".alert img", "History": ".plot", "Log": "#entries .lowered", "Cameras": "td"}
 
 
 def generated_thumbnail(folder):

@@ -11,6 +11,7 @@ from penumbra.hub.clock import Clock
 from tests.support.broker import PATIENCE_S, Mosquitto, wait_until
 from tests.support.hub import PASSWORD, HubProcess, StandInNodes, health
 from tests.support.hub_history import write_history
+from tests.support.ntfy import Phone
 from tests.support.visitor import middle
 
 SCREENS = {
@@ -49,7 +50,7 @@ def ward(tmp_path_factory):
         HubProcess(folder, broker.url) as hub,
         StandInNodes(broker, *ROOMS) as nodes,
     ):
-        hub.add_user("Ann")
+        hub.add_user("Ann", "manager")
         yield broker, hub, nodes
 
 
@@ -191,7 +192,7 @@ def test_an_answer_is_taken_back_and_a_note_outlasts_its_alert(page, ward):
 def test_the_log_and_the_values_in_force_are_shown(page, ward):
     nodes = ward[2]
     nodes.send("room-8", "config", {"confirm_after_s": 47, "fall_threshold": 0.61})
-    page.press_on(page.get_by_role("link", name="Nodes"))
+    page.press_on(page.get_by_role("link", name="Cameras"))
     row = page.locator("#fleet tr", has_text="room-8")
     expect(row).to_contain_text("47")
     page.locator("[name=key]").select_option("fall_threshold")
@@ -224,7 +225,7 @@ def test_a_lost_link_never_looks_calm_and_hides_no_fall(page, ward):
     expect_sound(page, 1)
     broker.start()
     expect(banner).to_have_class("good")
-    page.press_on(page.get_by_role("link", name="Nodes"))
+    page.press_on(page.get_by_role("link", name="Cameras"))
     nodes.fall("room-5")
     expect(banner).to_contain_text("Fall: room-5")
     hub.process.send_signal(signal.SIGSTOP)  # hung, which is harder to notice than dead
@@ -234,7 +235,7 @@ def test_a_lost_link_never_looks_calm_and_hides_no_fall(page, ward):
     finally:
         hub.process.send_signal(signal.SIGCONT)
     expect(banner).to_have_text("Fall: room-5")
-    hub.add_user("Ann")
+    hub.add_user("Ann", "manager")
     expect(banner).to_have_text("Log in to see alerts")
     expect(banner).to_have_class("bad")
     expect_sound(page, 1)
@@ -251,7 +252,7 @@ def test_the_history_and_the_nodes_fit_the_screen_and_work(page, ward):
     with page.expect_download() as download:
         page.press_on(page.get_by_role("link", name="Export"))
     assert download.value.path().read_text().count("room-1,room-1") == 9
-    page.press_on(page.get_by_role("link", name="Nodes"))
+    page.press_on(page.get_by_role("link", name="Cameras"))
     expect(page.locator("#fleet")).to_contain_text("9.9.9")
     page.locator("[name=rooms]").select_option("room-7")
     page.get_by_label("Value").fill("900")
@@ -259,3 +260,24 @@ def test_the_history_and_the_nodes_fit_the_screen_and_work(page, ward):
     page.press_on(button(page, "Yes,"))
     expect(page.locator("#results")).to_contain_text("room-7: confirm_after_s: should be less")
     assert not is_too_wide(page)
+
+
+@pytest.mark.parametrize("screen", ["desk"])
+def test_a_manager_adds_a_contact_with_weekly_hours(page, ward, ntfy):
+    hub = ward[1]
+    page.press_on(page.get_by_role("link", name="Manage"))
+    button(page, "Add a contact").press("Enter")
+    dialog = page.locator("dialog")
+    dialog.get_by_label("Name").fill(MARKUP)
+    dialog.get_by_label("ntfy server").fill(ntfy.url)
+    dialog.get_by_label("room-3").press("Space")
+    button(page, "Add hours").press("Enter")
+    for day in ("Mon", "Tue", "Wed", "Thu", "Fri"):
+        dialog.get_by_label(day, exact=True).press("Space")
+    dialog.get_by_label("From").fill("22:00")
+    button(page, "Save").press("Enter")
+    expect(page.locator(".code")).not_to_have_js_property("naturalWidth", 0)
+    dialog.get_by_role("button", name="Send a test").press("Enter")
+    Phone(ntfy, page.locator(".topic").inner_text().rpartition("/")[2]).wait_for("Test: room-3")
+    expect(page.locator("#managed")).to_contain_text(f"1. {MARKUP}room-3 · Sat, Sun 22:00")
+    assert 'hours = {sat = "22:00-18:00", sun = "22:00-18:00"}' in hub.config.read_text()

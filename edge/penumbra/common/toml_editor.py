@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ class TomlEditor:
         text = content.decode("utf-8-sig")
         self._line_end = "\r\n" if "\r\n" in text else "\n"
         try:
-            self.document: Any = tomlkit.parse(text.replace("\r\n", "\n").rstrip("\n") + "\n")
+            self._parse(text.replace("\r\n", "\n").rstrip("\n") + "\n")
         except TOMLKitError as error:
             raise InputError(f"Cannot edit {path}: {error}", "Simplify that line") from None
         self._found = self.values
@@ -67,16 +68,13 @@ class TomlEditor:
         self._parse(above[: heading.start()] + above[heading.end() :] + below)
 
     def swap_tables(self, key: str, first: int, second: int) -> None:
-        """Each takes along its subtables, and the comments that stand directly above it."""
         tables, wanted = self.document[key], self.values
         wanted[key][first], wanted[key][second] = wanted[key][second], wanted[key][first]
         if not isinstance(tables, AoT):
             tables[first], tables[second] = tables[second], tables[first]
             return
         text = self.document.as_string()
-        heading = rf"(?:^[ \t]*#.*\n)*^[ \t]*\[\[ *{key} *\]\].*\n"
-        line = rf"{_LOOSE}*[ \t]*(?:[^\s#\[]|\[{key}\.).*\n"
-        blocks = list(re.finditer(rf"(?m){heading}(?:{line})*", text))
+        blocks = _blocks(text, key)
         if len(blocks) == len(tables):
             a, b = (blocks[index] for index in sorted((first, second)))
             between = text[a.end() : b.start()]
@@ -86,7 +84,13 @@ class TomlEditor:
             raise InputError(f"Cannot reorder [[{key}]] in {self.path}", "Move them by hand")
 
     def _parse(self, text: str) -> None:
-        self.document = tomlkit.parse(text)
+        self.document: Any = tomlkit.parse(text)
+        # tomlkit gathers tables of one name that stand apart, but leaves their comments behind.
+        for key in (key for key, each in self.document.items() if isinstance(each, AoT)):
+            text = _gathered(text, key)
+        with suppress(TOMLKitError):
+            if (gathered := tomlkit.parse(text)).unwrap() == self.values:
+                self.document = gathered
 
     def _open_below_example(self, key: str) -> None:
         """Start the key below a line such as `#key = 1`, where its explanation is."""
@@ -95,6 +99,22 @@ class TomlEditor:
             trial = tomlkit.parse(f"{text[: example.end()]}{key} = []\n{text[example.end() :]}")
             if key in trial:  # and not inside a table or a string
                 self.document = trial
+
+
+def _blocks(text: str, key: str) -> list[re.Match[str]]:
+    """Find each `[[key]]`, with its subtables and the comments that stand directly above it."""
+    heading = rf"(?:^[ \t]*#.*\n)*^[ \t]*\[\[ *{re.escape(key)} *\]\].*\n"
+    line = rf"{_LOOSE}*[ \t]*(?:[^\s#\[]|\[{re.escape(key)}\.).*\n"
+    return list(re.finditer(rf"(?m){heading}(?:{line})*", text))
+
+
+def _gathered(text: str, key: str) -> str:
+    for above, block in pairwise(_blocks(text, key)):
+        between = text[above.end() : block.start()]
+        if re.search(r"(?m)^[ \t]*\[", between):
+            moved = f"\n{block[0]}{between.rstrip()}\n"
+            return _gathered(text[: above.end()] + moved + text[block.end() :], key)
+    return text
 
 
 def update(table: Any, **values: object) -> None:

@@ -7,7 +7,7 @@ import secrets
 import sqlite3
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
@@ -27,6 +27,10 @@ class Account:
     role: Role
     rooms: tuple[str, ...]  #: nodes, groups or persons; none means all
     password_hash: str = field(repr=False)
+
+    @property
+    def manages_all(self) -> bool:
+        return self.role == "manager" and not self.rooms
 
 
 class Accounts:
@@ -51,17 +55,18 @@ class Accounts:
                 "The password is too short or too long",
                 f"Give {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters",
             )
-        row = (
-            name_key(name),
-            name,
-            role,
-            json.dumps(rooms),
-            _hash(password, secrets.token_hex(16), *_COST),
-        )
+        self.put(Account(name, role, tuple(rooms), hashed(password)))
+
+    def put(self, account: Account) -> None:
+        if not account.manages_all:
+            self._keep_a_manager(account.name)
+        name, role, rooms, password = astuple(account)
+        row = name_key(name), name, role, json.dumps(rooms), password
         with self._connection:
             self._connection.execute("INSERT OR REPLACE INTO accounts VALUES (?, ?, ?, ?, ?)", row)
 
     def remove(self, name: str) -> None:
+        self._keep_a_manager(name)
         with self._connection:
             sql = "DELETE FROM accounts WHERE key = ?"
             if not self._connection.execute(sql, (name_key(name),)).rowcount:
@@ -73,12 +78,27 @@ class Accounts:
     def all(self) -> list[Account]:
         return self._select("ORDER BY key")
 
+    def is_last_manager(self, name: str) -> bool:
+        return [name_key(each.name) for each in self.all() if each.manages_all] == [name_key(name)]
+
+    def _keep_a_manager(self, name: str) -> None:
+        if self.is_last_manager(name):
+            raise InputError(
+                f"{name} is the last manager of all rooms",
+                "Keep that with --manager and no --rooms, or add another manager first",
+            )
+
     def _select(self, clause: str, *values: str) -> list[Account]:
         query = f"SELECT name, role, rooms, password FROM accounts {clause}"
         return [
             Account(name, role, tuple(json.loads(rooms)), password)
             for name, role, rooms, password in self._connection.execute(query, values)
         ]
+
+
+def hashed(password: str) -> str:
+    """It is slow on purpose."""
+    return _hash(password, secrets.token_hex(16), *_COST)
 
 
 def is_password_of(account: Account | None, password: str) -> bool:

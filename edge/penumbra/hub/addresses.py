@@ -52,6 +52,12 @@ class NtfyTopic:
         return f"{self.server}/{self.name}"
 
     @property
+    def app_link(self) -> str:
+        """The link that makes ntfy's Android app subscribe."""
+        scheme, _, place = self.url.partition("://")
+        return f"ntfy://{place}{'?secure=false' if scheme == 'http' else ''}"
+
+    @property
     def headers(self) -> dict[str, str]:
         return {"Authorization": self.authorization} if self.authorization else {}
 

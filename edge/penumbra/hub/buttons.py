@@ -61,6 +61,11 @@ class Buttons:
                 else:
                     self.use_up(code)
 
+    def withdraw_from(self, contact: str) -> None:
+        for code, button in self._buttons.items():
+            if button.contact == contact:
+                self.use_up(code)
+
     def use_up(self, code: str) -> None:
         del self._buttons[code], self._sent_at[code]
 

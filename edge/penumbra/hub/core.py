@@ -60,7 +60,7 @@ class Hub:
         self._ringing = ringing
         self._tracking = Tracking(settings, clock, incidents, rooms, ringing, self.commands)
         self._troubles = Troubles(settings, clock, database, incidents, rooms, outbox, ringing, log)
-        self._protection = Protection(settings, clock, database, rooms, outbox, log)
+        self.protection = Protection(settings, clock, database, rooms, outbox, log)
         self.routine = Routine(settings, clock, database, rooms, outbox)
         self._weekly_notes = WeeklyNotes(settings, clock, database, rooms, outbox)
         self.messages = Messages(Words(settings, clock), incidents, rooms, buttons, self._troubles)
@@ -115,7 +115,7 @@ class Hub:
         if self._is_due("troubles", 1):
             self._check_database()
             self._troubles.tick(self.own_troubles())
-            self._protection.tick()
+            self.protection.tick()
         if self._is_due("diary", SAMPLE_EVERY_S):
             self.diary.sample()
             self._take_up_listed_incidents()

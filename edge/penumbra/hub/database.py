@@ -82,6 +82,8 @@ class Database:
         self.problem: str | None = None  #: why the last write failed
         self.mishap: str | None = None  #: a sentence, if the file was damaged or deleted
         self._waiting: dict[Hashable, tuple[str, Sequence[Any]]] = {}
+        #: Each kind of `Records` is read only once, as the disk may be behind.
+        self.records: dict[str, dict[str, Any]] = {}
         self._retry_at = 0.0
         self._is_in_memory = False
         try:
@@ -203,9 +205,10 @@ class Records(MutableMapping[str, _Value]):
         self._database = database
         self._kind = kind
         self._format = TypeAdapter(value_type)
-        self._values: dict[str, _Value] = {}
+        is_read = kind in database.records
+        self._values: dict[str, _Value] = database.records.setdefault(kind, {})
         query = "SELECT key, document FROM records WHERE kind = ? ORDER BY rowid"
-        for key, document in database.read(query, kind):
+        for key, document in () if is_read else database.read(query, kind):
             try:
                 self._values[key] = self._format.validate_json(document)
             except ValueError:

@@ -42,7 +42,7 @@ class DemoHub:
 def demo_hub(broker: Broker, folder: Path) -> Iterator[DemoHub]:
     name, password = "demo", secrets.token_hex(4)
     with closing(connect(folder)) as connection:
-        Accounts(connection).add(name, password)
+        Accounts(connection).add(name, password, "manager")
     config, log = folder / "hub.toml", folder / "log"
     rooms = '[[rooms]]\nnode = "demo"\nname = "demo room"\n'
     config.write_text(f'broker = "{broker}"\nstate_dir = "."\nport = 0\n{rooms}')

@@ -72,6 +72,10 @@ class Diary:
         if span and 0 < pace < _FASTEST_PACE and not is_late:
             span.walks, span.summed_pace = span.walks + 1, span.summed_pace + pace
 
+    def end_spans(self) -> None:
+        self.write()
+        self._open.clear()
+
     def write(self) -> None:
         self._written_at = self._clock.steady()
         for node, span in [*self._ended, *self._open.items()]:

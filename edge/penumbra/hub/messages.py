@@ -1,5 +1,6 @@
 """Puts what is pending into words, from the state of the rooms at the moment of sending."""
 
+from penumbra.contract.language import tr
 from penumbra.contract.words import MODES
 from penumbra.hub.buttons import Buttons
 from penumbra.hub.incidents import UNEXPLAINED, Action, Incident, Incidents
@@ -136,6 +137,8 @@ class Messages:
         return [f"The node {trouble_of(trouble, room)}." for trouble in troubles]
 
     def _title_of_changes(self, nodes: list[str]) -> str:
+        if not nodes:
+            return tr("Contacts changed")
         if len(nodes) > 1:
             return f"Protection changed: {len(nodes)} rooms"
         room = self._rooms.get(nodes[0])

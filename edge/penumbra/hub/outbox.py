@@ -150,8 +150,16 @@ class Route:
 class Outbox:
     def __init__(self, settings: HubSettings, database: Database, clock: Clock) -> None:
         self._clock = clock
+        self._settings = settings
+        self._database = database
+        self.routes: list[Route] = []
+        self.follow_settings()
+
+    def follow_settings(self) -> None:
+        """A route that stays keeps its state. What waits for one that has gone is dropped."""
+        former = {(route.contact.name, route.service): route for route in self.routes}
         self._routes: dict[str, list[Route]] = {}
-        for contact in settings.contacts:
+        for contact in self._settings.contacts:
             addresses = {
                 "ntfy": contact.ntfy,
                 "pushover": contact.pushover_user,
@@ -159,11 +167,20 @@ class Outbox:
             }
             for service, address in addresses.items():
                 if address:
-                    waiting = Records(database, f"outbox/{service}/{contact.name}", Pending)
-                    route = Route(contact, service, address, waiting, Rest(clock.steady))
-                    route.queued_at = dict.fromkeys(waiting, clock.steady())
+                    route = former.pop((contact.name, service), None)
+                    if not route or route.address != address:
+                        route = self._new_route(contact, service, address)
+                    route.contact = contact
                     self._routes.setdefault(contact.name, []).append(route)
         self.routes = [route for routes in self._routes.values() for route in routes]
+        for route in former.values():
+            route.waiting.clear()
+
+    def _new_route(self, contact: Contact, service: str, address: str) -> Route:
+        waiting = Records(self._database, f"outbox/{service}/{contact.name}", Pending)
+        route = Route(contact, service, address, waiting, Rest(self._clock.steady))
+        route.queued_at = dict.fromkeys(waiting, self._clock.steady())
+        return route
 
     def routes_of(self, name: str) -> list[Route]:
         return self._routes.get(name, [])

@@ -1,7 +1,7 @@
 """Notices when a room's protection is changed, tells its contacts who did it, and keeps a log."""
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any, Literal
 
@@ -115,6 +115,17 @@ class Protection:
         for name in self._unsent:
             if self._messages.take(name):
                 self._outbox.send(name, self._unsent.pop(name))
+
+    def record_of_hub(self, node: str, text: str, by: str | None, also: Sequence[str] = ()) -> None:
+        """Log and tell a change of the hub's own settings. `node` is empty if it is no room's."""
+        self._log.add(node, "settings", text, by)
+        text = f"{self._words.label(node)}: {text}" if node else text
+        about = [node] if node else []
+        line = Pending(
+            subject="changes", urgency=Urgency.NORMAL, kind="changes", about=about, text=text
+        )
+        for name in {*self._contacts.to_notify(node), *also}:
+            self._unsent[name] = line.after(self._unsent.get(name))
 
     def _check_mode(self, room: Room, status: Status) -> None:
         known, mode = self._known.get(room.node) or Known(), status.mode

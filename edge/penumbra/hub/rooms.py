@@ -51,9 +51,15 @@ class Rooms:
         self._started_at = clock.steady()
         # Remembered, so that a node which is gone after a power cut is missed.
         self._known = Records(database, "nodes", KnownNode)
-        nodes = [*(room.node for room in settings.rooms), *self._known]
-        self._rooms = {node: Room(node, clock.steady()) for node in nodes}
+        self._rooms: dict[str, Room] = {}
         self.residents = Residents(settings, database, clock)
+        self.follow_settings()
+
+    def follow_settings(self) -> None:
+        """Take in the rooms and residents that are listed. One that was never heard may go."""
+        heard = [room.node for room in self if room.status]
+        nodes = [*(room.node for room in self._settings.rooms), *self._known, *heard]
+        self._rooms = {n: self._rooms.get(n) or Room(n, self._clock.steady()) for n in nodes}
         for node in self._rooms:
             self.residents.move_in(node)
 

@@ -61,7 +61,7 @@ Name = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=64),
     AfterValidator(_one_line),
 ]
-_Line = Annotated[
+Line = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=120),
     AfterValidator(_one_line),
@@ -130,6 +130,10 @@ class Contact(BaseModel):
             raise ValueError(f"{self.name} needs one of ntfy, pushover_user and apprise")
         return self
 
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.ntfy, self.pushover_user, *self.apprise)))
+
 
 class HomeDetails(BaseModel):
     """What a ring says for whoever has to act on it. The push server can read it."""
@@ -139,10 +143,10 @@ class HomeDetails(BaseModel):
         repr=False,
         description="The resident's telephone number, in quotes. Each ring shows it.",
     )
-    home_address: _Line | None = Field(
+    home_address: Line | None = Field(
         default=None, repr=False, description="The address of the home. Each ring shows it."
     )
-    key_holder: _Line | None = Field(
+    key_holder: Line | None = Field(
         default=None,
         repr=False,
         description="Who has a key, and how to reach them. Each ring shows it.",
@@ -342,6 +346,13 @@ class HubSettings(HomeDetails, BrokerSettings):
     def _rooms_by_node(self) -> dict[str, RoomSettings]:
         return {room.node: room for room in self.rooms}
 
+    def take_values(self, new: "HubSettings") -> None:
+        """Change all at once, and so for every part of a running hub, which share this object."""
+        object.__setattr__(self, "__dict__", dict(new.__dict__))
+
+    def room(self, node: str) -> RoomSettings:
+        return self._rooms_by_node.get(node) or RoomSettings(node=node)
+
     def room_name(self, node: str) -> str:
         room = self._rooms_by_node.get(node)
         return (room and room.name) or node
@@ -398,8 +409,12 @@ class HubSettings(HomeDetails, BrokerSettings):
 
 def load_hub_settings(path: Path, **flags: Any) -> HubSettings:
     """Read and check the file. Flags that are None were not given."""
+    return hub_settings_from(read_toml(path), path, **flags)
+
+
+def hub_settings_from(values: dict[str, Any], path: Path, **flags: Any) -> HubSettings:
     try:
-        settings = HubSettings.model_validate(read_toml(path))
+        settings = HubSettings.model_validate(values)
     except ValidationError as error:
         tables = {
             "contacts": Contact.model_fields,

@@ -174,14 +174,13 @@ def show_subscription(dialogue: Dialogue, contact: Contact, phone: Phone | None)
     if not contact.ntfy:
         return
     say, topic = dialogue.say, NtfyTopic.parse(contact.ntfy)
-    scheme, _, place = topic.url.partition("://")
     say(f"\nOn {contact.name}'s phone, install the ntfy app.")
     if contact.pushover_user:
         say("Pushover rings for alerts, and ntfy carries replies and questions.")
         say(_IN_PUSHOVER)
     if phone is not Phone.IPHONE:
         say("On Android, scan this:")
-        dialogue.show_code(f"ntfy://{place}{'?secure=false' if scheme == 'http' else ''}")
+        dialogue.show_code(topic.app_link)
         say(_ON_ANDROID)
     where = "From afar" if phone is Phone.ANDROID else "On an iPhone, or from afar"
     say(f"\n{where}, subscribe in the ntfy app to\n  {topic.url}")

@@ -36,10 +36,14 @@ def _config_option(command: Callable[..., None]) -> Callable[..., None]:
     )(command)
 
 
+def _config_path() -> Path:
+    return Path(click.get_current_context().meta.get("config", installation.HUB_CONFIG))
+
+
 def _settings() -> HubSettings:
     from penumbra.hub.settings import load_hub_settings
 
-    path = click.get_current_context().meta.get("config", installation.HUB_CONFIG)
+    path = _config_path()
     if path.absolute() != installation.HUB_CONFIG:
         return load_hub_settings(path)
     if not path.exists():
@@ -73,7 +77,7 @@ def command() -> None:
     if click.get_current_context().invoked_subcommand is None:
         from penumbra.hub.running import run_hub
 
-        run_hub(_settings())
+        run_hub(_settings(), _config_path())
 
 
 @command.command("check")
@@ -264,7 +268,7 @@ def forget(node: str) -> None:
         raise InputError(f"No node can be named {node!r}", "See 'penumbra status'")
     settings = _settings()
     if any(room.node == node for room in settings.rooms):
-        raise InputError(f"The settings list {node}", "Remove its [[rooms]], and restart the hub")
+        raise InputError(f"The settings list {node}", "Remove its [[rooms]] first")
     with nodes_on(settings.resolve_broker()) as (connection, nodes):
         if any(each.node == node and each.online for each in nodes):
             raise InputError(f"{node} is online", "Stop it first")

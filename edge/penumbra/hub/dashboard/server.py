@@ -7,15 +7,16 @@ import socket
 
 from penumbra.hub.broker_link import BrokerLink
 from penumbra.hub.core import Hub
+from penumbra.hub.dashboard.access import Access
 from penumbra.hub.dashboard.guard import Guard
 from penumbra.hub.dashboard.logins import Logins
 from penumbra.hub.dashboard.requests import GroupRequests
 from penumbra.hub.dashboard.routes import application
+from penumbra.hub.live_settings import LiveSettings
 from penumbra.hub.settings import HubSettings
 from penumbra.system.host_names import own_names
 from penumbra.web.certificate import fingerprint, lasting_certificate, server_context
 from penumbra.web.listener import listen, serve
-from penumbra.web.shared_files import shared_file
 
 _log = logging.getLogger(__name__)
 
@@ -35,12 +36,12 @@ def _serves_https(settings: HubSettings) -> bool:
 
 
 class Dashboard:
-    def __init__(self, hub: Hub, link: BrokerLink) -> None:
+    def __init__(self, hub: Hub, link: BrokerLink, live: LiveSettings) -> None:
         self._hub = hub
         self._logins = Logins(hub)
         self._guard = Guard(hub.settings, self._logins)
-        self._app = application(hub, self._logins, self._guard, GroupRequests(link))
-        self._app.router.add_get("/static/shared/{name}", shared_file, name="shared")
+        access = Access(hub, self._logins, self._guard.cookie)
+        self._app = application(access, self._guard, GroupRequests(link), live)
 
     async def serve(self) -> None:
         settings, tls = self._hub.settings, None
@@ -52,7 +53,7 @@ class Dashboard:
         with await self._listen() as listener:
             _log.info("The dashboard is at %s", dashboard_url(settings, listener.getsockname()[1]))
             if not self._logins.accounts.all():
-                _log.info("Nobody can log in yet. Run: penumbra hub user add NAME")
+                _log.info("Nobody can log in yet. Run: penumbra hub user add NAME --manager")
             await serve(self._app, self._guard, listener, tls)
 
     async def _listen(self) -> socket.socket:

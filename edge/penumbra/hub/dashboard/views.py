@@ -8,9 +8,10 @@ from datetime import date, timedelta
 from typing import Any
 
 from penumbra.hub import database, history
-from penumbra.hub.accounts import Account
+from penumbra.hub.accounts import Account, Accounts
 from penumbra.hub.clock import UNKNOWN_TIME, Clock
 from penumbra.hub.core import Hub
+from penumbra.hub.dashboard.access import may_see
 from penumbra.hub.days import HomeDiary, Span, within
 from penumbra.hub.incidents import Incident, incidents_during
 from penumbra.hub.outbox import Need
@@ -46,6 +47,8 @@ def state(hub: Hub, account: Account) -> Document:
     return {
         "changes": hub.incidents.changes,
         "user": {"name": account.name, "role": account.role},
+        "language": hub.settings.language,
+        "has_manager": any(each.manages_all for each in Accounts(hub.database.connection).all()),
         "today": hub.clock.local().date().isoformat(),
         "linked": hub.rooms.linked,
         "troubles": _troubles(hub, scope, rooms),
@@ -54,12 +57,6 @@ def state(hub: Hub, account: Account) -> Document:
         "alerts": [_alert(hub, words, each) for each in alerts],
         "rooms": [_room(hub, words, room) for room in sorted(rooms, key=lambda room: room.node)],
     }
-
-
-def may_see(scope: Scope, incident: Incident) -> bool:
-    """An open incident concerns whoever has its room now, whoever it began with."""
-    is_here = incident.closed_at is None and scope.has_room(incident.node)
-    return is_here or scope.has_record(incident.owner)
 
 
 def can_take_back(incident: Incident, now: float) -> bool:

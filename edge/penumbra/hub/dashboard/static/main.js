@@ -4,15 +4,19 @@ import { bringIntoView, showAlerts } from "./alerts.js";
 import { loadHistory, offerHomes } from "./history.js";
 import { request } from "./hub.js";
 import { loadLog } from "./log.js";
+import { ROLES } from "./logins.js";
+import "./manage.js";
+import { loadManaged } from "./managed.js";
 import { showNodes } from "./nodes.js";
 import { forgotten, showBanner, showRooms } from "./rooms.js";
 import { closeDialog } from "./shared/dialog.js";
-import { byId, toast } from "./shared/dom.js";
+import { byId, redraw, toast } from "./shared/dom.js";
 import { settleAfter } from "./shared/taps.js";
+import { language } from "./shared/words.js";
 import { sound } from "./sound.js";
 
 const PATIENCE_MS = 6000;
-const TABS = ["now", "history", "log", "nodes"];
+const TABS = ["now", "history", "log", "nodes", "manage"];
 let state = null;
 let heardAt = 0;
 let round = 0;
@@ -25,6 +29,7 @@ function showTab() {
   for (const link of byId("tabs").querySelectorAll("a")) link.ariaCurrent = link.hash === `#${tab()}` ? "page" : null;
   if (state && tab() === "history") loadHistory();
   if (state && tab() === "log") loadLog();
+  if (state && tab() === "manage") loadManaged();
 }
 
 const show = (lost) => settleAfter(() => draw(lost));
@@ -34,7 +39,9 @@ function draw(lost) {
   lost ??= state.linked ? null : "Broker offline: no room is heard";
   byId("login").hidden = true;
   byId("main").hidden = byId("tabs").hidden = false;
-  byId("user").textContent = `${state.user.name} (${state.user.role})`;
+  byId("user").textContent = `${state.user.name} (${ROLES[state.user.role]})`;
+  byId("manage-tab").hidden = state.user.role !== "manager";
+  byId("no-manager").hidden = state.has_manager;
   showBanner(known, lost);
   showRooms(known);
   showNodes(known);
@@ -51,6 +58,7 @@ function showLogin() {
   byId("banner").className = state ? "bad" : "warn";
   state = null;
   closeDialog();
+  redraw(byId("managed"), null, () => []); // the next login may not be a manager's
   byId("main").hidden = byId("tabs").hidden = true;
   byId("login").hidden = false;
 }
@@ -68,6 +76,8 @@ async function follow() {
     try {
       const news = await request(`/api/state${query}`, null, PATIENCE_MS);
       if (mine !== round) return;
+      // Only where somebody is at the page: after a reload it cannot sound until it is tapped.
+      if (news.language !== language && tab() === "manage" && !news.alerts.length) return location.reload();
       const isFirst = !state;
       [state, heardAt, query] = [news, Date.now(), `?after=${news.changes}`];
       show();

@@ -1,0 +1,1 @@
+"""What a manager changes: contacts, residents, the language and logins."""
