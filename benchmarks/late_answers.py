@@ -26,7 +26,7 @@ from penumbra_calibration.evaluation.trials import Trial, held, trials_in
 LOOK_S, CHECK_S = 0.5, 3.0
 
 
-class _SlowThread(ThreadPoolExecutor):
+class SlowThread(ThreadPoolExecutor):
     """Does one job after another, by a clock that it is told."""
 
     def __init__(self, takes_s: float) -> None:
@@ -53,7 +53,7 @@ def _frames(trial: Trial) -> Iterator[Frame]:
 
 def rings(trial: Trial, model: Model, new_looker: Callable[[], Looker]) -> tuple[bool, bool]:
     """With answers at once, and with late ones."""
-    late, threads = new_looker(), (_SlowThread(LOOK_S), _SlowThread(CHECK_S))
+    late, threads = new_looker(), (SlowThread(LOOK_S), SlowThread(CHECK_S))
     late.looks._thread, late.checks._thread = threads
     nodes = [Pipeline(RemoteSettings(), model, looker=each) for each in (new_looker(), late)]
     rang, batch_ends_t = [False, False], -1.0

@@ -27,3 +27,8 @@ build/unseen-room.onnx: edge/penumbra/recognition/home.onnx | $(VENV)/.dev
 
 test-unseen-room: build/unseen-room.onnx test-packages ## Alert on a real fall with a model that never saw its room
 	PENUMBRA_MODEL_WITHOUT_ROOM=$(abspath $<) $(BIN)/pytest -m extended tests/daemon/test_run.py
+
+.PHONY: test-before-a-fall
+test-before-a-fall: $(VENV)/.dev pretrained ## Measure the weekly note on generated months, and the bed alert on real clips
+	$(BIN)/pytest -s -m extended tests/hub/test_months.py
+	$(BIN)/python -m benchmarks.bed_alert $(DATA)

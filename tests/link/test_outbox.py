@@ -17,7 +17,7 @@ def test_alerts_and_state_outlast_a_restart_in_order(outbox, tmp_path):
 
 def test_routine_events_never_touch_the_disk(outbox, tmp_path):
     before = (tmp_path / "outbox.sqlite").read_bytes()
-    for entry in [outgoing("action"), outgoing("blind"), outgoing("sighted")]:
+    for entry in map(outgoing, ["action", "blind", "sighted", "left_bed"]):
         outbox.add([entry])
         assert (tmp_path / "outbox.sqlite").read_bytes() == before
         outbox.remove(entry.id)
@@ -48,3 +48,12 @@ def test_what_could_not_be_written_is_written_once_it_can_be(tmp_path, caplog):
     outbox.store()
     assert outbox.on_disk
     assert list(Outbox(path)) == [alert]
+
+
+def test_a_bed_alert_does_not_wait_out_a_long_outage(outbox):
+    entries = [outgoing("left_bed"), outgoing()]
+    outbox.add(entries)
+    outbox.drop_stale(entries[0].made_at + 100)
+    assert list(outbox) == entries
+    outbox.drop_stale(entries[0].made_at + 130)
+    assert list(outbox) == entries[1:]

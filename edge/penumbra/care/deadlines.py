@@ -46,7 +46,9 @@ class Deadlines:
 
     @property
     def is_night(self) -> bool:
-        begins, ends = self.limits.night_from, self.limits.night_until
+        return self.is_between(self.limits.night_from, self.limits.night_until)
+
+    def is_between(self, begins: time, ends: time) -> bool:
         return self.local_time is not None and _since(begins, self.local_time) < _since(
             begins, ends
         )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from penumbra.care import commands
 from penumbra.care.activity import IDLE, Activity
+from penumbra.care.bed_alert import BedAlert
 from penumbra.care.belief import Weights, shipped_weights
 from penumbra.care.blindness import CAUSES, BlindnessMonitor
 from penumbra.care.commands import CareSettings
@@ -50,7 +51,7 @@ class Care:
         people.interrupt()
         self._journal = journal = Journal()
         self._incidents = incidents = Incidents(settings, saved.incidents)
-        self._movers = Movers()
+        self._movers, self._bed_alert = Movers(), BedAlert(people)
         self._bodies: list[Seen] = []
         self._floor_rules = FloorRules(settings, people, incidents, journal)
         self._questions = questions = Questions(saved.questions)
@@ -160,6 +161,9 @@ class Care:
         raised = self._observe(observation) if observation else []
         raised += self._floor_rules.advance(elapsed_s)
         events += raised + self._timers.advance(elapsed_s, rings=self._mode.name == "watching")
+        if observation and self._mode.name == "watching":
+            hours, deadlines = self._settings.bed_alert, self._timers.deadlines
+            events += self._bed_alert.advance(hours, deadlines, observation.detections)
         people.got_up.clear()
         if people.up_t != up_t:
             events += self._recorded(self._timers.someone_is_up(here=True))
@@ -242,6 +246,7 @@ class Care:
         if moved and not self._moved:
             # Whoever stands up at an old place may be someone else.
             self._people.interrupt(long=True)
+            self._bed_alert.forget()
             for person in self._people:
                 self._people.forget_place(person)
             self._places.floor, self._places.usual = Floor(), ()
@@ -256,6 +261,7 @@ class Care:
             self._sight.resume(self._people.now)
         if mode.name != "watching":
             self._questions.close("all_well", "withdrawn")
+            self._bed_alert.forget()
         if mode.name == "away":
             self._people.expect_nobody()
         if mode.absence and mode.absence != self._mode.absence:

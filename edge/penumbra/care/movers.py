@@ -14,7 +14,7 @@ from penumbra.common.geometry import Box
 from penumbra.recognition.observation import Detection, Observation
 from penumbra.vision.bodies.scene import Look, Question, Scene
 
-_RISING = ("stand_up", "get_up", "walk")
+RISING = ("stand_up", "get_up", "walk")
 _FEWEST_BOXES = 6
 
 
@@ -52,7 +52,7 @@ class _Spell:
             self.upright_s, self._rising_s = self.upright_s + self._rising_s + step_s, 0.0
         else:
             rising_s = min(self._rising_s + step_s, tuning.UPRIGHT_S)
-            self.upright_s, self._rising_s = 0.0, rising_s * (detection.label in _RISING)
+            self.upright_s, self._rising_s = 0.0, rising_s * (detection.label in RISING)
         self.boxes.append((t, detection.box))
         while t - self.boxes[0][0] > tuning.GAIT_S:
             self.boxes.popleft()

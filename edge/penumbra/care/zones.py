@@ -10,18 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from penumbra.contract.beds import names_a_bed
 from penumbra.vision.motion.salience_map import GRID
 
 _Fraction = Annotated[float, Field(strict=True, ge=0, le=1, allow_inf_nan=False)]
 
 
-def _time_of_day(value: object) -> time:
+def time_of_day(value: object) -> time:
     if match := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(:00)?", str(value).strip()):
         return time(int(match[1]), int(match[2]))
     raise ValueError('should be a time on the 24-hour clock, such as "09:30"')
 
 
-TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
+TimeOfDay = Annotated[time, BeforeValidator(time_of_day)]
 
 
 class Zone(BaseModel):
@@ -76,6 +77,12 @@ class Zone(BaseModel):
     @property
     def is_door(self) -> bool:
         return self.kind in ("exit", "front_door")
+
+    @property
+    def is_bed(self) -> bool:
+        """By its name, or by a setting that only a bed would have."""
+        is_for_nights = bool(self.on_floor or self.up_by or self.back_within_s)
+        return self.kind == "rest" and (is_for_nights or names_a_bed(self.name))
 
     @property
     def is_front_door(self) -> bool:

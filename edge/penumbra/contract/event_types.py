@@ -22,6 +22,8 @@ class EventType(str, Enum):
     SIGHTED = "sighted"
     TEST = "test"
     ACTION = "action"
+    SAT_UP = "sat_up"
+    LEFT_BED = "left_bed"
 
     def __str__(self) -> str:
         return self.value
@@ -38,6 +40,9 @@ class EventType(str, Enum):
 # For words from the wire or the disk, which may be a newer release's.
 STARTS_RINGING = frozenset(each.value for each in EventType if each.starts_ringing)
 RINGS = frozenset(each.value for each in EventType if each.rings)
+BED_ALERTS = (EventType.SAT_UP.value, EventType.LEFT_BED.value)
+#: An older bed alert helps nobody, and would wake a carer or light a room for nothing.
+BED_ALERT_LIFE_S = 120
 
 #: Of each kind, so that no number of calls for help leaves no room for a fall.
 MOST_OPEN = {"fall": 32, "help": 4, "inactivity": 8}

@@ -19,6 +19,11 @@ _CLOCK = Fault(
     "The node does not know the time of day, so it cannot tell if somebody is up late.",
     "Let the board reach a time server.",
 )
+_PRIVATE_BED = Fault(
+    "bed_alert",
+    "The gentle alert is on, but this camera is set not to share where anybody is.",
+    "Switch the gentle alert off, or turn on publish_presence in the settings file.",
+)
 _NAME_CLASH = Fault(
     "name_clash",
     "Another node has the same name, and each overwrites the other's state.",
@@ -38,6 +43,7 @@ class NodeFaults:
     in_the_room: Callable[[], list[Fault]] = list  #: of the speaker, the buttons and the light
     wants_encoder: bool = False
     wants_second_check: bool = False
+    tells_of_bed: bool = True  #: to the broker or the alert program
     _slow: list[Fault] = field(default_factory=list)
 
     def now(self) -> list[Fault]:
@@ -62,6 +68,8 @@ class NodeFaults:
             self._slow.append(NO_ENCODER)
         elif self.wants_encoder and self.wants_second_check and not now.can_check:
             self._slow.append(NO_SECOND_CHECK)
+        if now.settings.bed_alert != "off" and not self.tells_of_bed:
+            self._slow.append(_PRIVATE_BED)
         self._slow += model_faults(self.model)
         self._slow += settings_faults(now.settings)
 

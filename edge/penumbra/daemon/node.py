@@ -123,6 +123,7 @@ class Node:
             model,
             wants_encoder=settings.encoder,
             wants_second_check=settings.second_check,
+            tells_of_bed=settings.publish_presence or "left_bed" in settings.alert_program_events,
         )
         if resident := self._panel:
             self._faults.in_the_room = lambda: resident.faults

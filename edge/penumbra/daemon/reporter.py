@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from penumbra.contract.event_types import BED_ALERTS
 from penumbra.contract.events import Event
 from penumbra.contract.faults import Fault
 from penumbra.contract.topics import encode, topic
@@ -58,6 +59,8 @@ class Reporter:
         if events:
             save = save or any({"incident", "question"} & event.details.keys() for event in events)
             self._program.tell(entry.event for entry in entries)
+        if not self._settings.publish_presence:
+            entries = [each for each in entries if each.event["event_type"] not in BED_ALERTS]
         untold = self._program.owed
         save = self._saver.is_due(status, topics.mode, untold) or save
         shown = topics.gist, tuple(faults)
@@ -84,7 +87,7 @@ class Reporter:
             "time": wall_clock.rfc_3339(),
             "time_trusted": clock_is_synchronised(),
         }
-        if event.event_type != "action":
+        if event.event_type not in ("action", *BED_ALERTS):  # or the log would be a diary
             told = (each for key, each in event.details.items() if key not in _NOT_LOGGED)
             _log.info("%s", " ".join(map(str, [event.event_type, *filter(None, told)])))
         return Outgoing(event.to_json() | stamp, self._thumbnails.draw(event))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from penumbra.contract.language import use_language
 from penumbra.contract.messages import Event, Result, Seen, Status
 from penumbra.contract.topics import TESTED
+from penumbra.hub.bed_alerts import BedAlerts
 from penumbra.hub.buttons import Buttons
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.contacts import Contacts
@@ -62,6 +63,7 @@ class Hub:
         self._troubles = Troubles(settings, clock, database, incidents, rooms, outbox, ringing, log)
         self.protection = Protection(settings, clock, database, rooms, outbox, log)
         self.routine = Routine(settings, clock, database, rooms, outbox)
+        self._bed_alerts = BedAlerts(clock, Words(settings, clock), self.contacts, outbox)
         self._weekly_notes = WeeklyNotes(settings, clock, database, rooms, outbox)
         self.messages = Messages(Words(settings, clock), incidents, rooms, buttons, self._troubles)
         self._unmatched: dict[str, list[str]] = {}
@@ -178,6 +180,8 @@ class Hub:
                 self.routine.on_question(node, payload)
             case Event(event_type="action"):
                 self.diary.on_action(node, payload)
+            case Event(event_type="sat_up" | "left_bed"):
+                self._bed_alerts.on_event(node, payload)
             case Event():
                 self._tracking.on_event(room, payload)
             case Status():

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from penumbra.hub.bed_alerts import is_stale
 from penumbra.hub.core import Hub
 from penumbra.hub.messages import TooEarlyError
 from penumbra.hub.outbox import Need, Notification, Pending, Route, Urgency
@@ -54,6 +55,9 @@ class Delivery:
         """Choose and word the next message, if any may go now."""
         while choice := self._choose():
             route, pending = choice
+            if is_stale(pending, self._hub.clock):
+                self._drop(route, pending.subject)
+                continue
             try:
                 message = self._hub.messages.compose(route.contact.name, pending)
             except TooEarlyError:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from penumbra.contract.beds import names_a_bed
 from penumbra.contract.messages import Event
 from penumbra.hub.clock import Clock
 from penumbra.hub.database import Database
@@ -39,7 +40,6 @@ class Diary:
     def __init__(
         self, settings: HubSettings, clock: Clock, database: Database, rooms: Rooms
     ) -> None:
-        self._beds = [name.casefold() for name in settings.bed_zones]
         self._settings = settings
         self._clock = clock
         self._database = database
@@ -97,7 +97,8 @@ class Diary:
         presence = room.status.presence
         zone = (presence.zone or "").casefold()
         # Outside any zone, a node says that only of somebody whom it sees in bed.
-        if presence.state == "resting" and (not zone or any(bed in zone for bed in self._beds)):
+        is_listed = any(bed.casefold() in zone for bed in self._settings.bed_zones)
+        if presence.state == "resting" and (not zone or is_listed or names_a_bed(zone)):
             return "bed"
         return _PLACES.get(presence.state)
 

@@ -45,12 +45,15 @@ class Need(IntEnum):
 class Pending(BaseModel):
     subject: str  #: two on the same subject become one
     urgency: Urgency
-    kind: Literal["room", "picture", "trouble", "test", "question", "changes", "text"] = "text"
+    kind: Literal["room", "picture", "trouble", "test", "question", "changes", "bed", "text"] = (
+        "text"
+    )
     node: str | None = None
     about: list[str] = []  #: ended incidents, a picture's incident, troubles or changed rooms
     title: str = ""  #: only `text` and `question` have one already
     text: str = ""  #: `text`, and `changes` with a line for each
     rings_at: float = 0  #: of a `question`, on the clock's timer
+    happened_at: float = 0  #: of a `bed` alert, on the same timer
     is_first: bool = False
     is_repeat: bool = False
     despite_answer: bool = False  #: it rings although somebody is on the way
@@ -58,7 +61,7 @@ class Pending(BaseModel):
     @property
     def need(self) -> Need:
         if self.urgency < Urgency.RING:
-            return Need.QUIET if self.urgency == Urgency.QUIET else Need.NEWS
+            return Need.QUIET if self.urgency == Urgency.QUIET or self.kind == "bed" else Need.NEWS
         return Need.FIRST_RING if self.is_first else Need.REPEAT if self.is_repeat else Need.RING
 
     def after(self, earlier: "Pending | None") -> "Pending":

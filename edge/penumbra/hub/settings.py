@@ -295,7 +295,8 @@ class HubSettings(HomeDetails, BrokerSettings):
     )
     bed_zones: _Names = Field(
         default=("bed",),
-        description="A rest zone counts as a bed if its name contains one of these words.",
+        description="A rest zone counts as a bed if its name contains one of these words, or the "
+        "word for a bed in any of the six languages.",
     )
     contacts: tuple[Contact, ...] = Field(
         default=(), max_length=100, description="Who is rung, in this order."

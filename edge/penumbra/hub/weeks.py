@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from penumbra.contract.language import tr
+from penumbra.contract.phrases import duration
 from penumbra.hub.changes import Comparison, Sample, compare_days, compare_rare
 from penumbra.hub.clock import Clock
 from penumbra.hub.days import HomeDiary, seconds_in, within
@@ -63,8 +64,8 @@ class Week:
         if (up := self.up_s) and up.has_changed:
             yield tr(
                 "Seen up and about: {week} a day, usually {usual}.",
-                week=_duration(up.week),
-                usual=_duration(up.usual),
+                week=duration(round(up.week / 300) * 300),
+                usual=duration(round(up.usual / 300) * 300),
             )
         if (pace := self.pace) and pace.has_changed:
             percent = round(100 * abs(pace.week / pace.usual - 1))
@@ -152,9 +153,3 @@ def _usable(diary: HomeDiary, hours: Sequence[_Hour], first: date) -> dict[int, 
                 usual[hour.of_day][rooms] += 1
     most_often = {of_day: counts.most_common(1)[0][0] for of_day, counts in usual.items()}
     return {h.start: h for h, rooms in watched.items() if rooms == most_often.get(h.of_day)}
-
-
-def _duration(seconds: float) -> str:
-    hours, minutes = divmod(5 * round(seconds / 300), 60)
-    parts = tr("{count} h", count=hours), tr("{count} min", count=minutes)
-    return " ".join(parts) if hours and minutes else parts[not hours]

@@ -81,6 +81,7 @@ class Delivery:
     def send(self, retained: Mapping[str, bytes]) -> None:
         """Raises `BrokerError` if the broker has stopped answering."""
         self._chase_receipts()
+        self._outbox.drop_stale(self._clock())
         echoes = self._obstacles.echoes
         for event in echoes.given_up({entry.id for entry in self._outbox}, self._clock()):
             self._outbox.remove(event)

@@ -5,12 +5,13 @@ state are written in one transaction: a crash never leaves an incident without i
 """
 
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from penumbra.contract.event_types import STARTS_RINGING
+from penumbra.contract.event_types import BED_ALERT_LIFE_S, BED_ALERTS, STARTS_RINGING
 from penumbra.link.outbox_file import Contents, OutboxFile
 
 _log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ _MOST_ROUTINE = 100
 
 #: When the outbox is full, the oldest event of the least worth goes.
 _WORTH = {
-    "action": 0,
+    **dict.fromkeys(("action", *BED_ALERTS), 0),
     "blind": 1,
     "sighted": 1,
     "test": 2,
@@ -36,6 +37,7 @@ _WORTH_STORING = 2  # blindness is found again after a restart
 class Outgoing:
     event: Mapping[str, Any]
     thumbnail: bytes | None = field(default=None, repr=False)  #: never stored
+    made_at: float = field(default_factory=time.monotonic, compare=False)
 
     @property
     def id(self) -> str:
@@ -90,6 +92,12 @@ class Outbox:
         self._waiting.pop(event_id, None)
         self._overflowing &= bool(self._waiting)
         self.store()
+
+    def drop_stale(self, now: float) -> None:
+        """`now` is on the monotonic clock."""
+        for entry in self:
+            if entry.event["event_type"] in BED_ALERTS and now - entry.made_at > BED_ALERT_LIFE_S:
+                self.remove(entry.id)
 
     def store(self) -> None:
         """Bring the disk's copy up to date. Touches nothing if it is."""

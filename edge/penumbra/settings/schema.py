@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 
 from penumbra.capture.pin import PIN_FILE
 from penumbra.capture.settings import CameraSettings
+from penumbra.care.bed_alert import BedAlertHours
 from penumbra.care.person_size import PersonSize
 from penumbra.care.zones import TimeOfDay, Zone
 from penumbra.contract.event_types import EventType
@@ -128,6 +129,12 @@ class RemoteSettings(BaseModel):
         le=48 * 3600,
         title="Report inactivity at night after",
         description="Takes the place of `inactivity_after_s` at night.",
+    )
+    bed_alert: BedAlertHours = Field(
+        default="off",
+        title="Gentle alert",
+        description="When to tell that someone sits up in bed or leaves it: `off`, `night`, "
+        "`always`, or hours such as `21:30-07:00`.",
     )
     remind_every_s: float = Field(
         default=120.0,

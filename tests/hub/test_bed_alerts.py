@@ -1,0 +1,43 @@
+"""What the hub does with a node's bed alert."""
+
+from penumbra.hub.outbox import Need, Urgency
+from tests.support.hub import event
+from tests.support.hub_core import Core, contacts
+
+PEOPLE = contacts(Night='hours = "22:00-06:00"', Day='hours = "06:00-22:00"', Far='rooms = "hall"')
+
+
+def test_it_sounds_once_for_those_on_duty_and_opens_nothing(tmp_path):
+    core = Core(tmp_path, 'person = "<b>{Mum}"\n' + PEOPLE, nodes=["bedroom", "hall"])
+    core.event("sat_up", None)
+    core.say("event", core.event("left_bed", None))
+    core.wait(1800, 30)
+    assert [(each.to, each.title, each.text) for each in core.sent] == [
+        ("Night", "Sitting up: <b>{Mum}, bedroom", "Sat up at 03:14."),
+        ("Night", "Out of bed: <b>{Mum}, bedroom", "Left the bed at 03:14."),
+    ]
+    assert all(each.urgency == Urgency.HIGH and not each.buttons for each in core.sent)
+    assert not core.hub.database.read("SELECT * FROM incidents")
+
+
+def test_it_is_dropped_when_stale_and_leaves_the_allowance_for_rings_alone(tmp_path):
+    core = Core(tmp_path, contacts(First=""))
+    core.say("event", event("left_bed", None, core.clock.now() - 130))
+    assert not core.sent
+    core.broken.add("First")
+    core.event("left_bed", None)
+    (waiting,) = core.hub.outbox.routes[0].waiting.values()
+    assert waiting.need == Need.QUIET
+    core.wait(130, 10)
+    core.restart()
+    core.broken.clear()
+    core.wait(60, 10)
+    assert not [each for each in core.sent if each.subject.startswith("bed")]
+
+
+def test_a_restless_node_cannot_flood_a_phone(tmp_path):
+    core = Core(tmp_path, contacts(First=""))
+    for _ in range(20):
+        core.event("sat_up", None)
+    core.event("left_bed", None)
+    assert [each.title[:3] for each in core.sent] == ["Sit"] * 4 + ["Out"]
