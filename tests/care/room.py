@@ -25,6 +25,7 @@ SIGHTS = {
     "nobody": (_NOTHING, _NOBODY),
     "unsure": ((0.4, 0.4, 0.4, 0.2), None),
     "perhaps floor": ((0.99, 0.6, 0.3, 0.1), None),
+    "low sofa": ((0.99, 0.7, 0.25, 0.05), Check(0.6, 0.2, 0.17, 0.01, 0.02, 0)),
     "laundry": (_FLOOR, _NOBODY),
     "television": (_FLOOR, Check(0.02, 0.01, 0.01, 0.01, 0.01, 0.94)),
 }

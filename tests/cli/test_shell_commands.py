@@ -75,6 +75,7 @@ def test_an_incident_is_answered_without_its_id_if_it_is_the_only_one(broker):
         assert run(broker, "test").exit_code == 0
     sent = [each["command"] for each in nodes.commands]
     assert sent == ["acknowledge", "false_alarm", "resolve", "test"]
+    assert nodes.commands[1]["learn"]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from penumbra.learning import learner
-from tests.support.home import Home, a_fall
+from tests.support.home import Home, a_fall, nothing
 
 
 @pytest.fixture
@@ -54,6 +54,21 @@ def test_a_lesson_outlasts_a_restart_until_it_is_forgotten(tmp_path, broker, car
     with Home(tmp_path, broker.url) as home:
         home.play(a_fall())
         carer.wait_for("event", lambda _: len(carer.events("fall_suspected")) == 2)
+
+
+@pytest.mark.usefixtures("anything_may_be_learnt")
+def test_an_alert_that_rang_and_was_closed_can_be_taught_after_a_restart(tmp_path, broker, carer):
+    with Home(tmp_path, broker.url) as home:
+        carer.wait_until_online()
+        (incident,) = alarms_on(home, carer)
+        home.play(nothing(20))
+        carer.wait_for_event("fall_confirmed")
+        assert command(carer, "resolve", incident=incident)["ok"]
+    carer.wait_for("availability", lambda message: message.payload == b"offline")
+    with Home(tmp_path, broker.url) as home:
+        carer.wait_until_online()
+        assert command(carer, "false_alarm", incident=incident, learn=True)["learned"]
+        assert alarms_on(home, carer) == []
 
 
 def test_a_refused_lesson_is_explained_and_the_incident_still_closes(tmp_path, broker, carer):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from penumbra.care import tuning
-from penumbra.care.belief import Evidence, chance_of, log_odds
+from penumbra.care.belief import Evidence, chance_of, log_odds, weigh
 from penumbra.care.deadlines import Limits
 from penumbra.care.following import who_fell
 from penumbra.care.incidents import Incidents
@@ -20,10 +20,10 @@ from penumbra.vision.bodies.scene import Question
 
 @dataclass(frozen=True)
 class Landing:
-    """How a suspected fall ended up, for a lesson."""
+    """What is seen of the person of an alarm, for a lesson."""
 
     on_floor: bool
-    place: Box | None  #: of somebody at rest, off the floor
+    place: Box | None  #: where they rest, unless they are too clearly on the floor for a lesson
 
 
 class FloorRules:
@@ -36,7 +36,7 @@ class FloorRules:
     @property
     def landings(self) -> dict[str, Landing]:
         seen = (p for p in self._people if p.evidence.look)
-        return {p.floor_incident: _landing(p) for p in seen if p.floor_incident}
+        return {p.floor_incident: self._landing(p) for p in seen if p.floor_incident}
 
     def fell(self, fall: Fall, movers: Movers, *, strong: bool) -> list[Event]:
         """A score that is not `strong` is under the threshold, or a lesson has put it there."""
@@ -114,7 +114,7 @@ class FloorRules:
         for person in [owner, *self._companions(owner, near=True)] if owner else []:
             # One press may be a slip, so it is believed only where the node has doubts itself.
             again = false_alarm and person.denials > 0
-            person.denials += false_alarm * (1 if _landing(person).on_floor else 2)
+            person.denials += false_alarm * (1 if _is_seen_down(person) else 2)
             person.down_s = (1 - tuning.LASTING) * self.limits.on_floor_after_s
             person.floor_incident = person.fall = person.case = None
             if again and person.box and person.belief.seen >= 0.5:
@@ -129,6 +129,14 @@ class FloorRules:
 
     def _owner(self, incident: str) -> Person | None:
         return next((each for each in self._people if each.floor_incident == incident), None)
+
+    def _landing(self, person: Person) -> Landing:
+        on_floor, teachable = _is_seen_down(person), person.belief.seen >= 0.5
+        if on_floor:
+            around = self._people.places.around(person.box)
+            taught = weigh(person.evidence, replace(around, place="taught"), self._people.weights)
+            teachable = around.place != "rest" and taught.floor < tuning.DOUBT
+        return Landing(on_floor, person.box if teachable else None)
 
     def _rests(self, box: Box | None) -> bool:
         return self._people.places.around(box).place in ("rest", "mattress", "taught")
@@ -255,11 +263,10 @@ def _is_surely_up(person: Person) -> bool:
     return person.confirmed or person.risen is not None or not person.rested
 
 
-def _landing(person: Person) -> Landing:
+def _is_seen_down(person: Person) -> bool:
     """By what is seen, and whatever the fall score was."""
     odds = sum(part for source, part in person.belief.parts if source != "fall")
-    on_floor = person.belief.seen * chance_of(odds) >= tuning.DOWN
-    return Landing(on_floor, person.box if person.belief.seen >= 0.5 and not on_floor else None)
+    return person.belief.seen * chance_of(odds) >= tuning.DOWN
 
 
 def _evidence(person: Person, t: float) -> Literal["on_floor", "cannot_tell"]:

@@ -64,7 +64,7 @@ class RoomView(NamedTuple):
     floor_cells: Callable[[], list[tuple[int, int]]]
     places: Mapping[str, Box]  #: by incident: where its person is, or went down
     last_seen: Box | None  #: where the resident was
-    landings: Mapping[str, Landing]  #: by incident, for each open fall
+    landings: Mapping[str, Landing]  #: by incident, for each that is about the floor
     watched_cases: frozenset[int]  #: each `Reason.case` whose place is still watched
 
 

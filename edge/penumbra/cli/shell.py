@@ -101,11 +101,14 @@ def answer(
                 f"{node} has {len(open_ids) or 'no'} open incidents",
                 "Name one that 'penumbra status' lists",
             )
-        fields = {"command": action, "incident": incident or open_ids[0]}
+        fields: dict[str, Any] = {"command": action, "incident": incident or open_ids[0]}
+        if action == "false_alarm":
+            fields["learn"] = True
         given = {key: text for key, text in signature.items() if text}
         results = ask(connection, "command", {node: fields | given})
+    lesson = "and learnt from" if results[node].get("learned") else "but nothing was learnt"
     done = {"acknowledge": "acknowledged", "resolve": "resolved"}.get(
-        action, "closed as a false alarm"
+        action, f"closed as a false alarm, {lesson}"
     )
     report(results, f"{fields['incident']} {done}")
 

@@ -136,7 +136,7 @@ class Requests:
         except RequestError as refusal:
             if not is_open:
                 raise
-            return f"Closed, but nothing was learnt. {refusal}"
+            return str(refusal)
         return None
 
 

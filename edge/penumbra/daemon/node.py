@@ -76,7 +76,7 @@ class Node:
         self._stopping = False
         self._changes = RemoteChanges(settings.remote, folder / state_folder.REMOTE_SETTINGS)
         self._outbox = Outbox(folder / state_folder.OUTBOX, read_state)
-        self._lessons = StoredLessons(model, folder / state_folder.LESSONS)
+        self._lessons = StoredLessons(model, folder)
         saved = read_state(self._outbox.state)
         self._pipeline = Pipeline(
             self._changes.in_force,
@@ -112,7 +112,7 @@ class Node:
         )
         self._health = Health(folder, model, clock)
         self._service = ServiceManager()
-        files = self._changes.file, self._lessons.file
+        files = self._changes.file, self._lessons.file, self._lessons.alarms_file
         self._faults = NodeFaults(
             folder,
             self._pipeline,

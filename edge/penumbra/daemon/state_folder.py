@@ -10,6 +10,7 @@ from penumbra.common.errors import InputError
 
 _log = logging.getLogger(__name__)
 
+ALARMS = "alarms.npz"
 LESSONS = "lessons.npz"
 LOCK = "lock"
 OUTBOX = "outbox.sqlite"

@@ -1,17 +1,18 @@
-"""Keeps what the node was taught in its state folder."""
+"""Keeps what the node was taught, and what it may yet be taught, in its state folder."""
 
 from pathlib import Path
 
+from penumbra.daemon.state_folder import ALARMS, LESSONS
 from penumbra.learning.learner import Learner
 from penumbra.learning.store import lessons_file
 from penumbra.recognition.model import Model
 
 
 class StoredLessons:
-    def __init__(self, model: Model, path: Path) -> None:
-        self.file = lessons_file(path)
-        self.learner = Learner(model, self.file.load() or ())
-        self._ids = self._present_ids()
+    def __init__(self, model: Model, folder: Path) -> None:
+        self.file, self.alarms_file = lessons_file(folder / LESSONS), lessons_file(folder / ALARMS)
+        self.learner = Learner(model, self.file.load() or (), self.alarms_file.load() or ())
+        self._ids, self._rung = self._present_ids(), self.learner.rung_gist
 
     @property
     def stored(self) -> bool:
@@ -20,6 +21,9 @@ class StoredLessons:
 
     def keep(self) -> bool:
         """Store the lessons if anything has changed them. Returns whether it had."""
+        if (rung := self.learner.rung_gist) != self._rung:
+            self._rung = rung
+            self.alarms_file.save(self.learner.rung_alarms())
         if (ids := self._present_ids()) == self._ids:
             return False
         self._ids = ids

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from penumbra.common.geometry import Box
+from penumbra.contract.language import later
 from penumbra.learning.counter_examples import ALLOWED_LOSS, CounterExamples
 from penumbra.learning.lesson import MOST_LESSONS, MOST_WINDOWS, Lesson
-from penumbra.learning.recent import RecentMotion, Scored
+from penumbra.learning.recent import Alarm, RecentMotion, Scored
 from penumbra.recognition.hogs import Floats
 from penumbra.recognition.model import Answer, Model
 from penumbra.recognition.observation import FALL
@@ -34,9 +35,16 @@ class TeachingRefusedError(Exception):
 
 
 class Learner:
-    def __init__(self, model: Model, lessons: Iterable[Lesson] = ()) -> None:
+    def __init__(
+        self, model: Model, lessons: Iterable[Lesson] = (), rung: Iterable[Lesson] = ()
+    ) -> None:
+        """`rung` is what `rung_alarms` gave before a restart."""
         self.model = model
         self._recent = RecentMotion()
+        for each in rung:
+            windows = [Scored(0, 0, 1, row) for row in each.descriptors] if each.readable else []
+            alarm = Alarm(windows=windows, place=each.place, on_floor=each.on_floor, rang=True)
+            self._recent.alarms[each.id] = alarm
         self._lowered: deque[_Lowered] = deque(maxlen=_MOST_LOWERED)
         self._adopt(list(lessons))
 
@@ -68,7 +76,7 @@ class Learner:
 
     @property
     def places(self) -> tuple[Box, ...]:
-        """Where someone came to rest, off the floor, in the false alarms that it was taught."""
+        """Where someone came to rest in the false alarms that it was taught."""
         return tuple(lesson.place for lesson in self.lessons if lesson.place)
 
     def begin_stream(self) -> None:
@@ -86,10 +94,35 @@ class Learner:
         return tuple(self._recent.alarms)
 
     def note_landing(self, incident: str, place: Box | None, *, on_floor: bool) -> None:
-        """Where a remembered alarm's person is at rest off the floor, or that they are on it."""
-        if incident in self._recent.alarms:
-            alarm = self._recent.alarms[incident]
+        """Say what is seen of a remembered alarm's person.
+
+        Once it has rung, what was seen then is kept, and not how they looked as they got up.
+        """
+        alarm = self._recent.alarms.get(incident)
+        if alarm and not (alarm.rang and (alarm.on_floor or (alarm.place and not on_floor))):
             alarm.place, alarm.on_floor = place, on_floor
+
+    def note_ring(self, incident: str) -> None:
+        """Remember it for longer, and also if there was no fall."""
+        self._recent.note_ring(incident)
+
+    @property
+    def rung_gist(self) -> list[object]:
+        """Changes when `rung_alarms` is worth storing anew."""
+        alarms = self._recent.alarms.items()
+        return [(key, a.place, a.on_floor, len(a.windows)) for key, a in alarms if a.rang]
+
+    def rung_alarms(self) -> list[Lesson]:
+        """The lessons that a carer may yet ask for, so that they can outlast a restart."""
+        return [self._lesson_of(key, "") for key, a in self._recent.alarms.items() if a.rang]
+
+    def _lesson_of(self, incident: str, time: str) -> Lesson:
+        """Motion that ended on what looked like the floor is never silenced."""
+        alarm = self._recent.alarms[incident]
+        lesson = Lesson.of(
+            "false_alarm", time, [] if alarm.on_floor else alarm.descriptors, incident
+        )
+        return replace(lesson, place=alarm.place, on_floor=alarm.on_floor)
 
     def would_refuse(self, incident: str) -> str | None:
         """Say why `teach_false_alarm` would refuse, if it would. Nothing changes."""
@@ -103,24 +136,30 @@ class Learner:
 
     def teach_false_alarm(self, incident: str, time: str) -> Lesson:
         if self._has(incident):
-            raise TeachingRefusedError("The node has already learnt from that alarm")
+            raise TeachingRefusedError(later("The camera has already learnt from that alert."))
         if incident not in self._recent.alarms:
             raise TeachingRefusedError(
-                "The node learns only from recent fall alarms since it last started"
+                later("The camera learns only from recent alerts about a fall or the floor.")
             )
-        alarm = self._recent.alarms[incident]
-        if alarm.on_floor:
+        lesson = self._lesson_of(incident, time)
+        if lesson.place is None and lesson.on_floor:
             raise TeachingRefusedError(
-                "The node saw somebody on the floor there, and no lesson may silence that. "
-                "Draw a rest zone round a bed or a sofa, and an ignore zone round a screen"
+                later(
+                    "The camera clearly saw somebody on the floor there, and no lesson may silence "
+                    "that. Draw a rest zone round a bed or a sofa, and an ignore zone round a "
+                    "screen."
+                )
             )
-        lesson = Lesson.of("false_alarm", time, alarm.descriptors, incident)
-        if alarm.place is None and self._examples.is_clear_fall(lesson.descriptors):
+        if lesson.place is None and not len(lesson.quantised):
+            raise TeachingRefusedError(later("The camera saw nothing there to learn from."))
+        if lesson.place is None and self._examples.is_clear_fall(lesson.descriptors):
             raise TeachingRefusedError(
-                "That motion is too like real falls, and nobody was seen at rest after it, so it "
-                "would alarm again. For a television or a curtain, draw an ignore zone"
+                later(
+                    "That motion is too like real falls, and nobody was seen at rest after it, so "
+                    "it would alarm again. For a television or a curtain, draw an ignore zone."
+                )
             )
-        return self._teach(replace(lesson, place=alarm.place))
+        return self._teach(lesson)
 
     def watch_ordinary(self, watching: bool = True) -> None:
         """While it is watching, what moves is added to the next `teach_ordinary`."""
@@ -143,7 +182,7 @@ class Learner:
     def forget(self, lesson: str | None) -> None:
         """One lesson by its id, or with None all of them."""
         if lesson is not None and not self._has(lesson):
-            raise TeachingRefusedError("There is no such lesson")
+            raise TeachingRefusedError(later("There is no such lesson."))
         self._adopt([each for each in self.lessons if lesson not in (None, each.id)])
 
     def summary(self) -> list[dict[str, object]]:
@@ -171,6 +210,8 @@ class Learner:
                 self._activate(lesson)
 
     def _activate(self, lesson: Lesson) -> bool:
+        if not len(lesson.quantised):
+            return False  # a place has no motion to silence
         examples = self._examples.adding(lesson.descriptors, alarmed=lesson.kind == "false_alarm")
         if examples.loss > ALLOWED_LOSS:
             return False
@@ -182,11 +223,12 @@ class Learner:
         lessons = [*self.lessons, lesson]
         windows = sum(len(each.quantised) for each in lessons)
         if len(lessons) > MOST_LESSONS or windows > MOST_WINDOWS:
-            raise TeachingRefusedError("The node holds as many lessons as it can: forget some")
+            raise TeachingRefusedError(
+                later("The camera holds as many lessons as it can: forget some.")
+            )
         if not self._activate(lesson) and lesson.place is None:
             raise TeachingRefusedError(
-                "That motion is too like real falls: with it, the lessons would hide more than "
-                f"{ALLOWED_LOSS:.0%} of the reference falls"
+                later("That motion is too like real falls, so a lesson could hide one.")
             )
         self.lessons = lessons
         return lesson

@@ -1,4 +1,4 @@
-"""One thing that a node was taught: descriptors of motion that is no fall."""
+"""One thing that a node was taught: motion that is no fall, or a place that is no floor."""
 
 from __future__ import annotations
 
@@ -30,11 +30,13 @@ class Lesson:
     feature_version: int
     #: A row for each window. They are kept unprojected, so that any later model can use them.
     quantised: NDArray[np.int8] = field(repr=False)
-    place: Box | None = None  #: where they came to rest, off the floor
+    place: Box | None = None  #: where they came to rest
+    on_floor: bool = False  #: they seemed to be on the floor, so only the place is learnt
 
     @classmethod
     def of(cls, kind: Kind, time: str, descriptors: Sequence[Floats], name: str = "") -> Lesson:
-        quantised = np.rint(np.stack(descriptors) / _STEP).clip(-127, 127).astype(np.int8)
+        rows = np.reshape(descriptors, (-1, LENGTH))
+        quantised = np.rint(rows / _STEP).clip(-127, 127).astype(np.int8)
         return cls(name or uuid.uuid4().hex, kind, time, FEATURES["version"], quantised)
 
     @property

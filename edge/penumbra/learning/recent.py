@@ -1,4 +1,4 @@
-"""Holds the windows that a carer may yet ask the node to learn from. All of it is in memory."""
+"""Holds the windows that a carer may yet ask the node to learn from."""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ _AROUND_ALARM_S = 2.5
 _LATEST_ALARM_S = 6.0  # an alarm that waits for a look comes this much later
 _ALARM_WINDOWS = 12
 _ORDINARY_WINDOWS = 48
-_REMEMBERED_ALARMS = 16  # about 120 kB each
+_REMEMBERED_ALARMS = 16  # that rang, and as many that did not; about 120 kB each
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +40,10 @@ class MostLikeFalls:
 
 @dataclass
 class Alarm(MostLikeFalls):
-    place: Box | None = None  #: where they came to rest, off the floor
+    limit: int = _ALARM_WINDOWS
+    place: Box | None = None  #: where they came to rest, unless that was clearly on the floor
     on_floor: bool = False
+    rang: bool = False
 
 
 class RecentMotion:
@@ -74,9 +76,18 @@ class RecentMotion:
         windows = [window for window in self._latest if window.track == track]
         if not windows:
             return
-        kept = self.alarms[incident] = Alarm(_ALARM_WINDOWS)
+        kept = self.alarms[incident] = Alarm()
         for window in windows:
             kept.offer(window)
         self._unfinished.append((windows[-1], kept))
-        if len(self.alarms) > _REMEMBERED_ALARMS:
-            del self.alarms[next(iter(self.alarms))]
+        self._make_room(rang=False)
+
+    def note_ring(self, incident: str) -> None:
+        self.alarms.setdefault(incident, Alarm()).rang = True
+        self._make_room(rang=True)
+
+    def _make_room(self, *, rang: bool) -> None:
+        """Countdowns that were cancelled must not push out what a carer was rung for."""
+        alike = [incident for incident, alarm in self.alarms.items() if alarm.rang == rang]
+        for incident in alike[:-_REMEMBERED_ALARMS]:
+            del self.alarms[incident]

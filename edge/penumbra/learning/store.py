@@ -21,6 +21,7 @@ class _Entry(BaseModel):
     time: str
     feature_version: int
     place: tuple[float, float, float, float] | None = None  #: left, top, right, bottom
+    on_floor: bool = False
 
 
 class _Index(BaseModel):
@@ -48,10 +49,10 @@ def _decode(content: bytes) -> Sequence[Lesson]:
     lessons = []
     for number, entry in enumerate(index.lessons):
         rows = _array(content, f"arr_{number}")
-        if rows.dtype != np.int8 or rows.ndim != 2 or not rows.size:
+        if rows.dtype != np.int8 or rows.ndim != 2 or not rows.shape[1]:
             raise ValueError("these are no descriptors")
         place = Box(*entry.place) if entry.place else None
-        lessons.append(Lesson(entry.id, entry.kind, entry.time, entry.feature_version, rows, place))
+        lessons.append(Lesson(**entry.model_dump(exclude={"place"}), quantised=rows, place=place))
     return lessons
 
 

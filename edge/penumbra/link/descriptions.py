@@ -5,8 +5,17 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from penumbra.contract.messages import Event, Fall, Health, ListedIncident, Status, read
+from penumbra.contract.messages import (
+    Event,
+    Fall,
+    Health,
+    ListedIncident,
+    ListedQuestion,
+    Status,
+    read,
+)
 from penumbra.contract.topics import ONLINE, topic
+from penumbra.contract.words import QUESTIONS
 from penumbra.link.connection import Message
 
 _LONGEST_LINE = 300
@@ -101,6 +110,13 @@ def _incident_words(incident: ListedIncident) -> str:
     return f"{text}: {incident.heading}" + " (acknowledged)" * incident.acknowledged
 
 
+def _question_words(question: ListedQuestion) -> str:
+    until = f"{question.until.astimezone():%a %H:%M}" if question.until else "some time"
+    sentence = QUESTIONS.get(question.about, "it is of a newer release")
+    asked = sentence.format(who="the resident", where="in the room", when=until)
+    return f"QUESTION {question.question}: {asked[:1].upper()}{asked[1:]}"
+
+
 def status_words(status: Status, *, online: bool) -> Iterator[str]:
     """Of an offline node's status only the incidents still hold."""
     yield from map(_incident_words, sorted(status.incidents, key=lambda each: -each.wording.rank))
@@ -109,11 +125,14 @@ def status_words(status: Status, *, online: bool) -> Iterator[str]:
     if not online:
         return
     if status.mode != "watching":
-        until = f" until {status.mode_until.astimezone():%a %H:%M}" if status.mode_until else ""
+        until = (
+            f" until {status.mode_until.astimezone():%a %d %b %H:%M}" if status.mode_until else ""
+        )
         yield status.mode.upper() + until + (f" by {status.mode_by}" if status.mode_by else "")
     if status.mode != "paused":
         yield f"BLIND ({status.blind})" if status.blind else "can see"
     yield from (f"FAULT ({fault})" for fault in status.faults)
+    yield from map(_question_words, status.questions)
     if status.timers_off:
         yield f"TIMERS OFF ({', '.join(status.timers_off)})"
     state, zone = status.presence.state, status.presence.zone

@@ -37,6 +37,8 @@ def remember(decision: Decision, learner: Learner) -> None:
     for event in decision.events:
         if event.track is not None:
             learner.remember(event.details["incident"], event.track)
+        elif "evidence" in event.details:  # a ring for a fall, or for the floor
+            learner.note_ring(event.details["incident"])
     for incident, landing in decision.view.landings.items():
         learner.note_landing(incident, landing.place, on_floor=landing.on_floor)
 

@@ -79,7 +79,7 @@ def _calibrate(settings: Settings, empty_s: int, *, ask: bool) -> None:
     folder, address, model = settings.state_folder, parse_source(settings), Model(settings.model)
     live = not isinstance(address, Path)
     changes = RemoteChanges(settings.remote, folder / state_folder.REMOTE_SETTINGS)
-    book = StoredLessons(model, folder / state_folder.LESSONS)
+    book = StoredLessons(model, folder)
     pipeline = Pipeline(changes.in_force, model, live=live, learner=book.learner)
     calibration = Calibration(pipeline, (guided_steps if live else recorded_steps)(empty_s))
     terminal = Terminal(calibration, ask=ask)

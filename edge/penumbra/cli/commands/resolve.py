@@ -9,7 +9,9 @@ from penumbra.cli.shell import answer, answer_options, broker_from
 
 @click.command("resolve")
 @answer_options
-@click.option("--false-alarm", is_flag=True, help="Close it as a false alarm.")
+@click.option(
+    "--false-alarm", is_flag=True, help="Close it as a false alarm, and teach the node from it."
+)
 def command(
     node: str,
     incident: str | None,

@@ -17,7 +17,7 @@ from penumbra.cli.shell import COLOURS, broker_from, broker_options, named, node
 def command(
     names: tuple[str, ...], broker: str | None, config: Path | None, as_json: bool, check: bool
 ) -> None:
-    """Show each node on one line: open incidents first, then troubles, then the rest."""
+    """Show each node on one line: open incidents first, then troubles, questions and the rest."""
     from penumbra.link.overview import tally
 
     with nodes_on(broker_from(config, broker)) as (_, nodes):
