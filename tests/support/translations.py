@@ -11,6 +11,7 @@ from pathlib import Path
 
 import penumbra
 from penumbra.contract.language import LANGUAGES, TABLE, places, rows
+from penumbra.settings import RemoteSettings
 from penumbra.web.markup import texts_in
 
 SOURCE = Path(penumbra.__file__).parent
@@ -44,9 +45,19 @@ def _in_page(source):
             yield text
 
 
+def _is_on_the_page(setting):
+    kind = setting.get("anyOf", [setting])[0]
+    return kind.get("type") == "number" or kind.get("format") == "time"
+
+
 def texts_in_use():
     """Each English text, with a file that uses it."""
-    return {
+    shown = [
+        each
+        for each in RemoteSettings.model_json_schema()["properties"].values()
+        if _is_on_the_page(each)
+    ]
+    return {each[key]: "settings" for each in shown for key in ("title", "description")} | {
         text: file.relative_to(SOURCE)
         for suffix, read in (("py", _in_python), ("js", _in_script), ("html", _in_page))
         for file in sorted(SOURCE.rglob(f"*.{suffix}"))

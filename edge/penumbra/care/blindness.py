@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from penumbra.capture.frame_limits import BLIND_AFTER_S
 from penumbra.contract.events import Event
+from penumbra.contract.language import later
 
 
 class Cause(NamedTuple):
@@ -16,26 +17,36 @@ class Cause(NamedTuple):
 
 CAUSES = {
     "no_frames": Cause(
-        "no_frames", BLIND_AFTER_S, "Check the camera's power, cable and network", True
+        "no_frames", BLIND_AFTER_S, later("Check the camera's power, cable and network"), True
     ),
     "certificate": Cause(
         "no_frames",
         0,
-        "If you replaced or reset the camera, accept its new certificate. "
-        "If not, something else answers in its place",
+        later(
+            "If you replaced or reset the camera, accept its new certificate. If not, "
+            "something else answers in its place"
+        ),
         True,
     ),
-    "slow": Cause("no_frames", 6, "Give the node at least 5 frames a second, better 10"),
-    "dark": Cause("dark", 5, "Add a night light or an infrared illuminator", True),
-    "grainy": Cause("dark", 8, "Add a night light or a stronger infrared illuminator"),
-    "covered": Cause("covered", 5, "Uncover or wipe the lens", True),
-    "frozen": Cause("frozen", 0, "Restart the camera, and turn off its smart codec", True),
-    "moved": Cause("moved", 0, "Turn the camera back, or check the zones and confirm them"),
-    "disturbed": Cause("disturbed", 8, "Check that the camera is fixed and its signal is steady"),
-    "flicker": Cause("disturbed", 8, "Set the camera's anti-flicker, or change the lamp"),
-    "panning": Cause("disturbed", 8, "Fix the camera in place, and turn off tracking and patrol"),
-    "busy": Cause("disturbed", 8, "Aim the camera away from what keeps moving, such as a screen"),
-    "sideways": Cause("disturbed", 0, "Set rotation to 90 or 270, so that people stand upright"),
+    "slow": Cause("no_frames", 6, later("Set the camera to at least 5 frames a second, better 10")),
+    "dark": Cause("dark", 5, later("Add a night light or an infrared illuminator"), True),
+    "grainy": Cause("dark", 8, later("Add a night light or a stronger infrared illuminator")),
+    "covered": Cause("covered", 5, later("Uncover or wipe the lens"), True),
+    "frozen": Cause("frozen", 0, later("Restart the camera, and turn off its smart codec"), True),
+    "moved": Cause("moved", 0, later("Turn the camera back, or check the zones and confirm them")),
+    "disturbed": Cause(
+        "disturbed", 8, later("Check that the camera is fixed and its signal is steady")
+    ),
+    "flicker": Cause("disturbed", 8, later("Set the camera's anti-flicker, or change the lamp")),
+    "panning": Cause(
+        "disturbed", 8, later("Fix the camera in place, and turn off tracking and patrol")
+    ),
+    "busy": Cause(
+        "disturbed", 8, later("Aim the camera away from what keeps moving, such as a screen")
+    ),
+    "sideways": Cause(
+        "disturbed", 0, later("Set rotation to 90 or 270, so that people stand upright")
+    ),
 }
 
 _CLEAR_AFTER_S = 1.0

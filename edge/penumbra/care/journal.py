@@ -79,7 +79,7 @@ class Journal:
     def _reading(self, code: str, person: Person, reading: Reading) -> None:
         furniture = max(1 - reading.floor - reading.upright, 0.0)
         shares = {"floor": reading.floor, "furniture": furniture, "upright": reading.upright}
-        facts: dict[str, float | str] = {"seen": seen_by(reading), "person": reading.person}
+        facts: dict[str, float | str] = {"terms": seen_by(reading), "person": reading.person}
         facts |= shares
         if person.is_down or person.fall:
             self.weighed(code, person, **facts)

@@ -20,7 +20,7 @@ Language = Literal["de", "en", "es", "fr", "it", "nl"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 TABLE = Path(__file__).with_name("translations")
 
-_PLACE = re.compile(r"\{(\w+)(?::([^{}]*))?\}")  # a name, and perhaps its format
+PLACE = re.compile(r"\{(\w+)(?::([^{}]*))?\}")  # a name, and perhaps its format
 
 _in_use: Language = "en"
 
@@ -52,7 +52,7 @@ def later(english: str, /, **values: object) -> str:
 
 
 def places(text: str) -> set[str]:
-    return {place[0] for place in _PLACE.finditer(text)}
+    return {place[0] for place in PLACE.finditer(text)}
 
 
 def rows(file: Path) -> dict[str, Any]:
@@ -83,4 +83,4 @@ def _filled(text: str, values: Mapping[str, object], language: Language) -> str:
         has_comma = isinstance(value, float) and language != "en"
         return written.replace(".", ",") if has_comma else written
 
-    return _PLACE.sub(fill, text)
+    return PLACE.sub(fill, text)

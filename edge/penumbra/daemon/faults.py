@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from penumbra.contract.faults import Fault
+from penumbra.contract.language import later
 from penumbra.daemon.alert_program import AlertProgram
 from penumbra.link.outbox import Outbox
 from penumbra.link.session import Link
@@ -16,8 +17,8 @@ from penumbra.stored import StoredFile, notices
 
 _CLOCK = Fault(
     "clock",
-    "The node does not know the time of day, so it cannot tell if somebody is up late.",
-    "Let the board reach a time server.",
+    later("The camera does not know the time of day, so it cannot tell if somebody is up late."),
+    later("Let the board reach a time server."),
 )
 _PRIVATE_BED = Fault(
     "bed_alert",
@@ -26,8 +27,8 @@ _PRIVATE_BED = Fault(
 )
 _NAME_CLASH = Fault(
     "name_clash",
-    "Another node has the same name, and each overwrites the other's state.",
-    "Give one of them another name.",
+    later("Another camera has the same name, and each overwrites the other's state."),
+    later("Give one of them another name."),
 )
 
 
@@ -84,8 +85,14 @@ class NodeFaults:
         cause = f" ({self.outbox.problem})" if self.outbox.problem else ""
         return Fault(
             "disk",
-            f"The node cannot write to its card{cause}, so a restart would lose what is new.",
-            "Check the card's free space and the state folder's permissions, or replace the card.",
+            later(
+                "The camera cannot write to its card{cause}, so a restart would lose what is new.",
+                cause=cause,
+            ),
+            later(
+                "Check the card's free space and the state folder's permissions, or replace the "
+                "card."
+            ),
         )
 
     def _alert_program(self) -> Fault | None:
@@ -93,6 +100,6 @@ class NodeFaults:
             return None
         return Fault(
             "alert_program",
-            f"The node's alert program {problem}.",
-            "See the node's log, mend the program or its modem, and send a test alert.",
+            later("The camera's alert program {problem}.", problem=problem),
+            later("See the camera's log, mend the program or its modem, and send a test alert."),
         )

@@ -9,6 +9,7 @@ from collections import Counter
 
 from penumbra.common.backoff import Backoff, doubled
 from penumbra.contract.faults import Fault
+from penumbra.contract.language import later
 from penumbra.contract.topics import topic
 from penumbra.link.connection import Connection
 from penumbra.link.mqtt311 import Echoes
@@ -121,21 +122,31 @@ class DeliveryProblems:
 
     def faults(self) -> list[Fault]:
         faults = self.echoes.faults()
-        remedy = "Let the node's account write there, in the broker's access list."
+        remedy = later("Let the camera's account write there, in the broker's access list.")
         if words := self._refused.get(name := topic(self._node, "event")):
-            reason = f"The broker refuses alerts on {name} ({words}). They wait on the node."
+            reason = later(
+                "The broker refuses alerts on {name} ({words}). They wait on the camera.",
+                name=name,
+                words=words,
+            )
             faults.append(Fault("alerts_refused", reason, remedy))
         if leaves := [leaf for leaf in _STATE_LEAVES if self.is_refused(topic(self._node, leaf))]:
-            reason = f"The broker refuses the node's {', '.join(leaves)}, so they are out of date."
+            reason = later(
+                "The broker refuses the camera's {leaves}, so they are out of date.",
+                leaves=", ".join(leaves),
+            )
             faults.append(Fault("state_refused", reason, remedy))
         if self._too_large_bytes < math.inf:
             limit = self._stated_limit_bytes
             size = f"over {limit}" if limit else f"of {self._too_large_bytes:.0f}"
-            reason = (
-                f"The broker takes no message {size} bytes, so pictures or Home Assistant's "
-                "entities are held back."
+            reason = later(
+                "The broker takes no message {size} bytes, so pictures or Home Assistant's "
+                "entities are held back.",
+                size=size,
             )
-            remedy = "Raise its message_size_limit or max_packet_size to 262144, and restart it."
+            remedy = later(
+                "Raise its message_size_limit or max_packet_size to 262144, and restart it."
+            )
             faults.append(Fault("message_size", reason, remedy))
         return faults
 
@@ -144,13 +155,16 @@ def connection_faults(connection: Connection, unheard: list[str]) -> list[Fault]
     """`unheard` are the topics of requests that the node may not subscribe to."""
     faults = []
     if unheard:
-        reason = f"The broker does not let the node read {', '.join(unheard)}, so it cannot obey."
-        remedy = "Let the node's account read there, in the broker's access list."
+        reason = later(
+            "The broker does not let the camera read {unheard}, so it cannot obey.",
+            unheard=", ".join(unheard),
+        )
+        remedy = later("Let the camera's account read there, in the broker's access list.")
         faults.append(Fault("commands_refused", reason, remedy))
     if not connection.abilities.retain:
-        reason = "The broker retains nothing, so whoever connects late misses an open alert."
-        faults.append(Fault("no_retain", reason, "Set retain_available true on the broker."))
+        reason = later("The broker retains nothing, so whoever connects late misses an open alert.")
+        faults.append(Fault("no_retain", reason, later("Set retain_available true on the broker.")))
     if not connection.abilities.qos:
-        reason = "The broker allows only QoS 0, so an alert can be lost unnoticed."
-        faults.append(Fault("no_qos", reason, "Set max_qos to 1 or 2 on the broker."))
+        reason = later("The broker allows only QoS 0, so an alert can be lost unnoticed.")
+        faults.append(Fault("no_qos", reason, later("Set max_qos to 1 or 2 on the broker.")))
     return faults

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from penumbra.common.backoff import Backoff
 from penumbra.contract.faults import Fault
+from penumbra.contract.language import later
 from penumbra.link.broker import Broker
 from penumbra.link.connection import BrokerError, connect
 
@@ -17,8 +18,8 @@ _MOST_TRIES = 10  # with doubling waits, a little over an hour
 _FIRST_PROBE_S, _LONGEST_PROBE_S = 1.0, 3600.0
 _UNCONFIRMED = Fault(
     "alerts_unconfirmed",
-    "The broker does not pass the node's alerts back to it, so they may reach nobody.",
-    "Let the node's account read and write its event topic, and send a test alert.",
+    later("The broker does not pass the camera's alerts back to it, so they may reach nobody."),
+    later("Let the camera's account read and write its event topic, and send a test alert."),
 )
 
 

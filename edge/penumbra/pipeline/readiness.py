@@ -5,6 +5,7 @@ import logging
 from penumbra.care.zones import ignored_cells
 from penumbra.common.errors import InputError
 from penumbra.contract.faults import Fault
+from penumbra.contract.language import later
 from penumbra.recognition.model import Model
 from penumbra.recognition.observation import FALL
 from penumbra.recognition.recogniser import UPRIGHT_CLASSES
@@ -18,17 +19,25 @@ _log = logging.getLogger(__name__)
 _MOST_IGNORED = 0.5
 _HIGHEST_USEFUL_THRESHOLD = 0.98
 _LOWEST_USEFUL_SENSITIVITY = 0.05
-_RETRAIN = "Use the shipped model, or train one on video with falls, walking and standing."
+_RETRAIN = later("Use the shipped model, or train one on video with falls, walking and standing.")
 
 NO_ENCODER = Fault(
     "encoder",
-    "The node's image encoder is missing or has failed, so it cannot tell the floor from a sofa.",
-    "Run 'penumbra fetch-encoder' on the board and restart the node, or set encoder = false.",
+    later(
+        "The camera's image encoder is missing or has failed, so it cannot tell the floor "
+        "from a sofa."
+    ),
+    later(
+        "Run 'penumbra fetch-encoder' on the board and restart the camera, or set encoder = false."
+    ),
 )
 NO_SECOND_CHECK = Fault(
     "second_check",
-    "The node's second check is missing or has failed, so laundry or a pet may ring.",
-    "Run 'penumbra fetch-encoder' on the board and restart the node, or set second_check = false.",
+    later("The camera's second check is missing or has failed, so laundry or a pet may ring."),
+    later(
+        "Run 'penumbra fetch-encoder' on the board and restart the camera, or set "
+        "second_check = false."
+    ),
 )
 
 
@@ -53,9 +62,15 @@ def open_looker(settings: Settings, *, waits: bool) -> Looker | None:
 
 def model_faults(model: Model) -> list[Fault]:
     if FALL not in model.labels:
-        return [Fault("model", "The node's model knows no falls, so it reports none.", _RETRAIN)]
+        return [
+            Fault(
+                "model", later("The camera's model knows no falls, so it reports none."), _RETRAIN
+            )
+        ]
     if not set(UPRIGHT_CLASSES) & set(model.classes):
-        reason = "The node's model knows neither walking nor standing, so it sees nobody get up."
+        reason = later(
+            "The camera's model knows neither walking nor standing, so it sees nobody get up."
+        )
         return [Fault("model", reason, _RETRAIN)]
     return []
 
@@ -63,16 +78,20 @@ def model_faults(model: Model) -> list[Fault]:
 def settings_faults(settings: RemoteSettings) -> list[Fault]:
     faults = []
     if mistakes := settings.mistakes:
-        remedy = "Correct it on the set-up page or in the settings file."
+        remedy = later("Correct it on the set-up page or in the settings file.")
         faults.append(Fault("settings", " ".join(f"{each}." for each in mistakes), remedy))
     if settings.fall_threshold > _HIGHEST_USEFUL_THRESHOLD:
-        reason = "The fall threshold is so high that no fall is suspected."
-        faults.append(Fault("fall_threshold", reason, "Lower it, or return it to its default."))
+        reason = later("The fall threshold is so high that no fall is suspected.")
+        faults.append(
+            Fault("fall_threshold", reason, later("Lower it, or return it to its default."))
+        )
     if settings.motion_sensitivity < _LOWEST_USEFUL_SENSITIVITY:
-        reason = "The motion sensitivity is so low that falls are missed."
-        faults.append(Fault("motion_sensitivity", reason, "Raise it, or return it to its default."))
+        reason = later("The motion sensitivity is so low that falls are missed.")
+        faults.append(
+            Fault("motion_sensitivity", reason, later("Raise it, or return it to its default."))
+        )
     ignored = ignored_cells(settings.zones)
     if ignored is not None and ignored.mean() > _MOST_IGNORED:
-        reason = "Zones tell the node to ignore most of the picture."
-        faults.append(Fault("mostly_ignored", reason, "Make the ignore zones smaller."))
+        reason = later("Zones tell the camera to ignore most of the picture.")
+        faults.append(Fault("mostly_ignored", reason, later("Make the ignore zones smaller.")))
     return faults

@@ -11,6 +11,7 @@ from typing import Any, Literal
 import gpiozero
 
 from penumbra.contract.faults import Fault
+from penumbra.contract.language import later
 from penumbra.resident.buttons import Buttons
 from penumbra.settings.resident import Button
 
@@ -18,8 +19,8 @@ Light = Literal["on", "off", "blind", "alert"]
 _BLINKS_S = {"blind": (2.8, 0.2), "alert": (0.5, 0.5)}  # on, off
 _BOUNCE_S = 0.01  # lgpio drops what is shorter: noise on a long wire, but no finger's press
 _TRY_EVERY_S = 10.0
-_REMEDY = (
-    "Pins need a Raspberry Pi, the node's user in the group gpio, and no other program on them."
+_REMEDY = later(
+    "Pins need a Raspberry Pi, the camera's user in the group gpio, and no other program on them."
 )
 
 
@@ -86,7 +87,11 @@ class Pins:
                 self._led = gpiozero.LED(self._led_pin, pin_factory=self._pin_factory())
                 self.light_fault = None
             except Exception as error:
-                reason = f"The light on GPIO{self._led_pin} cannot be set ({_cause(error)})."
+                reason = later(
+                    "The light on GPIO{pin} cannot be set ({error}).",
+                    pin=self._led_pin,
+                    error=_cause(error),
+                )
                 self.light_fault = Fault("led", reason, _REMEDY)
 
     def _work(self) -> None:

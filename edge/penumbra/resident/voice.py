@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from penumbra.contract.faults import Fault
+from penumbra.contract.language import later
 from penumbra.resident import sound
 from penumbra.resident.announcer import Sentence
 from penumbra.resident.programs import ProgramError, Programs
@@ -35,15 +36,31 @@ class Voice:
         """Safe to read from another thread."""
         found = []
         if problem := self._player_problem:
-            remedy = "Check that the speaker is plugged in and on, then run penumbra doctor."
-            found.append(Fault("speaker", f"The node cannot speak: its player {problem}.", remedy))
+            remedy = later("Check that the speaker is plugged in and on, then run penumbra doctor.")
+            found.append(
+                Fault(
+                    "speaker",
+                    later("The camera cannot speak: its player {problem}.", problem=problem),
+                    remedy,
+                )
+            )
         if problem := self._speech_problem:
-            remedy = "Install espeak-ng, check the voice setting, then run penumbra doctor."
-            found.append(Fault("speech", f"The node cannot make speech: {problem}.", remedy))
+            remedy = later("Install espeak-ng, check the voice setting, then run penumbra doctor.")
+            found.append(
+                Fault(
+                    "speech",
+                    later("The camera cannot make speech: {problem}.", problem=problem),
+                    remedy,
+                )
+            )
         if problems := self._sentences and self._sentences.problems:
             listed = "; ".join(problems[:_MOST_LISTED])
-            reason = f"Some of the family's own sentences cannot be used: {listed}."
-            remedy = "Correct the files in voice_folder. Until then the built-in ones are said."
+            reason = later(
+                "Some of the family's own sentences cannot be used: {listed}.", listed=listed
+            )
+            remedy = later(
+                "Correct the files in voice_folder. Until then the built-in ones are said."
+            )
             found.append(Fault("sentences", reason, remedy))
         return found
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from penumbra.contract.errors import RequestError
 from penumbra.contract.events import new_id
+from penumbra.contract.language import later
 from penumbra.pipeline import Pipeline
 from penumbra.pipeline.inputs import DiscardOrdinary, Measure, TeachOrdinary
 from penumbra.room_calibration.empty_room import EmptyRoom
@@ -101,9 +102,9 @@ class Calibration:
         After a `RefusedError` nothing has changed.
         """
         if self.phase != "proposal":
-            raise RefusedError("there is no proposal yet")
+            raise RefusedError(later("there is no proposal yet"))
         if not set(indices) <= set(range(len(self.proposal))):
-            raise RefusedError("the proposal has no such item")
+            raise RefusedError(later("the proposal has no such item"))
         chosen = [each for index, each in enumerate(self.proposal) if index in indices]
         before, known = self._pipeline.latest.settings, self._pipeline.latest.teaching.lessons
         if values := settings_for(chosen, before):
@@ -114,7 +115,7 @@ class Calibration:
                 lessons = self._pipeline.step(TeachOrdinary(time)).teaching.lessons
                 lesson = next((each for each in lessons if each not in known), None)
         except RequestError as error:
-            refusal = f"The everyday movements were not learnt. {error}"
+            refusal = f"{later('The everyday movements were not learnt.')} {error}"
         self.discard()
         if values or lesson:
             after = {key: value for key, value in values.items() if key != "zones"}

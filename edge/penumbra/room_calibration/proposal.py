@@ -7,6 +7,7 @@ import numpy as np
 
 from penumbra.care.person_size import PersonSize
 from penumbra.care.zones import Zone, ignored_cells
+from penumbra.contract.language import later
 from penumbra.room_calibration.empty_room import SENSITIVITIES, EmptyRoom, quiet_sensitivity
 from penumbra.room_calibration.everyday import EverydayMotion
 from penumbra.room_calibration.finding import Finding
@@ -19,15 +20,18 @@ _MOST_IGNORED_SHARE = 0.2  # of the picture, in all zones together, without a wo
 _ALREADY_IGNORED_SHARE = 0.7
 _SMALL_PERSON = 0.2  # of the picture's height
 _THIRDS = (
-    ("top left", "top", "top right"),
-    ("left", "middle", "right"),
-    ("bottom left", "bottom", "bottom right"),
+    (later("top left"), later("top"), later("top right")),
+    (later("left"), later("middle"), later("right")),
+    (later("bottom left"), later("bottom"), later("bottom right")),
 )
 _SEATED_SHARE = 0.6  # of a standing person's height, up to a seated one's shoulders
 _CHANGING = Finding(
-    "The empty room did not keep still",
-    "Daylight, shadows or something large kept changing the picture, and that is not noise. "
-    "Motion sensitivity stays as it is. Calibrate again when the light is steady.",
+    later("The empty room did not keep still"),
+    later(
+        "Daylight, shadows or something large kept changing the picture, and that is not "
+        "noise. Motion sensitivity stays as it is. Calibrate again when the light is "
+        "steady."
+    ),
 )
 
 
@@ -52,61 +56,76 @@ def findings(
 
 
 def _unmeasured(empty: EmptyRoom) -> Finding:
-    cause = f"The camera could not see ({empty.blind}). " if empty.blind else ""
-    return Finding(
-        "The empty room was not measured",
-        f"{cause}Motion sensitivity stays as it is, and no zones are proposed.",
-    )
+    detail = later("Motion sensitivity stays as it is, and no zones are proposed.")
+    if empty.blind:
+        detail = later("The camera could not see ({cause}).", cause=empty.blind) + " " + detail
+    return Finding(later("The empty room was not measured"), detail)
 
 
 def _noise(quiet: float | None, settings: RemoteSettings) -> Finding:
     in_force = settings.motion_sensitivity
     if quiet is None:
         return Finding(
-            "The picture is too restless",
-            "No setting hides that much noise. If nobody was in view, add light, "
-            "fix the camera more firmly, or raise its picture quality. Then calibrate again.",
+            later("The picture is too restless"),
+            later(
+                "No setting hides that much noise. If nobody was in view, add light, fix the "
+                "camera more firmly, or raise its picture quality. Then calibrate again."
+            ),
         )
     if quiet == SENSITIVITIES[0] and in_force >= quiet:
-        return Finding("The picture is calm", "Motion sensitivity stays as it is.")
+        return Finding(later("The picture is calm"), later("Motion sensitivity stays as it is."))
     if quiet == in_force:
-        return Finding("Motion sensitivity already fits the room", "It stays as it is.")
-    verb, effect = "Raise", "The picture is calm enough to see fainter motion."
+        return Finding(
+            later("Motion sensitivity already fits the room"), later("It stays as it is.")
+        )
+    title = later("Raise motion sensitivity from {old:g} to {new:g}", old=in_force, new=quiet)
+    effect = later("The picture is calm enough to see fainter motion.")
     if quiet < in_force:
-        verb, effect = "Lower", "Less noise will pass for motion, and less faint motion will show."
-    return Finding(
-        f"{verb} motion sensitivity from {in_force:g} to {quiet:g}",
-        effect,
-        settings={"motion_sensitivity": quiet},
-    )
+        title = later("Lower motion sensitivity from {old:g} to {new:g}", old=in_force, new=quiet)
+        effect = later("Less noise will pass for motion, and less faint motion will show.")
+    return Finding(title, effect, settings={"motion_sensitivity": quiet})
 
 
 def _size(size: PersonSize | None) -> Finding:
     if size is None:
         return Finding(
-            "A person's size was not measured",
-            "Too little walking was seen from head to foot. "
-            "Check that the camera sees the floor and your head, and walk for longer.",
+            later("A person's size was not measured"),
+            later(
+                "Too little walking was seen from head to foot. Check that the camera sees the "
+                "floor and your head, and walk for longer."
+            ),
         )
-    detail = (
-        f"A person fills {size.far_height:.0%} of the picture's height when far away, and "
-        f"{size.near_height:.0%} when near. Something under half of that, such as a pet, "
-        "will not count as a person on their feet."
+    detail = later(
+        "A person fills {far_height:.0%} of the picture's height when far away, and "
+        "{near_height:.0%} when near. Something under half of that, such as a pet, will "
+        "not count as a person on their feet.",
+        far_height=size.far_height,
+        near_height=size.near_height,
     )
     if size.far_height < _SMALL_PERSON:
-        detail += " Far away that is small, and a fall there may be missed: move the camera closer."
-    return Finding("Remember a person's size", detail, settings={"person_size": size.model_dump()})
+        detail += " " + later(
+            "Far away that is small, and a fall there may be missed: move the camera closer."
+        )
+    return Finding(
+        later("Remember a person's size"), detail, settings={"person_size": size.model_dump()}
+    )
 
 
 def _lesson(everyday: EverydayMotion) -> Finding:
     caution = None
-    if everyday.alarms:
-        count = "One of them" if everyday.alarms == 1 else f"{everyday.alarms} of them"
-        caution = f"{count} looked like a fall. Choose this only if nobody really fell."
+    if everyday.alarms == 1:
+        caution = later("One of them looked like a fall. Choose this only if nobody really fell.")
+    elif count := everyday.alarms:
+        caution = later(
+            "{count} of them looked like a fall. Choose this only if nobody really fell.",
+            count=count,
+        )
     return Finding(
-        "Learn these movements as everyday ones",
-        "Motion just like them will raise fewer false alarms. No picture is stored, "
-        "and you can undo it.",
+        later("Learn these movements as everyday ones"),
+        later(
+            "Motion just like them will raise fewer false alarms. No picture is stored, and "
+            "you can undo it."
+        ),
         caution,
         teaches=True,
     )
@@ -132,26 +151,32 @@ def _ignore_zones(
         hidden = _cells_of([zone], "ignore")
         caution = None
         if (hidden | ignored).mean() > _MOST_IGNORED_SHARE:
-            caution = "Much of the room would go unwatched. Better stop the motion, if you can."
+            caution = later(
+                "Much of the room would go unwatched. Better stop the motion, if you can."
+            )
         elif everyday.happened_in(hidden):
-            caution = "Somebody walked or sat there."
+            caution = later("Somebody walked or sat there.")
         elif (hidden & lived_in).any():
-            caution = "It overlaps a bed, a sofa or a door."
+            caution = later("It overlaps a bed, a sofa or a door.")
         elif noisy:
-            caution = "The picture is restless, so this may be only noise or daylight."
+            caution = later("The picture is restless, so this may be only noise or daylight.")
         elif not everyday.kept_moving(patch):
-            caution = (
-                "It was not seen to go on moving while somebody walked elsewhere, "
-                "so it may have been a person, a pet or sunlight."
+            caution = later(
+                "It was not seen to go on moving while somebody walked elsewhere, so it may have "
+                "been a person, a pet or sunlight."
             )
         elif not (size and _is_above_seats(zone, size)):
-            caution = "Somebody could sit or lie there. Choose this only if it is a thing."
+            caution = later("Somebody could sit or lie there. Choose this only if it is a thing.")
         else:
             ignored |= hidden
+        share = max(hidden.mean(), 0.01)
         yield Finding(
-            f"Ignore what moves by itself at the {place}",
-            f"Perhaps a television or a curtain: {max(hidden.mean(), 0.01):.0%} of the picture. "
-            "A fall inside it would not be seen.",
+            later("Ignore what moves by itself at the {terms}", terms=place),
+            later(
+                "Perhaps a television or a curtain: {share:.0%} of the picture. A fall inside it "
+                "would not be seen.",
+                share=share,
+            ),
             caution,
             zone=zone,
         )

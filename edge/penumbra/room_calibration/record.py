@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from penumbra.care.zones import Zone
 from penumbra.contract.errors import RequestError
+from penumbra.contract.language import later
 from penumbra.pipeline import Pipeline
 from penumbra.pipeline.inputs import Forget
 from penumbra.settings.changes import RefusedError
@@ -85,7 +86,9 @@ class CalibrationRecord:
     def undo(self, name: str, pipeline: Pipeline, change: Change) -> list[str]:
         """Undo the latest calibration, which must be the one named. See `Applied.undo`."""
         if not self.latest or self.latest.id != name:
-            raise RefusedError("that calibration has been undone, or another has followed it")
+            raise RefusedError(
+                later("that calibration has been undone, or another has followed it")
+            )
         kept = self.latest.undo(pipeline, change)
         self._keep(_Stored(under_way=self.under_way, applied=self._kept.applied[:-1]))
         return kept

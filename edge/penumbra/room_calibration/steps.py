@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
+from penumbra.contract.language import later
+
 
 @dataclass(frozen=True)
 class Step:
@@ -14,27 +16,31 @@ class Step:
 
 
 EMPTY_ROOM = Step(
-    "Empty room",
-    "Leave the room, and take any pet with you. Leave on what often moves there: "
-    "the television, a fan, a curtain at an open window.",
+    later("Empty room"),
+    later(
+        "Leave the room, and take any pet with you. Leave on what often moves there: the "
+        "television, a fan, a curtain at an open window."
+    ),
     seconds=30,
     lead_in_s=10,
     empty=True,
 )
 WALK = Step(
-    "Walk about",
-    "Walk alone to every corner, near the camera and far from it, at an everyday pace.",
+    later("Walk about"),
+    later("Walk alone to every corner, near the camera and far from it, at an everyday pace."),
     seconds=60,
 )
 SIT = Step(
-    "Sit down",
-    "Sit down in each seat that is used, stay a moment, and stand up again.",
+    later("Sit down"),
+    later("Sit down in each seat that is used, stay a moment, and stand up again."),
     seconds=40,
 )
 BED = Step(
-    "Lie on the bed",
-    "Lie down on the bed or sofa as you would for a nap, turn over, and get up again. "
-    "Skip this if there is none, or if it is hard for you.",
+    later("Lie on the bed"),
+    later(
+        "Lie down on the bed or sofa as you would for a nap, turn over, and get up again. "
+        "Skip this if there is none, or if it is hard for you."
+    ),
     seconds=40,
 )
 STEPS = (EMPTY_ROOM, WALK, SIT, BED)

@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from penumbra.care import Reason
 from penumbra.contract.events import new_id
+from penumbra.contract.language import later
 from penumbra.system.clock import clock_is_synchronised
 
 MOST_LINES = 12
@@ -109,13 +110,14 @@ class Accounts:
         weak = float(facts["score"]) < float(facts["threshold"])
         self.lines[key] = case.lines
         if (known := self.near_misses.get(key)) is None or known.weak or not weak:
+            lowered = later("Its score was lowered by {lesson}.", lesson=case.lesson)
             self.opened_at[key] = time.monotonic()
             self.near_misses[key] = NearMiss(
                 id=key,
                 since=datetime.now(timezone.utc),
                 time_trusted=clock_is_synchronised(),
                 weak=weak,
-                words=reason.words + (case.lesson and f" Its score was lowered by {case.lesson}."),
+                words=f"{reason.words} {lowered}" if case.lesson else reason.words,
             )
         return True
 

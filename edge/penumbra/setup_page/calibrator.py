@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from penumbra.contract.language import later
 from penumbra.pipeline import Pipeline, Result
 from penumbra.room_calibration.calibration import Calibration
 from penumbra.room_calibration.record import CalibrationRecord, Change
@@ -78,9 +79,11 @@ class Calibrator:
             self._end()
         elif order.do == "undo":
             if kept := self._record.undo(order.id, pipeline, change):
-                return f"Undone, except for what has been changed since: {', '.join(kept)}"
+                return later(
+                    "Undone, except for what has been changed since: {names}", names=", ".join(kept)
+                )
         elif calibration is None:
-            raise RefusedError("no calibration is under way")
+            raise RefusedError(later("no calibration is under way"))
         elif order.do == "apply":
             return self._apply(calibration, order.chosen, change)
         elif order.step == calibration.index:
@@ -89,9 +92,11 @@ class Calibrator:
 
     def _start(self, pipeline: Pipeline) -> None:
         if pipeline.latest.moved:
-            raise RefusedError("the camera has been moved: check the zones and confirm first")
+            raise RefusedError(
+                later("the camera has been moved: check the zones and confirm first")
+            )
         if pipeline.latest.paused:
-            raise RefusedError("the camera is paused")
+            raise RefusedError(later("the camera is paused"))
         self._calibration = self._calibration or Calibration(pipeline)
         self._interrupted = None
         self._record.mark(under_way=True)

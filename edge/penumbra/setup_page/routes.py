@@ -10,11 +10,13 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from penumbra.contract.errors import ErrorCode
+from penumbra.contract.language import tr
 from penumbra.contract.situations import situation_of, titled
 from penumbra.link.requests import LARGEST_BYTES, Inbox
 from penumbra.setup_page.channel import Message, TooLargeError
 from penumbra.setup_page.guard import Guard
 from penumbra.setup_page.node_view import LONGEST_TRACE_S, BusyError, NodeView
+from penumbra.setup_page.wording import translated, translated_state
 from penumbra.web.guard import add_headers
 from penumbra.web.markup import translated_page
 from penumbra.web.shared_files import asset_response, read_static, shared_file
@@ -33,7 +35,7 @@ _CODES = {
 _REFUSAL_PAGE = (
     '<!doctype html><html lang="en"><meta charset="utf-8">'
     '<meta name="viewport" content="width=device-width, initial-scale=1">'
-    "<title>Penumbra set-up</title><h1>This address does not work</h1><p>{}</p></html>"
+    "<title>Penumbra set-up</title><h1>{}</h1><p>{}</p></html>"
 )
 
 
@@ -68,7 +70,9 @@ async def _readable_refusals(request: web.Request, handler: Handler) -> web.Stre
         return await handler(request)
     except web.HTTPClientError as refusal:
         if "text/html" in request.headers.get("Accept", ""):
-            refusal.text = _REFUSAL_PAGE.format(html.escape(refusal.text or ""))
+            refusal.text = translated_page(_REFUSAL_PAGE).format(
+                tr("This address does not work"), html.escape(tr(refusal.text or ""))
+            )
             refusal.content_type = "text/html"
         raise
 
@@ -90,11 +94,12 @@ class _Routes:
         return asset_response(self._files, request.match_info["name"])
 
     async def about(self, _: web.Request) -> web.Response:
-        return web.json_response({key: self._greeting[key] for key in ("node", "schema", "steps")})
+        about = {key: self._greeting[key] for key in ("node", "schema", "steps")}
+        return web.json_response(translated(about, "title", "description", "instruction"))
 
     async def state(self, _: web.Request) -> web.Response:
         await self._view.told.wait()
-        state = self._view.state()
+        state = translated_state(self._view.state())
         history = [_title_of(entry) | entry for entry in state["history"]]
         # With the node's time, the page can show the end of a pause by the viewer's clock.
         return web.json_response(state | {"history": history, "node_time": time.time()})
@@ -115,7 +120,7 @@ class _Routes:
 
     async def account(self, request: web.Request) -> web.Response:
         if lines := self._view.accounts.get(request.match_info["incident"]):
-            return web.json_response({"lines": lines})
+            return web.json_response({"lines": translated(lines, "words")})
         return _refusal(404, "its reasons are no longer kept")
 
     async def aiming(self, _: web.Request) -> web.Response:
@@ -146,10 +151,12 @@ class _Routes:
         except TooLargeError:
             return _refusal(413, _TOO_LARGE)
         except BusyError:
-            return _refusal(429, "the node is busy; try again in a moment")
+            return _refusal(429, tr("the camera is busy; try again in a moment"))
         except asyncio.TimeoutError:
             return _refusal(504, "the node has not answered yet")
-        return web.json_response(answer, status=200 if answer["ok"] else 400)
+        return web.json_response(
+            translated(answer, "error", "note"), status=200 if answer["ok"] else 400
+        )
 
 
 def _title_of(entry: Message) -> Message:

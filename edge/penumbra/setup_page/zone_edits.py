@@ -6,15 +6,18 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from penumbra.care.zones import Zone
+from penumbra.contract.language import later
 from penumbra.settings.changes import RefusedError
 
 _ADVICE = {
-    "polygon": "the shape is too thin, or its edges cross: drag its corners apart, or redraw it",
-    "name": "give it a name of up to 40 characters",
-    "up_by": "give a time of day, such as 09:30",
-    "limit_s": "choose a time limit between 20 seconds and 48 hours",
+    "polygon": later(
+        "the shape is too thin, or its edges cross: drag its corners apart, or redraw it"
+    ),
+    "name": later("give it a name of up to 40 characters"),
+    "up_by": later("give a time of day, such as 09:30"),
+    "limit_s": later("choose a time limit between 20 seconds and 48 hours"),
 }
-_START_AGAIN = "Cancel, and look at it again"
+_START_AGAIN = later("Cancel, and look at it again")
 
 
 class ZoneEdit(BaseModel):
@@ -31,10 +34,14 @@ def edited(zones: Sequence[Zone], fields: dict[str, Any]) -> list[Zone]:
         result = _apply(edit, list(zones))
     except ValidationError as error:
         places = [part for problem in error.errors() for part in problem["loc"]]
-        advice = next((_ADVICE[key] for key in _ADVICE if key in places), "that is not a zone")
+        advice = next(
+            (_ADVICE[key] for key in _ADVICE if key in places), later("that is not a zone")
+        )
         raise RefusedError(advice) from None
     if edit.zone and [zone.name for zone in result].count(edit.zone.name) > 1:
-        raise RefusedError(f"two zones are named “{edit.zone.name}”: choose another name")
+        raise RefusedError(
+            later("two zones are named “{name}”: choose another name", name=edit.zone.name)
+        )
     return result
 
 
@@ -46,14 +53,18 @@ def _apply(edit: ZoneEdit, zones: list[Zone]) -> list[Zone]:
     named = [zone for zone in zones if (zone.name, zone.kind) == (was.name, was.kind)]
     renamed = [zone for zone in zones if (zone.polygon, zone.kind) == (was.polygon, was.kind)]
     if not (matches := named or renamed) or len(matches) > 1:
-        raise RefusedError(f"somebody else has deleted or replaced this zone. {_START_AGAIN}")
+        raise _overtaken(later("somebody else has deleted or replaced this zone."))
     [present] = matches
     if wanted is None:
         if present != was:
-            raise RefusedError(f"somebody else has just changed this zone. {_START_AGAIN}")
+            raise _overtaken(later("somebody else has just changed this zone."))
         return [zone for zone in zones if zone is not present]
     old, now = dict(was), dict(present)
     changes = {key: value for key, value in wanted if value != old[key]}
     if any(now[key] not in (old[key], value) for key, value in changes.items()):
-        raise RefusedError(f"somebody else has just changed the same thing. {_START_AGAIN}")
+        raise _overtaken(later("somebody else has just changed the same thing."))
     return [Zone(**now | changes) if zone is present else zone for zone in zones]
+
+
+def _overtaken(how: str) -> RefusedError:
+    return RefusedError(f"{how} {_START_AGAIN}")

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from penumbra.contract.faults import Fault
+from penumbra.contract.language import later
 
 _log = logging.getLogger(__name__)
 
@@ -17,8 +18,11 @@ DAMAGED, _LOST, SEEN = ".damaged", ".lost", ".seen"
 _MOST_DAMAGED_COPIES = 5  # of each file, so that a dying card is not filled with them
 _LOST_STATE = Fault(
     "lost_state",
-    "Please check on the person. The node has lost what it knew, so it may have forgotten a fall.",
-    "Once somebody has checked, dismiss this and replace the memory card.",
+    later(
+        "Please check on the person. The camera has lost what it knew, so it may have "
+        "forgotten a fall."
+    ),
+    later("Once somebody has checked, dismiss this and replace the memory card."),
     dismissible=True,
 )
 
@@ -60,13 +64,14 @@ def was_set_aside(path: Path) -> bool:
 def faults_in(folder: Path) -> list[Fault]:
     faults = [_LOST_STATE] if _unseen(folder, _LOST) else []
     if names := sorted({copy.name.partition(".")[0] for copy in _unseen(folder, DAMAGED)}):
-        reason = (
-            f"Stored data was damaged ({', '.join(names)}). "
-            "The node has used its spare copy, if that was whole."
+        reason = later(
+            "Stored data was damaged ({names}). The camera has used its spare copy, if that "
+            "was whole.",
+            names=", ".join(names),
         )
-        remedy = (
-            "Look over the zones and settings, and dismiss this. "
-            "If it happens again, replace the memory card."
+        remedy = later(
+            "Look over the zones and settings, and dismiss this. If it happens again, replace "
+            "the memory card."
         )
         faults.append(Fault("damaged_state", reason, remedy, dismissible=True))
     return faults

@@ -2,16 +2,17 @@
 
 import { ask } from "./shared/dialog.js";
 import { button, byId, card, element, keep, recall, redraw, text, titled } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 import { node, send } from "./node.js";
 import { showZones } from "./shapes.js";
 import { moment } from "./words.js";
 
 const order = (what, fields, whenDone) => send("calibration", { do: what, ...fields }, whenDone);
 
-const DOING = { lead_in: ". Get into place", measuring: ". Measuring" };
+const DOING = { lead_in: tr("Get into place"), measuring: tr("Measuring") };
 const INTERRUPTED = {
-  restart: "The last calibration was cut short, because the node restarted. Nothing was changed.",
-  moved: "The last calibration was cut short, because the camera was moved. Nothing was changed.",
+  restart: tr("The last calibration was cut short, because the camera restarted. Nothing was changed."),
+  moved: tr("The last calibration was cut short, because the camera was moved. Nothing was changed."),
 };
 
 const TICKS = "calibration-ticks";
@@ -47,36 +48,36 @@ const chosen = () =>
   [...byId("calibrate-panel").querySelectorAll("input:checked")].map((box) => Number(box.value));
 
 function apology(cause) {
-  return text("div.card", text("p.note", INTERRUPTED[cause]), button("Dismiss", () => order("discard")));
+  return text("div.card", text("p.note", INTERRUPTED[cause]), button(tr("Dismiss"), () => order("discard")));
 }
 
 function record({ id, time, changes }) {
   const undo = async () => {
-    const consequence = "What it changed goes back. Your own zones, and whatever you have changed since, stay.";
-    if (await ask(`Undo the calibration of ${time}?`, consequence, "Yes, undo it")) {
-      await order("undo", { id }, "The calibration is undone.");
+    const consequence = tr("What it changed goes back. Your own zones, and whatever you have changed since, stay.");
+    if (await ask(tr("Undo the calibration of {time}?", { time }), consequence, tr("Yes, undo it"))) {
+      await order("undo", { id }, tr("The calibration is undone."));
     }
   };
   return card(
-    `Calibrated ${time}`,
+    tr("Calibrated {time}", { time }),
     text("ul", changes.map((change) => text("li", change))),
-    button("Undo this calibration", undo, "danger"),
+    button(tr("Undo this calibration"), undo, "danger"),
   );
 }
 
 async function giveUp() {
-  if (await ask("Give up this calibration?", "What it has measured is lost.", "Yes, give it up")) await order("discard");
+  if (await ask(tr("Give up this calibration?"), tr("What it has measured is lost."), tr("Yes, give it up"))) await order("discard");
 }
 
 function introduction(calibrated) {
   const { steps } = node.about;
   const minutes = Math.ceil(steps.reduce((sum, step) => sum + step.lead_in_s + step.seconds, 0) / 60);
   return card(
-    "Teach it this room",
-    text("p", `About ${minutes} minutes of everyday things. Nobody has to fall.`),
+    tr("Teach it this room"),
+    text("p", tr("About {minutes} minutes of everyday things. Nobody has to fall.", { minutes })),
     text("ol", steps.map((step) => text("li", step.title))),
-    button(calibrated ? "Calibrate again" : "Start calibration", () => order("start"), "primary"),
-    text("small", "Alerts stay on meanwhile. Nothing changes until you have seen the result and agreed."),
+    button(calibrated ? tr("Calibrate again") : tr("Start calibration"), () => order("start"), "primary"),
+    text("small", tr("Alerts stay on meanwhile. Nothing changes until you have seen the result and agreed.")),
   );
 }
 
@@ -84,10 +85,10 @@ function stepCard(phase, step) {
   const { steps } = node.about;
   const { title, instruction } = steps[step];
   const waiting = phase === "waiting";
-  const stage = `Step ${step + 1} of ${steps.length}${DOING[phase] ?? ""}`;
+  const stage = [tr("Step {step} of {steps}", { step: step + 1, steps: steps.length }), DOING[phase]].filter(Boolean).join(". ");
   const end = async () => {
-    const [question, yes] = phase === "measuring" ? [`Cut “${title}” short?`, "Yes, finish it"] : [`Skip “${title}”?`, "Yes, skip it"];
-    if (await ask(question, "The node will know less of this room.", yes)) await order("end_step", { step });
+    const [question, yes] = phase === "measuring" ? [tr("Cut “{title}” short?", { title }), tr("Yes, finish it")] : [tr("Skip “{title}”?", { title }), tr("Yes, skip it")];
+    if (await ask(question, tr("The camera will know less of this room."), yes)) await order("end_step", { step });
   };
   return text(
     "div.card",
@@ -96,9 +97,9 @@ function stepCard(phase, step) {
     text("p", instruction),
     text(
       "div.buttons",
-      waiting && button("I'm ready", () => order("begin_step", { step }), "primary.wide"),
-      button("Cancel", giveUp, "danger"),
-      button(phase === "measuring" ? "Finish this step" : "Skip", end),
+      waiting && button(tr("I'm ready"), () => order("begin_step", { step }), "primary.wide"),
+      button(tr("Cancel"), giveUp, "danger"),
+      button(phase === "measuring" ? tr("Finish this step") : tr("Skip"), end),
     ),
   );
 }
@@ -117,10 +118,10 @@ function review(proposal) {
     return text("div.item", text("label.tick", box, titled(title, detail)), caution && text("p.note", caution));
   });
   const apply = () =>
-    order("apply", { chosen: chosen() }, chosen().length ? "Applied. You can undo it here." : "Nothing was changed.");
+    order("apply", { chosen: chosen() }, chosen().length ? tr("Applied. You can undo it here.") : tr("Nothing was changed."));
   const buttons = proposal.some((each) => each.is_change)
-    ? [button("Discard", giveUp, "danger"), button("Apply", apply, "primary")]
-    : [button("Close", () => order("discard"))];
+    ? [button(tr("Discard"), giveUp, "danger"), button(tr("Apply"), apply, "primary")]
+    : [button(tr("Close"), () => order("discard"))];
   // The buttons do not stay in view: the way to them leads past every item.
-  return card("What it found", items, text("div.buttons", buttons));
+  return card(tr("What it found"), items, text("div.buttons", buttons));
 }

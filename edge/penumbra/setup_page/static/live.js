@@ -1,6 +1,7 @@
 // The live picture: salience, tracks and still bodies, over the floor and where people have been.
 
 import { byId, place, text } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 import { get, node, post, repeat, send } from "./node.js";
 import { FLOOR, GLOW, STILL, TRACE, paint } from "./paint.js";
 import { ACTIONS, POSTURES } from "./words.js";
@@ -31,7 +32,7 @@ function show({ view, coverage, still }) {
   paint(byId("silhouettes"), still?.silhouettes, STILL);
   paint(byId("salience"), view?.grid, GLOW);
   byId("tracks").replaceChildren(
-    ...bodies.map(({ box, posture }) => outline(box, POSTURES[posture] ?? "still", `.still.${posture}`)),
+    ...bodies.map(({ box, posture }) => outline(box, POSTURES[posture] ?? tr("still"), `.still.${posture}`)),
     ...(view?.tracks ?? []).map(({ box, label }) => outline(box, ACTIONS[label] ?? label)),
   );
   byId("hint").textContent = hint(view);
@@ -44,10 +45,10 @@ function outline([left, top, right, bottom], words, style = "") {
 
 /** Advice shows only once it has held for about a second. */
 function hint(view) {
-  if (node.trouble) return "No news from the node";
-  if (node.state?.status.mode === "paused") return "The camera is paused";
-  if (!view) return node.state?.blindness?.cause === "no_frames" ? "No signal from the camera" : "Waiting for a picture";
-  const latest = view.tracks.length ? adviceFor(view.tracks) : "Nothing is moving";
+  if (node.trouble) return tr("No news from the camera");
+  if (node.state?.status.mode === "paused") return tr("The camera is paused");
+  if (!view) return node.state?.blindness?.cause === "no_frames" ? tr("No signal from the camera") : tr("Waiting for a picture");
+  const latest = view.tracks.length ? adviceFor(view.tracks) : tr("Nothing is moving");
   advice = [...advice, latest].slice(-ADVICE_VIEWS);
   return advice.every((each) => each === latest) ? latest : "";
 }
@@ -56,8 +57,8 @@ function adviceFor(tracks) {
   const walker = tracks.find((track) => track.label === "walk");
   if (!walker || document.body.dataset.tab !== "aim") return "";
   const [, top, , bottom] = walker.box;
-  if (top < EDGE && bottom > 1 - EDGE) return "Too close to see all of you";
-  if (bottom > 1 - EDGE) return "Your feet are out of view here";
-  if (top < EDGE) return "Your head is out of view here";
-  return bottom - top < SMALL_PERSON ? "You look very small from here" : "";
+  if (top < EDGE && bottom > 1 - EDGE) return tr("Too close to see all of you");
+  if (bottom > 1 - EDGE) return tr("Your feet are out of view here");
+  if (top < EDGE) return tr("Your head is out of view here");
+  return bottom - top < SMALL_PERSON ? tr("You look very small from here") : "";
 }

@@ -1,5 +1,6 @@
 import { showCalibration } from "./calibration.js";
 import { byId } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 import { showHealth } from "./health.js";
 import { showIncidents } from "./incidents.js";
 import { showLessons } from "./lessons.js";
@@ -8,6 +9,7 @@ import { node, onState, refresh, repeat } from "./node.js";
 import { showNotices } from "./notices.js";
 import { showSettings } from "./settings.js";
 import { settleAfter } from "./shared/taps.js";
+import { language } from "./shared/words.js";
 import { showTestAlert } from "./test-alert.js";
 import { showUnwatched } from "./unwatched.js";
 import { showZonesPanel } from "./zones.js";
@@ -18,8 +20,9 @@ const CROWDED_SHARE = 0.2; // of the screen's height, taken by the header
 function show(state) {
   if (state || node.trouble) showNotices(state);
   if (!state) return;
+  if (state.language !== language || language !== document.documentElement.lang) return location.reload();
   byId("node").textContent = node.about.node;
-  document.title = `${node.about.node}: Penumbra set-up`;
+  document.title = `${node.about.node}: ${tr("Penumbra set-up")}`;
   for (const panel of PANELS) panel(state);
 }
 

@@ -1,7 +1,8 @@
 // Talks to the node, and holds its latest state.
 
 import { sleep, toast } from "./shared/dom.js";
-import { sentence } from "./words.js";
+import { tr } from "./shared/language.js";
+import { sentence, SIGNED } from "./words.js";
 
 const TOKEN = new URLSearchParams(location.search).get("token");
 const PATIENCE_S = { GET: 5, POST: 25 };
@@ -45,8 +46,8 @@ export async function get(path) {
 export async function send(path, fields, whenDone) {
   const answer = await post(path, fields);
   await refresh();
-  if (!answer) toast("The node did not answer. This may not have been done.", { bad: true });
-  else if (!answer.ok) toast(`Not done. ${sentence(answer.error)}`, { bad: true });
+  if (!answer) toast(tr("The camera did not answer. This may not have been done."), { bad: true });
+  else if (!answer.ok) toast(`${tr("Not done.")} ${sentence(answer.error)}`, { bad: true });
   else if (answer.note) toast(sentence(answer.note), { bad: true });
   else if (whenDone) toast(whenDone);
   return Boolean(answer?.ok);
@@ -56,15 +57,12 @@ export async function send(path, fields, whenDone) {
 export async function post(path, fields) {
   try {
     const response = await request("POST", path, fields);
-    if (response.status === 401) return { ok: false, error: "this address no longer works" };
+    if (response.status === 401) return { ok: false, error: tr("This address no longer works.") };
     return response.status === 504 ? null : await response.json();
   } catch {
     return null;
   }
 }
-
-/** The page has no logins, so this is who the records name. */
-export const SIGNED = { by: "the set-up page" };
 
 export const command = (name, fields, whenDone) =>
   send("command", { command: name, ...SIGNED, ...fields }, whenDone);

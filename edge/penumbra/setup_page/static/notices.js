@@ -2,15 +2,16 @@
 
 import { closeDialog, showDialog } from "./shared/dialog.js";
 import { button, byId, redraw, text, titled } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 import { byViewersClock, command, node } from "./node.js";
 import { words as contract } from "./shared/words.js";
 import { warningsOf } from "./warnings.js";
-import { byUrgency, incidentTitle, moment } from "./words.js";
+import { byUrgency, incidentTitle, moment, quoted } from "./words.js";
 
 const TROUBLE = {
-  lost: ["No answer", "The node does not answer. What you see here is out of date."],
-  hung: ["Not running", "The node has stalled and is not watching. If this lasts, unplug it and plug it in again."],
-  refused: ["Old address", "This address no longer works. Run “penumbra page” on the node for the new one."],
+  lost: [tr("No answer"), tr("The camera does not answer. What you see here is out of date.")],
+  hung: [tr("Not running"), tr("The camera has stalled and is not watching. If this lasts, unplug it and plug it in again.")],
+  refused: [tr("Old address"), tr("This address no longer works. Run “penumbra page” on the camera for the new one.")],
 };
 
 export function showNotices(state) {
@@ -34,10 +35,10 @@ function showCondition(style, words) {
 function condition(state, warnings) {
   if (node.trouble) return ["bad", TROUBLE[node.trouble][0]];
   const { incidents, mode } = state.status;
-  if (incidents.length) return ["bad", "Alert"];
-  if (mode === "paused") return ["warn", "Paused"];
+  if (incidents.length) return ["bad", tr("Alert")];
+  if (mode === "paused") return ["warn", tr("Paused")];
   if (warnings.length) return ["warn", warnings[0].condition];
-  return mode === "away" ? ["warn", "Away"] : ["good", "Watching"];
+  return mode === "away" ? ["warn", tr("Away")] : ["good", tr("Watching")];
 }
 
 function alertNotice(incidents) {
@@ -52,20 +53,23 @@ function alertNotice(incidents) {
     location.hash = "alerts";
     scrollTo(0, 0);
   };
-  return { words: counted.join(" · "), bad: true, offer: "Review", act: review };
+  return { words: counted.join(" · "), bad: true, offer: tr("Review"), act: review };
 }
 
 function modeNotice({ mode, mode_until }) {
-  const until = mode_until ? ` until ${moment(byViewersClock(mode_until))}` : "";
-  const words = { paused: `The camera is paused${until}.`, away: `Set to away${until}: nobody is expected.` }[mode];
+  const time = mode_until && moment(byViewersClock(mode_until));
+  const words = {
+    paused: time ? tr("The camera is paused until {time}.", { time }) : tr("The camera is paused."),
+    away: time ? tr("Set to away until {time}: nobody is expected.", { time }) : tr("Set to away: nobody is expected."),
+  }[mode];
   // An absence goes on after the pause that interrupted it.
-  const act = () => (mode === "paused" ? command("end_pause", {}, "The camera is on again.") : command("mode", { mode: "watching" }, "The node is on duty again."));
-  return words && { words, offer: "Resume", act };
+  const act = () => (mode === "paused" ? command("end_pause", {}, tr("The camera is on again.")) : command("mode", { mode: "watching" }, tr("The camera is on duty again.")));
+  return words && { words, offer: tr("Resume"), act };
 }
 
 function timersNotice({ timers_off }) {
-  const titles = timers_off.map((name) => `“${contract.situations[name].title}”`);
-  return titles.length && { words: `Timers that are off: ${titles.join(", ")}.` };
+  const titles = timers_off.map((name) => quoted(contract.situations[name].title));
+  return titles.length && { words: tr("Timers that are off: {names}.", { names: titles.join(", ") }) };
 }
 
 /** One banner for all of them, so that they leave room for the page. */
@@ -77,8 +81,8 @@ function warningNotice(warnings) {
   };
   return {
     words: warnings.map(({ words }) => words).join(" "),
-    offer: warnings.length > 1 ? `${warnings.length} warnings` : "What to do",
-    act: () => void showDialog("Warnings", warningsOf(node.state).map(item)),
+    offer: warnings.length > 1 ? tr("{count} warnings", { count: warnings.length }) : tr("What to do"),
+    act: () => void showDialog(tr("Warnings"), warningsOf(node.state).map(item)),
   };
 }
 
@@ -87,4 +91,4 @@ function banner({ words, bad, offer, act }) {
 }
 
 // A page that was out of view has asked for no news.
-document.addEventListener("visibilitychange", () => showCondition("", "Connecting"));
+document.addEventListener("visibilitychange", () => showCondition("", tr("Connecting")));

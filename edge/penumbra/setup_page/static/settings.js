@@ -3,9 +3,10 @@
 
 import { ask } from "./shared/dialog.js";
 import { button, byId, card, element, redraw, text } from "./shared/dom.js";
-import { announce, command, node, send, SIGNED } from "./node.js";
-import { words as contract } from "./shared/words.js";
-import { duration } from "./words.js";
+import { tr } from "./shared/language.js";
+import { announce, command, node, send } from "./node.js";
+import { language, words as contract } from "./shared/words.js";
+import { decimal, duration, SIGNED } from "./words.js";
 
 const minutes = (...counts) => counts.map((count) => 60 * count);
 const ROUND_SECONDS = [
@@ -29,15 +30,16 @@ export function showSettings({ config }) {
     const daily = all.filter(({ format }) => format === "time").map(setting);
     return [
       card(
-        "Privacy",
-        text("p", "A pause switches the camera off. No fall is seen until it ends."),
-        button("Pause for 30 minutes", pause),
+        tr("Privacy"),
+        text("p", tr("A pause switches the camera off. No fall is seen until it ends.")),
+        button(tr("Pause for 30 minutes"), pause),
       ),
-      card("Detection", group(false)),
-      card("Timing", group(true)),
-      card("Inactivity timers", text("small", "A room may report falls only. Someone on the floor is always reported."), TIMERS.map(timer)),
-      daily.length > 0 && card("Day and night", daily),
-      text("div.card", button("Undo all changes", reset, "danger")),
+      languageCard(),
+      card(tr("Detection"), group(false)),
+      card(tr("Timing"), group(true)),
+      card(tr("Inactivity timers"), text("small", tr("A room may report falls only. Someone on the floor is always reported.")), TIMERS.map(timer)),
+      daily.length > 0 && card(tr("Day and night"), daily),
+      text("div.card", button(tr("Undo all changes"), reset, "danger")),
     ];
   });
   for (const [key, follow] of followers) follow(key in config ? config[key] : config.timers_off.includes(key));
@@ -46,39 +48,53 @@ export function showSettings({ config }) {
 const isTime = (key) => key.endsWith("_s");
 
 async function pause() {
-  const longer = node.state.status.mode === "paused" && "It is paused already. If that pause is longer, it stays.";
-  if (await ask("Switch the camera off?", ["No fall is seen for 30 minutes, or until somebody resumes.", longer], "Yes, pause")) {
+  const longer = node.state.status.mode === "paused" && tr("It is paused already. If that pause is longer, it stays.");
+  if (await ask(tr("Switch the camera off?"), [tr("No fall is seen for 30 minutes, or until somebody resumes."), longer], tr("Yes, pause"))) {
     await command("mode", { mode: "paused", duration_s: 1800 });
   }
 }
 
 async function reset() {
-  const consequence = "Every zone, size and value that was set here, by calibration or over MQTT is lost.";
-  if (await ask("Go back to the node's settings file?", consequence, "Yes, undo them all")) {
-    await command("reset_config", {}, "Back to the settings file.");
+  const consequence = tr("Every zone, size and value that was set here, by calibration or over MQTT is lost.");
+  if (await ask(tr("Go back to the camera's settings file?"), consequence, tr("Yes, undo them all"))) {
+    await command("reset_config", {}, tr("Back to the settings file."));
   }
 }
 
 /** What is lost by this change, if anything. */
 function cost(key, from, to) {
-  if (to === null) return "This limit will no longer apply.";
-  if (key === "fall_threshold" && to === 1) return "This switches fall detection off.";
-  if (key === "fall_threshold" && to > from) return "More falls will be missed.";
-  if (key === "motion_sensitivity" && to < from) return "Faint motion will be missed, and a fall with it.";
-  return isTime(key) && from !== null && to > from && "Help may come later.";
+  if (to === null) return tr("This limit will no longer apply.");
+  if (key === "fall_threshold" && to === 1) return tr("This switches fall detection off.");
+  if (key === "fall_threshold" && to > from) return tr("More falls will be missed.");
+  if (key === "motion_sensitivity" && to < from) return tr("Faint motion will be missed, and a fall with it.");
+  return isTime(key) && from !== null && to > from && tr("Help may come later.");
+}
+
+function languageCard() {
+  const [{ enum: codes }] = node.about.schema.properties.language.anyOf;
+  const named = (code) => new Option(new Intl.DisplayNames(code, { type: "language" }).of(code), code, false, code === language);
+  const select = element("select", { id: "language" }, codes.map(named));
+  select.onchange = async () => {
+    if (!(await send("config/set", { language: select.value, ...SIGNED }))) select.value = language;
+  };
+  return text(
+    "div.card",
+    text("div.row", element("label", { htmlFor: select.id }, text("strong", tr("Language"))), select),
+    text("small", tr("The translations were made by a language model, and may have mistakes.")),
+  );
 }
 
 function timer(name) {
   const { title } = contract.situations[name];
-  const select = element("select", { id: `timer-${name}` }, new Option("On", "false"), new Option("Off", "true"));
+  const select = element("select", { id: `timer-${name}` }, new Option(tr("On"), "false"), new Option(tr("Off"), "true"));
   let asking = false;
   followers.set(name, (isOff) => asking || select.value === `${isOff}` || (select.value = isOff));
   select.onchange = async () => {
     const off = select.value === "true";
     asking = true;
-    if (!off || (await ask(`Switch “${title}” off?`, "This timer will no longer raise an alert.", "Yes, switch it off"))) {
+    if (!off || (await ask(tr("Switch “{title}” off?", { title }), tr("This timer will no longer raise an alert."), tr("Yes, switch it off")))) {
       const others = node.state.config.timers_off.filter((each) => each !== name);
-      await send("config/set", { timers_off: off ? [...others, name] : others, ...SIGNED }, `${title}: ${off ? "off" : "on"}`);
+      await send("config/set", { timers_off: off ? [...others, name] : others, ...SIGNED }, `${title}: ${off ? tr("off") : tr("on")}`);
     }
     asking = false;
     announce();
@@ -88,9 +104,9 @@ function timer(name) {
 
 function setting({ key, title, description, format, minimum, maximum, optional, default: usual }) {
   const words = (value) => {
-    if (value === null) return "Off";
+    if (value === null) return tr("Off");
     if (format === "time") return value.slice(0, 5);
-    return isTime(key) ? duration(value) : value.toFixed(2);
+    return isTime(key) ? duration(value) : decimal(value, 2);
   };
   const select = element("select", { id: key });
   const between = (isTime(key) ? ROUND_SECONDS : ROUND_FRACTIONS).filter((value) => minimum < value && value < maximum);
@@ -107,7 +123,7 @@ function setting({ key, title, description, format, minimum, maximum, optional, 
   select.onchange = async () => {
     const [from, to] = [node.state.config[key], JSON.parse(select.value)];
     asking = true;
-    if (await ask(`${title}: from ${words(from)} to ${words(to)}?`, cost(key, from, to), "Yes, change it")) {
+    if (await ask(tr("{title}: from {from} to {to}?", { title, from: words(from), to: words(to) }), cost(key, from, to), tr("Yes, change it"))) {
       await send("config/set", { [key]: to, ...SIGNED }, `${title}: ${words(to)}`);
     }
     asking = false;
@@ -116,6 +132,6 @@ function setting({ key, title, description, format, minimum, maximum, optional, 
   return text(
     "div.item",
     text("div.row", element("label", { htmlFor: key }, text("strong", title)), select),
-    text("small", `${description} Default:\u00a0${words(usual)}.`),
+    text("small", `${description} ${tr("Default:\u00a0{value}.", { value: words(usual) })}`),
   );
 }

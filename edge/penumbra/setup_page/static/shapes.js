@@ -1,6 +1,7 @@
 // Zones as shapes over the picture, and the gestures that draw, move and reshape one.
 
 import { byId, element, place, redraw, text } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 
 const SMALLEST_SIDE = 0.04;
 const REACH_PX = 24;
@@ -79,7 +80,7 @@ function corner(index) {
     editing.onChange(before);
   };
   const made = element("button.corner", { onkeydown });
-  made.setAttribute("aria-label", `Corner ${index + 1}`);
+  made.setAttribute("aria-label", tr("Corner {number}", { number: index + 1 }));
   return made;
 }
 

@@ -1,6 +1,7 @@
 // A test alert, and how far it is known to have come.
 
 import { button, byId, card, redraw, text } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 import { announce, command, node } from "./node.js";
 import { moment } from "./words.js";
 
@@ -10,9 +11,9 @@ export function showTestAlert(state) {
   const outcome = sent && outcomeOf(state);
   redraw(byId("test-alert"), "once", () =>
     card(
-      "Does an alert reach you?",
-      text("p", "A test goes the whole way that a real alert would, and may ring every contact."),
-      button("Send a test alert", sendTest),
+      tr("Does an alert reach you?"),
+      text("p", tr("A test goes the whole way that a real alert would, and may ring every contact.")),
+      button(tr("Send a test alert"), sendTest),
       text("div.outcome"),
     ),
   );
@@ -27,11 +28,11 @@ async function sendTest() {
 
 function outcomeOf({ connected, delivery, status }) {
   const test = delivery.tests.find(({ id }) => id === sent.id);
-  const name = `The test of ${moment(sent.time)}`;
-  if (test?.accepted && status.faults.includes("no_qos")) return ["p.note", `${name} has left the node, but this broker confirms nothing.`];
-  if (test?.accepted) return ["p.note.good", `${name} reached the MQTT broker. Only the phones can show the rest: check that each rang.`];
-  if (!test || node.trouble) return ["p.note.bad", `${name} may not have left the node.`];
-  if (!connected) return ["p.note.bad", `${name} has not left the node: there is no link to the MQTT broker.`];
-  if (delivery.stuck) return ["p.note.bad", `${name} has not left the node: the MQTT broker does not take it.`];
-  return ["p.note", `${name} is waiting for the MQTT broker.`];
+  const time = moment(sent.time);
+  if (test?.accepted && status.faults.includes("no_qos")) return ["p.note", tr("The test of {time} has left the camera, but this broker confirms nothing.", { time })];
+  if (test?.accepted) return ["p.note.good", tr("The test of {time} reached the MQTT broker. Only the phones can show the rest: check that each rang.", { time })];
+  if (!test || node.trouble) return ["p.note.bad", tr("The test of {time} may not have left the camera.", { time })];
+  if (!connected) return ["p.note.bad", tr("The test of {time} has not left the camera: there is no link to the MQTT broker.", { time })];
+  if (delivery.stuck) return ["p.note.bad", tr("The test of {time} has not left the camera: the MQTT broker does not take it.", { time })];
+  return ["p.note", tr("The test of {time} is waiting for the MQTT broker.", { time })];
 }

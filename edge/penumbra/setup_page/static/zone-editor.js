@@ -2,6 +2,7 @@
 
 import { ask } from "./shared/dialog.js";
 import { button, card, element, text } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 import { announce, node, send } from "./node.js";
 import { draw, editShape } from "./shapes.js";
 import { duration } from "./words.js";
@@ -23,31 +24,31 @@ export function zoneEditor(draft, close) {
   const store = async (edited, whenDone) => {
     if (await send("zone", { was: draft.was, zone: edited }, whenDone)) close();
   };
-  const save = button("Save", async () => {
+  const save = button(tr("Save"), async () => {
     if (draft.was && !isUnsaved()) return close();
     // Another phone may change the zone while the question is open. Then it is asked again.
     for (let agreed; String(consequences(asSaved(draft))) !== String(agreed); ) {
       agreed = consequences(asSaved(draft));
-      if (!(await ask(`Save “${asSaved(draft).name}”?`, agreed, "Yes, save it"))) return;
+      if (!(await ask(tr("Save “{name}”?", { name: asSaved(draft).name }), agreed, tr("Yes, save it")))) return;
     }
-    await store(zone, "Zone saved.");
+    await store(zone, tr("Zone saved."));
   }, "primary");
   const remove = async () => {
-    if (await ask(`Delete “${draft.was.name}”?`, kind.without, "Yes, delete it")) await store(null, "Zone deleted.");
+    if (await ask(tr("Delete “{name}”?", { name: draft.was.name }), kind.without, tr("Yes, delete it"))) await store(null, tr("Zone deleted."));
   };
   const cancel = async () => {
-    if (!isUnsaved() || (await ask("Drop your changes?", "They have not been saved.", "Yes, drop them"))) close();
+    if (!isUnsaved() || (await ask(tr("Drop your changes?"), tr("They have not been saved."), tr("Yes, drop them")))) close();
   };
 
   const advice = text("p");
-  const undo = button("Undo move", () => setShape(earlierShapes.pop()));
-  const afresh = button("Redraw", () => reshape(undefined));
+  const undo = button(tr("Undo move"), () => setShape(earlierShapes.pop()));
+  const afresh = button(tr("Redraw"), () => reshape(undefined));
   const update = () => {
     keepDraft();
     save.disabled = !zone.polygon || !zone.name;
     afresh.disabled = !zone.polygon;
     undo.disabled = !earlierShapes.length;
-    advice.textContent = zone.polygon ? "Drag the shape, or one of its corners." : "Drag across the picture to draw it.";
+    advice.textContent = zone.polygon ? tr("Drag the shape, or one of its corners.") : tr("Drag across the picture to draw it.");
   };
   const setShape = (polygon) => {
     zone.polygon = polygon;
@@ -74,15 +75,15 @@ export function zoneEditor(draft, close) {
     kind.title,
     kind.caution && text("p.note", kind.caution),
     advice,
-    text("div.buttons.tools", !hidesMotion && button("Find it for me", find), afresh, undo),
+    text("div.buttons.tools", !hidesMotion && button(tr("Find it for me"), find), afresh, undo),
     DOORS.includes(zone.kind) && doorField(zone),
     kind.limit && limitField(zone, "limit_s", kind.limit),
-    kind.limit && limitField(zone, "night_limit_s", { label: "At night, instead", none: "The same as by day" }),
-    zone.kind === "rest" && limitField(zone, "back_within_s", { label: "At night, alert if they are not back in it after", none: "No limit" }),
+    kind.limit && limitField(zone, "night_limit_s", { label: tr("At night, instead"), none: tr("The same as by day") }),
+    zone.kind === "rest" && limitField(zone, "back_within_s", { label: tr("At night, alert if they are not back in it after"), none: tr("No limit") }),
     zone.kind === "rest" && upByField(zone),
     zone.kind === "rest" && onFloorField(zone),
-    field("Name", element("input", { type: "text", value: zone.name, maxLength: 40, oninput })),
-    text("div.buttons", draft.was && button("Delete", remove, "danger"), button("Cancel", cancel), save),
+    field(tr("Name"), element("input", { type: "text", value: zone.name, maxLength: 40, oninput })),
+    text("div.buttons", draft.was && button(tr("Delete"), remove, "danger"), button(tr("Cancel"), cancel), save),
   );
   form.oninput = form.onchange = update;
   return form;
@@ -99,14 +100,14 @@ function asSaved({ zone, was }) {
 
 function limitsInWords({ kind, limit_s, night_limit_s, back_within_s, up_by }) {
   const { config } = node.state;
-  const { label, usual } = KINDS[kind].limit;
-  const rooms = config.timers_off.includes(usual.timer) ? "is switched off" : `is ${duration(config[usual.setting])}`;
-  const night = `At night, from ${config.night_from.slice(0, 5)} to ${config.night_until.slice(0, 5)},`;
+  const { usual, inWords, rooms } = KINDS[kind].limit;
+  const roomsLimit = !config.timers_off.includes(usual.timer) && duration(config[usual.setting]);
+  const night = (seconds) => ({ from: config.night_from.slice(0, 5), to: config.night_until.slice(0, 5), time: duration(seconds) });
   return [
-    limit_s ? `${label} ${duration(limit_s)}.` : `It has no time limit of its own. The room's limit for someone ${usual.words} ${rooms}.`,
-    night_limit_s && `${night} the limit is ${duration(night_limit_s)} instead.`,
-    back_within_s && `${night} alert if they are not back in it after ${duration(back_within_s)}.`,
-    up_by && `Alert if they are still here at ${up_by.slice(0, 5)}.`,
+    limit_s ? inWords(duration(limit_s)) : `${tr("It has no time limit of its own.")} ${rooms(roomsLimit)}`,
+    night_limit_s && tr("At night, from {from} to {to}, the limit is {time} instead.", night(night_limit_s)),
+    back_within_s && tr("At night, from {from} to {to}, alert if they are not back in it after {time}.", night(back_within_s)),
+    up_by && tr("Alert if they are still here at {time}.", { time: up_by.slice(0, 5) }),
   ];
 }
 
@@ -119,10 +120,10 @@ function consequences(zone) {
   }, 0);
   const share = Math.abs(twice) / 2;
   return [
-    on_floor ? "This bed lies on the floor, so nobody who lies in this zone is reported as being on the floor." : saving,
-    share > LARGE_SHARE && `It is large: ${Math.round(100 * share)}% of the picture.`,
+    on_floor ? tr("This bed lies on the floor, so nobody who lies in this zone is reported as being on the floor.") : saving,
+    share > LARGE_SHARE && tr("It is large: {share}% of the picture.", { share: Math.round(100 * share) }),
     ...(limit ? limitsInWords(zone) : []),
-    node.state.zones_to_check && "Since the camera was moved, the other zones still have to be checked.",
+    node.state.zones_to_check && tr("Since the camera was moved, the other zones still have to be checked."),
   ];
 }
 
@@ -145,18 +146,18 @@ function doorField(zone) {
   };
   const select = element("select", { onchange }, DOORS.map((kind) => new Option(KINDS[kind].title, kind)));
   select.value = zone.kind;
-  return field("Kind of door", select);
+  return field(tr("Kind of door"), select);
 }
 
 function onFloorField(zone) {
   const onchange = ({ target }) => (zone.on_floor = target.value === "true");
-  const select = element("select", { onchange }, new Option("No, it is raised", "false"), new Option("Yes, as a mattress or futon does", "true"));
+  const select = element("select", { onchange }, new Option(tr("No, it is raised"), "false"), new Option(tr("Yes, as a mattress or futon does"), "true"));
   select.value = Boolean(zone.on_floor);
-  return field("Does it lie on the floor?", select);
+  return field(tr("Does it lie on the floor?"), select);
 }
 
 function upByField(zone) {
   const oninput = ({ target }) => (zone.up_by = target.value || null);
   const input = element("input", { type: "time", value: zone.up_by?.slice(0, 5) ?? "", oninput });
-  return field("Alert if still here at (optional)", input);
+  return field(tr("Alert if still here at (optional)"), input);
 }

@@ -2,9 +2,10 @@
 
 import { ask } from "./shared/dialog.js";
 import { button, byId, card, redraw, text, titled } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 import { announce, command, node } from "./node.js";
 import { editShape, showZones, whenPicked } from "./shapes.js";
-import { duration } from "./words.js";
+import { duration, quoted } from "./words.js";
 import { beginDraft, draft, isUnsaved, keepDraft } from "./zone-draft.js";
 import { zoneEditor } from "./zone-editor.js";
 import { KINDS } from "./zone-kinds.js";
@@ -36,7 +37,7 @@ function edit(zone, was) {
 
 function overview(zones, toCheck, proposed) {
   const saved = zones.map((zone) => {
-    const detail = toCheck?.includes(zone.name) ? "Not redrawn since the camera moved" : summary(zone);
+    const detail = toCheck?.includes(zone.name) ? tr("Not redrawn since the camera moved") : summary(zone);
     return choice(zone, zone.name, detail, zone);
   });
   const fresh = Object.entries(KINDS).map(([kind, { title, name, effect }]) =>
@@ -45,27 +46,27 @@ function overview(zones, toCheck, proposed) {
   const full = zones.length >= node.about.schema.properties.zones.maxItems;
   return [
     toCheck && card(
-      "The camera has been moved",
-      text("p", "No zone is in force. Walk to each, see whether its shape still lies on it, and redraw it if not."),
-      button("Confirm the view", () => confirmView(toCheck), "primary"),
+      tr("The camera has been moved"),
+      text("p", tr("No zone is in force. Walk to each, see whether its shape still lies on it, and redraw it if not.")),
+      button(tr("Confirm the view"), () => confirmView(toCheck), "primary"),
     ),
-    zones.length && card("Zones", saved),
+    zones.length && card(tr("Zones"), saved),
     proposed.length && !full && card(
-      "Where they often rest",
-      text("p", "The node has seen somebody settle here, and get up unaided. Open one to make it a zone."),
-      proposed.map((zone) => choice(zone, zone.name, "Dashed in the picture. It mutes nothing yet", null)),
+      tr("Where they often rest"),
+      text("p", tr("The camera has seen somebody settle here, and get up unaided. Open one to make it a zone.")),
+      proposed.map((zone) => choice(zone, zone.name, tr("Dashed in the picture. It mutes nothing yet"), null)),
     ),
-    card("Add a zone", full ? text("p", "There is no room for another. Delete one first.") : fresh),
+    card(tr("Add a zone"), full ? text("p", tr("There is no room for another. Delete one first.")) : fresh),
   ];
 }
 
 async function confirmView(toCheck) {
   const stale = toCheck.length && [
-    `Not redrawn since the camera moved: ${toCheck.map((name) => `“${name}”`).join(", ")}.`,
-    "If the zone of a bed or a television now lies on the floor, a fall there raises no alarm.",
+    tr("Not redrawn since the camera moved: {names}.", { names: toCheck.map(quoted).join(", ") }),
+    tr("If the zone of a bed or a television now lies on the floor, a fall there raises no alarm."),
   ];
-  if (await ask("Does every zone lie where it should?", stale || "They will be in force again.", "Yes, they all do")) {
-    await command("confirm_zones", {}, "The zones are in force again.");
+  if (await ask(tr("Does every zone lie where it should?"), stale || tr("They will be in force again."), tr("Yes, they all do"))) {
+    await command("confirm_zones", {}, tr("The zones are in force again."));
   }
 }
 
@@ -75,11 +76,11 @@ function choice(zone, title, detail, was) {
 
 function summary({ kind, limit_s, night_limit_s, back_within_s, up_by, on_floor }) {
   const limits = [
-    on_floor && "on the floor",
-    limit_s && `alert after ${duration(limit_s)}`,
-    night_limit_s && `at night after ${duration(night_limit_s)}`,
-    back_within_s && `back within ${duration(back_within_s)}`,
-    up_by && `up by ${up_by.slice(0, 5)}`,
+    on_floor && tr("on the floor"),
+    limit_s && tr("alert after {time}", { time: duration(limit_s) }),
+    night_limit_s && tr("at night after {time}", { time: duration(night_limit_s) }),
+    back_within_s && tr("back within {time}", { time: duration(back_within_s) }),
+    up_by && tr("up by {time}", { time: up_by.slice(0, 5) }),
   ];
   return [KINDS[kind].title, ...limits].filter(Boolean).join(", ");
 }

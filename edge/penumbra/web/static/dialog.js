@@ -1,6 +1,7 @@
 // Questions and details, one at a time. Unlike `confirm`, they leave the alerts above them live.
 
 import { button, byId, clearToast, element, text } from "./dom.js";
+import { tr } from "./language.js";
 import { settleAfter, settleAll, tappedHigh } from "./taps.js";
 
 let finish = null;
@@ -8,7 +9,7 @@ let finish = null;
 export const closeDialog = (answer = false) => finish?.(answer);
 
 /** Resolves to what `closeDialog` is given. The first of the `buttons` must be the harmless one. */
-export function showDialog(title, content, buttons = [button("Close", () => closeDialog())]) {
+export function showDialog(title, content, buttons = [button(tr("Close"), () => closeDialog())]) {
   closeDialog();
   clearToast();
   const [backdrop, main, opener] = [byId("backdrop"), document.querySelector("main"), document.activeElement];
@@ -37,7 +38,7 @@ export function showDialog(title, content, buttons = [button("Close", () => clos
 export function ask(question, consequences, yes) {
   const paragraphs = [consequences].flat().filter(Boolean).map((each) => (each instanceof Node ? each : text("p", each)));
   return showDialog(question, paragraphs, [
-    button("No, go back", () => closeDialog()),
+    button(tr("No, go back"), () => closeDialog()),
     button(yes, () => closeDialog(true), "primary"),
   ]);
 }
