@@ -138,9 +138,9 @@ class DeliveryProblems:
             faults.append(Fault("state_refused", reason, remedy))
         if self._too_large_bytes < math.inf:
             limit = self._stated_limit_bytes
-            size = f"over {limit}" if limit else f"of {self._too_large_bytes:.0f}"
+            size = limit + 1 if limit else round(self._too_large_bytes)
             reason = later(
-                "The broker takes no message {size} bytes, so pictures or Home Assistant's "
+                "The broker takes no message of {size} bytes or more, so pictures or Home Assistant's "
                 "entities are held back.",
                 size=size,
             )

@@ -6,10 +6,14 @@ from collections.abc import Callable
 from typing import Literal
 
 from penumbra.contract.faults import Fault
+from penumbra.contract.language import later
 from penumbra.settings.resident import Button, ResidentSettings
 
 Job = Literal["help", "all_right"]
-_TITLES = {"help": "The help button", "all_right": 'The "I am all right" button'}
+_REASONS = {
+    "help": later("The help button {terms}."),
+    "all_right": later('The "I am all right" button {terms}.'),
+}
 _STUCK_AFTER_S = 60.0
 
 
@@ -63,9 +67,12 @@ class Buttons:
             trouble = self._problems.get(button)
             now = self._clock()
             if now - self._down_since.get(button, now) > _STUCK_AFTER_S:
-                trouble = "is held down", "Free it. A switch must be open until it is pressed."
+                trouble = (
+                    later("is held down"),
+                    later("Free it. A switch must be open until it is pressed."),
+                )
             if trouble and job not in found:
-                where = "" if button.pin is None else f" on {button}"
-                reason = f"{_TITLES[job]}{where} {trouble[0]}."
+                where = "" if button.pin is None else f"({button}) "
+                reason = _REASONS[job].format(terms=where + trouble[0])
                 found[job] = Fault(f"{job}_button", reason, trouble[1])
         return list(found.values())

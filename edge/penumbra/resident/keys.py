@@ -8,6 +8,7 @@ from pathlib import Path
 
 from evdev import InputDevice, ecodes
 
+from penumbra.contract.language import later
 from penumbra.resident.buttons import Buttons
 from penumbra.settings.resident import Button
 
@@ -15,10 +16,16 @@ DEVICES = Path("/dev/input")
 _LOOK_EVERY_S = 0.25  # a Bluetooth key that wakes up appears as a new device
 _UP, _DOWN = 0, 1  # 2 is the keyboard's own repeat
 _PARTS = ("", " keyboard", " consumer control", " system control", " mouse")
-_ABSENT = "is not connected", "Plug it in or wake it, and check its battery."
-_FORBIDDEN = "may not be read", "Add the node's user to the group input."
-_TAKEN = "is held by another program", "Stop that program. A key can serve only one node."
-_NO_SUCH_KEY = "names a key that its device lacks", "Correct the key, or leave it out."
+_ABSENT = later("is not connected"), later("Plug it in or wake it, and check its battery.")
+_FORBIDDEN = later("may not be read"), later("Add the camera's user to the group input.")
+_TAKEN = (
+    later("is held by another program"),
+    later("Stop that program. A key can serve only one camera."),
+)
+_NO_SUCH_KEY = (
+    later("names a key that its device lacks"),
+    later("Correct the key, or leave it out."),
+)
 
 
 class Keys:
@@ -82,9 +89,9 @@ class Keys:
                 for device in select.select(self._devices(), [], [], _LOOK_EVERY_S)[0]:
                     self._read(device)
             except Exception as error:  # a dead thread would lose presses without a fault
-                problem = f"cannot be read ({type(error).__name__})"
+                problem = f"{later('cannot be read')} ({type(error).__name__})"
                 for button in self._wanted:
-                    self._buttons.fails(button, problem, "Restart the node.")
+                    self._buttons.fails(button, problem, later("Restart the camera."))
                 self._closed.wait(1)
 
     def _try(self, path: Path, troubles: dict[Button, tuple[str, str]]) -> bool:

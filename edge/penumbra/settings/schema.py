@@ -128,7 +128,7 @@ class RemoteSettings(BaseModel):
         ge=20,
         le=48 * 3600,
         title="Report inactivity at night after",
-        description="Takes the place of `inactivity_after_s` at night.",
+        description="Takes the place of the limit for inactivity at night.",
     )
     bed_alert: BedAlertHours = Field(
         default="off",
