@@ -227,7 +227,7 @@ def test_it_never_says_watching_when_the_node_is_not(home, broker, visitor):
         expect(condition).to_have_text("Cannot alert")
         visitor.open_tab("Alerts")
         visitor.press("Send a test alert")
-        visitor.sees("has not left the node")
+        visitor.sees("has not left the camera")
     finally:
         broker.start()
     visitor.sees("reached the MQTT broker")

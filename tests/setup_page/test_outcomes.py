@@ -123,7 +123,7 @@ def test_alerts_and_a_broken_off_calibration_are_told_after_a_restart(tmp_path, 
         expect(recent).to_contain_text("esterday")
         visitor.press("What to do")
         visitor.press("See why")
-        visitor.sees("because the node restarted")
+        visitor.sees("because the camera restarted")
 
 
 def test_a_damaged_history_is_a_fault_that_can_be_marked_as_seen(tmp_path, broker, visit):

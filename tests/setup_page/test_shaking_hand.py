@@ -102,7 +102,7 @@ def test_alerts_and_a_pause_stay_in_view_however_far_the_page_is_scrolled(home, 
     home.close()
     expect(page.locator("#condition")).to_have_text("No answer")
     expect(banners[0]).to_be_in_viewport(ratio=1)
-    expect(page.locator("#hint")).to_have_text("No news from the node")
+    expect(page.locator("#hint")).to_have_text("No news from the camera")
     expect(page.locator("#health")).not_to_contain_text("Frames a second")
 
 

@@ -83,4 +83,4 @@ def test_the_page_says_when_the_node_was_not_watching(tmp_path, broker, visit):
         visitor = visit(f"{home.page.url}#alerts")
         for words in "For 3 h", "The camera was paused.", "It is too dark to see.":
             expect(visitor.page.locator("#unwatched")).to_contain_text(words)
-        visitor.sees("None was raised, but the node was not always watching")
+        visitor.sees("None was raised, but the camera was not always watching")

@@ -121,7 +121,7 @@ def test_the_place_is_named_by_the_nearest_zone(point, words):
 
 
 @pytest.mark.parametrize(
-    ("name", "shown"), [("Küche\n2", "Kuche 2"), ("寝室", "a rest zone"), ("W" * 40, "W" * 40)]
+    ("name", "shown"), [("Küche\n2", "Küche 2"), ("寝室", "a rest zone"), ("W" * 40, "W" * 40)]
 )
 @pytest.mark.parametrize("aspect", [9 / 16, 4.0])
 def test_any_name_and_shape_of_picture_is_drawn(name, shown, aspect):

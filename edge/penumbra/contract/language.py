@@ -43,7 +43,11 @@ def language_of(code: str | None) -> Language:
 
 def tr(english: str, /, **values: object) -> str:
     """Translate, and fill in the `{names}`. Users' text belongs in `values`, and stays text."""
-    return _filled(translations(_in_use).get(english, english), values, _in_use)
+    return tr_in(_in_use, english, **values)
+
+
+def tr_in(language: Language, english: str, /, **values: object) -> str:
+    return _filled(translations(language).get(english, english), values, language)
 
 
 def later(english: str, /, **values: object) -> str:

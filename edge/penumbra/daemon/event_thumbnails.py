@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 
 from penumbra.contract.events import Event
+from penumbra.contract.language import language_of
 from penumbra.daemon.event_pictograms import pictogram_of
 from penumbra.pipeline import Pipeline
 from penumbra.settings import Settings
@@ -30,6 +31,7 @@ class EventThumbnails:
         self._event_types = (
             (*_ILLUSTRATED, "action") if settings.thumbnail_actions else _ILLUSTRATED
         )
+        self._voice = settings.voice
         self._fall_spans: dict[str, tuple[float, float] | None] = {}
 
     def draw(self, event: Event) -> bytes | None:
@@ -50,7 +52,8 @@ class EventThumbnails:
             return None
         try:
             if self._style == "pictogram" or event.event_type in _ON_REQUEST:
-                return pictogram_png(self._pictogram(event), event.id)
+                language = language_of(self._pipeline.latest.settings.language or self._voice)
+                return pictogram_png(replace(self._pictogram(event), language=language), event.id)
             return self._thumbnailer.png(event.id, span)
         except Exception as error:
             _log.error("No thumbnail could be drawn (%s); sending the event", type(error).__name__)

@@ -1,10 +1,15 @@
 """Smooth shapes and text, for the pictogram."""
 
+from importlib.metadata import distribution
+
 from PIL import Image, ImageDraw, ImageFont
 
 Point = tuple[float, float]
 
 _OVERSAMPLING = 2  # Pillow does not smooth lines
+_SMALLEST_SHARE = 0.6
+#: Pillow's own font has no accents. Importing matplotlib would cost a node time and memory.
+_FONT = "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"
 
 
 class Canvas:
@@ -13,6 +18,7 @@ class Canvas:
     def __init__(self, width: int, height: int, paper: str) -> None:
         self._width = width
         self._image = Image.new("RGB", (width * _OVERSAMPLING, height * _OVERSAMPLING), paper)
+        self._font_file = str(distribution("matplotlib").locate_file(_FONT))
         self._draw = ImageDraw.Draw(self._image)
 
     def polygon(self, corners: list[Point], fill: str | None, edge: str) -> None:
@@ -38,9 +44,11 @@ class Canvas:
         within: tuple[float, float] | None = None,
         bold: bool = False,
     ) -> None:
-        """Shortened and moved as far as it takes to stay `within` a left and a right edge."""
-        font = ImageFont.load_default(size * _OVERSAMPLING)
+        """Shrunk, shortened and moved as far as it takes to stay `within` a left and a right edge."""
         left, right = within or (0, self._width)
+        font = ImageFont.truetype(self._font_file, size * _OVERSAMPLING)
+        fitting = (right - left - 10) * _OVERSAMPLING / max(font.getlength(words), 1)
+        font = font.font_variant(size=int(font.size * min(max(fitting, _SMALLEST_SHARE), 1)))
         while (half := font.getlength(words) / _OVERSAMPLING / 2 + 4) > (right - left) / 2:
             words = f"{words[:-4]}..."
         [place] = _enlarged([(min(max(middle[0], left + half), right - half), middle[1])])

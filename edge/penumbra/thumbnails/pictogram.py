@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from penumbra.contract.language import Language, later, tr_in
 from penumbra.thumbnails.canvas import Canvas, Point
 from penumbra.thumbnails.strip import encode_png
 
@@ -29,7 +30,12 @@ _COLOURS = 64  # enough for smooth edges, at a third of the bytes
 _BESIDE = 0.22  # of the picture's shorter side: about half a lying body
 _PAPER, _ROOM, _INK, _ZONE, _ZONE_FILL = "#ffffff", "#f1efe9", "#1c1c1c", "#55677a", "#d5dfea"
 _RED, _AMBER, _BLUE = "#c4161c", "#9a5b00", "#14508c"
-_UNNAMED = {"rest": "a rest zone", "exit": "a door", "front_door": "the front door"}
+_UNNAMED = {
+    "rest": later("a rest zone"),
+    "exit": later("a door"),
+    "front_door": later("the front door"),
+}
+_END_OF_FONT = "\u0500"  # it has the Latin, Greek and Cyrillic letters
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,7 @@ class Pictogram:
     outlines: tuple[Outline, ...]
     aspect: float
     title: str | None = None  #: of the situation, if the event has one
+    language: Language = "en"
 
     @property
     def spot(self) -> Point | None:
@@ -64,13 +71,34 @@ class Pictogram:
     @property
     def caption(self) -> tuple[str, str]:
         """Such as ("On the floor", "beside bed")."""
-        sign = _SIGNS[self.finding]
+        return self.worded(_SIGNS[self.finding].words), self._where()
+
+    def worded(self, english: str, **values: str) -> str:
+        return tr_in(self.language, english, **values)
+
+    def label(self, outline: Outline) -> str:
+        """Its name, or its kind if the font lacks its letters."""
+        name = " ".join(
+            unicodedata.normalize("NFC", outline.name)
+            .replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+            .split()
+        )
+        if name and max(name) < _END_OF_FONT and name.isprintable():
+            return name
+        return self.worded(_UNNAMED.get(outline.kind, later("a zone")))
+
+    def _where(self) -> str:
         if self.finding == "test":
-            return sign.words, "nobody is shown"
+            return self.worded(later("nobody is shown"))
         if (spot := self.spot) is None:
-            return sign.words, "place not known" if self.cell is None else "in the room"
-        where = _nearest_zone(spot, self.outlines, self.aspect) or "where marked"
-        return sign.words, where if sign.head else f"last seen {where}"
+            return self.worded(later("in the room") if self.cell else later("place not known"))
+        where = self.worded(later("where marked"))
+        if nearest := _nearest_zone(spot, self.outlines, self.aspect):
+            outline, is_inside = nearest
+            form = later("at {zone}") if is_inside else later("beside {zone}")
+            where = self.worded(form, zone=self.label(outline))
+        is_seen = _SIGNS[self.finding].head
+        return where if is_seen else self.worded(later("last seen {where}"), where=where)
 
     @property
     def _needs_no_place(self) -> bool:
@@ -92,7 +120,7 @@ class _Sign:
 
 _SIGNS: dict[Finding, _Sign] = {
     "on_floor": _Sign(
-        "On the floor",
+        later("On the floor"),
         _RED,
         (-0.48, 0.03),
         (
@@ -102,14 +130,14 @@ _SIGNS: dict[Finding, _Sign] = {
         ((-0.64, 0.2), (0.64, 0.2)),
     ),
     "on_furniture": _Sign(
-        "On a bed or seat",
+        later("On a bed or seat"),
         _BLUE,
         (-0.3, -0.36),
         (((-0.25, -0.16), (-0.12, 0.1), (0.42, 0.1)), ((-0.22, -0.13), (0.06, -0.06))),
         ((-0.46, -0.15), (-0.46, 0.42), (-0.46, 0.23), (0.5, 0.23), (0.5, 0.42)),
     ),
     "upright": _Sign(
-        "Not on the floor",
+        later("Not on the floor"),
         _BLUE,
         (0.0, -0.4),
         (
@@ -118,10 +146,10 @@ _SIGNS: dict[Finding, _Sign] = {
             ((-0.21, 0.06), (0.0, -0.2), (0.21, 0.06)),
         ),
     ),
-    "possible_fall": _Sign("Possible fall", _AMBER),
-    "cannot_tell": _Sign("Cannot tell", _AMBER),
-    "out_of_view": _Sign("Out of view", _AMBER),
-    "test": _Sign("This is a test", _BLUE, symbol="i"),
+    "possible_fall": _Sign(later("Possible fall"), _AMBER),
+    "cannot_tell": _Sign(later("Cannot tell"), _AMBER),
+    "out_of_view": _Sign(later("Out of view"), _AMBER),
+    "test": _Sign(later("This is a test"), _BLUE, symbol="i"),
 }
 
 
@@ -139,7 +167,7 @@ def pictogram_png(pictogram: Pictogram, event_id: str) -> bytes:
 def draw_pictogram(pictogram: Pictogram) -> Image.Image:
     canvas, sign = Canvas(_WIDTH, _HEIGHT, _PAPER), _SIGNS[pictogram.finding]
     finding, where = pictogram.caption
-    title = pictogram.title or finding
+    title = pictogram.worded(pictogram.title or sign.words)
     # Blue is calm, which an alert is not, even when the person is on their feet.
     band = _RED if sign.colour == _RED else _AMBER if pictogram.title else sign.colour
     canvas.polygon(_corners((0, 0), (_WIDTH, _BAND)), band, band)
@@ -170,14 +198,15 @@ def _draw_room(canvas: Canvas, pictogram: Pictogram, colour: str) -> None:
     canvas.polygon(_corners(placed((0, 0)), placed((1, 1))), _ROOM, _ZONE)
     within = _PANEL, _WIDTH
     if not pictogram.outlines:
-        canvas.text((left + width / 2, top + 11), "the camera's view", 15, _ZONE, within=within)
+        words = pictogram.worded(later("the camera's view"))
+        canvas.text((left + width / 2, top + 11), words, 15, _ZONE, within=within)
     for outline in pictogram.outlines:
         fill = _ZONE_FILL if outline.kind == "rest" else None
         canvas.polygon([placed(corner) for corner in outline.corners], fill, _ZONE)
     for outline in pictogram.outlines:
         xs, ys = zip(*map(placed, outline.corners), strict=True)
         middle = (min(xs) + max(xs)) / 2, min(ys) + 12
-        canvas.text(middle, _label(outline)[:16], 16, _INK, within=within)
+        canvas.text(middle, pictogram.label(outline)[:16], 16, _INK, within=within)
     if spot := pictogram.spot:
         for share, ring in ((1.5, colour), (1.25, _PAPER), (0.95, colour)):
             canvas.disc(placed(spot), share * _MARK, ring)
@@ -206,7 +235,10 @@ def _middle(cell: tuple[int, int], cells: int) -> Point:
     return (cell[0] + 0.5) / cells, (cell[1] + 0.5) / cells
 
 
-def _nearest_zone(point: Point, outlines: tuple[Outline, ...], aspect: float) -> str | None:
+def _nearest_zone(
+    point: Point, outlines: tuple[Outline, ...], aspect: float
+) -> tuple[Outline, bool] | None:
+    """Return it, and whether the point is inside it."""
     scale = np.array([aspect, 1]) / min(aspect, 1)
 
     def depth(outline: Outline) -> float:
@@ -216,16 +248,4 @@ def _nearest_zone(point: Point, outlines: tuple[Outline, ...], aspect: float) ->
     nearest = max(outlines, key=depth, default=None)
     if nearest is None or depth(nearest) < -_BESIDE:
         return None
-    return f"{'at' if depth(nearest) >= 0 else 'beside'} {_label(nearest)}"
-
-
-def _label(outline: Outline) -> str:
-    """Its name without accents, or else its kind: Pillow's own font has little but ASCII."""
-    typed = outline.name.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("ß", "ss")
-    letters = (c for c in unicodedata.normalize("NFKD", typed) if not unicodedata.combining(c))
-    name = " ".join("".join(letters).split())
-    return (
-        name
-        if name and name.isascii() and name.isprintable()
-        else _UNNAMED.get(outline.kind, "a zone")
-    )
+    return nearest, depth(nearest) >= 0

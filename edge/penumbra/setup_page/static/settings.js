@@ -3,9 +3,9 @@
 
 import { ask } from "./shared/dialog.js";
 import { button, byId, card, element, redraw, text } from "./shared/dom.js";
-import { tr } from "./shared/language.js";
+import { languageName, tr } from "./shared/language.js";
 import { announce, command, node, send } from "./node.js";
-import { language, words as contract } from "./shared/words.js";
+import { language, languages, words as contract } from "./shared/words.js";
 import { decimal, duration, SIGNED } from "./words.js";
 
 const minutes = (...counts) => counts.map((count) => 60 * count);
@@ -33,6 +33,7 @@ export function showSettings({ config }) {
         tr("Privacy"),
         text("p", tr("A pause switches the camera off. No fall is seen until it ends.")),
         button(tr("Pause for 30 minutes"), pause),
+        text("p", element("a", { href: new URL("shared/resident-sheet.html", import.meta.url) }, tr("The resident's sheet"))),
       ),
       languageCard(),
       card(tr("Detection"), group(false)),
@@ -71,9 +72,8 @@ function cost(key, from, to) {
 }
 
 function languageCard() {
-  const [{ enum: codes }] = node.about.schema.properties.language.anyOf;
-  const named = (code) => new Option(new Intl.DisplayNames(code, { type: "language" }).of(code), code, false, code === language);
-  const select = element("select", { id: "language" }, codes.map(named));
+  const named = (code) => new Option(languageName(code), code, false, code === language);
+  const select = element("select", { id: "language" }, languages.map(named));
   select.onchange = async () => {
     if (!(await send("config/set", { language: select.value, ...SIGNED }))) select.value = language;
   };

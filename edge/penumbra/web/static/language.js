@@ -14,5 +14,8 @@ export function tr(english, values = {}) {
   return text.replace(/\{(\w+)\}/g, (place, name) => written(values[name]) ?? place);
 }
 
+/** Each language's name for itself. */
+export const languageName = (code) => new Intl.DisplayNames(code, { type: "language" }).of(code);
+
 /** "a, b and c" */
 export const listed = (names) => new Intl.ListFormat(language === "en" ? "en-GB" : language).format(names);
