@@ -140,8 +140,8 @@ class DeliveryProblems:
             limit = self._stated_limit_bytes
             size = limit + 1 if limit else round(self._too_large_bytes)
             reason = later(
-                "The broker takes no message of {size} bytes or more, so pictures or Home Assistant's "
-                "entities are held back.",
+                "The broker takes no message of {size} bytes or more, so pictures or Home "
+                "Assistant's entities are held back.",
                 size=size,
             )
             remedy = later(
