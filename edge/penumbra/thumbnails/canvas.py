@@ -44,7 +44,7 @@ class Canvas:
         within: tuple[float, float] | None = None,
         bold: bool = False,
     ) -> None:
-        """Shrunk, shortened and moved as far as it takes to stay `within` a left and a right edge."""
+        """Shrunk, shortened and moved as needed to stay `within` a left and a right edge."""
         left, right = within or (0, self._width)
         font = ImageFont.truetype(self._font_file, size * _OVERSAMPLING)
         fitting = (right - left - 10) * _OVERSAMPLING / max(font.getlength(words), 1)
