@@ -26,9 +26,10 @@ test-install: $(VENV)/.dev pretrained ## As root: install into a throw-away Debi
 	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86
 	$(EXTENDED) tests/appliance/test_installer.py
 
-test-drill: $(VENV)/.dev pretrained ## As root: only the part of test-install that runs under real systemd
+test-drill: $(VENV)/.dev hub-tools pretrained ## As root: faults and upgrades under real systemd, also from 0.2.0
 	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86
-	$(EXTENDED) tests/appliance/test_installer.py -k real_systemd
+	$(EXTENDED) tests/appliance/test_released_upgrade.py \
+		tests/appliance/test_installer.py::test_under_real_systemd
 
 test-setup: $(VENV)/.dev test-packages hub-tools pretrained ## As root: join 40 boards; install and set up a throw-away Debian
 	@sh make/debian-packages.sh debootstrap e2fsprogs qemu-system-x86

@@ -47,30 +47,35 @@ def _shell(root, script, status=0):
     return result.stdout
 
 
-def _bootstrap():
-    draft = _BASE.with_suffix(".new")
+def bootstrap(base, packages):
+    draft = base.with_suffix(".new")
     shutil.rmtree(draft, ignore_errors=True)
     # With --foreign it only unpacks, so that the packages' own scripts run confined.
-    options = "--foreign", "--variant=minbase", f"--include={_PACKAGES}"
+    options = "--foreign", "--variant=minbase", f"--include={packages}"
     _run("debootstrap", *options, "bookworm", draft)
     _shell(draft, "/debootstrap/debootstrap --second-stage")
-    draft.rename(_BASE)
+    draft.rename(base)
 
 
 class DebianRoot:
     """Has no Python and no compiler. It finds /src, /wheels and /models in place of a network."""
 
-    def __init__(self, path):
+    def __init__(self, path, old=None):
+        """`old` is a commit to put in /old."""
         self.path = path
         if not _BASE.exists():
-            _bootstrap()
+            bootstrap(_BASE, _PACKAGES)
         _run("cp", "-a", _BASE, path)
         _run("git", "clone", "--quiet", CHECKOUT, path / "src")
         shutil.copytree(models_folder(), path / "models")
-        wanted = "--no-deps", "--requirement", path / "src/systemd/locks/python3.11.txt"
+        if old:
+            _run("git", "clone", "--quiet", "--no-checkout", CHECKOUT, path / "old")
+            _run("git", "-C", path / "old", "checkout", "--quiet", old)
         download = [sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:"]
         download.append("--no-binary=evdev")  # it has no wheel, and the installer compiles it
-        _run(*download, "--python-version=3.11", "--dest", path / "wheels", *wanted)
+        download += "--no-deps", "--python-version=3.11", "--dest", path / "wheels"
+        for lock in path.glob("*/systemd/locks/python3.11.txt"):
+            _run(*download, "--requirement", lock)
 
     def __truediv__(self, name):
         return self.path / name

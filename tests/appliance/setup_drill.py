@@ -9,6 +9,9 @@ import urllib.request
 from pathlib import Path
 
 NTFY = "http://127.0.0.1:2586"
+START_NTFY = (
+    "ntfy serve --listen-http 127.0.0.1:2586 --visitor-request-limit-exempt-hosts 127.0.0.1"
+)
 
 
 def shell(command):
@@ -55,8 +58,7 @@ def press(topic, title):
 
 
 def drill():
-    ntfy = "ntfy serve --listen-http 127.0.0.1:2586 --visitor-request-limit-exempt-hosts 127.0.0.1"
-    subprocess.Popen(ntfy.split())
+    subprocess.Popen(START_NTFY.split())
     soon(lambda: shell("mosquitto_sub -C 1 -W 5 -t penumbra/board/availability") == "online")
     passed("before the set-up, the node runs under the board's name")
 
@@ -66,7 +68,7 @@ def drill():
     topic = first.wait_for(rf"{NTFY}/\S+")
     press(topic, "Test: Bedroom")
     first.wait_for("Ann answered")
-    page = first.wait_for(r"https://board\.local\S+")
+    page = first.wait_for(r"https://board\.local\S+token\S+")
     first.finish()
     assert soon(lambda: shell("date +%Z")) in ("CET", "CEST")
     its_own = ssl.create_default_context(cafile="/var/lib/penumbra/main/page-certificate.pem")
