@@ -52,7 +52,8 @@ def test_the_commented_settings_are_real_and_show_the_defaults(tmp_path):
 
 
 def test_the_scripts_pass_shellcheck():
-    subprocess.run(["shellcheck", "-x", *SYSTEMD.glob("*.sh")], cwd=SYSTEMD.parent, check=True)
+    scripts = [*SYSTEMD.parent.glob("[sc]*/*.sh"), *SYSTEMD.parent.glob("container/*")]
+    subprocess.run(["shellcheck", "-x", *scripts], cwd=SYSTEMD.parent, check=True)
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,9 @@ def test_with_no_camera_or_broker_it_is_ready_and_feeds_the_watchdog(tmp_path):
         with NodeProcess(
             tmp_path, f"rtsp://{nowhere}", f"mqtt://{nowhere}", env=environment
         ) as node:
-            assert [manager.recv(99) for _ in range(5)] == [b"READY=1", *[b"WATCHDOG=1"] * 4]
+            notices = [manager.recv(99) for _ in range(6)]
+            assert notices[0] == b"READY=1" and notices.count(b"WATCHDOG=1") >= 3
+            assert b"STATUS=it cannot reach the broker" in notices
             node.process.terminate()
             wait_until(lambda: manager.recv(99) == b"STOPPING=1")
             assert node.wait() == 0

@@ -77,17 +77,17 @@ def test_a_private_authority_is_copied(board, tmp_path):
     assert load_settings(board.main).broker_ca_file.parent == board.config
 
 
-def test_a_test_that_nobody_answers_or_the_broker_refuses_is_no_pass(tmp_path, monkeypatch):
+def test_a_test_that_nobody_answers_or_the_broker_refuses_is_no_pass(board, tmp_path, monkeypatch):
     script = Script()
     with Mosquitto(tmp_path, acl="topic penumbra/hall/#\n") as broker:
         place, phone = Broker("127.0.0.1", broker.port), broker.subscribe()
         phone.publish("penumbra/hall/tested", {"by": "Long ago"}, retain=True)
         phone.publish("penumbra/hall/health", {"fps": 10}, retain=True)
-        assert not Trial(script, place, "hall", "penumbra").ring(0.5)
+        assert not Trial(board, script, place, "hall", "penumbra").ring(0.5)
         assert "NOBODY ANSWERED" in script.text
         assert phone.wait_for_event("test")["node"] == "hall"
-        assert not Trial(script, place, "attic", "penumbra").ring(0)
+        assert not Trial(board, script, place, "attic", "penumbra").ring(0)
         assert "REFUSED" in script.text
         monkeypatch.setattr(trial, "_UP_WITHIN_S", 0.5)
-        assert not Trial(script, place, "hall", "penumbra").see()
+        assert not Trial(board, script, place, "hall", "penumbra").see()
         assert "NOT WORKING" in script.text

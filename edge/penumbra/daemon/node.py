@@ -189,6 +189,12 @@ class Node:
         if self._camera.hung and all(each.confirmed for each in incidents):
             raise CameraHungError
         self._service.feed_watchdog()
+        self._service.report(self._what_stops_alerts())
+
+    def _what_stops_alerts(self) -> str:
+        if self._pipeline.latest.status.blind == "no_frames":
+            return "the camera sends no pictures"
+        return "" if self._link.connected else "it cannot reach the broker"
 
     def _fill_queue(self) -> None:
         now = self._pipeline.latest

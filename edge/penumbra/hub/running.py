@@ -114,5 +114,12 @@ async def _keep_time(
         if not link.is_alive:
             raise RuntimeError("the link to the broker has died")
         manager.feed_watchdog()
+        manager.report(_what_stops_alerts(hub))
         await asyncio.sleep(_TICK_S)
     manager.stopping()
+
+
+def _what_stops_alerts(hub: Hub) -> str:
+    if not hub.rooms.linked:
+        return "it cannot reach the broker"
+    return "it can reach no contact" if all(route.problem for route in hub.outbox.routes) else ""

@@ -18,6 +18,7 @@ class ServiceManager:
         self._address = f"\0{address[1:]}" if address.startswith("@") else address
         self._feed_every_s = int(timeout_us) / 1e6 / _FEEDS_PER_TIMEOUT if timeout_us else None
         self._next_feed_at = 0.0
+        self._trouble: str | None = None
 
     def ready(self) -> None:
         self._send("READY=1")
@@ -27,6 +28,12 @@ class ServiceManager:
         if self._feed_every_s is not None and time.monotonic() >= self._next_feed_at:
             self._next_feed_at = time.monotonic() + self._feed_every_s
             self._send("WATCHDOG=1")
+
+    def report(self, trouble: str) -> None:
+        """Say why no alert could go out, or nothing. A container's health check reads it."""
+        if trouble != self._trouble:
+            self._trouble = trouble
+            self._send(f"STATUS={trouble}")
 
     def stopping(self) -> None:
         self._send("STOPPING=1")

@@ -20,6 +20,8 @@ class Board:
     With a root other than /, only files below it are touched, and no service.
     """
 
+    command = "sudo penumbra"  #: how the user runs this program
+
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.is_real = self.root == Path("/")
@@ -54,6 +56,9 @@ class Board:
             names += [address for address in listing.split() if ":" not in address]
         return names
 
+    def log_of(self, unit: str) -> str:
+        return f"'journalctl -u {unit}'"
+
     def has_unit(self, unit: str) -> bool:
         return not self.is_real or Path(f"/etc/systemd/system/{unit}.service").exists()
 
@@ -83,7 +88,7 @@ class Board:
     def control(self, verb: str, unit: str) -> None:
         """Start, restart or reload-or-restart a service."""
         if self.runs_services:
-            _run(["systemctl", verb, unit], f"See 'journalctl -u {unit}', and run this again")
+            _run(["systemctl", verb, unit], f"See {self.log_of(unit)}, and run this again")
 
 
 def _run(command: list[str], remedy: str) -> None:

@@ -56,7 +56,7 @@ def hand_over_dashboard(board: Board, dialogue: Dialogue, options: Options, *, s
     dialogue.show_code(url)
     say(url)
     if settings.address.is_loopback and not settings.dashboard_url:
-        say("Only this board can open it. To let phones in, run: sudo penumbra setup --dashboard")
+        say(f"Only this board can open it. To let phones in: {board.command} setup --dashboard")
     elif settings.address.is_unspecified and not settings.dashboard_url:
         for address in board.names[1:2]:
             say(f"If that name is not found, use {address} in its place.")
@@ -66,7 +66,7 @@ def hand_over_dashboard(board: Board, dialogue: Dialogue, options: Options, *, s
         say(f"  Name: {name}\n  Password: {password}")
         dialogue.pause("Press Enter when you have it")
     else:
-        say("If its password is lost, get a new one with: sudo penumbra setup --manager NAME")
+        say(f"If its password is lost, get a new one with: {board.command} setup --manager NAME")
 
 
 def _manager_to_make(accounts: Accounts, settings: HubSettings, options: Options) -> str | None:

@@ -10,7 +10,8 @@ from penumbra.common.errors import InputError
 from penumbra.common.password_file import read_password
 from penumbra.link.broker import Broker, BrokerSettings
 from penumbra.link.connection import BrokerError
-from penumbra.link.survey import connect_from_shell, look, no_link
+from penumbra.link.discovery import discovery_topic
+from penumbra.link.survey import clear_retained, connect_from_shell, look, no_link
 from penumbra.settings import load_settings
 from penumbra.wizard.dialogue import Dialogue
 from penumbra.wizard.logins import Login
@@ -65,7 +66,7 @@ def _ask_for_login(dialogue: Dialogue, options: Options, present: Login | None) 
     while True:
         question = "The broker's address, as mqtt://HOST"
         given = options.broker or (present.url if present else None)
-        login = dialogue.ask(question, "--broker", given, _address)
+        login = dialogue.ask(question, "--broker", given, login_at)
         if present and login.url == present.url and not login.username:
             login = present.model_copy()
         _complete(login, dialogue, options, ask=given is None)
@@ -106,7 +107,16 @@ def nodes_known_to(login: Login) -> set[str]:
     return {message.topic.split("/")[1] for message in messages}
 
 
-def _address(text: str) -> Login:
+def forget_node(broker: Broker, node: str, discovery_prefix: str) -> None:
+    try:
+        with closing(connect_from_shell(broker)) as connection:
+            connection.publish(discovery_topic(discovery_prefix, node), b"", retain=True)
+            clear_retained(connection, node)
+    except BrokerError as error:
+        raise no_link(broker, error) from None
+
+
+def login_at(text: str) -> Login:
     try:
         return Login.of(BrokerSettings(broker=text if "://" in text else f"mqtt://{text}"))
     except ValidationError:

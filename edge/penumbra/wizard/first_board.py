@@ -1,16 +1,14 @@
 """The board that runs the home's broker and hub."""
 
 import secrets
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from yarl import URL
 
 from penumbra.common.errors import InputError
 from penumbra.hub.settings import load_hub_settings
-from penumbra.link.connection import BrokerError
-from penumbra.link.discovery import discovery_topic
-from penumbra.link.survey import clear_retained, connect_from_shell, no_link
 from penumbra.wizard import mosquitto
+from penumbra.wizard.existing_broker import forget_node
 from penumbra.wizard.logins import LOOPBACK, Login, own_password
 from penumbra.wizard.mosquitto import OwnBroker
 from penumbra.wizard.node_file import NodeFile
@@ -53,12 +51,7 @@ def forget_installers_name(plan: Plan) -> None:
         return
     with plan.board.rights_for(plan.hub.path):
         broker = load_hub_settings(plan.hub.path).resolve_broker()
-    try:
-        with closing(connect_from_shell(broker)) as connection:
-            connection.publish(discovery_topic("homeassistant", name), b"", retain=True)
-            clear_retained(connection, name)
-    except BrokerError as error:
-        raise no_link(broker, error) from None
+    forget_node(broker, name, "homeassistant")
 
 
 def _admit(plan: Plan, broker: OwnBroker, node: NodeFile, url: str) -> Login:

@@ -51,8 +51,8 @@ class Plan:
             raise InputError("The hub's service is not installed", "Run 'sudo make install' again")
         if self.zone:
             hub.set(timezone=self.zone)
-        if self.language:
-            hub.set(language=self.language)
+        if language := self.language or (hub.is_new and self.node.settings.language):
+            hub.set(language=language)
         questions = ContactQuestions(hub, self.changes, self.dialogue, self.options)
         review = not self.options.given or not hub.settings.contacts
         review &= self.review or hub.is_new

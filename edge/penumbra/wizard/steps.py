@@ -58,8 +58,8 @@ def set_up(plan: Plan) -> bool:
         show = plan.review or bool(options.given & (_ROLE_FLAGS | DASHBOARD_FLAGS))
         hand_over_dashboard(plan.board, dialogue, options, show=show)
     if not plan.board.runs_services:
-        dialogue.say("\nNo service was started, so nothing is tested. Once the board has booted:")
-        dialogue.say("  sudo penumbra setup --test")
+        dialogue.say("\nNo service was started, so nothing is tested. Once they run:")
+        dialogue.say(f"  {plan.board.command} setup --test")
         return not options.test
     return _try_it(plan, load_settings(node.path))
 
@@ -137,7 +137,7 @@ def _store(plan: Plan) -> None:
 
 def _try_it(plan: Plan, settings: Settings) -> bool:
     options, dialogue = plan.options, plan.dialogue
-    trial = Trial(dialogue, settings.resolve_broker(), settings.node, plan.node.unit)
+    trial = Trial(plan.board, dialogue, settings.resolve_broker(), settings.node, plan.node.unit)
     is_whole_run = plan.review or bool(options.given & _ROLE_FLAGS)
     shows_page = is_whole_run or bool(options.given & _PAGE_FLAGS)
     is_well = True
@@ -162,7 +162,7 @@ def _show_page(plan: Plan, settings: Settings, port: int) -> bool:
     try:
         token = stored_token(plan.board.path(installation.STATE) / plan.options.camera)
     except (OSError, ValueError):
-        say("\nThe set-up page is not up. Once the node runs: sudo penumbra page")
+        say(f"\nThe set-up page is not up. Once the node runs: {plan.board.command} page")
         return False
     say("\nTo aim the camera, scan this with a phone on the same network:")
     plan.dialogue.show_code(url := page_url(settings, port, token))

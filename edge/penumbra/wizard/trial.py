@@ -15,6 +15,7 @@ from penumbra.link.connection import BrokerError, Connection, Message
 from penumbra.link.descriptions import printable
 from penumbra.link.survey import connect_from_shell
 from penumbra.system.clock import clock_is_synchronised
+from penumbra.wizard.board import HUB_UNIT, Board
 from penumbra.wizard.dialogue import Dialogue
 
 _UP_WITHIN_S = 90
@@ -31,7 +32,10 @@ class Trial:
     Uses the node's own login. Each step says how it went, and returns whether it went well.
     """
 
-    def __init__(self, dialogue: Dialogue, broker: Broker, node: str, unit: str) -> None:
+    def __init__(
+        self, board: Board, dialogue: Dialogue, broker: Broker, node: str, unit: str
+    ) -> None:
+        self._board = board
         self._say = dialogue.say
         self._broker = broker
         self._node = node
@@ -47,7 +51,9 @@ class Trial:
                     problem = "it has not reported"
                     for health in self._documents(connection, "health", deadline):
                         if health.get("blind"):
-                            advice = health.get("blind_remedy") or "Run 'sudo penumbra doctor'."
+                            advice = (
+                                health.get("blind_remedy") or f"Run '{self._board.command} doctor'."
+                            )
                             self._say(printable(f"It CANNOT SEE ({health['blind']}). {advice}"))
                             return False
                         if health.get("fps"):
@@ -57,7 +63,7 @@ class Trial:
             except BrokerError as error:
                 problem = f"no link to {self._broker}: {error}"
                 time.sleep(0.5)
-        self._say(f"The node is NOT WORKING: {problem}. See 'journalctl -u {self._unit}'.")
+        self._say(f"The node is NOT WORKING: {problem}. See {self._board.log_of(self._unit)}.")
         return False
 
     def ring(self, wait_s: float) -> bool:
@@ -88,7 +94,7 @@ class Trial:
             self._send_test(connection)
         self._say(
             "NOBODY ANSWERED, so do not rely on it yet. Check the phone's subscription, and\n"
-            "'journalctl -u penumbra-hub' on the hub's board. Then: sudo penumbra setup --test"
+            f"{self._board.log_of(HUB_UNIT)} for the hub. Then: {self._board.command} setup --test"
         )
         return False
 

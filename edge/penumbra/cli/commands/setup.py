@@ -32,39 +32,103 @@ def _address(_context: click.Context, _option: click.Parameter, text: str | None
 
 
 @click.command("setup")
-@click.option("--camera", default="main", metavar="NAME", help="A further camera of this board.")
-@click.option("--source", metavar="SRC", help="As for 'run'.  [default: the one plugged in]")
-@click.option("--camera-username", metavar="NAME", help="For a network camera.")
-@click.option("--camera-password-file", type=Path, metavar="FILE", help="It is copied.")
-@click.option("--rotation", type=click.Choice([0, 90, 180, 270]), help="Degrees clockwise.")
+@click.option(
+    "--camera",
+    default="main",
+    metavar="NAME",
+    help="Set up a further camera of this board, under this name.",
+)
+@click.option(
+    "--source",
+    metavar="SRC",
+    help="The camera, as for 'run'.  [default: the free one that is plugged in]",
+)
+@click.option("--camera-username", metavar="NAME", help="The network camera's user name.")
+@click.option(
+    "--camera-password-file",
+    type=Path,
+    metavar="FILE",
+    help="A file with its password, which is copied.",
+)
+@click.option(
+    "--rotation",
+    type=click.Choice([0, 90, 180, 270]),
+    help="Turn the picture clockwise by so many degrees.",
+)
 @click.option("--room", metavar="NAME", help="What alerts call the room.")
-@click.option("--person", metavar="NAME", help="Rooms with the same person share presence.")
+@click.option(
+    "--person",
+    metavar="NAME",
+    help="Who lives there. Give the same name in all of that person's rooms.",
+)
 @click.option("--node", metavar="NAME", help="The name in topics.  [default: from the room]")
-@click.option("--timezone", metavar="ZONE", help="Such as Europe/London, or its city.")
+@click.option(
+    "--timezone", metavar="ZONE", help="The time zone, such as Europe/London, or its city."
+)
 @click.option("--language", metavar="LANG", help="The home's language: de, en, es, fr, it or nl.")
 @click.option("--phone", metavar="NUMBER", help="Rings show the resident's telephone number.")
 @click.option("--home-address", metavar="TEXT", help="Rings show this address.")
 @click.option("--key-holder", metavar="TEXT", help="Rings say who has a key.")
 @click.option("--voice", metavar="LANG", help="Speak to the resident in this language, or 'off'.")
 @click.option("--page/--no-page", default=None, help="Serve the set-up page, or not.")
-@click.option("--page-port", type=_PORT, metavar="N", help="[default: 8080, or the next free]")
+@click.option(
+    "--page-port",
+    type=_PORT,
+    metavar="N",
+    help="The set-up page's port.  [default: 8080, or the next free]",
+)
 @click.option(
     "--dashboard/--no-dashboard", default=None, help="Open the dashboard to the network, or not."
 )
-@click.option("--dashboard-port", type=_PORT, metavar="N", help="[default: 8090]")
+@click.option(
+    "--dashboard-port", type=_PORT, metavar="N", help="The dashboard's port.  [default: 8090]"
+)
 @click.option("--manager", metavar="NAME", help="Give this login a new password, as a manager.")
-@click.option("--listen", callback=_address, metavar="IP", help="Serve on this address only.")
+@click.option(
+    "--listen",
+    callback=_address,
+    metavar="IP",
+    help="Serve the pages, the TLS port and an invitation on this address only.",
+)
 @click.option("--first-board", is_flag=True, help="Set up Mosquitto and the hub here.")
-@click.option("--install-mosquitto", is_flag=True, help="With apt, if it is missing.")
-@click.option("--broker-port", type=_PORT, metavar="N", help="For this board.  [default: 1883]")
-@click.option("--broker-tls-port", type=_PORT, metavar="N", help="For others.  [default: 8883]")
+@click.option(
+    "--install-mosquitto", is_flag=True, help="Install Mosquitto with apt if it is missing."
+)
+@click.option(
+    "--broker-port",
+    type=_PORT,
+    metavar="N",
+    help="The new broker's port for this board.  [default: 1883]",
+)
+@click.option(
+    "--broker-tls-port", type=_PORT, metavar="N", help="Its port for other boards.  [default: 8883]"
+)
 @click.option("--home-assistant", is_flag=True, help="Make a broker login for Home Assistant.")
-@click.option("--broker", metavar="URL", help="Use a broker that is already there.")
-@click.option("--broker-username", metavar="NAME", help="For that broker.")
-@click.option("--broker-password-file", type=Path, metavar="FILE", help="It is copied.")
-@click.option("--broker-ca-file", type=Path, metavar="FILE", help="It is copied.")
+@click.option(
+    "--broker",
+    metavar="URL",
+    help="Use a broker that is already there. With a --contact, a hub runs here too.",
+)
+@click.option("--broker-username", metavar="NAME", help="The user name for that broker.")
+@click.option(
+    "--broker-password-file",
+    type=Path,
+    metavar="FILE",
+    help="A file with its password, which is copied.",
+)
+@click.option(
+    "--broker-ca-file",
+    type=Path,
+    metavar="FILE",
+    help="Its authority's certificate, which is copied.",
+)
 @click.option("--hub-username", metavar="NAME", help="The hub's own login to that broker.")
-@click.option("--hub-password-file", type=Path, metavar="FILE", help="It is copied.")
+@click.option(
+    "--hub-password-file",
+    type=Path,
+    metavar="FILE",
+    help="A file with that password, which is copied.",
+)
 @click.option(
     "--contact",
     "contacts",
@@ -79,8 +143,17 @@ def _address(_context: click.Context, _option: click.Parameter, text: str | None
     metavar="NAME",
     help="Stop ringing this person.",
 )
-@click.option("--ntfy-server", metavar="URL", help="Where new topics are made.")
-@click.option("--ntfy-token-file", type=Path, metavar="FILE", help="For the contacts named.")
+@click.option(
+    "--ntfy-server",
+    metavar="URL",
+    help="Make new topics on this server.  [default: the present contacts']",
+)
+@click.option(
+    "--ntfy-token-file",
+    type=Path,
+    metavar="FILE",
+    help="A file with an ntfy token for the contacts named.",
+)
 @click.option(
     "--pushover",
     multiple=True,
@@ -91,9 +164,21 @@ def _address(_context: click.Context, _option: click.Parameter, text: str | None
     "--pushover-token-file", type=Path, metavar="FILE", help="The Pushover application's token."
 )
 @click.option("--invite", is_flag=True, help="Show a code with which a further board can join.")
-@click.option("--boards", type=click.IntRange(1, 1000), metavar="N", help="How many may use it.")
-@click.option("--minutes", type=click.IntRange(1, 120), metavar="N", help="[default: 10]")
-@click.option("--join-port", type=_PORT, metavar="N", help=f"[default: {JOIN_PORT}]")
+@click.option(
+    "--boards",
+    type=click.IntRange(1, 1000),
+    metavar="N",
+    help="How many boards may use the code.  [default: 1]",
+)
+@click.option(
+    "--minutes",
+    type=click.IntRange(1, 120),
+    metavar="N",
+    help="How long the code lasts.  [default: 10]",
+)
+@click.option(
+    "--join-port", type=_PORT, metavar="N", help=f"The invitation's port.  [default: {JOIN_PORT}]"
+)
 @click.option("--join", metavar="HOST[:PORT]", help="Join the home of that first board.")
 @click.option("--code", metavar="DIGITS", help="The invitation's code.")
 @click.option("--replace", is_flag=True, help="Take the place of a node with the same name.")
@@ -104,11 +189,15 @@ def _address(_context: click.Context, _option: click.Parameter, text: str | None
     type=click.IntRange(0, 3600),
     default=300,
     metavar="SECONDS",
-    help="For the test's button; 0 does not wait.  [default: 300]",
+    help="How long to wait for the test's button; 0 does not wait.  [default: 300]",
 )
 @click.option("--no-input", is_flag=True, help="Ask nothing, as without a terminal.")
 @click.option(
-    "--root", type=Path, default="/", metavar="DIR", help="To try it: write here, start nothing."
+    "--root",
+    type=Path,
+    default="/",
+    metavar="DIR",
+    help="To try it out, write below this folder and start no service.",
 )
 @click.pass_obj
 def command(stand_ins: Any, /, root: Path, **flags: Any) -> None:
@@ -116,6 +205,8 @@ def command(stand_ins: Any, /, root: Path, **flags: Any) -> None:
 
     Each question has a flag. Run again, it changes only what is asked. Exits 1 if a test fails.
     """
+    from penumbra.container.board import ContainerBoard
+    from penumbra.container.volume import Volume
     from penumbra.wizard.board import Board
     from penumbra.wizard.dialogue import Dialogue
     from penumbra.wizard.invitation import Invitation
@@ -125,7 +216,9 @@ def command(stand_ins: Any, /, root: Path, **flags: Any) -> None:
     options = Options(**flags)
     _check(options)
     interactive = not options.no_input and sys.stdin is not None and sys.stdin.isatty()
-    board, dialogue = stand_ins or (Board(root), Dialogue(interactive=interactive))
+    volume = Volume.of_this_container() if root == Path("/") else None
+    board = ContainerBoard(volume) if volume else Board(root)
+    board, dialogue = stand_ins or (board, Dialogue(interactive=interactive))
     board.check()
     if options.invite:
         config = board.config / f"{options.camera}.toml"

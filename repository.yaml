@@ -1,0 +1,2 @@
+# With config.yaml, this lets Home Assistant install the repository as an add-on.
+name: Penumbra
