@@ -28,11 +28,11 @@ def test_a_real_fall_rings_and_is_answered_and_closed_from_the_phone(tmp_path, b
         assert ring["priority"] == 5
         assert [each["label"] for each in ring["actions"]] == [
             "On my way",
+            "I cannot go",
             "All is well",
-            "False alarm",
         ]
         assert "attachment" not in ring
-        picture = first.wait_for("What the node saw")
+        picture = first.wait_for("What the camera saw")
         assert fetch(picture["attachment"]["url"]).startswith(b"\x89PNG")
         first.press(ring)
         assert carer.wait_for_event("acknowledged")["by"] == "Zoë"
@@ -61,10 +61,14 @@ def test_a_topic_that_somebody_made_up_cannot_close(tmp_path, broker, ntfy, topi
         HubProcess(tmp_path, broker.url, contact("First", phone, setting)),
         StandInNodes(broker, "hall") as nodes,
     ):
+        fetch(phone.url, b"pause")
         nodes.fall("hall")
         phone.press(phone.wait_for("hall"))
-        phone.wait_for("First is on the way")
-    assert {a["label"] for m in phone.messages() for a in m.get("actions", ())} == {"On my way"}
+        phone.press(phone.wait_for("First is on the way"), "There in 10 min")
+        phone.wait_for("expects to be there")
+    labels = {a["label"] for m in phone.messages() for a in m.get("actions", ())}
+    assert labels == {"On my way", "I cannot go", "There in 10 min", "There in 30 min"}
+    assert {each["command"] for each in nodes.commands} == {"acknowledge"}
 
 
 def test_every_topic_that_setup_makes_counts_as_generated():
@@ -84,14 +88,14 @@ def test_the_switch_is_cancelled_on_its_former_topic(tmp_path, broker, first, se
             second.wait_for("offline", "&sched=1")
 
 
-def test_on_a_generated_topic_all_is_well_comes_after_on_my_way(tmp_path, broker, ntfy):
+def test_a_generated_topic_closes_and_takes_no_forged_or_replayed_press(tmp_path, broker, ntfy):
     first = Phone(ntfy, new_topic("").lstrip("/"))
     with (
         HubProcess(tmp_path, broker.url, contact("First", first)),
         StandInNodes(broker, "hall") as nodes,
     ):
         incident = nodes.fall("hall")
-        (button,) = first.wait_for("hall")["actions"]
+        button = first.wait_for("hall")["actions"][0]
         for forged in [
             incident,
             button["body"][:-1],
@@ -121,8 +125,35 @@ def test_a_login_opens_a_private_server_and_stays_off_the_phone(tmp_path, broker
             assert login not in json.dumps(ring)
             with pytest.raises(urllib.error.HTTPError):
                 Phone(ntfy, "mum").messages()
-            phone.press(ring, "False alarm")
-            assert wait_until(lambda: nodes.commands)[0]["command"] == "false_alarm"
+            phone.press(ring, "All is well")
+            assert wait_until(lambda: nodes.commands)[0]["command"] == "resolve"
+
+
+def test_words_and_their_buttons_work_and_none_counts_again_after_a_kill(tmp_path, broker, ntfy):
+    phone = Phone(ntfy, new_topic("").lstrip("/"))
+    settings = 'phone = "0123 456"\nrooms = [{node = "hall"}, {node = "attic"}]\n'
+    with (
+        StandInNodes(broker, "hall", "attic") as nodes,
+        HubProcess(tmp_path, broker.url, settings + contact("First", phone)) as hub,
+    ):
+        fetch(phone.url, b"away", {"Title": "Another program"})
+        fetch(phone.url, b"Status. ")
+        phone.press(phone.wait_for("attic: Watching."), "Pause")
+        phone.press(phone.wait_for("hall: Paused until"), "Resume")
+        wait_until(lambda: len(nodes.commands) == 4)
+        fetch(phone.url, b"AWAY hall for 3 days")
+        phone.wait_for("hall: Away until")
+        hub.kill()
+        hub.start()
+        nodes.fall("attic")
+        ring = phone.wait_for("in the attic", "&priority=5")
+        assert ring["message"].endswith("\nPhone: 0123 456")
+        phone.press(ring)
+        phone.press(phone.wait_for('write "20 min"'), "False alarm")
+        phone.wait_for("has learnt from this false alarm")
+    assert [each.get("mode", each["command"]) for each in nodes.commands] == [
+        *("paused", "paused", "watching", "watching", "away", "acknowledge", "false_alarm")
+    ]
 
 
 def test_what_happens_while_the_hub_is_dead_is_not_lost(tmp_path, broker, first):
@@ -186,7 +217,7 @@ def test_a_lost_broker_is_told_and_the_hub_returns_with_it(tmp_path, broker, fir
         broker.start()
         first.wait_for("had a fall")
         nodes.send("hall", "availability", "offline", retain=True)
-        first.wait_for("The node is offline", "&priority=5")
+        first.wait_for("The camera is offline", "&priority=5")
 
 
 def test_the_dead_mans_switch_is_renewed_and_outlives_the_hub(tmp_path, broker, first, second):

@@ -1,4 +1,4 @@
-"""A seeded ward: random incidents, answers, outages, refusals, restarts and steps of the clock.
+"""A seeded ward: random incidents, answers, words, outages, refusals, restarts and clock steps.
 
 The hub's core and its deliveries are the real ones. The nodes, servers and phones are models, and
 the checks read only what those know.
@@ -7,7 +7,7 @@ the checks read only what those know.
 import random
 import sqlite3
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
@@ -15,13 +15,19 @@ from penumbra.contract.situations import UNKNOWN, WORDINGS, wording_of
 from penumbra.hub import database
 from penumbra.hub.delivery import Delivery
 from penumbra.hub.outbox import Urgency
+from penumbra.hub.phone_requests import Written
 from penumbra.hub.services.base import REFUSED, SendError
 from tests.support.hub import listing, status
 from tests.support.hub_core import Core, Server, contacts
 
 NODES = [f"r{n}" for n in range(8)]
 SERVERS = {"A": "one", "B": "one", "C": "two", "D": "two"}
-TABLE = contacts(A='rooms = ["r0", "r1", "r2"]', B="", C='hours = "08:00-20:00"', D="")
+TRUSTED = "ntfy_may_close = true"
+TABLE = contacts(
+    A=f'rooms = ["r0", "r1", "r2"]\n{TRUSTED}', B=TRUSTED, C='hours = "08:00-20:00"', D=""
+)
+MAY_ORDER = {"A": NODES[:3], "B": NODES}
+TEXTS = ("status", "Pause", "pause r5 2h", "away 3 days", "resume.", "20 min", "hello")
 RANKS = {words.title: words.rank for words in (*WORDINGS.values(), UNKNOWN)}
 KINDS = {"fall": "fall", "possible_fall": "fall", "help": "help"}
 EVENTS = {"fall": "fall_confirmed", "help": "help", "inactivity": "inactivity"}
@@ -50,6 +56,7 @@ class Ward(Core):
         self.down, self.refused = set(), set()  # servers, and contacts
         self.newest = {}  # by contact and room: when, and the message
         self.lock = None
+        self.written, self.wanted = [], Counter()  # all words, and the orders that they allow
         super().__init__(folder, TABLE, nodes=NODES)
 
     def _start(self):
@@ -88,7 +95,7 @@ class Ward(Core):
             assert next(iter(message.buttons)) == "acknowledge"
             for incident in self.open[message.node].values():
                 # A start with a wrong clock ends the rest after an answer early, and that counts.
-                if incident.answered and "is on the way" in message.text:
+                if incident.answered and " on the way." in message.text:
                     continue
                 incident.has_rung |= incident.rank <= RANKS[message.title.split(":")[0]]
         return None
@@ -152,13 +159,33 @@ class Ward(Core):
         if offers:
             to, message = self.rng.choice(offers)
             action = self.rng.choice([*message.buttons, next(iter(message.buttons))])
-            self.tally["answers"] += self.hub.press(to, message.buttons[action])
+            is_taken = self.hub.press(to, message.buttons[action])
+            self.tally.update(["answers", action] * is_taken)
             self.obey()
+
+    def write(self):
+        """A new word, a stale one, or one that the server sends again."""
+        if self.written and self.rng.random() < 0.3:
+            name, at, written = self.rng.choice(self.written[-3:])
+            self.hub.on_written(name, replace(written, age_s=self.clock.steady() - at))
+            return
+        name, text = self.rng.choice([*SERVERS]), self.rng.choice(TEXTS)
+        at = self.clock.steady() - (age_s := self.rng.choice([0, 0, 0, 500]))
+        written = Written(str(len(self.written)), text, int(at), age_s)
+        self.written.append((name, at, written))
+        if not age_s and text in TEXTS[1:5]:
+            self.wanted.update((name, node) for node in MAY_ORDER.get(name, ()))
+        self.hub.on_written(name, written)
+        self.obey()
 
     def obey(self):
         commands, self.commands[:] = list(self.commands), []
         for node, _, fields in commands:  # all at once, as the hub has already acted on them
-            if incident := self.open[node].get(fields["incident"]):
+            if fields["command"] == "mode":
+                self.wanted[fields["by"], node] -= 1
+                assert self.wanted[fields["by"], node] >= 0, "nobody who may has asked for that"
+                self.tally["orders"] += 1
+            elif incident := self.open[node].get(fields["incident"]):
                 incident.answered, incident.has_rung = True, False
                 if fields["command"] != "acknowledge":
                     del self.open[node][fields["incident"]]
@@ -211,7 +238,7 @@ class Ward(Core):
 
     def check_newest(self, message, incidents):
         worst = max(each.rank for each in incidents)
-        if message.title.endswith("is on the way"):
+        if message.title.endswith(" on the way"):
             assert all(each.answered for each in incidents), message
         else:
             assert RANKS.get(message.title.split(":")[0], -1) >= worst, message
@@ -230,7 +257,7 @@ def test_every_situation_rings_and_no_phone_is_calmer_than_its_room(tmp_path, mo
         happenings = {
             **{ward.begin: 6, ward.worsen: 2, ward.end: 4, ward.remind: 2, ward.answer: 6},
             **{ward.toggle_server: 2, ward.toggle_logins: 2, ward.toggle_disk: 1},
-            **{ward.step_clock: 1, ward.kill: 2},
+            **{ward.step_clock: 1, ward.kill: 2, ward.write: 4},
         }
         for step in range(120):
             for happen in ward.rng.choices(list(happenings), list(happenings.values()), k=2):
@@ -243,4 +270,5 @@ def test_every_situation_rings_and_no_phone_is_calmer_than_its_room(tmp_path, mo
             ward.check()
         tally += ward.tally
         ward.hub.database.connection.close()
-    assert min(tally[name] for name in ("answers", "excused", "phones")) > 10, tally
+    assert min(tally[name] for name in ("answers", "excused", "phones", "orders")) > 10, tally
+    assert tally["decline"], tally

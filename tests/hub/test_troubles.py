@@ -108,7 +108,7 @@ def test_trouble_rings_once_even_while_somebody_is_on_the_way(core):
     core.wait(200)
     assert len(core.rings()) == 2
     assert core.rings()[1].text.startswith("First is on the way.")
-    assert core.rings()[1].text.endswith("The node is offline.")
+    assert core.rings()[1].text.endswith("The camera is offline.")
 
 
 def test_a_flapping_node_stays_far_inside_the_quota(core):

@@ -213,6 +213,7 @@ class StandInNodes:
             with self._lock:
                 error = (self._obey if leaf == "command" else self._configure)(node, fields)
             result |= {"ok": False, "code": error[0], "error": error[1]} if error else {"ok": True}
+            result |= {"learned": True} if fields.get("learn") and not error else {}
             self.send(node, f"{leaf.partition('/')[0]}/result", result)
 
     def _configure(self, node, fields):
@@ -224,11 +225,13 @@ class StandInNodes:
     def _obey(self, node, fields):
         signature = {key: fields[key] for key in ("by", "note") if key in fields}
         command, incident = fields["command"], fields.get("incident")
-        if command != "test" and incident not in self.incidents[node]:
+        if command not in ("test", "mode") and incident not in self.incidents[node]:
             return "unknown_incident", "that incident is unknown, or has ended"
         self.commands.append(fields)
         if command == "test":
             self.send(node, "event", event("test"))
+        elif command == "mode":
+            self.show(node, mode=fields["mode"], mode_by=fields.get("by"))
         elif command == "acknowledge":
             self.incidents[node][incident]["acknowledged"] = True
             self.show(node)

@@ -2,9 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import Future
 
-from penumbra.contract.language import use_language
+from penumbra.contract.commands import ModeName
+from penumbra.contract.language import later, tr, use_language
 from penumbra.contract.messages import Event, Result, Seen, Status
+from penumbra.contract.phrases import listed
+from penumbra.contract.received import tr_received
 from penumbra.contract.topics import TESTED
 from penumbra.hub.bed_alerts import BedAlerts
 from penumbra.hub.buttons import Buttons
@@ -15,10 +19,14 @@ from penumbra.hub.diary import SAMPLE_EVERY_S, Diary
 from penumbra.hub.incidents import Answer, Incident, Incidents, Remark
 from penumbra.hub.messages import Messages
 from penumbra.hub.node_commands import NodeCommands, Publish
+from penumbra.hub.orders import Orders, Outcome
 from penumbra.hub.outbox import Outbox
 from penumbra.hub.payloads import Availability, Report, Thumbnail
+from penumbra.hub.phone_requests import FRESH_S, PhoneRequests, Written
 from penumbra.hub.protection import Protection, ProtectionLog
+from penumbra.hub.questions import Questions
 from penumbra.hub.retention import Retention
+from penumbra.hub.rights import readers_with
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Rooms
 from penumbra.hub.routine import TEST, Routine
@@ -26,9 +34,10 @@ from penumbra.hub.settings import HubSettings
 from penumbra.hub.tracking import Tracking
 from penumbra.hub.troubles import URGENT, Troubles
 from penumbra.hub.weekly_notes import WeeklyNotes
-from penumbra.hub.words import Words, listed
+from penumbra.hub.wishes import journey_s
+from penumbra.hub.words import Words
 
-_STALE_ACKNOWLEDGEMENT_S = 900
+_STALE_ANSWER_S = 900
 
 
 class Hub:
@@ -53,7 +62,7 @@ class Hub:
         self.buttons = buttons = Buttons(database, clock)
         self.commands = NodeCommands(database, clock, rooms, publish)
         self.diary = Diary(settings, clock, database, rooms)
-        self.broker_problem: str | None = "not connected yet"
+        self.broker_problem: str | None = later("not connected yet")
         self.problems: dict[str, str] = {}  #: sentences from the parts outside, by their name
         self.dropped: Counter[str] = Counter()  #: nodes' messages, by the reason
         self.log = log = ProtectionLog(settings, database, clock, retention)
@@ -61,11 +70,15 @@ class Hub:
         self._ringing = ringing
         self._tracking = Tracking(settings, clock, incidents, rooms, ringing, self.commands)
         self._troubles = Troubles(settings, clock, database, incidents, rooms, outbox, ringing, log)
-        self.protection = Protection(settings, clock, database, rooms, outbox, log)
+        words = Words(settings, clock)
+        self._orders = orders = Orders(clock, rooms, words, publish)
+        self._questions = questions = Questions(settings, clock, database, rooms, outbox)
+        self._requests = PhoneRequests(settings, clock, database, rooms, outbox, orders, questions)
+        self.protection = Protection(settings, clock, database, rooms, outbox, log, orders)
         self.routine = Routine(settings, clock, database, rooms, outbox)
         self._bed_alerts = BedAlerts(clock, Words(settings, clock), self.contacts, outbox)
         self._weekly_notes = WeeklyNotes(settings, clock, database, rooms, outbox)
-        self.messages = Messages(Words(settings, clock), incidents, rooms, buttons, self._troubles)
+        self.messages = Messages(words, incidents, rooms, buttons, self._troubles, ringing)
         self._unmatched: dict[str, list[str]] = {}
         self._mishap = database.mishap, clock.steady()
         self._due_at: dict[str, float] = {}
@@ -83,26 +96,71 @@ class Hub:
             self._take(report)
         self._finish()
 
-    def answer(self, incident: Incident, action: Remark, by: str, note: str | None = None) -> None:
-        answer = Answer(action=action, at=self.clock.stamp(), by=by, note=note)
+    def answer(
+        self,
+        incident: Incident,
+        action: Remark,
+        by: str,
+        note: str | None = None,
+        eta_s: float | None = None,
+    ) -> None:
+        """`eta_s` is the time to the arrival of someone who is on the way."""
+        answer = Answer(action=action, at=self.clock.stamp(), by=by, note=note, eta_s=eta_s)
         self._tracking.answer(incident, answer)
         self._finish()
+
+    def set_mode(
+        self, nodes: Iterable[str], mode: ModeName, by: str, duration_s: float | None = None
+    ) -> Future[list[Outcome]]:
+        """The outcomes come within a few seconds, whether or not the nodes reply."""
+        return self._orders.set_mode(nodes, mode, by, duration_s)
+
+    def answer_question(
+        self, node: str, question: str, yes: bool, by: str
+    ) -> Future[list[Outcome]]:
+        return self._orders.answer(node, question, yes, by)
+
+    def on_written(self, contact: str, written: Written) -> bool:
+        """Take a message from a contact's own topic, and tell whether it was acted on."""
+        if not self._requests.is_new(contact, written):
+            return False
+        self.database.commit()  # so that it does not count again after a kill
+        is_taken = self._take_arrival(contact, written.text)
+        is_taken = is_taken or self._requests.on_text(contact, written.text)
+        self._finish()
+        return is_taken
+
+    def _take_arrival(self, contact: str, text: str) -> bool:
+        """Someone who is on the way may write how long they need."""
+        names = [each.name for each in readers_with(self.settings, contact)]
+        going = [
+            (e, name) for e in self.incidents.open.values() for name in names if e.is_coming(name)
+        ]
+        eta_s = journey_s(text, self.clock) if going else None
+        if not (eta_s and self._requests.keeps_pace(contact, "arrival")):
+            return False
+        for incident, name in going:
+            self.answer(incident, "acknowledge", name, eta_s=eta_s)
+        return True
 
     def press(self, contact: str, code: str, age_s: float = 0) -> bool:
         """Take a button's code from a contact's service, and tell whether it was in force."""
         button = self.buttons.find(code)
         if button is None or button.contact != contact:
             return False
-        # "On my way", said long ago, is no reason to stop ringing now.
-        if button.action == "acknowledge" and age_s > _STALE_ACKNOWLEDGEMENT_S:
+        # What was said long ago is no reason to stop ringing, or watching, now.
+        if age_s > (FRESH_S if button.wish else _STALE_ANSWER_S):
             return False
         self.buttons.use_up(code)
+        if button.wish:
+            self._requests.on_wish(contact, button.wish)
         for subject in button.subjects:
             if subject.startswith(TEST):
                 self.routine.on_test_answered(contact, subject.removeprefix(TEST))
                 self._publish(subject.removeprefix(TEST), TESTED, {"by": contact})
-            elif incident := self.incidents.open.get(subject):
-                answer = Answer(action=button.action, at=self.clock.stamp(age_s), by=contact)
+            elif button.action != "wish" and (incident := self.incidents.open.get(subject)):
+                at = self.clock.stamp(age_s)
+                answer = Answer(action=button.action, at=at, by=contact, eta_s=button.eta_s)
                 self._tracking.answer(incident, answer)
         self._finish()
         return True
@@ -114,6 +172,7 @@ class Hub:
         self.log.correct_times(corrections)
         self.rooms.residents.correct_times(corrections)
         self._tracking.tick()
+        self._orders.tick()
         if self._is_due("troubles", 1):
             self._check_database()
             self._troubles.tick(self.own_troubles())
@@ -141,25 +200,30 @@ class Hub:
         """Return a sentence for each, by the name of the part in trouble."""
         troubles = dict(self.problems)
         if self.broker_problem:
-            troubles["broker"] = (
-                f"The hub cannot reach the broker, so no room is heard: {self.broker_problem}."
+            troubles["broker"] = tr(
+                "The hub cannot reach the broker, so no room is heard: {reason}.",
+                reason=tr(self.broker_problem),
             )
         if self.database.problem:
-            troubles["disk"] = (
-                f"The hub cannot store anything ({self.database.problem}). Alerts still go out."
+            troubles["disk"] = tr(
+                "The hub cannot store anything ({reason}). Alerts still go out.",
+                reason=self.database.problem,
             )
         if self._mishap[0] and self.clock.steady() - self._mishap[1] < DAY_S:
-            troubles[f"{URGENT}database"] = self._mishap[0]
+            troubles[f"{URGENT}database"] = tr(self._mishap[0])
         for name, rooms in self._unmatched.items():
             names = listed([f'"{each}"' for each in rooms])
-            troubles[f"rooms of {name}"] = (
-                f"{name} is to be rung for {names}: there is no such room."
+            troubles[f"rooms of {name}"] = tr(
+                "{name} is to be rung for {rooms}: there is no such room.", name=name, rooms=names
             )
         for route in self.outbox.routes:
             if route.problem:
                 name, service = route.contact.name, route.service
-                troubles[f"link to {name} by {service}"] = (
-                    f"{name} cannot be reached by {service}: {route.problem}."
+                troubles[f"link to {name} by {service}"] = tr(
+                    "{name} cannot be reached by {service}: {reason}.",
+                    name=name,
+                    service=service,
+                    reason=tr_received(route.problem),
                 )
         return troubles
 
@@ -177,7 +241,7 @@ class Hub:
             case Event(event_type="test"):
                 self.routine.on_test(node, payload)
             case Event(event_type="question"):
-                self.routine.on_question(node, payload)
+                self._questions.on_event(node, payload)
             case Event(event_type="action"):
                 self.diary.on_action(node, payload)
             case Event(event_type="sat_up" | "left_bed"):
@@ -186,7 +250,9 @@ class Hub:
                 self._tracking.on_event(room, payload)
             case Status():
                 self._tracking.on_status(room)
+                self._questions.on_status(room)
             case Result():
+                self._orders.on_result(node, payload)
                 self._tracking.on_result(node, payload)
 
     def _take_up_listed_incidents(self) -> None:

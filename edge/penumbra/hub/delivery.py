@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from penumbra.contract.language import later
 from penumbra.hub.bed_alerts import is_stale
 from penumbra.hub.core import Hub
 from penumbra.hub.messages import TooEarlyError
@@ -138,5 +139,5 @@ class Delivery:
             return error
         except Exception:  # one service's bug must not end the others' work
             _log.exception("Sending by %s failed", attempt.route.service)
-            return SendError("an error in the hub")
+            return SendError(later("an error in the hub"))
         return None

@@ -16,11 +16,12 @@ from penumbra.hub.settings import name_key
 
 _log = logging.getLogger(__name__)
 
-Action = Literal["acknowledge", "resolve", "false_alarm"]
+Action = Literal["acknowledge", "decline", "resolve", "false_alarm"]
 Remark = Action | Literal["note", "take_back"]  #: all that a carer can put on record
 #: The ending of an incident that its node stopped listing without saying why.
 UNEXPLAINED = "unexplained"
 CLOSING_ACTIONS: dict[str, Action] = {"resolved": "resolve", "false_alarm": "false_alarm"}
+_ASIDES = ("note", "decline")  # neither brings help
 _MOST_RECENT = 500
 MOST_ANSWERS = 1000
 _MOST_PHASES = 20
@@ -32,6 +33,7 @@ class Answer(BaseModel):
     at: float
     by: str | None = None
     note: str | None = None
+    eta_s: float | None = None  #: from `at` until they expect to be there
 
 
 class Phase(BaseModel):
@@ -79,6 +81,9 @@ class Incident(BaseModel):
     alerted_at: float | None = None  #: when it became something to ring about
     heard_at: float | None = None  #: when the hub learnt of that
     acknowledged: Answer | None = None  #: the one in force; its `at` is on the clock's timer
+    came_before: list[Answer] = []  #: those of others who are on the way too, as `acknowledged`
+    declined: dict[str, float] = {}  #: who cannot go, and since when on the clock's timer
+    learned: bool | None = None  #: whether its node learnt from a false alarm, once it has said
     node_acknowledged: bool = False  #: whether the node has it too
     answers: list[Answer] = []  #: and notes, in the order of their coming
     is_reopened: bool = False  #: by a carer, so it is open whatever the node says
@@ -125,8 +130,16 @@ class Incident(BaseModel):
         return self.kind == "fall" and self.ending in ("got_up", "recovered")
 
     @property
+    def coming(self) -> list[Answer]:
+        """The answers of all who are on the way."""
+        return [*self.came_before, self.acknowledged] if self.acknowledged else []
+
+    def is_coming(self, name: str | None) -> bool:
+        return any(each.by == name for each in self.coming)
+
+    @property
     def last_answer(self) -> Answer | None:
-        return next((each for each in reversed(self.answers) if each.action != "note"), None)
+        return next((each for each in reversed(self.answers) if each.action not in _ASIDES), None)
 
     @property
     def closing_answer(self) -> Answer | None:
@@ -141,7 +154,7 @@ class Incident(BaseModel):
         for each in self.answers:
             if each.action == "take_back":
                 del standing[-1:]
-            elif each.action != "note":
+            elif each.action not in _ASIDES:
                 standing.append(each)
         return next(iter(standing), None)
 

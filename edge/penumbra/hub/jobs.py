@@ -34,7 +34,8 @@ class Jobs:
     def made_from(settings: HubSettings) -> object:
         """Return all that the jobs read only as they start."""
         addresses = {
-            each.name: (each.addresses, each.ntfy_token_file) for each in settings.contacts
+            each.name: (each.addresses, each.ntfy_token_file, each.ntfy_may_close)
+            for each in settings.contacts
         }
         return addresses, settings.dead_mans_switch, settings.ntfy_daily_limit
 

@@ -1,16 +1,17 @@
 """Puts what is pending into words, from the state of the rooms at the moment of sending."""
 
-from penumbra.contract.language import tr
+from penumbra.contract.language import later, tr
+from penumbra.contract.phrases import listed
 from penumbra.contract.words import MODES
-from penumbra.hub.buttons import Buttons
-from penumbra.hub.incidents import UNEXPLAINED, Action, Incident, Incidents
+from penumbra.hub.buttons import ARRIVALS, Buttons
+from penumbra.hub.incidents import UNEXPLAINED, Incident, Incidents
 from penumbra.hub.outbox import Notification, Pending, Urgency
-from penumbra.hub.rooms import Rooms
+from penumbra.hub.ringing import Ringing, is_grave
+from penumbra.hub.rooms import Room, Rooms
 from penumbra.hub.routine import TEST
 from penumbra.hub.troubles import Troubles
-from penumbra.hub.words import Words, listed, trouble_of
+from penumbra.hub.words import Words, first_lines, kind_of, presence_of, trouble_sentence
 
-_CLOSING: tuple[Action, ...] = ("resolve", "false_alarm")
 _MOST_TOLD = 4  # incidents or troubles of one room in one message
 
 
@@ -20,29 +21,43 @@ class TooEarlyError(Exception):
 
 class Messages:
     def __init__(
-        self, words: Words, incidents: Incidents, rooms: Rooms, buttons: Buttons, troubles: Troubles
+        self,
+        words: Words,
+        incidents: Incidents,
+        rooms: Rooms,
+        buttons: Buttons,
+        troubles: Troubles,
+        ringing: Ringing,
     ) -> None:
         self._words = words
         self._incidents = incidents
         self._rooms = rooms
         self._buttons = buttons
         self._troubles = troubles
+        self._ringing = ringing
 
     def compose(self, name: str, pending: Pending) -> Notification | None:
         """Return the message for a contact, or None if nothing is left to say."""
         node, title, text, urgency = pending.node, pending.title, pending.text, pending.urgency
-        buttons: dict[Action, str] = {}
+        buttons: dict[str, str] = {}
+        details = ""
         if node and pending.kind in ("room", "picture"):
             return self._of_room(name, node, pending)
         if node and pending.kind == "test":
-            title = f"Test: {self._words.label(node)}"
-            text = f"This is only a test from {self._words.room(node)}. Please answer it."
+            title = tr("Test: {room}", room=self._words.label(node))
+            room, details = self._words.room(node), self._words.details(node)
+            text = tr("This is only a test from {room}. Please answer it.", room=room)
             buttons = self._buttons.make(name, [TEST + node], ["acknowledge"])
         elif node and pending.kind == "question":
             rings = self._words.rings_in(pending.rings_at)
             if rings is None or self._incidents.alerts_in(node):
                 return None
             text += rings
+        elif node and pending.kind == "choice":
+            if not (text := self._question(name, node, pending.about)):
+                return None
+        elif pending.kind == "status":
+            title, text = tr("Status"), self._status(pending.about)
         elif pending.kind == "trouble":
             if (news := self._troubles.news(pending.about)) is None:
                 raise TooEarlyError
@@ -50,7 +65,57 @@ class Messages:
         elif pending.kind == "changes":
             title = self._title_of_changes(pending.about)
         text += self.open_elsewhere(name)
-        return Notification(pending.subject, title, text, urgency, node, buttons)
+        buttons = buttons or self._offered(name, pending)
+        return Notification(pending.subject, title, text, urgency, node, buttons, details=details)
+
+    def _offered(self, name: str, pending: Pending) -> dict[str, str]:
+        """On an iPhone only the newest message's buttons work, so a reply repeats an alert's."""
+        nodes = {each.node for each in self._rung(name)}
+        if pending.kind in ("reply", "status") and len(nodes) == 1:
+            alerts = self._incidents.alerts_in(nodes.pop())
+            return self._alert_buttons(name, alerts, any(each.is_ringing for each in alerts))
+        return {each.label: self._buttons.make_for(name, each.wish) for each in pending.offers}
+
+    def _alert_buttons(self, name: str, alerts: list[Incident], asks: bool) -> dict[str, str]:
+        keys = ["resolve", "false_alarm"]
+        if asks:
+            has_declined = all(name in each.declined for each in alerts)
+            keys = ["acknowledge", *["decline"] * (not has_declined), *keys]
+        elif any(each.is_coming(name) for each in alerts):
+            keys += ["decline", *ARRIVALS]
+        return self._buttons.make(name, [each.key for each in alerts], keys if alerts else ())
+
+    def _question(self, name: str, node: str, ids: list[str]) -> str:
+        """Word the node's question, or nothing if it is no longer open."""
+        if self._rooms.is_awaited(node) or self._incidents.alerts_in(node) or self._rung(name):
+            raise TooEarlyError
+        room = self._rooms.get(node)
+        asked = room.status.questions if room and room.status else ()
+        return "".join(self._words.question(node, q) for q in asked if q.question == ids[-1])
+
+    def _status(self, nodes: list[str]) -> str:
+        rooms = list(filter(None, map(self._rooms.get, nodes)))
+        is_unknown = any(self._rooms.sight(room) == "unknown" for room in rooms)
+        if is_unknown and self._rooms.is_starting():
+            raise TooEarlyError
+        rooms.sort(
+            key=lambda r: (not self._incidents.open_in(r.node), self._rooms.sight(r) == "watched")
+        )
+        return "\n".join(first_lines([self._words.about(r.node, self._state(r)) for r in rooms]))
+
+    def _state(self, room: Room) -> str:
+        said = [
+            tr("Alert: {situation}.", situation=kind_of(each))
+            for each in self._incidents.alerts_in(room.node)[:_MOST_TOLD]
+        ]
+        sight, status = self._rooms.sight(room), room.status
+        if status and sight not in ("unknown", "offline"):
+            if sight == "watched" or status.mode != "watching":
+                said.append(self._words.mode(status.mode, self._words.mode_until(room)))
+            if (sight, status.mode) == ("watched", "watching"):
+                said += [f"{place}." for place in [presence_of(status.presence)] if place]
+        said += self._doubts(room.node, lesser_too=True)
+        return " ".join(said) or tr("Nothing has been heard from the camera yet.")
 
     def _of_room(self, name: str, node: str, pending: Pending) -> Notification | None:
         opened = sorted(
@@ -72,13 +137,12 @@ class Messages:
         if urgency < Urgency.RING and self._rooms.is_awaited(node):
             raise TooEarlyError
         asks = urgency == Urgency.RING or any(each.is_ringing for each in alerts)
-        actions: tuple[Action, ...] = ("acknowledge", *_CLOSING) if asks else _CLOSING
         # The least explained and the worst come first, as only a few are told.
         ended.sort(key=lambda each: (each.ending != UNEXPLAINED, -each.rank))
-        sentences = ["What the node saw."] if picture else []
+        sentences = [tr("What the camera saw.")] if picture else []
         sentences += self._present(node, opened) if opened else []
         sentences += [self._words.story(each) for each in ended[:_MOST_TOLD]]
-        sentences += [] if opened else self._doubts(node)
+        sentences += [] if opened else self._doubts(node, lesser_too=urgency < Urgency.HIGH)
         text = " ".join(sentences) + self.open_elsewhere(name, node)
         text += "".join(map(self._words.note, ended[:_MOST_TOLD]))  # last, as it may be cut
         for each in opened:
@@ -91,10 +155,11 @@ class Messages:
             text=text,
             urgency=urgency,
             node=node,
-            buttons=self._buttons.make(name, [a.key for a in alerts], actions if alerts else ()),
+            buttons=self._alert_buttons(name, alerts, asks),
             is_repeat=pending.is_repeat and urgency == Urgency.RING and not ended,
-            follows_press=any(a.acknowledged and a.acknowledged.by == name for a in alerts),
+            asks_arrival=any(a.by == name and not a.eta_s for each in alerts for a in each.coming),
             picture=picture,
+            details=self._words.details(node) if alerts and not picture else "",
         )
 
     def _urgency(self, pending: Pending, alerts: list[Incident]) -> Urgency:
@@ -107,51 +172,68 @@ class Messages:
     def _title(self, node: str, opened: list[Incident], ended: list[Incident], asks: bool) -> str:
         if not opened:
             is_sure = all(each.ending != UNEXPLAINED for each in ended)
-            return f"{'All clear' if is_sure else 'Please check'}: {self._words.label(node)}"
+            return self._heading(tr("All clear") if is_sure else tr("Please check"), node)
         if asks or any(not each.acknowledged for each in opened):
             return self._words.title(opened[0])
-        return self._words.on_the_way(opened[0]).rstrip(".")
+        return self._words.who_comes(opened[0]).rstrip(".")
 
     def _present(self, node: str, opened: list[Incident]) -> list[str]:
         words, worst = self._words, opened[0]
         sentences = [words.situation(each) for each in opened[:_MOST_TOLD]]
         if more := len(opened[_MOST_TOLD:]):
-            sentences.append(f"{more} more {'is' if more == 1 else 'are'} open.")
+            form = later("1 more is open.") if more == 1 else later("{count} more are open.")
+            sentences.append(tr(form, count=more))
         sentences += self._doubts(node)
+        last = worst.last_answer
         if worst.acknowledged:
             sentences.insert(0, words.on_the_way(worst))
         elif worst.alerted_at is None:
-            sentences.append("The node is waiting to see if they get up.")
-        elif last := worst.last_answer:
-            by, when = last.by or "Someone", words.time(worst, last.at)
-            did = "took the last answer back" if last.action == "take_back" else "answered"
-            link = "so" if last.action == "take_back" else "but"
-            sentences.append(f"{by} {did} at {when}, {link} it is still open.")
-        elif sum(rung.times for rung in worst.rung.values()) > 1:
-            sentences.append("Nobody has answered yet.")
-        return list(dict.fromkeys(sentences))
+            sentences.append(tr("The camera is waiting to see if they get up."))
+        elif last and last.by not in worst.declined:
+            form = later("{name} answered at {when}, but it is still open.")
+            if last.action == "take_back":
+                form = later("{name} took the last answer back at {when}, so it is still open.")
+            sentences.append(
+                tr(form, name=last.by or tr("Someone"), when=words.time(worst, last.at))
+            )
+        elif sum(rung.times for rung in worst.rung.values()) > 1 and not worst.declined:
+            sentences.append(tr("Nobody has answered yet."))
+        return list(dict.fromkeys([*sentences, *self._declined(worst)]))
 
-    def _doubts(self, node: str) -> list[str]:
+    def _declined(self, incident: Incident) -> list[str]:
+        said = [tr("{name} cannot go.", name=each) for each in incident.declined][-_MOST_TOLD:]
+        if not (said and incident.is_ringing):
+            return said
+        if not self._ringing.left_to_go(incident.node):
+            alone = tr("Nobody else is left to ring. Call a neighbour or the emergency services.")
+            return [*said, alone]
+        return [*said, tr("The other contacts are being rung, and nobody is on the way yet.")]
+
+    def _doubts(self, node: str, *, lesser_too: bool = False) -> list[str]:
         room = self._rooms.get(node)
         troubles = self._rooms.troubles(room)[:_MOST_TOLD] if room else []
-        return [f"The node {trouble_of(trouble, room)}." for trouble in troubles]
+        return [trouble_sentence(each, room) for each in troubles if lesser_too or is_grave(each)]
 
     def _title_of_changes(self, nodes: list[str]) -> str:
         if not nodes:
             return tr("Contacts changed")
         if len(nodes) > 1:
-            return f"Protection changed: {len(nodes)} rooms"
+            return tr("Protection changed: {count} rooms", count=len(nodes))
         room = self._rooms.get(nodes[0])
         mode = room.status.mode if room and room.status else "watching"
-        state = "Protection changed" if mode == "watching" else MODES.get(mode, mode)
-        return f"{state}: {self._words.label(nodes[0])}"
+        state = tr("Protection changed") if mode == "watching" else tr(MODES.get(mode, mode))
+        return self._heading(state, nodes[0])
+
+    def _heading(self, state: str, node: str) -> str:
+        return tr("{subject}: {text}", subject=state, text=self._words.label(node))
+
+    def _rung(self, name: str | None) -> list[Incident]:
+        """Return the open incidents for which this contact was rung or, with no name, anybody."""
+        opened = self._incidents.open.values()
+        return [each for each in opened if (name in each.rung if name else each.rung)]
 
     def open_elsewhere(self, name: str | None = None, node: str | None = None) -> str:
         """The newest message is the one that is read, so none may hide an open alert."""
-        others = [
-            each
-            for each in self._incidents.open.values()
-            if each.node != node and (name in each.rung if name else each.rung)
-        ]
+        others = [each for each in self._rung(name) if each.node != node]
         titles = dict.fromkeys(map(self._words.title, sorted(others, key=lambda e: -e.rank)))
-        return f" Still open: {listed(list(titles))}." if titles else ""
+        return " " + tr("Still open: {alerts}.", alerts=listed(list(titles))) if titles else ""

@@ -25,15 +25,15 @@ class Command(BaseModel):
     node: str
     incident: str
     answer: Answer
+    learn: bool = False
 
     def request(self, request_id: str) -> dict[str, Any]:
-        fields = {
-            "command": self.answer.action,
-            "incident": self.incident,
-            "request_id": request_id,
-        }
-        signature = {"by": self.answer.by, "note": self.answer.note}
-        return fields | {key: text for key, text in signature.items() if text}
+        action = self.answer.action
+        fields: dict[str, Any] = {"command": action, "incident": self.incident}
+        if action == "take_back":  # a lesson has its incident's id
+            fields = {"command": "forget", "lesson": self.incident}
+        optional = {"by": self.answer.by, "note": self.answer.note, "learn": self.learn}
+        return fields | {"request_id": request_id} | {k: v for k, v in optional.items() if v}
 
 
 class NodeCommands:
@@ -49,10 +49,11 @@ class NodeCommands:
         return len(self._waiting)
 
     def add(self, incident: Incident, answer: Answer) -> None:
-        self.withdraw(incident)
-        command = Command(node=incident.node, incident=incident.id, answer=answer)
-        request_id = new_id("hub")
-        self._waiting[request_id], self._made_at[request_id] = command, self._clock.steady()
+        """Of `take_back`, the node is asked only to forget what a false alarm taught it."""
+        learn = answer.action == "false_alarm"
+        for request_id in self._requests_on(incident, forgetting_too=learn):
+            self._drop(request_id)
+        self._queue(Command(node=incident.node, incident=incident.id, answer=answer, learn=learn))
 
     def is_waiting(self, incident: Incident) -> bool:
         return bool(self._requests_on(incident))
@@ -83,13 +84,20 @@ class NodeCommands:
         self._drop(request_id)
         if not result.ok:
             _log.info("%s refused %s: %s", node, command.answer.action, result.error)
+            if command.learn:  # it must close, also if it cannot learn
+                self._queue(command.model_copy(update={"learn": False}))
         return command
 
-    def _requests_on(self, incident: Incident) -> list[str]:
+    def _queue(self, command: Command) -> None:
+        request_id = new_id("hub")
+        self._waiting[request_id], self._made_at[request_id] = command, self._clock.steady()
+
+    def _requests_on(self, incident: Incident, *, forgetting_too: bool = False) -> list[str]:
         return [
             request_id
             for request_id, command in self._waiting.items()
             if (command.node, command.incident) == (incident.node, incident.id)
+            and (forgetting_too or command.answer.action != "take_back")
         ]
 
     def _drop(self, request_id: str) -> None:

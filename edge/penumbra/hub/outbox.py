@@ -14,12 +14,15 @@ from pydantic import BaseModel
 from penumbra.common.backoff import doubled
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.database import Database, Records
-from penumbra.hub.incidents import Action
+from penumbra.hub.rights import may_close
 from penumbra.hub.settings import Contact, HubSettings
+from penumbra.hub.wishes import Offer
 
 _MOST_WAITING, _MOST_WITH_QUIET = 2000, 100  # for one route
 _MOST_LINES = 20
-_TEST_LIFE_S = 3600
+_SHORT_LIFE_S = 3600  # of a test or a reply
+_ONLY_BY_NTFY = ("reply", "status")
+_SPARING = ("question", "choice", "bed", *_ONLY_BY_NTFY)  # they use nothing that is kept for rings
 
 
 class Urgency(IntEnum):
@@ -45,23 +48,27 @@ class Need(IntEnum):
 class Pending(BaseModel):
     subject: str  #: two on the same subject become one
     urgency: Urgency
-    kind: Literal["room", "picture", "trouble", "test", "question", "changes", "bed", "text"] = (
-        "text"
-    )
+    kind: Literal[
+        "room", "picture", "trouble", "test", "question", "choice", "changes", "text", "reply",
+        "status", "bed",
+    ] = "text"  # fmt: skip
     node: str | None = None
-    about: list[str] = []  #: ended incidents, a picture's incident, troubles or changed rooms
-    title: str = ""  #: only `text` and `question` have one already
+    about: list[str] = []  #: ended incidents, a picture's incident, troubles, rooms or a question
+    title: str = ""  #: only `text`, `reply` and the questions have one already
     text: str = ""  #: `text`, and `changes` with a line for each
     rings_at: float = 0  #: of a `question`, on the clock's timer
     happened_at: float = 0  #: of a `bed` alert, on the same timer
+    offers: list[Offer] = []  #: its buttons, unless it is about an alert
     is_first: bool = False
     is_repeat: bool = False
     despite_answer: bool = False  #: it rings although somebody is on the way
 
     @property
     def need(self) -> Need:
+        if self.kind in _SPARING:
+            return Need.QUIET
         if self.urgency < Urgency.RING:
-            return Need.QUIET if self.urgency == Urgency.QUIET or self.kind == "bed" else Need.NEWS
+            return Need.QUIET if self.urgency == Urgency.QUIET else Need.NEWS
         return Need.FIRST_RING if self.is_first else Need.REPEAT if self.is_repeat else Need.RING
 
     def after(self, earlier: "Pending | None") -> "Pending":
@@ -88,10 +95,20 @@ class Notification:
     text: str
     urgency: Urgency
     node: str | None = None
-    buttons: dict[Action, str] = field(default_factory=dict)  #: their codes
+    #: Their codes, the most needed first. An alert's are by action, and the others by label.
+    buttons: dict[str, str] = field(default_factory=dict)
     is_repeat: bool = False
-    follows_press: bool = False  #: its reader is the one who is on the way
+    asks_arrival: bool = False  #: its reader is on the way, and has not said for how long
     picture: bytes | None = None
+    details: str = ""  #: the lines on the home that follow the text, and are never cut
+
+    def body(self, most: int, more: str = "", *, in_bytes: bool = False) -> str:
+        """Join the text, `more` and the details, cutting the text to fit a service's limit."""
+        end = more + self.details
+        if not in_bytes:
+            return self.text[: max(0, most - len(end))] + end
+        start = self.text.encode(errors="replace")[: max(0, most - len(end.encode()))]
+        return start.decode(errors="ignore") + end
 
 
 class Rest:
@@ -152,6 +169,7 @@ class Route:
 
 class Outbox:
     def __init__(self, settings: HubSettings, database: Database, clock: Clock) -> None:
+        self._settings = settings
         self._clock = clock
         self._settings = settings
         self._database = database
@@ -192,14 +210,24 @@ class Outbox:
         return all(route.problem for route in self.routes_of(contact.name))
 
     def send(self, name: str, pending: Pending) -> None:
-        for route in self.routes_of(name):
+        for route in self._routes_for(name, pending):
             route.waiting[pending.subject] = pending.after(route.waiting.get(pending.subject))
             route.queued_at[pending.subject] = self._clock.steady()
             if len(route.waiting) > _MOST_WITH_QUIET:
-                least = min(route.waiting.values(), key=lambda each: each.urgency)
-                if least.urgency == Urgency.QUIET or len(route.waiting) > _MOST_WAITING:
+                least = min(route.waiting.values(), key=lambda e: (e.need < Need.QUIET, e.urgency))
+                if least.need == Need.QUIET or len(route.waiting) > _MOST_WAITING:
                     route.drop(least.subject)
             route.on_queued(pending)
+
+    def _routes_for(self, name: str, pending: Pending) -> list[Route]:
+        """Beside a working Pushover, ntfy carries only what wakes, ends that, or has buttons."""
+        routes = self.routes_of(name)
+        ntfy = [each for each in routes if each.service == "ntfy"]
+        if pending.kind in _ONLY_BY_NTFY or (pending.offers and may_close(self._settings, name)):
+            return ntfy
+        is_pressing = pending.urgency >= Urgency.HIGH or pending.kind in ("room", "trouble")
+        has_pushover = any(each.service == "pushover" and not each.problem for each in routes)
+        return [each for each in routes if is_pressing or not has_pushover or each not in ntfy]
 
     def drop_stale(self, is_open: Callable[[str], object]) -> None:
         """Give up on what no longer helps, but never on a room with an open incident."""
@@ -208,5 +236,6 @@ class Outbox:
                 life_s = DAY_S * (7 if pending.urgency >= Urgency.HIGH else 1)
                 age_s = self._clock.steady() - route.queued_at[subject]
                 is_kept = pending.kind == "room" and is_open(pending.node or "")
-                if age_s > (_TEST_LIFE_S if pending.kind == "test" else life_s) and not is_kept:
+                is_brief = pending.kind in ("test", *_ONLY_BY_NTFY)
+                if age_s > (_SHORT_LIFE_S if is_brief else life_s) and not is_kept:
                     route.drop(subject)

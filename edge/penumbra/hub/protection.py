@@ -8,17 +8,19 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from penumbra.contract.fields import printable
+from penumbra.contract.language import later, tr
 from penumbra.contract.messages import Status
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.contacts import Contacts
 from penumbra.hub.database import Database, Records
+from penumbra.hub.orders import Orders
 from penumbra.hub.outbox import Outbox, Pending, Urgency
 from penumbra.hub.residents import Owner, owner_now
 from penumbra.hub.retention import Retention
 from penumbra.hub.rooms import Room, Rooms
 from penumbra.hub.settings import HubSettings
-from penumbra.hub.words import Words, listed
+from penumbra.hub.words import Words
 
 _log = logging.getLogger(__name__)
 
@@ -26,6 +28,18 @@ Kind = Literal["paused", "away", "watching", "settings", "trouble", "trouble_ove
 _SETTLE_S = 2.0  # `config`, and the `status` that names who changed it, come separately
 _LONGEST_VALUE = 80
 _MOST_READ = 20_000
+_MOST_CHANGES = 8
+#: By the mode, whether it is new, and whether it has an end.
+_LOWERED = {
+    ("paused", True, False): later("Paused by {by}."),
+    ("paused", True, True): later("Paused by {by} until {when}."),
+    ("paused", False, False): later("Still paused by {by}."),
+    ("paused", False, True): later("Still paused by {by} until {when}."),
+    ("away", True, False): later("Set to Away by {by}."),
+    ("away", True, True): later("Set to Away by {by} until {when}."),
+    ("away", False, False): later("Still set to Away by {by}."),
+    ("away", False, True): later("Still set to Away by {by} until {when}."),
+}
 
 
 class Entry(BaseModel):
@@ -92,7 +106,9 @@ class Protection:
         rooms: Rooms,
         outbox: Outbox,
         log: ProtectionLog,
+        orders: Orders,
     ) -> None:
+        self._orders = orders
         self._clock = clock
         self._rooms = rooms
         self._outbox = outbox
@@ -137,59 +153,72 @@ class Protection:
             return
         changes = {"mode": mode, "until": until, "told_at": self._clock.timer()}
         self._known[room.node] = known.model_copy(update=changes)
-        by = f"by {status.mode_by}" if status.mode_by else "by someone who gave no name"
-        end = self._words.mode_end(room)
+        by, end = status.mode_by, self._words.mode_until(room)
+        kind: Kind = "watching" if mode == "watching" else "away" if mode == "away" else "paused"
         if mode == "watching":
-            text = f"Watched again{f', resumed {by}' if status.mode_by else ''}."
-            self._record(room, "watching", text, status.mode_by, Urgency.QUIET)
-        elif mode == "away":
-            text = f"{'Set' if is_new else 'Still set'} to Away {by}{end}."
-            text += " Only falls are reported."
-            urgency = Urgency.NORMAL if is_new else Urgency.QUIET
-            self._record(room, "away", text, status.mode_by, urgency)
+            text = tr("Watched again, resumed by {by}.", by=by) if by else tr("Watched again.")
         else:
-            state = "paused" if mode == "paused" else f"set to {mode}"
-            text = f"{state.capitalize() if is_new else f'Still {state}'} {by}{end}."
-            text += " A fall there would not be reported."
-            self._record(room, "paused", text, status.mode_by, Urgency.NORMAL)
+            form = _LOWERED.get((mode, is_new, bool(end)), later("Set to {mode} by {by}."))
+            text = tr(form, by=by or tr("someone who gave no name"), when=end, mode=mode)
+            text += f" {self._words.risk(mode)}"
+        is_loud = kind == "paused" or (kind == "away" and is_new)
+        askers = self._orders.take_askers(room.node, mode)
+        self._record(room, kind, text, by, Urgency.NORMAL if is_loud else Urgency.QUIET, askers)
 
     def _check_config(self, room: Room, config: dict[str, Any], by: str | None) -> None:
         known = self._known.get(room.node) or Known()
         if config != known.config:
             self._known[room.node] = known.model_copy(update={"config": config})
-            if known.config and (changes := list(_differences(known.config, config))):
-                who = by or "Someone who gave no name"
-                self._record(room, "settings", f"{who} {listed(changes)}.", by, Urgency.NORMAL)
+            who = by or tr("Someone who gave no name")
+            if known.config and (changes := list(_differences(known.config, config, who))):
+                if more := len(changes[_MOST_CHANGES:]):
+                    changes[_MOST_CHANGES:] = [tr("Further changes: {count}.", count=more)]
+                self._record(room, "settings", " ".join(changes), by, Urgency.NORMAL)
 
-    def _record(self, room: Room, kind: Kind, text: str, by: str | None, urgency: Urgency) -> None:
+    def _record(
+        self,
+        room: Room,
+        kind: Kind,
+        text: str,
+        by: str | None,
+        urgency: Urgency,
+        askers: Collection[str] | None = None,
+    ) -> None:
+        """A change that `askers` ordered through the hub is told to those off duty as well."""
         self._entries.take(room.node)
         self._log.add(room.node, kind, text, by)
-        when = f" at {self._clock.words(self._clock.now())}" if self._clock.is_trusted() else ""
-        label = self._words.label(room.node)
-        line = Pending(
-            subject="changes",
-            urgency=urgency,
-            kind="changes",
-            about=[room.node],
-            text=f"{label}{when}: {text}",
-        )
-        for name in self._contacts.to_notify(room.node):
+        if self._clock.is_trusted():
+            label, when = self._words.label(room.node), self._clock.words(self._clock.now())
+            text = tr("{room} at {when}: {text}", room=label, when=when, text=text)
+        else:
+            text = self._words.about(room.node, text)
+        others = [] if askers is None else self._contacts.of_room(room.node)
+        told = {contact.name: Urgency.QUIET for contact in others if contact.notices}
+        told |= dict.fromkeys(self._contacts.to_notify(room.node), urgency)
+        for name in (each for each in told if each not in (askers or ())):
+            line = Pending(
+                subject="changes", urgency=told[name], kind="changes", about=[room.node], text=text
+            )
             self._unsent[name] = line.after(self._unsent.get(name))
 
 
-def _differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
+def _differences(old: dict[str, Any], new: dict[str, Any], who: str) -> Iterator[str]:
     """A key that only one of them has came or went with an upgrade."""
     for key in (key for key in new if key in old and new[key] != old[key]):
         before, after = _zones(old[key]), _zones(new[key])
         if key != "zones" or before is None or after is None:
-            yield f"changed {_shown(key)} from {_shown(old[key])} to {_shown(new[key])}"
+            values = {"setting": _shown(key), "old": _shown(old[key]), "new": _shown(new[key])}
+            yield tr("{who} changed {setting} from {old} to {new}.", who=who, **values)
             continue
         for name in before | after:
             was, now = before.get(name), after.get(name)
-            if zone := now or was:
-                verb = "changed" if was and now else "added" if now else "removed"
-                if was != now:
-                    yield f'{verb} the {_shown(zone.get("kind"))} zone "{_shown(name)}"'
+            if was != now and (zone := now or was):
+                form = later('{who} changed the {kind} zone "{name}".')
+                if not was:
+                    form = later('{who} added the {kind} zone "{name}".')
+                elif not now:
+                    form = later('{who} removed the {kind} zone "{name}".')
+                yield tr(form, who=who, kind=_shown(zone.get("kind")), name=_shown(name))
 
 
 def _zones(value: object) -> dict[str, dict[str, Any]] | None:
@@ -200,5 +229,5 @@ def _zones(value: object) -> dict[str, dict[str, Any]] | None:
 
 
 def _shown(value: object) -> str:
-    text = f"{value:g}" if isinstance(value, float) else "off" if value is None else str(value)
-    return printable(text[:_LONGEST_VALUE])
+    text = f"{value:g}" if isinstance(value, float) else str(value)
+    return tr("off") if value is None else printable(text[:_LONGEST_VALUE])

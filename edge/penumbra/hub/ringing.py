@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from penumbra.common.backoff import doubled
+from penumbra.contract.language import tr
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.buttons import Buttons
 from penumbra.hub.clock import Clock
@@ -11,9 +12,10 @@ from penumbra.hub.database import Database, Records
 from penumbra.hub.incidents import UNEXPLAINED, Incident, Incidents, Rung
 from penumbra.hub.outbox import Outbox, Pending, Urgency
 from penumbra.hub.rooms import Rooms
-from penumbra.hub.settings import HubSettings
+from penumbra.hub.settings import Contact, HubSettings
+from penumbra.hub.words import Words, lesson_of
 
-_MOST_WARNINGS = 6
+_SPARED_S = 600  # after "I cannot go". If nobody else has answered by then, they must know
 _RECENT_S = 3600  # for which an all-clear may be read as the room's present state
 
 
@@ -22,6 +24,11 @@ def repeat_gap_s(times_rung: int, first_s: float) -> float:
     if times_rung > 12:
         return 3600
     return 1800 if times_rung > 8 else doubled(first_s, times_rung, 900)
+
+
+def is_grave(trouble: str) -> bool:
+    """Only that a room cannot be seen or heard belongs in a ring. A fault has its own message."""
+    return not trouble.startswith("fault:")
 
 
 def room_subject(node: str) -> str:
@@ -72,9 +79,30 @@ class Ringing:
         self.advance(incident.node)
         self._tell(incident.node, ())
 
+    def pass_on(self, incident: Incident, name: str, *, was_coming: bool) -> None:
+        """Make the next contact due, as this one cannot go. `advance` then rings them."""
+        self._buttons.withdraw(incident.key, "acknowledge", name)  # which stops Pushover's ring
+        self._buttons.withdraw(incident.key, "decline", name)
+        if incident.is_ringing:
+            left = [contact.name for contact in self.left_to_go(incident.node)]
+            if was_coming or all(each in incident.rung for each in left):
+                incident.rung |= {each: Rung() for each in incident.rung if each != name}
+            incident.escalated_at = self._clock.timer() - self._settings.escalate_after_s
+        if incident.rung:
+            self._tell(incident.node, [name] if name in incident.rung else [])
+
+    def left_to_go(self, node: str) -> list[Contact]:
+        """Return whom to ring, less those who cannot go. Failing those, the room's off duty."""
+        declined = self._declined(node)
+        left = [each for each in self._contacts.to_ring(node) if each.name not in declined]
+        if declined and all(map(self._outbox.is_unreachable, left)):
+            others = self._contacts.of_room(node)
+            left += [each for each in others if each.name not in declined and each not in left]
+        return left
+
     def warn(self, incident: Incident, trouble: str) -> None:
         """Ring once about a trouble in the incident's room, even if somebody is on the way."""
-        if trouble in incident.warned or len(incident.warned) >= _MOST_WARNINGS:
+        if trouble in incident.warned or not is_grave(trouble):
             return
         if incident.alerted_at is None and trouble in ("offline", "broker"):
             incident.alerted_at = self._clock.stamp()  # no confirmation can come
@@ -85,7 +113,7 @@ class Ringing:
             self._ring_once(incident.node)
 
     def tell_acknowledged(self, incident: Incident) -> None:
-        self._buttons.withdraw(incident.key, "acknowledge")
+        self._buttons.note_answered(incident.key)
         if incident.alerted_at is None:
             return
         if not incident.rung and self._new_alerts.take((incident.node, incident.rank)):
@@ -111,6 +139,17 @@ class Ringing:
             self._tell(node, names, incident, others_too=True)
         elif incident.was_mentioned:
             self._tell(node, (), incident)
+
+    def tell_lesson(self, incident: Incident, name: str | None) -> None:
+        """Tell whoever called it a false alarm what came of that."""
+        room = Words(self._settings, self._clock).label(incident.node)
+        lesson = Pending(
+            subject=f"lesson {incident.node}",
+            urgency=Urgency.QUIET,
+            title=tr("False alarm: {room}", room=room),
+            text=lesson_of(incident),
+        )
+        self._outbox.send(name or "", lesson)
 
     def credit_answer(self, incident: Incident) -> None:
         """Alerts that people answer are no flood."""
@@ -152,8 +191,16 @@ class Ringing:
         return allowance.take((incident.node, incident.rank))
 
     def _ring_due(self, node: str, ringing: list[Incident], at_once: bool) -> None:
-        clock, contacts = self._clock, self._contacts.to_ring(node)
-        by_name = {contact.name: contact for contact in contacts}
+        clock, contacts, declined = self._clock, self.left_to_go(node), self._declined(node)
+        is_alone = all(map(self._outbox.is_unreachable, contacts))
+        # Whoever cannot go is still rung if it grows worse, or if nobody else answers.
+        recalled = [
+            each
+            for each in self._settings.contacts
+            if each.name in declined
+            and (at_once or is_alone or clock.has_passed(_SPARED_S, declined[each.name]))
+        ]
+        by_name = {contact.name: contact for contact in (*contacts, *recalled)}
         names = dict.fromkeys(name for each in ringing for name in each.rung if name in by_name)
         for each in ringing if at_once else ():
             # Whoever is not to be rung just now is due as soon as they are.
@@ -164,8 +211,8 @@ class Ringing:
             gap_s = repeat_gap_s(times, self._settings.repeat_after_s)
             if at_once or not times or clock.has_passed(gap_s, last_at):
                 self._ring(node, name, is_first=at_once, is_repeat=times > 0 and not at_once)
-        latest = by_name[next(reversed(names))] if names else None
-        for contact in contacts:
+        latest = next((by_name[each] for each in reversed(names) if each not in declined), None)
+        for contact in contacts or recalled:
             if contact.name in names:
                 continue
             since = min((each.escalated_at for each in ringing if each.rung), default=0)
@@ -182,6 +229,10 @@ class Ringing:
             self._ring(node, contact.name, is_first=is_passed)
             latest = contact
 
+    def _declined(self, node: str) -> dict[str, float]:
+        alerts = self._incidents.alerts_in(node)
+        return {name: at for each in alerts for name, at in each.declined.items()}
+
     def _ring_once(self, node: str) -> None:
         """Ring those who know of the room's alerts, whether or not somebody is on the way."""
         alerts = self._incidents.alerts_in(node)
@@ -195,7 +246,7 @@ class Ringing:
     def _ring(self, node: str, name: str, **flags: bool) -> None:
         self._queue(name, node, Urgency.RING, [], **flags)
         room = self._rooms.get(node)
-        troubles = self._rooms.troubles(room)[:_MOST_WARNINGS] if room else []
+        troubles = list(filter(is_grave, self._rooms.troubles(room))) if room else []
         for incident in self._incidents.alerts_in(node):
             before = incident.rung.get(name)
             times = before.times if before else 0

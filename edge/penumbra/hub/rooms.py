@@ -112,7 +112,10 @@ class Rooms:
 
     def is_awaited(self, node: str) -> bool:
         room = self._rooms.get(node)
-        return not (room and room.status) and self._clock.steady() - self._started_at < _AWAITED_S
+        return not (room and room.status) and self.is_starting()
+
+    def is_starting(self) -> bool:
+        return self._clock.steady() - self._started_at < _AWAITED_S
 
     def is_online(self, room: Room) -> bool:
         available = room.is_live if room.available is None else room.available

@@ -1,4 +1,4 @@
-"""Messages that are no alerts: tests, nodes' questions, and the morning's summary."""
+"""Messages that are no alerts: tests, and the morning's summary."""
 
 import logging
 import math
@@ -6,7 +6,9 @@ import sqlite3
 from contextlib import closing
 
 from penumbra.common.errors import InputError
+from penumbra.contract.language import later, tr
 from penumbra.contract.messages import Event
+from penumbra.contract.phrases import duration, listed
 from penumbra.hub import database as storage
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S, Clock
@@ -16,7 +18,7 @@ from penumbra.hub.outbox import Outbox, Pending, Urgency
 from penumbra.hub.residents import Owner
 from penumbra.hub.rooms import Rooms
 from penumbra.hub.settings import Contact, HubSettings
-from penumbra.hub.words import Words, capitalised, listed
+from penumbra.hub.words import Words, capitalised
 
 _log = logging.getLogger(__name__)
 
@@ -25,6 +27,19 @@ _WEEK_S = 7 * DAY_S
 _MORNING_LASTS_S = 4 * 3600
 _UNWATCHED_S = 300  # less is a restart, and not worth a word
 _MOST_HOMES = 20
+#: By the number of trips: after the time of getting up, and without one.
+_TRIPS = (
+    later("no trips in the night"),
+    later("once in the night"),
+    later("twice in the night"),
+    later("{count} times in the night"),
+)
+_TRIPS_ALONE = (
+    _TRIPS[0],
+    later("up once in the night"),
+    later("up twice in the night"),
+    later("up {count} times in the night"),
+)
 
 
 class Routine:
@@ -47,40 +62,25 @@ class Routine:
         self._last_event = storage.Records(database, "tests", str)  # to drop repeats
         self._tests = Allowance(5, 300, clock.steady)
         self._refusals = Allowance(1, 300, clock.steady)
-        self._questions = Allowance(4, 900, clock.steady)
 
     def refusal_of_test(self, node: str) -> str | None:
         """Say why a test from this node would not ring just now."""
         minutes = math.ceil(self._tests.wait_s(node) / 60)
-        return f"too many tests in a row. The next can ring in {minutes} min" if minutes else None
-
-    def on_question(self, node: str, event: Event) -> None:
-        age_s = self._clock.now() - event.time.timestamp()
-        age_s = max(0, age_s) if event.time_trusted and self._clock.is_trusted() else 0
-        left_s, key = (event.rings_in_s or 0) - age_s, f"question {node}"
-        if left_s <= 0 or self._last_event.get(key) == event.id or not self._questions.take(node):
-            return
-        self._last_event[key] = event.id
-        question = Pending(
-            subject=key,
-            urgency=Urgency.QUIET,
-            kind="question",
-            node=node,
-            title=f"Asking if all is well: {self._words.label(node)}",
-            text=f"{event.heading}: the node in {self._words.room(node)} is asking if all is well.",
-            rings_at=self._clock.timer() + left_s,
-        )
-        for name in self._contacts.to_notify(node):
-            self._outbox.send(name, question)
+        refusal = tr("too many tests in a row. The next can ring in {count} min", count=minutes)
+        return refusal if minutes else None
 
     def on_test(self, node: str, event: Event) -> None:
         """Ring as an alert would, since that is what needs trying."""
         if self._last_event.get(node) == event.id:
             return
         if refusal := self.refusal_of_test(node):
-            text = f"A test from {self._words.room(node)} did not ring: {refusal}."
+            text = tr(
+                "A test from {room} did not ring: {reason}.",
+                room=self._words.room(node),
+                reason=refusal,
+            )
             for contact in self._contacts.on_duty(node) if self._refusals.take(node) else ():
-                self._send(contact.name, f"refused {node}", "Test not rung", text)
+                self._send(contact.name, f"refused {node}", tr("Test not rung"), text)
             return
         self._tests.take(node)
         self._last_event[node] = event.id
@@ -89,7 +89,7 @@ class Routine:
             self._outbox.send(contact.name, test)
 
     def on_test_answered(self, name: str, node: str) -> None:
-        self._send(name, f"passed {node}", "Test passed", "Your answer reached the hub.")
+        self._send(name, f"passed {node}", tr("Test passed"), tr("Your answer reached the hub."))
 
     def tick(self) -> None:
         now = self._clock.timer()
@@ -97,7 +97,9 @@ class Routine:
         if last is None or self._clock.has_passed(_WEEK_S, last):
             self._done_at["weekly test"] = now
             for contact in self._settings.contacts if last and now > last else ():
-                self._send(contact.name, "weekly test", "Weekly test", self._weekly_text(contact))
+                self._send(
+                    contact.name, "weekly test", tr("Weekly test"), self._weekly_text(contact)
+                )
 
     def mornings_due(self) -> list[Contact]:
         now, today = self._clock.now(), self._clock.local().date()
@@ -126,9 +128,13 @@ class Routine:
             _log.warning("No morning message: %s", error)
             return
         if len(homes) > _MOST_HOMES:
-            lines.append(f"The dashboard has {len(homes) - _MOST_HOMES} more.")
-        title = f"Last night: {next(iter(homes))}" if len(homes) == 1 else "Last night"
-        self._send(contact.name, "morning", title, "\n".join(lines) or "No room was watched.")
+            lines.append(tr("The dashboard has {count} more.", count=len(homes) - _MOST_HOMES))
+        title = (
+            tr("Last night: {home}", home=next(iter(homes)))
+            if len(homes) == 1
+            else tr("Last night")
+        )
+        self._send(contact.name, "morning", title, "\n".join(lines) or tr("No room was watched."))
 
     def _night_text(self, connection: sqlite3.Connection, owners: list[Owner]) -> str:
         clock, today = self._clock, self._clock.local().date()
@@ -139,34 +145,41 @@ class Routine:
         parts = []
         if night.up_at:
             moment = clock.local(night.up_at)
-            parts.append(f"up at {moment.hour}:{moment:%M}")
+            parts.append(tr("up at {when}", when=f"{moment.hour}:{moment:%M}"))
         elif night.still_in_bed:
-            parts.append("still in bed")
+            parts.append(tr("still in bed"))
         if night.trips is not None:
-            counts = {0: "no trips", 1: "once", 2: "twice"}
-            times = counts.get(night.trips, f"{night.trips} times")
-            parts.append(f"{'up ' if night.trips and not night.up_at else ''}{times} in the night")
+            forms = _TRIPS if night.up_at else _TRIPS_ALONE
+            parts.append(tr(forms[min(night.trips, 3)], count=night.trips))
         incidents = [each for each in diary.incidents if each.opened_at >= start]
         if alerts := sum(each.alerted_at is not None for each in incidents):
-            parts.append(f"{alerts} alert{'s' * (alerts > 1)}")
+            parts.append(tr("{count} alerts", count=alerts) if alerts > 1 else tr("1 alert"))
         if falls := sum(each.ending == "got_up" and not each.alerted_at for each in incidents):
-            parts.append(f"{falls} possible fall{'s' * (falls > 1)} with getting up again")
+            several = tr("{count} possible falls with getting up again", count=falls)
+            parts.append(several if falls > 1 else tr("1 possible fall with getting up again"))
         gaps = [
-            f"{self._words.room(node)} not watched for {_duration(gap_s)}"
+            tr(
+                "{room} not watched for {duration}",
+                room=self._words.room(node),
+                duration=duration(gap_s),
+            )
             for node, spans in diary.sight.items()
             if (gap_s := now - start - seconds_in(spans, start, now)["watched"]) > _UNWATCHED_S
         ]
-        return capitalised(", ".join([*parts, listed(gaps) if gaps else "all rooms watched"])) + "."
+        return (
+            capitalised(", ".join([*parts, listed(gaps) if gaps else tr("all rooms watched")]))
+            + "."
+        )
 
     def _weekly_text(self, contact: Contact) -> str:
         rooms = [room for room in self._rooms if self._rooms.selects(contact.rooms, room.node)]
         watched = sum(self._rooms.sight(room) == "watched" for room in rooms)
-        return f"The hub is running and can reach you. Rooms watched: {watched} of {len(rooms)}."
+        return tr(
+            "The hub is running and can reach you. Rooms watched: {count} of {total}.",
+            count=watched,
+            total=len(rooms),
+        )
 
     def _send(self, name: str, subject: str, title: str, text: str) -> None:
         message = Pending(subject=subject, urgency=Urgency.QUIET, title=title, text=text)
         self._outbox.send(name, message)
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.0f} h"

@@ -363,15 +363,14 @@ class HubSettings(HomeDetails, BrokerSettings):
         return (room and room.person) or self.person
 
     def details_of(self, node: str) -> HomeDetails:
-        """Those at the top of the file are not for another resident than the one named there."""
-        room, person = self._rooms_by_node.get(node), self.person_in(node) or ""
-        home = self if name_key(self.person or person) == name_key(person) else None
-        return HomeDetails(
-            **{
-                key: getattr(room, key, None) or getattr(home, key, None)
-                for key in HomeDetails.model_fields
-            }
-        )
+        """Those at the top of the file hold for each room, unless they may be somebody else's."""
+        room, shared = self._rooms_by_node.get(node), set(HomeDetails.model_fields)
+        if self.person and name_key(self.person) != name_key(self.person_in(node) or ""):
+            shared.clear()
+        if not self.person and len({name_key(r.person) for r in self.rooms if r.person}) > 1:
+            shared.discard("phone")
+        own = {key: text for key in HomeDetails.model_fields if (text := getattr(room, key, None))}
+        return HomeDetails(**{key: getattr(self, key) for key in shared} | own)
 
     def groups_of(self, node: str) -> tuple[str, ...]:
         room = self._rooms_by_node.get(node)

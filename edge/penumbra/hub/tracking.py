@@ -20,7 +20,7 @@ from penumbra.hub.incidents import (
     Phase,
     Sighting,
 )
-from penumbra.hub.node_commands import NodeCommands
+from penumbra.hub.node_commands import Command, NodeCommands
 from penumbra.hub.payloads import Thumbnail
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Room, Rooms
@@ -43,10 +43,13 @@ _KINDS = {
 _ENDINGS = {action: ending for ending, action in CLOSING_ACTIONS.items()}
 _KNOWN_TYPES = {each.value for each in EventType}
 _MOST_CLOSED = 500
+_MOST_COMING = 10
 _SPARE_PLACES = 4  # for incidents whose end the hub has yet to hear of
 _SETTLE_S = 8.0  # for the event that explains a change of status
 _REST_S = 900.0  # of an acknowledgement, if the node cannot say when it is over
 _LONGEST_REST_S = 7500.0  # a little more than any node allows
+_GRACE_S = 300.0  # after a time of arrival, for getting in and having a look
+_LONGEST_JOURNEY_S = 3600.0  # for which a time of arrival keeps the phones quiet
 
 
 class Tracking:
@@ -129,13 +132,25 @@ class Tracking:
 
     def on_result(self, node: str, result: Result) -> None:
         command = self._commands.settle(node, result)
-        incident = command and self._incidents.open.get(f"{node}/{command.incident}")
+        if command is None or command.answer.action == "take_back":
+            return
+        if command.learn:
+            self._note_lesson(command, bool(result.ok and result.learned))
+            return
+        incident = self._incidents.open.get(f"{node}/{command.incident}")
         if incident and result.ok:
             incident.node_acknowledged = incident.acknowledged is not None
             self._heard_at[incident.key] = self._clock.steady()
             self._incidents.save(incident)
         elif incident and result.code == ErrorCode.UNKNOWN_INCIDENT and not incident.is_reopened:
             self._close(incident, UNEXPLAINED, self._clock.stamp())
+
+    def _note_lesson(self, command: Command, learned: bool) -> None:
+        incident = self._incidents.find(command.node, command.incident)
+        if incident and incident.ending == "false_alarm":
+            incident.learned = learned
+            self._incidents.save(incident)
+            self._ringing.tell_lesson(incident, command.answer.by)
 
     def answer(self, incident: Incident, answer: Answer) -> None:
         """Act on a carer's answer at once, and pass it on when the node can be reached."""
@@ -147,6 +162,9 @@ class Tracking:
             incident.add_answer(answer)
             self._incidents.save(incident)
             return
+        if answer.action == "decline":
+            self._decline(incident, answer)
+            return
         self._commands.add(incident, answer)
         self._ringing.credit_answer(incident)
         if answer.action == "acknowledge":
@@ -156,12 +174,28 @@ class Tracking:
             incident.add_answer(answer)
             self._close(incident, _ENDINGS[answer.action], answer.at)
 
+    def _decline(self, incident: Incident, answer: Answer) -> None:
+        """Pass the alert on. It also ends that person's own "On my way"."""
+        name = answer.by or ""
+        was_coming = incident.is_coming(answer.by)
+        incident.add_answer(answer)
+        if incident.closed_at is None and name not in incident.declined:
+            incident.declined[name] = self._clock.timer()
+            others = [each for each in incident.coming if each.by != answer.by]
+            incident.came_before, incident.acknowledged = others[:-1], next(reversed(others), None)
+            if was_coming and not others:
+                self._commands.withdraw(incident)
+            self._ringing.pass_on(incident, name, was_coming=was_coming)
+        self._incidents.save(incident)
+
     def _take_back(self, incident: Incident, answer: Answer) -> None:
         """Undo the last answer, and ring again. A node cannot undo one, so the hub does alone."""
         incident.add_answer(answer)
         self._commands.withdraw(incident)
+        if incident.ending == "false_alarm":
+            self._commands.add(incident, answer)
         if incident.closed_at:
-            incident.closed_at = incident.ending = None
+            incident.closed_at = incident.ending = incident.learned = None
             incident.is_reopened, incident.node_acknowledged = True, False
             incident.alerted_at = incident.alerted_at or answer.at
         incident.acknowledged = None
@@ -195,12 +229,27 @@ class Tracking:
             if room:
                 self.attach_thumbnail(room, incident)
                 self._follow_status(room, incident)
-            rest_s = _LONGEST_REST_S if online and incident.node_acknowledged else _REST_S
-            acknowledged = incident.closed_at is None and incident.acknowledged
-            if acknowledged and self._clock.has_passed(rest_s, acknowledged.at):
+            if incident.closed_at is None and self._is_overdue(incident, online):
                 self._lapse(incident)
         for node in {incident.node for incident in self._incidents.open.values()}:
             self._ringing.advance(node)
+
+    def _is_overdue(self, incident: Incident, is_online: bool) -> bool:
+        """Tell whether those who are on the way should have closed it by now."""
+        has_passed = self._clock.has_passed
+        if journeys := [(each.eta_s, each.at) for each in incident.coming if each.eta_s]:
+            return any(has_passed(min(s, _LONGEST_JOURNEY_S) + _GRACE_S, at) for s, at in journeys)
+        rest_s = _LONGEST_REST_S if is_online and incident.node_acknowledged else _REST_S
+        return incident.acknowledged is not None and has_passed(rest_s, incident.acknowledged.at)
+
+    def _on_rest_over(self, incident: Incident) -> None:
+        """The node rings again. It knows of no time of arrival, so the hub answers it anew."""
+        if incident.acknowledged and any(each.eta_s for each in incident.coming):
+            incident.node_acknowledged = False
+            self._commands.add(incident, incident.acknowledged)
+            self._incidents.save(incident)
+        else:
+            self._lapse(incident)
 
     def _apply(self, incident: Incident, event: Event) -> None:
         at, _ = self._when(event.time, event.time_trusted)
@@ -209,13 +258,14 @@ class Tracking:
             self._confirm(incident, event, at)
             # A reminder that crossed with an acknowledgement does not undo it.
             if event.event_type == "reminder" and incident.node_acknowledged:
-                self._lapse(incident)
+                self._on_rest_over(incident)
             self._ringing.advance(incident.node)
         elif answer and answer.action == "acknowledge":
             held, is_known = incident.acknowledged, incident.has_answer(answer)
             is_echo = is_known and _is_taken_back(incident) and not incident.node_acknowledged
             incident.node_acknowledged = True
-            is_news = not (held or is_echo) or (held and event.by not in (None, held.by))
+            is_echo |= is_known and event.by in incident.declined
+            is_news = not is_echo and not (held and (not event.by or incident.is_coming(event.by)))
             if is_news and self._acknowledgements.take(incident.key):
                 self._acknowledge(incident, answer)
             elif not is_known and (answer.note or not incident.first_answer):
@@ -278,7 +328,7 @@ class Tracking:
                         incident, Answer(action="acknowledge", at=self._clock.stamp())
                     )
             else:
-                self._lapse(incident)
+                self._on_rest_over(incident)
 
     def _open(
         self, room: Room, incident_id: str, kind: str, time: datetime, details: IncidentDetails
@@ -323,6 +373,9 @@ class Tracking:
 
     def _acknowledge(self, incident: Incident, answer: Answer) -> None:
         incident.add_answer(answer)
+        incident.declined.pop(answer.by or "", None)
+        others = [each for each in incident.coming if each.by not in (None, answer.by)]
+        incident.came_before = others[-_MOST_COMING:]
         incident.acknowledged = answer.model_copy(update={"at": self._clock.timer()})
         self._ringing.tell_acknowledged(incident)
         self._incidents.save(incident)
@@ -362,7 +415,7 @@ class Tracking:
     def _reopen(self, incident: Incident) -> None:
         incident.closed_at = incident.ending = incident.acknowledged = None
         incident.node_acknowledged, incident.rung, incident.rung_rank = False, {}, None
-        incident.is_reopened = False
+        incident.is_reopened, incident.declined, incident.learned = False, {}, None
 
     def _is_back(self, room: Room, incident: Incident) -> bool:
         return room.is_live and self._closed_s(incident) >= _SETTLE_S
@@ -382,7 +435,8 @@ class Tracking:
 
 
 def _is_taken_back(incident: Incident) -> bool:
-    return incident.last_answer is not None and incident.last_answer.action == "take_back"
+    last = incident.last_answer
+    return last is not None and (last.action == "take_back" or last.by in incident.declined)
 
 
 def _rings(event: Event) -> bool:

@@ -3,17 +3,30 @@
 import re
 from collections.abc import Sequence
 
-from penumbra.contract.messages import FaultDetails, Presence
-from penumbra.contract.words import BLINDNESS, BUTTONS, ENDINGS, PRESENCE
+from penumbra.contract.language import language_in_use, later, tr
+from penumbra.contract.messages import FaultDetails, ListedQuestion, Presence
+from penumbra.contract.phrases import duration, listed
+from penumbra.contract.received import tr_received
+from penumbra.contract.words import BLINDNESS, BUTTONS, ENDINGS, MODES, PRESENCE, QUESTIONS
 from penumbra.hub.clock import DAY_S, UNKNOWN_TIME, Clock
 from penumbra.hub.incidents import UNEXPLAINED, Answer, Incident
 from penumbra.hub.rooms import Room
 from penumbra.hub.settings import HubSettings
+from penumbra.hub.wishes import WORDS
 
-_MOST_NAMED = 8
-_ANSWERS = BUTTONS | {"note": "Note", "take_back": "Took the last answer back"}
+_MOST_LINES = 20
+#: By the action of an answer or a button.
+LABELS = BUTTONS | {
+    "decline": later("I cannot go"),
+    "in_10_min": later("There in 10 min"),
+    "in_30_min": later("There in 30 min"),
+    "note": later("Note"),
+    "take_back": later("Took the last answer back"),
+}
 _ENDINGS = ENDINGS | {
-    UNEXPLAINED: "Since {when} the node no longer reports it, and has not said why. Please check."
+    UNEXPLAINED: later(
+        "Since {when} the camera no longer reports it, and has not said why. Please check."
+    )
 }
 
 
@@ -25,15 +38,39 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def listed(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMED:
-        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def first_lines(lines: Sequence[str]) -> list[str]:
+    more = len(lines[_MOST_LINES:])
+    return [*lines[:_MOST_LINES], *[tr("The dashboard has {count} more.", count=more)] * (more > 0)]
 
 
 def kind_of(incident: Incident) -> str:
     """The node's own title is right also for a situation that the hub does not know."""
-    return incident.title or incident.wording.title
+    return tr(incident.title or incident.wording.title)
+
+
+def lesson_of(incident: Incident) -> str:
+    """Say whether a false alarm was learnt, or nothing until the node has said."""
+    if incident.learned is None:
+        return ""
+    if incident.learned:
+        return tr("The camera has learnt from this false alarm.")
+    return tr("The camera could not learn from this false alarm, so it may happen again.")
+
+
+def trouble_sentence(trouble: str, room: Room | None = None) -> str:
+    if trouble == "broker":
+        return tr("The camera cannot be heard, because the hub has lost the broker.")
+    if trouble == "offline":
+        return tr("The camera is offline.")
+    if trouble == "blind":
+        if not (reason := room and room.status and room.status.blind):
+            return tr("The camera cannot see.")
+        reason = tr(BLINDNESS.get(reason, plain(reason)))
+        return tr("The camera cannot see: {reason}.", reason=reason)
+    fault = trouble.removeprefix("fault:")
+    details = _details_of(fault, room)
+    reason = tr_received(details.reason).rstrip(".") if details else plain(fault)
+    return tr("The camera has a fault: {reason}.", reason=reason)
 
 
 def trouble_of(trouble: str, room: Room | None = None) -> str:
@@ -63,7 +100,7 @@ def remedy_for(trouble: str, room: Room) -> str:
         and room.health.blind == room.status.blind
     ):
         remedy = room.health.blind_remedy
-    return f" {remedy.rstrip('.')}." if remedy else ""
+    return f" {tr_received(remedy).rstrip('.')}." if remedy else ""
 
 
 def _details_of(fault: str, room: Room | None) -> FaultDetails | None:
@@ -76,7 +113,7 @@ def _details_of(fault: str, room: Room | None) -> FaultDetails | None:
 def presence_of(presence: Presence) -> str | None:
     if presence.state == "private":
         return None
-    state = PRESENCE.get(presence.state, capitalised(plain(presence.state)))
+    state = tr(PRESENCE.get(presence.state, capitalised(plain(presence.state))))
     return f"{state} ({presence.zone})" if presence.zone else state
 
 
@@ -88,7 +125,11 @@ class Words:
     def room(self, node: str, name: str | None = None) -> str:
         """Name a room so that it reads well after "in": the bedroom, but Room 12."""
         name = name or self._settings.room_name(node)
-        return f"the {name}" if name.islower() and not re.search(r"\d|^the |'", name) else name
+        is_common_noun = name.islower() and not re.search(r"\d|^the |'", name)
+        return f"the {name}" if is_common_noun and language_in_use() == "en" else name
+
+    def where(self, node: str, name: str | None = None) -> str:
+        return tr("in {room}", room=self.room(node, name))
 
     def label(self, node: str, person: str | None = None, name: str | None = None) -> str:
         """Name a room and its person: as given, or else as they are now."""
@@ -96,78 +137,163 @@ class Words:
         name = name or self._settings.room_name(node)
         return f"{person}, {name}" if person else name
 
+    def about(self, node: str, text: str) -> str:
+        return tr("{subject}: {text}", subject=self.label(node), text=text)
+
     def title(self, incident: Incident) -> str:
-        return f"{kind_of(incident)}: {self.label(incident.node, incident.person, incident.room)}"
+        label = self.label(incident.node, incident.person, incident.room)
+        return tr("{subject}: {text}", subject=kind_of(incident), text=label)
 
     def situation(self, incident: Incident) -> str:
         """Say what is wrong, while the incident is open."""
         zone = f" ({incident.zone})" if incident.zone else ""
-        where = f"in {self.room(incident.node, incident.room)}{zone}"
-        who = self._who(incident)
-        text = incident.wording.sentence.format(who=who, where=where, when=self._began(incident))
+        where, who = self.where(incident.node, incident.room) + zone, self._who(incident)
+        said = [tr(incident.wording.sentence, who=who, where=where, when=self._began(incident))]
         if incident.all_right_at is not None:
             when = self.time(incident, incident.all_right_at)
-            text += f' {who} pressed "I am all right" at {when}. Please check before you close it.'
+            said += [tr(ENDINGS["resident"], who=who, when=when)]
+            said += [tr("Please check before you close it.")]
         if seen := incident.someone_seen:
-            place = "the room" if seen.is_here else "another room"
-            when = self.time(incident, seen.at)
-            text += f" Somebody was seen in {place} at {when}, but it may be a visitor."
-        return text
+            here = later("Somebody was seen in the room at {when}, but it may be a visitor.")
+            other = later("Somebody was seen in another room at {when}, but it may be a visitor.")
+            form = here if seen.is_here else other
+            said += [tr(form, when=self.time(incident, seen.at))]
+        return " ".join(said)
+
+    def who_comes(self, incident: Incident) -> str:
+        names = [each.by or tr("Someone") for each in incident.coming] or [tr("Someone")]
+        if len(names) > 1:
+            return tr("{names} are on the way.", names=listed(names))
+        return tr("{name} is on the way.", name=names[0])
 
     def on_the_way(self, incident: Incident) -> str:
-        by = incident.acknowledged and incident.acknowledged.by
-        return f"{by or 'Someone'} is on the way."
+        said = [self.who_comes(incident)]
+        for each in (each for each in incident.coming if each.eta_s):
+            left_s, name = each.at + (each.eta_s or 0) - self._clock.timer(), each.by
+            if self._clock.is_trusted():
+                when = self._clock.words(self._clock.now() + left_s)
+                said += [tr("{name} expects to be there at {when}.", name=name, when=when)]
+            else:
+                left = duration(max(60, left_s))
+                said += [tr("{name} expects to be there in {duration}.", name=name, duration=left)]
+        return " ".join(said)
 
     def ending(self, incident: Incident) -> str:
         answer = incident.closing_answer
-        form = _ENDINGS.get(incident.ending or "", "The node ended it at {when} ({ending}).")
-        return form.format(
+        other = later("The camera ended it at {when} ({ending}).")
+        text = tr(
+            _ENDINGS.get(incident.ending or "", other),
             who=self._who(incident),
-            by=(answer and answer.by) or "A carer",
+            by=(answer and answer.by) or tr("A carer"),
             when=self.time(incident, incident.closed_at or self._clock.now()),
             ending=plain(incident.ending or ""),
         )
+        return f"{text} {lesson_of(incident)}".rstrip()
 
     def story(self, incident: Incident) -> str:
         """Tell a closed incident whole, for someone whom the alert itself may not have reached."""
-        room = self.room(incident.node, incident.room)
-        return f"{kind_of(incident)} in {room} at {self._began(incident)}. {self.ending(incident)}"
+        start = tr(
+            "{situation} {where} at {when}.",
+            situation=kind_of(incident),
+            where=self.where(incident.node, incident.room),
+            when=self._began(incident),
+        )
+        return f"{start} {self.ending(incident)}"
 
     def note(self, incident: Incident) -> str:
         """Return the closing note after a space, or nothing."""
         answer = incident.closing_answer
-        return f" Note: {answer.note}" if answer and answer.note else ""
+        return " " + tr("Note: {note}", note=answer.note) if answer and answer.note else ""
 
     def answer(self, incident: Incident, answer: Answer) -> str:
-        when = self.time(incident, answer.at)
-        return f"{answer.by or 'Someone'}, {when}: {_ANSWERS[answer.action]}"
+        said = tr(LABELS[answer.action])
+        if answer.eta_s:
+            said = tr("On my way, there in {duration}", duration=duration(answer.eta_s))
+        signed = f"{answer.by or tr('Someone')}, {self.time(incident, answer.at)}"
+        return tr("{subject}: {text}", subject=signed, text=said)
 
     def earlier(self, incident: Incident) -> list[str]:
-        return [f"{each.title}, until {self.time(incident, each.at)}" for each in incident.earlier]
+        return [
+            tr("{state}, until {when}", state=tr(each.title), when=self.time(incident, each.at))
+            for each in incident.earlier
+        ]
 
     def time(self, incident: Incident, at: float) -> str:
-        return UNKNOWN_TIME if at in incident.doubtful else self._clock.words(at)
+        return tr(UNKNOWN_TIME) if at in incident.doubtful else self._clock.words(at)
+
+    def details(self, node: str) -> str:
+        """Return a line for each thing that was entered about the home."""
+        details = self._settings.details_of(node)
+        lines = [
+            details.phone and tr("Phone: {number}", number=details.phone),
+            details.home_address and tr("Address: {address}", address=details.home_address),
+            details.key_holder and tr("Key: {holder}", holder=details.key_holder),
+        ]
+        return "".join(f"\n{line}" for line in lines if line)
+
+    def question(self, node: str, question: ListedQuestion) -> str:
+        """Word one whose `about` is in `QUESTIONS`."""
+        until = question.until
+        is_dated = until and self._clock.is_trusted()
+        return tr(
+            QUESTIONS[question.about],
+            who=self._settings.person_in(node) or tr("Someone"),
+            where=self.where(node),
+            when=self._clock.words(until.timestamp()) if until and is_dated else tr(UNKNOWN_TIME),
+        )
 
     def rings_in(self, timer: float) -> str | None:
         """Say, after a space, when a node's question becomes an alert. None once it is due."""
         left_s = timer - self._clock.timer()
         if not 0 < left_s < DAY_S:
             return None
-        left = f"{left_s:.0f} s" if left_s < 90 else f"{left_s / 60:.0f} min"
-        at = self._clock.words(self._clock.now() + left_s)
-        when = f"at {at}, in {left}" if self._clock.is_trusted() else f"in {left}"
-        return f" Unless there is a sign of them, it will ring {when}."
+        form = later("Unless there is a sign of them, it will ring in {duration}.")
+        if self._clock.is_trusted():
+            form = later("Unless there is a sign of them, it will ring at {when}, in {duration}.")
+        when = self._clock.words(self._clock.now() + left_s)
+        return " " + tr(form, when=when, duration=duration(left_s))
 
-    def mode_end(self, room: Room) -> str:
-        """Return " until 15:00", or nothing if there is no end or the node's clock is not set."""
+    def mode_until(self, room: Room) -> str | None:
+        """Return the end of its mode, unless there is none or the node's clock is not set."""
         until = room.status and room.status.mode_until
         if not until or (room.health and room.health.clock_synchronised is False):
-            return ""
-        return f" until {self._clock.words(until.timestamp())}"
+            return None
+        return self._clock.words(until.timestamp())
+
+    def mode_end(self, room: Room) -> str:
+        """Return " until 15:00", or nothing."""
+        return f" until {until}" if (until := self.mode_until(room)) else ""
+
+    def mode(self, mode: str, until: str | None) -> str:
+        state = tr(MODES.get(mode, mode))
+        return tr("{state} until {when}.", state=state, when=until) if until else f"{state}."
+
+    def mode_for(self, mode: str, duration_s: float | None) -> str:
+        """Word a mode that begins now."""
+        if duration_s and not self._clock.is_trusted():
+            length = duration(duration_s)
+            return tr("{state} for {duration}.", state=tr(MODES[mode]), duration=length)
+        end = self._clock.now() + (duration_s or 0) + 1  # rounding must not make 00:00 into 23:59
+        return self.mode(mode, self._clock.words(end) if duration_s else None)
+
+    def risk(self, mode: str) -> str:
+        """Say what is given up in a mode other than watching."""
+        if mode == "away":
+            return tr("Falls and calls for help still ring.")
+        return tr("A fall there would not be reported.")
+
+    def help(self) -> str:
+        words: dict[str, str] = {verb: tr(label).lower() for verb, label in WORDS.items()}
+        return tr(
+            'You can write "{status}", "{pause} 2h", "{away} until 14 January" or "{resume}". '
+            "Add a room or a resident if you mean only that one.",
+            **words,
+        )
 
     def _who(self, incident: Incident) -> str:
-        return incident.person or "Someone"
+        return incident.person or tr("Someone")
 
     def _began(self, incident: Incident) -> str:
         when = self.time(incident, incident.opened_at)
-        return when if incident.time_known or when == UNKNOWN_TIME else f"{when} or earlier"
+        is_exact = incident.time_known or incident.opened_at in incident.doubtful
+        return when if is_exact else tr("{when} or earlier", when=when)

@@ -11,6 +11,7 @@ from typing import Any
 
 import aiohttp
 
+from penumbra.contract.language import later
 from penumbra.hub.outbox import Need, Notification, Rest, Route
 
 _TIMEOUT = aiohttp.ClientTimeout(total=10)
@@ -86,11 +87,11 @@ async def request(
                 raise _refusal(response.status, await reply_of(response))
             yield response
     except aiohttp.ClientSSLError:
-        raise SendError("the server's TLS certificate was not accepted") from None
+        raise SendError(later("the server's TLS certificate was not accepted")) from None
     except asyncio.TimeoutError:
-        raise SendError("the server does not answer") from None
+        raise SendError(later("the server does not answer")) from None
     except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError):
-        raise SendError("no connection to the server") from None
+        raise SendError(later("no connection to the server")) from None
 
 
 async def reply_of(response: aiohttp.ClientResponse) -> bytes:
@@ -98,7 +99,7 @@ async def reply_of(response: aiohttp.ClientResponse) -> bytes:
     async for chunk in response.content.iter_any():
         content += chunk
         if len(content) > _LARGEST_REPLY_BYTES:
-            raise SendError("the server's reply is too large")
+            raise SendError(later("the server's reply is too large"))
     return content
 
 
@@ -112,13 +113,25 @@ def time_of(response: aiohttp.ClientResponse) -> float | None:
 def _refusal(status: int, reply: bytes) -> SendError:
     if status == 429:
         is_daily = b"42908" in reply  # ntfy's code
-        cause = f"the server's {'daily ' * is_daily}limit on messages is reached"
+        cause = later("the server's limit on messages is reached")
+        if is_daily:
+            cause = later("the server's daily limit on messages is reached")
         return SendError(cause, Retry(60, 300) if is_daily else Retry(5, 15), status=status)
     if status >= 500:
-        return SendError(f"the server failed (HTTP {status})", status=status)
+        return SendError(later("the server failed (HTTP {status})", status=status), status=status)
     if status < 400:
-        return SendError(f"the server redirects elsewhere (HTTP {status})", REFUSED, status=status)
+        return SendError(
+            later("the server redirects elsewhere (HTTP {status})", status=status),
+            REFUSED,
+            status=status,
+        )
     if status in (401, 403):
-        return SendError(f"the server refused the login (HTTP {status})", REFUSED, status=status)
+        return SendError(
+            later("the server refused the login (HTTP {status})", status=status),
+            REFUSED,
+            status=status,
+        )
     retry = Retry(longest_s=600, most_tries=10)
-    return SendError(f"the server refused the request (HTTP {status})", retry, status=status)
+    return SendError(
+        later("the server refused the request (HTTP {status})", status=status), retry, status=status
+    )

@@ -11,19 +11,24 @@ import aiohttp
 from pydantic import BaseModel, ValidationError
 from yarl import URL
 
-from penumbra.contract.words import BUTTONS
+from penumbra.contract.language import later, tr
 from penumbra.hub.addresses import NtfyTopic
 from penumbra.hub.allowance import Allowance
+from penumbra.hub.buttons import ARRIVALS
 from penumbra.hub.core import Hub
 from penumbra.hub.outbox import Need, Notification, Rest, Route, Urgency
+from penumbra.hub.rights import may_close
 from penumbra.hub.services.base import Retry, SendError, Service, reply_of, request, time_of
 from penumbra.hub.services.ntfy_limits import DailyMessages, Requests
 from penumbra.hub.troubles import URGENT
+from penumbra.hub.words import LABELS
 
 _LONGEST_TEXT_BYTES = 2500  # phones' push services take 4 KB in all
 _LONGEST_CAPTION_BYTES = 600  # it travels in the address
 _LOGIN_REST_S = 600
 _READ_ACCOUNT_EVERY_S = 60
+_MOST_BUTTONS = 3
+_OPEN_TO_ALL = ("acknowledge", "decline", *ARRIVALS)  # none of these ends an alert
 _BRIEFLY = aiohttp.ClientTimeout(total=2)
 
 
@@ -32,7 +37,9 @@ class Line(BaseModel):
 
     event: str
     time: int
+    id: str = ""
     topic: str = ""
+    title: str = ""
     message: str = ""
     sequence_id: str | None = None
 
@@ -87,24 +94,20 @@ class NtfyServer(Service):
             await asyncio.sleep(0.25)
 
     async def send(self, route: Route, message: Notification) -> None:
-        topic, text = self.topics[route], message.text
+        topic, more = self.topics[route], ""
         is_ring = message.urgency == Urgency.RING
-        # Whoever can read the topic can press its buttons. Without a login, the ones that end an
-        # alert need a topic that cannot be guessed, and come only after "On my way".
-        may_close = route.contact.ntfy_may_close
-        if may_close is None:
-            may_close = topic.authorization is not None or (
-                topic.is_generated and message.follows_press
-            )
+        is_trusted = may_close(self.hub.settings, route.contact.name)
         # On Android, clearing a ring leaves its insistent alarm with nothing to dismiss.
         button = {"action": "http", "url": topic.answers.url, "clear": not is_ring}
         actions = [
-            button | {"label": BUTTONS[action], "body": code}
-            for action, code in message.buttons.items()
-            if action == "acknowledge" or may_close
-        ]
+            button | {"label": tr(LABELS[key]) if key in LABELS else key, "body": code}
+            for key, code in message.buttons.items()
+            if is_trusted or key in _OPEN_TO_ALL
+        ][:_MOST_BUTTONS]
         if is_ring and not self.daily.allows(Need.QUIET):
-            text += " Few of today's messages are left, so this may not be repeated."
+            more = " " + tr("Few of today's messages are left, so this may not be repeated.")
+        elif message.asks_arrival and is_trusted and not is_ring:
+            more = " " + tr('To say when you will be there, write "20 min" here, for example.')
         fields = {
             "title": message.title,
             "priority": int(message.urgency),
@@ -113,9 +116,10 @@ class NtfyServer(Service):
             "click": self.hub.settings.dashboard_url,
         }
         if message.picture:
-            caption = _cut(text, _LONGEST_CAPTION_BYTES).decode()
+            caption = message.body(_LONGEST_CAPTION_BYTES, in_bytes=True)
             fields |= {"message": caption, "filename": "motion.png"}
-        await self.publish(topic, message.picture or _cut(text, _LONGEST_TEXT_BYTES), fields)
+        body = message.picture or message.body(_LONGEST_TEXT_BYTES, more, in_bytes=True).encode()
+        await self.publish(topic, body, fields)
         for listener in self.on_sent:
             listener(topic)
 
@@ -180,9 +184,12 @@ class NtfyServer(Service):
             if self.daily.allows(Need.QUIET):
                 self.hub.problems.pop(part, None)
             else:
-                self.hub.problems[part] = (
-                    f"Only {self.daily.left:.0f} of today's {self.daily.limit:.0f} messages are "
-                    f"left on {self.host}. Quiet ones wait, and the last are kept for new alerts."
+                self.hub.problems[part] = tr(
+                    "Only {count:.0f} of today's {total:.0f} messages are left on {server}. "
+                    "Quiet ones wait, and the last are kept for new alerts.",
+                    count=self.daily.left,
+                    total=self.daily.limit,
+                    server=self.host,
                 )
 
     async def _read_account(self, topic: NtfyTopic, follows_message: bool) -> None:
@@ -200,8 +207,6 @@ def _line_of(reply: bytes) -> Line:
     with suppress(ValidationError):
         if (line := Line.model_validate_json(reply)).event == "message":
             return line
-    raise SendError("the server does not answer as ntfy does")  # such as a hotel's login page
-
-
-def _cut(text: str, most_bytes: int) -> bytes:
-    return text.encode(errors="replace")[:most_bytes].decode(errors="ignore").encode()
+    raise SendError(
+        later("the server does not answer as ntfy does")
+    )  # such as a hotel's login page

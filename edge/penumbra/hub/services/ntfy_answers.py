@@ -1,6 +1,7 @@
-"""Hears the buttons of an ntfy server's contacts, and checks that it can.
+"""Hears the buttons and words of an ntfy server's contacts, and checks that it can.
 
-A button posts its code to a second topic. One subscription takes all such topics of one login.
+A button posts its code to a second topic, and a word is written to the contact's own. One
+subscription takes all the topics of one login.
 """
 
 import asyncio
@@ -14,10 +15,14 @@ from dataclasses import replace
 import aiohttp
 
 from penumbra.common.backoff import Backoff
+from penumbra.contract.language import later, tr
+from penumbra.contract.received import tr_received
 from penumbra.hub.addresses import NtfyTopic
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.outbox import Need
+from penumbra.hub.phone_requests import Written
+from penumbra.hub.rights import may_close
 from penumbra.hub.services.base import SendError
 from penumbra.hub.services.ntfy import Line, NtfyServer
 
@@ -38,16 +43,25 @@ class Answers:
         self.streams = 0
         self.check_pace = Allowance(2, 60, server.hub.clock.steady)
         self.readers: dict[NtfyTopic, list[str]] = {}  #: contacts' names, by their second topic
+        self.writers: dict[NtfyTopic, list[str]] = {}  #: those who may write words, by their own
         for route, topic in server.topics.items():
             self.readers.setdefault(topic.answers, []).append(route.contact.name)
+            if may_close(server.hub.settings, route.contact.name):
+                self.writers.setdefault(topic, []).append(route.contact.name)
 
     async def listen(self) -> None:
         logins: dict[str | None, list[NtfyTopic]] = {}
-        for topic in self.readers:
+        for topic in self.writers | self.readers:
             logins.setdefault(topic.authorization, []).append(topic)
-        # Each subscription costs a request, so many logins listen only once they have a button.
-        is_crowded = len(logins) > _MOST_STREAMS // 2
-        listeners = [_Listener(self, topics, is_crowded) for topics in logins.values()]
+        # Each subscription costs a request, so of many logins only a few listen all the time, for
+        # words. The others listen once they have a button.
+        few = _MOST_STREAMS // 2
+        listeners = [
+            _Listener(
+                self, topics, len(logins) > few and (n >= few or topics[0] not in self.writers)
+            )
+            for n, topics in enumerate(logins.values())
+        ]
         await asyncio.gather(*(each.run() for each in listeners))
 
 
@@ -58,7 +72,8 @@ class _Listener:
         self._hub = answers.server.hub
         self._topics = topics
         self._on_demand = on_demand
-        self._names = {name for topic in topics for name in answers.readers[topic]}
+        self._names = {name for topic in topics for name in answers.readers.get(topic, ())}
+        self._writers = {name for topic in topics for name in answers.writers.get(topic, ())}
         self._url = f"{topics[0].server}/{','.join(topic.name for topic in topics)}/json"
         self._sent_at = self._poll_until = self._polled_at = -math.inf
         self._checks: set[str] = set()  # codes that have yet to come back
@@ -89,7 +104,9 @@ class _Listener:
                 await (self._poll() if polls else self._stream())
             except SendError as error:
                 self._is_hearing, longest_s = False, int(error.retry.longest_s)
-                self._report(self._names, "answers", f"the hub cannot listen: {error}")
+                self._report_hearing(
+                    tr("the hub cannot listen: {reason}", reason=tr_received(str(error)))
+                )
                 if error.is_refusal and error.status != 401:
                     if failures.failures and len(self._topics) > 1:
                         return
@@ -124,7 +141,7 @@ class _Listener:
                 self._poll_until = self._hub.clock.steady() + _POLL_FOR_S
 
     async def _read_stream(self, opened: asyncio.Event) -> None:
-        # From all that the server still holds: a code works only once.
+        # From all that the server still holds: a code or a word counts only once.
         options = {"params": {"since": "all"}, "timeout": _STREAMING}
         async with self._server.open(self._topics[0], "GET", self._url, **options) as response:
             async for text in response.content:
@@ -150,18 +167,26 @@ class _Listener:
         if line.event != "message":
             return
         self._checks.discard(line.message)
-        age_s = max(0, (self._server.time() or line.time) - line.time)
+        now, clock = self._server.time(), self._hub.clock
+        if now is None:  # a proxy has dropped the server's date
+            now = clock.now() if clock.is_trusted() else line.time
+        age_s = max(0, now - line.time)
         for topic in (each for each in self._topics if each.name == line.topic):
-            for name in self._answers.readers[topic]:
+            for name in self._answers.readers.get(topic, ()):
                 if self._hub.press(name, line.message, age_s):
                     self._server.requests.count()  # a phone at home shares the hub's address
                     self._report({name}, "buttons", None)
+            # Each of the hub's own messages has a title, and what a person types has none.
+            for name in self._answers.writers.get(topic, [])[:1] if not line.title else ():
+                if self._hub.on_written(name, Written(line.id, line.message, line.time, age_s)):
+                    self._server.requests.count()
 
     async def _check_for_ever(self) -> None:
         """Post to each topic as a button would, once a day, and see that it comes back."""
-        steady, due_at = self._hub.clock.steady, dict.fromkeys(self._topics, 0.0)
+        steady = self._hub.clock.steady
+        due_at = {topic: 0.0 for topic in self._topics if topic in self._answers.readers}
         pace, server, failures = self._answers.check_pace, self._server, Backoff(60, 3600)
-        while True:
+        while due_at:
             topic = min(due_at, key=due_at.__getitem__)
             can_hear = (self._is_hearing or self._is_idle()) and not server.login_of(topic).problem
             is_due = steady() >= due_at[topic] and can_hear
@@ -182,7 +207,10 @@ class _Listener:
             await self._server.publish(replace(topic, authorization=None), code.encode(), {})
         except SendError as error:
             if error.is_refusal:
-                problem = f"the server takes no answer without a login (HTTP {error.status})"
+                problem = tr(
+                    "the server takes no answer without a login (HTTP {status})",
+                    status=error.status,
+                )
                 self._report(names, "buttons", problem)
             return False
         self._sent_at = self._hub.clock.steady()
@@ -191,20 +219,26 @@ class _Listener:
                 self._report(names, "buttons", None)
                 return True
             self._is_silent = True
-        self._report(names, "buttons", "answers do not come back from the server")
+        self._report(names, "buttons", tr("answers do not come back from the server"))
         return False
 
     def _note_hearing(self) -> None:
         if not self._is_hearing:
             self._is_hearing = True
-            self._report(self._names, "answers", None)
+            self._report_hearing(None)
+
+    def _report_hearing(self, problem: str | None) -> None:
+        self._report(self._names, "answers", problem)
+        # Words alone are missed only if the server refuses to let the hub read that topic.
+        self._report(self._writers, "words", None if self._names else problem)
 
     def _report(self, names: set[str], part: str, problem: str | None) -> None:
         for name in names:
             if problem:
-                self._hub.problems[f"{part} of {name}"] = (
-                    f"{name}'s buttons do not work: {problem}."
-                )
+                form = later("{name}'s buttons do not work: {reason}.")
+                if part == "words":
+                    form = later("What {name} writes is not heard: {reason}.")
+                self._hub.problems[f"{part} of {name}"] = tr(form, name=name, reason=problem)
             else:
                 self._hub.problems.pop(f"{part} of {name}", None)
 
@@ -219,7 +253,9 @@ class _Listener:
 
     def _is_idle(self) -> bool:
         is_awaited = not self._on_demand or self._checks
-        return not is_awaited and self._names.isdisjoint(self._hub.buttons.holders())
+        return not is_awaited and self._hub.buttons.holders().isdisjoint(
+            self._names | self._writers
+        )
 
     def _count_out(self) -> None:
         self._answers.streams -= 1

@@ -10,6 +10,7 @@ import apprise
 from apprise.attachment.memory import AttachMemory
 
 from penumbra.common.errors import InputError
+from penumbra.contract.language import later, tr
 from penumbra.hub.outbox import Notification, Route, Urgency
 from penumbra.hub.services.base import Retry, SendError, Service
 from penumbra.hub.settings import Contact
@@ -43,7 +44,7 @@ class AppriseService(Service):
 
     async def send(self, route: Route, message: Notification) -> None:
         if self._running and not self._running.done():
-            raise SendError("the service does not answer")
+            raise SendError(later("the service does not answer"))
         # A thread of its own: one that hangs must hold up neither other contacts nor a stop.
         done: Future[bool] = Future()
         self._running = done
@@ -53,17 +54,21 @@ class AppriseService(Service):
         try:
             taken = await asyncio.wait_for(asyncio.wrap_future(done), _PATIENCE_S)
         except asyncio.TimeoutError:
-            raise SendError("the service does not answer", _SELDOM) from None
+            raise SendError(later("the service does not answer"), _SELDOM) from None
         if not taken:
-            raise SendError("the service did not take the message", _SELDOM)
+            raise SendError(later("the service did not take the message"), _SELDOM)
 
     def _notify(self, done: Future[bool], address: str, message: Notification) -> None:
         text, picture, taken = message.text, message.picture, False
         if message.buttons and self._dashboard_url:
-            text += f" Answer at {self._dashboard_url}"
+            text += " " + tr("Answer at {url}", url=self._dashboard_url)
+        text += message.details
         try:
+            client = _apprise(with_priority(address, message.urgency))
+            for service in client if message.details else ():  # a short limit would cut them off
+                service.overflow_mode = apprise.OverflowMode.SPLIT
             taken = bool(
-                _apprise(with_priority(address, message.urgency)).notify(
+                client.notify(
                     body=text,
                     title=message.title,
                     notify_type=_TYPES.get(message.urgency, apprise.NotifyType.INFO),

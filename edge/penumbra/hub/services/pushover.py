@@ -12,6 +12,7 @@ from typing import Any
 import aiohttp
 from pydantic import BaseModel, Field, ValidationError
 
+from penumbra.contract.language import later
 from penumbra.hub.core import Hub
 from penumbra.hub.database import Records
 from penumbra.hub.outbox import Notification, Route, Urgency
@@ -66,7 +67,7 @@ class Pushover(Service):
         fields: dict[str, Any] = {
             "user": route.contact.pushover_user,
             "title": message.title[:250],
-            "message": message.text[:1024],
+            "message": message.body(1024),
             "priority": _PRIORITIES[message.urgency],
         }
         if dashboard := self.hub.settings.dashboard_url:
@@ -87,7 +88,7 @@ class Pushover(Service):
                 await self._cancel(name, subject)
             reply = await self._call("POST", "messages", fields)
             if "no active device" in (reply.info or "") or (is_ring and not reply.receipt):
-                raise SendError("their account has no active device", _NO_DEVICE)
+                raise SendError(later("their account has no active device"), _NO_DEVICE)
             if reply.receipt and code:
                 receipt = Receipt(id=reply.receipt, code=code, sent_at=clock.timer())
                 self._receipts[name][subject] = receipt
@@ -106,7 +107,7 @@ class Pushover(Service):
         receipts = self._receipts[name]
         if (receipt := receipts.get(subject)) is None:
             return
-        if not self.hub.buttons.find(receipt.code):  # somebody else has answered
+        if not self.hub.buttons.is_awaited(receipt.code):  # somebody else has answered
             async with self._busy:
                 if receipts.get(subject) is receipt:
                     await self._cancel(name, subject)
@@ -157,7 +158,7 @@ def _parsed(content: bytes) -> _Reply:
     with suppress(ValidationError):
         if (reply := _Reply.model_validate_json(content)).status == 1:
             return reply
-    raise SendError("the server does not answer as Pushover does")
+    raise SendError(later("the server does not answer as Pushover does"))
 
 
 def _tag(name: str, subject: str) -> str:
