@@ -14,6 +14,8 @@ from penumbra.contract.language import LANGUAGES, TABLE, places, rows
 from penumbra.settings import RemoteSettings
 from penumbra.web.markup import texts_in
 
+#: A name that a careless template would fill in, format or take for markup.
+HOSTILE = "{who}{name}<b>%s$&\"'\\1 Ёж寝"
 SOURCE = Path(penumbra.__file__).parent
 #: The shell's reports, which are for whoever tunes the product.
 _ENGLISH_ONLY = ("explanation",)

@@ -97,3 +97,15 @@ def is_uncovered(locator):
         "e => { const b = e.getBoundingClientRect(); return [b.top + 2, b.bottom - 2]"
         ".every(y => e.contains(document.elementFromPoint(b.left + b.width / 2, y))) }"
     )
+
+
+def too_wide(page):
+    """The texts that stick out of their element, or of a phone's screen."""
+    return page.evaluate(
+        """width => [...document.querySelectorAll("button, a, p, h1, h2, label, select, .pill")]
+        .filter((each) => each.offsetParent && !each.closest("table"))
+        .filter((each) => each.getBoundingClientRect().right > width + 1
+            || (each.tagName !== "SELECT" && each.scrollWidth > each.clientWidth + 1))
+        .map((each) => each.textContent)""",
+        page.viewport_size["width"],
+    )
