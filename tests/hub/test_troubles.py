@@ -33,10 +33,10 @@ def test_an_offline_node_is_told_once_and_so_is_its_return(core):
     core.wait(3600, 30)
     (notice,) = core.to("First")
     assert notice.urgency == Urgency.HIGH
-    assert "Since 03:14, the node in the bedroom is offline" in notice.text
+    assert "bedroom: The camera is offline. It has been so since 03:14." in notice.text
     plug_in(core)
     core.wait(70, 5)
-    assert core.to("First")[1].text == "The node in the bedroom is back online."
+    assert core.to("First")[1].text == "bedroom: The camera is back online."
 
 
 def test_a_node_that_hangs_or_never_returns_after_a_power_cut_is_offline(tmp_path):
@@ -47,7 +47,7 @@ def test_a_node_that_hangs_or_never_returns_after_a_power_cut_is_offline(tmp_pat
     core.beating = set()
     core.wait(310, 5)
     (notice,) = core.to("First")
-    assert "each node in the gone, the hung and the listed is offline" in notice.text
+    assert "gone, hung and listed: The camera is offline." in notice.text
 
 
 def test_a_ward_without_power_is_one_message(tmp_path):

@@ -11,6 +11,8 @@ import aiohttp
 
 from penumbra.common.backoff import Backoff
 from penumbra.common.errors import InputError
+from penumbra.contract.language import tr
+from penumbra.contract.phrases import day_in_words
 from penumbra.hub.addresses import NtfyTopic
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.core import Hub
@@ -35,7 +37,9 @@ async def _keep_up(
         try:
             await signal()
         except SendError as error:
-            hub.problems[part] = f"The {part} cannot be renewed: {error}."
+            hub.problems[part] = tr(
+                "The dead man's switch ({way}) cannot be renewed: {reason}.", way=name, reason=error
+            )
             await asyncio.sleep(max(error.retry.at_least_s, backoff.next_s()))
         else:
             hub.problems.pop(part, None)
@@ -118,25 +122,29 @@ class NtfySwitch:
 
     async def _renew(self) -> None:
         server, marks, clock = self._server, self._marks, self._hub.clock
-        whose = f"{self._hub.settings.person}'s hub" if self._hub.settings.person else "The hub"
+        person = self._hub.settings.person
+        whose = tr("{name}'s hub", name=person) if person else tr("The hub")
         if not server.login_of(self._topic).wait_s():  # a resting login is reported, not waited for
             await server.wait_for_turn(self._topic, Need.RING)
         if await self._has_fired():
-            news = f"{whose} is back online.{self._hub.messages.open_elsewhere()}"
-            title = "Working again" if news.endswith("online.") else "The hub is back"
+            still_open = self._hub.messages.open_elsewhere()
+            news = tr("{hub} is back online.", hub=whose) + still_open
+            title = tr("The hub is back") if still_open else tr("Working again")
             await server.publish(self._topic, news.encode(), {"title": title})
             # Android makes no sound for a message whose id it has shown before.
             marks["outages"] = marks.get("outages", 0) + 1
             del marks["due at"]
-        # Read days later, a bare hour would mislead.
-        heard = f"was last heard at {clock.local():%H:%M on %a}"
-        text = (
-            f"{whose} {heard if clock.is_trusted() else 'has gone silent'}. The home may have lost "
-            "its power or its line, and a fall would not be reported."
+        text = tr("{hub} has gone silent.", hub=whose)
+        if clock.is_trusted():  # read days later, a bare hour would mislead
+            now = clock.local()
+            when = tr("{time} on {day}", time=f"{now:%H:%M}", day=day_in_words(now))
+            text = tr("{hub} was last heard at {when}.", hub=whose, when=when)
+        text += " " + tr(
+            "The home may have lost its power or its line, and a fall would not be reported."
         )
         outages = int(marks.get("outages", 0))
         fields = {
-            "title": f"{whose} is offline",
+            "title": tr("{hub} is offline", hub=whose),
             "priority": int(Urgency.HIGH),
             "delay": f"{self._after_s:.0f}s",
             "sequence-id": f"{self._hub_id}-{outages}" if outages else self._hub_id,

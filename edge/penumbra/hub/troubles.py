@@ -3,6 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from penumbra.contract.language import later, tr
+from penumbra.contract.phrases import duration, listed
+from penumbra.contract.received import tr_received
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.contacts import Contacts
@@ -13,7 +16,7 @@ from penumbra.hub.protection import ProtectionLog
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Rooms
 from penumbra.hub.settings import HubSettings
-from penumbra.hub.words import Words, capitalised, listed, remedy_for, trouble_of
+from penumbra.hub.words import Words, plain, remedy_for, trouble_sentence
 
 _URGENT_AFTER_S = 10.0  # with an incident open; a node's reconnection takes less
 _WELL_AFTER_S = 60.0
@@ -21,6 +24,29 @@ _HUB = ""  # in place of a node
 _MOST_SENTENCES = 8
 _LOST_STATE = "fault:lost_state"  # the node may have forgotten a fall
 URGENT = "!"  #: starts the name of a trouble of the hub's that is told without waiting
+_FAULT = later("Fault")
+_TITLES = {
+    "offline": later("Offline"),
+    "blind": later("Cannot see"),
+    _LOST_STATE: later("Please check"),
+}
+_OVER = {
+    "offline": later("The camera is back online."),
+    "blind": later("The camera can see again."),
+}
+#: The names of the hub's own troubles, as good news words them. Any other stays English.
+PARTS = (
+    later("the broker"),
+    later("the disk"),
+    later("the database"),
+    later("the dashboard"),
+    later("the settings"),
+    later("the dead man's switch"),
+    later("the dead man's switch ({way})"),
+    later("the daily limit of {host}"),
+    later("the rooms of {name}"),
+    later("the link to {name} by {service}"),
+)
 
 
 @dataclass
@@ -78,10 +104,10 @@ class Troubles:
             title, text = self._bad_news(bad)
             return title, f"{text} {self._good_news(good)}" if good else text, Urgency.HIGH
         if good and good[0][1] == _LOST_STATE:  # it has ended, but they have not heard of it
-            rooms = self._subject([node for node, _ in good])
-            return "Please check", f"{capitalised(rooms)} may have forgotten a fall.", Urgency.HIGH
+            text = tr("The camera may have forgotten a fall.")
+            return tr("Please check"), self._about([node for node, _ in good], text), Urgency.HIGH
         if good and not any(self._incidents.open_in(node) for node, _ in good):
-            return "Working again", self._good_news(good), Urgency.QUIET
+            return tr("Working again"), self._good_news(good), Urgency.QUIET
         return None
 
     def _warn_of_incidents(self, now: float) -> None:
@@ -143,39 +169,38 @@ class Troubles:
     def _bad_news(self, pairs: list[tuple[str, str]]) -> tuple[str, str]:
         nodes, trouble = [node for node, _ in pairs], pairs[0][1]
         age_s = self._clock.steady() - min(self._since[pair] for pair in pairs)
-        since = f"For {max(1, age_s / 60):.0f} min"
+        since = tr("It has been so for {length}.", length=duration(age_s))
         if self._clock.is_trusted():
-            since = f"Since {self._clock.words(self._clock.now() - age_s)}"
+            began = self._clock.words(self._clock.now() - age_s)
+            since = tr("It has been so since {when}.", when=began)
         if nodes[0] == _HUB:
-            is_broker = (_HUB, "broker") in pairs
             sentences = [
                 self._own[each] for _, each in sorted(pairs, key=lambda p: p[1] != "broker")
             ]
             if more := len(sentences[_MOST_SENTENCES:]):
-                sentences[_MOST_SENTENCES:] = [f"The dashboard has {more} more."]
-            title = "The broker is offline" if is_broker else "The hub needs attention"
-            return title, f"{' '.join(sentences)} It has been so {since[0].lower()}{since[1:]}."
+                sentences[_MOST_SENTENCES:] = [tr("The dashboard has {count} more.", count=more)]
+            is_broker = (_HUB, "broker") in pairs
+            title = tr("The broker is offline") if is_broker else tr("The hub needs attention")
+            return title, " ".join([*sentences, since])
         room = self._rooms.get(nodes[0]) if len(nodes) == 1 else None
-        states = {"offline": "Offline", "blind": "Cannot see", _LOST_STATE: "Please check"}
-        state = states.get(trouble, "Fault")
-        title = f"{state}: {self._words.label(room.node) if room else f'{len(nodes)} rooms'}"
-        risk = "" if trouble.startswith("fault:") else " A fall there would not be reported."
-        risk += remedy_for(trouble, room) if room else ""
-        return title, f"{since}, {self._subject(nodes)} {trouble_of(trouble, room)}.{risk}"
+        label = self._words.label(room.node) if room else tr("{count} rooms", count=len(nodes))
+        title = tr("{subject}: {text}", subject=tr(_TITLES.get(trouble, _FAULT)), text=label)
+        sentences = [self._about(nodes, trouble_sentence(trouble, room)), since]
+        if not trouble.startswith("fault:"):
+            sentences.append(tr("A fall there would not be reported."))
+        return title, " ".join(sentences) + (remedy_for(trouble, room) if room else "")
 
     def _good_news(self, pairs: list[tuple[str, str]]) -> str:
         nodes, trouble = [node for node, _ in pairs], pairs[0][1]
         if nodes[0] == _HUB:
-            parts = [f"the {each.removeprefix(URGENT)}" for _, each in pairs]
-            return f"The hub's trouble with {listed(parts)} is over."
-        fault = trouble_of(trouble).replace("has a fault", "is over its fault", 1)
-        news = {"offline": "is back online", "blind": "can see again"}.get(trouble, fault)
-        return f"{capitalised(self._subject(nodes))} {news}."
+            parts = [tr_received(f"the {each.removeprefix(URGENT)}") for _, each in pairs]
+            return tr("The hub's trouble with {parts} is over.", parts=listed(parts))
+        news = _OVER.get(trouble, later("The camera is over its fault ({fault})."))
+        return self._about(nodes, tr(news, fault=plain(trouble.removeprefix("fault:"))))
 
-    def _subject(self, nodes: list[str]) -> str:
-        if len(nodes) == 1:
-            return f"the node in {self._words.room(nodes[0])}"
-        return f"each node in {listed([self._words.room(node) for node in sorted(nodes)])}"
+    def _about(self, nodes: list[str], text: str) -> str:
+        rooms = listed([self._settings.room_name(node) for node in sorted(nodes)])
+        return tr("{subject}: {text}", subject=rooms, text=text)
 
     def _send(self, news: list[Told], urgency: Urgency) -> None:
         keys = defaultdict(list)
