@@ -1,5 +1,6 @@
 """The page in each language, on a phone."""
 
+import pytest
 from playwright.sync_api import expect
 
 from penumbra.contract.language import LANGUAGES, tr_in
@@ -11,8 +12,11 @@ from tests.support.visitor import too_wide
 SQUARE = [(0.1, 0.1), (0.4, 0.1), (0.4, 0.4), (0.1, 0.4)]
 
 
+@pytest.mark.parametrize(
+    "codes", [("fr", "de"), pytest.param(LANGUAGES[::-1], marks=pytest.mark.extended)]
+)
 def test_it_follows_the_voice_until_a_language_is_chosen_and_names_stay_text(
-    tmp_path, broker, visit
+    tmp_path, broker, visit, codes
 ):
     with Home(tmp_path, broker.url, setup_port=0, voice="de-AT", voice_player=["true"]) as home:
         client = PageClient(home.page.url)
@@ -20,7 +24,7 @@ def test_it_follows_the_voice_until_a_language_is_chosen_and_names_stay_text(
         assert client.post("config/set", zones=[zone])["ok"]
         page = visit(client.url).page
         expect(page.locator("nav a").first).to_have_text("Ausrichten")
-        for code in reversed(LANGUAGES):
+        for code in codes:
             page.evaluate("location.hash = 'settings'")
             page.locator("#language").select_option(code)
             expect(page.locator("html")).to_have_attribute("lang", code)

@@ -45,6 +45,8 @@ PARTS = (
     later("the dead man's switch ({way})"),
     later("the daily limit of {host}"),
     later("the rooms of {name}"),
+    later("the answers of {name}"),
+    later("the words of {name}"),
     later("the link to {name} by {service}"),
 )
 
