@@ -70,7 +70,7 @@ def test_a_ward_without_power_is_one_message(tmp_path):
                 "faults": ["x"],
                 "fault_details": [{"fault": "x", "reason": "Hot.", "remedy": "Cool it"}],
             },
-            "has a fault: Hot. Cool it.",
+            "has a fault: Hot. It has been so since 03:14. Cool it.",
         ),
         ({"faults": ["new_fault"]}, "has a fault: new fault"),
     ],
