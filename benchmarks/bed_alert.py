@@ -38,16 +38,19 @@ class Rising:
     rises_t: float
     stands_t: float
     zones: tuple[dict[str, Any], ...] = ()
+    sits_s: float = 0  #: for which the picture is also held halfway up
 
     def frames(self) -> Iterator[Frame]:
-        later_s = 0
+        holds = [(self.lies_t, _HELD_S), ((self.rises_t + self.stands_t) / 2, self.sits_s)]
+        later_s = 0.0
         for frame in VideoFile(self.path):
             if frame.t > self.stands_t + _AFTER_S:
                 return
             yield (last := frame.at(frame.t + later_s))
-            if not later_s and frame.t >= self.lies_t:
-                later_s = _HELD_S
-                yield from held(last, _HELD_S)
+            if holds and frame.t >= holds[0][0]:
+                _, held_s = holds.pop(0)
+                later_s += held_s
+                yield from held(last, held_s)
         yield from held(last, _AFTER_S)
 
 
@@ -81,22 +84,23 @@ def alerts_of(rising: Rising, model: Model, looker: Looker) -> list[tuple[str, f
     looker.looks._thread, looker.checks._thread = threads = SlowThread(LOOK_S), SlowThread(CHECK_S)
     settings = RemoteSettings.model_validate({"bed_alert": "always", "zones": rising.zones})
     node, batch_ends_t, alerts = Pipeline(settings, model, looker=looker), -1.0, []
+    stood_t = rising.stands_t + _HELD_S + rising.sits_s
     for frame in rising.frames():
         if frame.t > batch_ends_t:
             batch_ends_t = frame.t + node.latest.hold_s
             for thread in threads:
                 thread.reach(batch_ends_t)
         told = [e.event_type for e in node.step(frame).events if e.event_type in BED_ALERTS]
-        alerts += [(each, round(batch_ends_t - _HELD_S - rising.stands_t, 1)) for each in told]
+        alerts += [(each, round(batch_ends_t - stood_t, 1)) for each in told]
     return alerts
 
 
-def main(data: Path) -> None:
+def main(data: Path, sits_s: float) -> None:
     model, encoder, checker = Model(), Encoder(), Checker(keep=True)
     delays: dict[str, list[float | None]] = {}
-    for rising in risings_in(data):
+    for rising in (replace(each, sits_s=sits_s) for each in risings_in(data)):
         alerts = alerts_of(rising, model, Looker(encoder, checker=checker))
-        began_s = round(rising.rises_t - rising.stands_t, 1)
+        began_s = round(rising.rises_t - rising.stands_t - sits_s, 1)
         print(f"{rising.path.stem} ({rising.group}) rises at {began_s}: {alerts}", flush=True)
         left = (at for name, at in alerts if name == "left_bed" and at >= began_s)
         delays.setdefault(rising.group, []).append(next(left, None))
@@ -110,4 +114,6 @@ def main(data: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks.bed_alert", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of the public sets")
-    main(parser.parse_args().data)
+    parser.add_argument("--sit", type=float, default=0, help="seconds to stop halfway up")
+    arguments = parser.parse_args()
+    main(arguments.data, arguments.sit)

@@ -145,7 +145,7 @@ def test_the_pace_does_not_depend_on_the_distance(height):
 
 def test_a_walk_that_is_short_or_towards_the_camera_has_no_pace():
     assert pace_of(crossing(0.3, 0.5)[:12], 4 / 3) is None
-    assert pace_of(crossing(0.3, 0.1, growth=0.4), 4 / 3) is None
+    assert pace_of(crossing(0.2, 0.5, growth=1), 4 / 3) is None
 
 
 @pytest.mark.parametrize(("no_people", "pace"), [(set(), 0.4), ({1}, None)])

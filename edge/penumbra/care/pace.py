@@ -1,31 +1,33 @@
 """How fast somebody walks, in their own heights a second, so that distance makes no difference."""
 
-import math
-from bisect import bisect_left
 from collections.abc import Sequence
-from statistics import median
+from statistics import median, quantiles
 
 from penumbra.common.geometry import Box
 
-_STRIDE_S = 1.0  # over a whole stride, the swing of the legs cancels out
-_FEWEST_STRIDES = 5  # they overlap
-_MOST_GROWTH = 1.15
+#: Of their height, about a step. A set time instead would make dawdling count, and hide a change.
+_STEP = 0.4
+_FEWEST_STEPS = 3  # they overlap
+_MOST_GROWTH = 1.5  # beyond it they walk towards the camera, at a speed that one lens cannot tell
+_SMOOTHED = 5  # boxes, since arms and legs swing
+_SIDE = 0.02
 
 
 def pace_of(path: Sequence[tuple[float, Box]], aspect: float) -> float | None:
-    """None unless they crossed the picture, whole, for long enough.
-
-    Whoever grows or shrinks walks towards the camera or away, at a speed that one lens cannot tell.
-    """
-    path = [(t, box) for t, box in path if not box.touches_edge() and box.top > 0]
-    times, paces = [t for t, _ in path], []
-    for t, box in path:
-        if (index := bisect_left(times, t + _STRIDE_S)) == len(path):
-            break
-        later_t, later = path[index]
-        short, tall = sorted((box.height, later.height))
-        if later_t - t < 2 * _STRIDE_S and tall < _MOST_GROWTH * short:
-            across = (later.centre[0] - box.centre[0]) * aspect
-            moved = math.hypot(across, later.bottom - box.bottom)
-            paces.append(moved / tall / (later_t - t))
-    return median(paces) if len(paces) >= _FEWEST_STRIDES else None
+    """The speed of their brisker steps across the picture. None if they took none."""
+    seen = [
+        (t, box.centre[0] * aspect, box.height)
+        for t, box in path
+        if box.top > 0 and min(box.left, 1 - box.right) >= _SIDE
+    ]
+    spans = (seen[n : n + _SMOOTHED] for n in range(len(seen) - _SMOOTHED + 1))
+    points = [tuple(map(median, zip(*span, strict=True))) for span in spans]
+    paces = []
+    for number, (t, x, height) in enumerate(points):
+        for later_t, later_x, later_height in points[number + 1 :]:
+            short, tall = sorted((height, later_height))
+            if abs(later_x - x) > _STEP * tall:
+                if tall < _MOST_GROWTH * short and later_t > t:
+                    paces.append(abs(later_x - x) / tall / (later_t - t))
+                break
+    return quantiles(paces, n=10, method="inclusive")[-1] if len(paces) >= _FEWEST_STEPS else None

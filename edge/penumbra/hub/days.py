@@ -42,7 +42,7 @@ class Walks(NamedTuple):
 
     node: str
     at: float
-    count: int
+    number: int
     summed_pace: float
 
 
@@ -91,7 +91,7 @@ class HomeDiary:
                 self.sight[owner.node] = _joined(sorted([*others, *(row[:3] for row in rows)]))
             if with_places:
                 places += [(start, end, place) for start, end, _, place, *_ in rows if place]
-                left_out += [(*row[:2], "left out") for row in rows if row[4]]
+                left_out += [(row[0], row[1], "left out") for row in rows if row[4]]
                 self.walks += [Walks(owner.node, row[0], *row[5:]) for row in rows if row[5]]
         for incident in self.incidents if with_places else ():
             places += _places_in(incident, clock.now())

@@ -121,7 +121,7 @@ def week_of(
         falls.append(Sample(hour.day, fell[hour]))
     # Each camera sees a walk from its own angle, so each is compared with itself.
     paces = [
-        Sample(when.day, walks.summed_pace, walks.count, walks.node)
+        Sample(when.day, walks.summed_pace, walks.number, walks.node)
         for walks in diary.walks
         if (when := hour_at(walks.at)) and when.day >= days[0]
     ]
