@@ -2,28 +2,33 @@ blueprint:
   name: Penumbra alerts
   description: >-
     Rings phones, even on silent, for a fall, for inactivity and for a call for help. It repeats, and
-    goes on to further contacts, until somebody acknowledges. Also says when the node has been
-    offline or blind for a while. Make one automation for each node, then run the drill: put every
-    phone on silent and press the node's "Test alert".
+    goes on to further contacts, until somebody acknowledges. Also says when a node has been
+    offline or blind for a while. One automation serves all the nodes that you choose. Then run the
+    drill: put every phone on silent and press each node's "Test alert".
   domain: automation
   homeassistant:
     min_version: 2025.10.0
   input:
     alert_sensor:
-      name: The node's "Alert"
+      name: Each node's "Alert"
       selector:
         entity:
+          multiple: true
           filter: { integration: mqtt, domain: binary_sensor, device_class: safety }
-    problem_sensor:
-      name: The node's "Problem"
-      selector:
-        entity:
-          filter: { integration: mqtt, domain: binary_sensor, device_class: problem }
     event_entity:
-      name: The node's "Event"
+      name: Each node's "Event"
       selector:
         entity:
+          multiple: true
           filter: { integration: mqtt, domain: event }
+    problem_sensor:
+      name: Report only these nodes' "Problem"
+      description: Leave it empty to hear when any of the nodes is offline or blind.
+      default: []
+      selector:
+        entity:
+          multiple: true
+          filter: { integration: mqtt, domain: binary_sensor, device_class: problem }
     phones:
       name: First contact's phones
       selector: &phones
@@ -54,7 +59,7 @@ blueprint:
       selector: *minutes
     help_triggers:
       name: Buttons that call for help
-      description: Any trigger, such as a pendant's press or a sentence said to a voice assistant.
+      description: Any trigger, such as a pendant's press or a sentence said to a voice assistant. The call goes through the first node.
       default: []
       selector:
         trigger:
@@ -63,16 +68,12 @@ blueprint:
 mode: queued
 max: 500
 
-trigger_variables:
-  problem_sensor: !input problem_sensor
-  problem_minutes: !input problem_minutes
-
 triggers:
   # The retained state covers an incident that opened while Home Assistant was down.
   - id: penumbra_state
     trigger: state
     entity_id: !input alert_sensor
-  - id: penumbra_state
+  - id: penumbra_start
     trigger: homeassistant
     event: start
   # The event covers one that began and ended while the broker was down.
@@ -83,21 +84,10 @@ triggers:
   - id: penumbra_tick
     trigger: time_pattern
     seconds: /10
-  # Unlike `for:`, this also fires for a node that was already down when Home Assistant started.
-  - id: penumbra_problem
-    trigger: template
-    value_template: >-
-      {% set sensor = states[problem_sensor] %}
-      {{ sensor is not none and sensor.state != 'off'
-         and now() - sensor.last_changed >= timedelta(minutes=problem_minutes) }}
-  # A standing problem, such as the night's darkness, must not hide a new one.
-  - id: penumbra_problem
-    trigger: template
-    value_template: >-
-      {% set sensor = states[problem_sensor] %}
-      {{ sensor is not none and sensor.state == 'on'
-         and sensor.last_updated - sensor.last_changed >= timedelta(minutes=problem_minutes)
-         and now() - sensor.last_updated >= timedelta(minutes=problem_minutes) }}
+  # A run is about one node. News that concerns several is handed on to a run for each.
+  - id: penumbra_each
+    trigger: event
+    event_type: penumbra_each
   - id: penumbra_answer
     trigger: event
     event_type: mobile_app_notification_action
@@ -105,25 +95,62 @@ triggers:
   - id: penumbra_push
     trigger: event
     event_type: penumbra_push
-    event_data:
-      alert_sensor: !input alert_sensor
   # Without the broker every entity is unavailable, so each run hands the open alerts on to the next.
   - id: penumbra_outage
     trigger: event
     event_type: penumbra_outage
-    event_data:
-      alert_sensor: !input alert_sensor
   - triggers: !input help_triggers
 
 variables:
-  alert_sensor: !input alert_sensor
+  chosen_alerts: !input alert_sensor
+  chosen_problems: !input problem_sensor
+  problem_minutes: !input problem_minutes
   phones: !input phones
   second_phones: !input second_phones
   third_phones: !input third_phones
   repeat_minutes: !input repeat_minutes
   escalate_minutes: !input escalate_minutes
-  device: "{{ device_id(alert_sensor) }}"
-  root: "penumbra/{{ (device_attr(device, 'identifiers') | first | last)[9:] }}"
+  # A node that has been deleted must not stop the others from ringing.
+  nodes: >-
+    [{% for alert in ([chosen_alerts] if chosen_alerts is string else chosen_alerts) if device_id(alert) %}
+      {% set device = device_id(alert) %}
+      {{ {'alert': alert, 'device': device,
+          'root': 'penumbra/' ~ (device_attr(device, 'identifiers') | first | last)[9:],
+          'problem': device_entities(device) | select('is_state_attr', 'device_class', 'problem')
+                     | first | default('binary_sensor.none')} }},
+    {% endfor %}]
+  # Those whose problem has just lasted long enough. Unlike `for:`, this also finds a node that was down when
+  # Home Assistant started. A standing problem, such as the night's darkness, does not hide a new one.
+  troubled: >-
+    [{% for each in nodes if trigger.get('id') == 'penumbra_tick' and states[each.problem] is not none
+                             and (not chosen_problems or each.problem in chosen_problems) %}
+      {% set sensor, limit_s = states[each.problem], 60 * problem_minutes %}
+      {% set until = as_timestamp(trigger.now) // 10 * 10 - limit_s %}
+      {% set changed, updated = as_timestamp(sensor.last_changed), as_timestamp(sensor.last_updated) %}
+      {% if sensor.state != 'off' and until - 10 < changed <= until
+            or sensor.state == 'on' and updated - changed >= limit_s and until - 10 < updated <= until %}
+        {{ each }},
+      {% endif %}
+    {% endfor %}]
+  # The node that this run is about. Those that ring take turns at the ticks.
+  node: >-
+    {% set id, found = trigger.get('id') or '', namespace(nodes=[]) %}
+    {% for each in nodes %}
+      {% if id in ['penumbra_state', 'penumbra_event'] and each.device == device_id(trigger.entity_id)
+            or id in ['penumbra_each', 'penumbra_outage'] and each.alert == trigger.event.data.alert_sensor
+            or id == 'penumbra_answer'
+               and (trigger.event.data.get('action', '') | lower).startswith(each.root | lower ~ '/')
+            or id == 'penumbra_tick' and state_attr(each.alert, 'waiting')
+            or id in ['penumbra_start', 'penumbra_push'] or not id.startswith('penumbra_') %}
+        {% set found.nodes = found.nodes + [each] %}
+      {% endif %}
+    {% endfor %}
+    {% set turn = as_timestamp(trigger.now) | int // 10 if id == 'penumbra_tick' else 0 %}
+    {{ found.nodes[turn % found.nodes | count] if found.nodes else {} }}
+  alert_sensor: "{{ node.get('alert', 'binary_sensor.none') }}"
+  problem_sensor: "{{ node.get('problem', 'binary_sensor.none') }}"
+  device: "{{ node.get('device', 'none') }}"
+  root: "{{ node.get('root', 'none') }}"
   # Lists the incidents that have been announced, with a ! after one that has been answered.
   # Then come the times at which the ringing began (@) and last rang (~).
   memory: "{{ device_entities(device) | select('match', 'text[.]') | first | default('text.none') }}"
@@ -147,19 +174,18 @@ variables:
     {% else %} {} {% endif %}
   news: >-
     {% set id = trigger.get('id') %}
-    {% if id is none %} nothing
+    {% if troubled %} troubled
+    {% elif id is none or not node %} nothing
     {% elif not id.startswith('penumbra_') %} button
-    {% elif id in ['penumbra_push', 'penumbra_outage'] and trigger.event.data.automation != this.entity_id %}
-      nothing
+    {% elif id in ['penumbra_each', 'penumbra_push', 'penumbra_outage']
+            and trigger.event.data.automation != this.entity_id %} nothing
+    {% elif id == 'penumbra_each' %} {{ trigger.event.data.news }}
     {% elif outage %} outage
     {% elif id == 'penumbra_event' %} {{ event.get('event_type', 'nothing') }}
-    {% elif id == 'penumbra_answer' %}
-      {{ 'answer' if (trigger.event.data.get('action', '') | lower).startswith(root | lower ~ '/')
-         else 'nothing' }}
     {% else %} {{ id[9:] }} {% endif %}
   began: &began >-
     {% set kept = states(memory).split() | select('match', '@') | first | default('') %}
-    {{ outage.began if outage else kept[1:] | int(as_timestamp(states[alert_sensor].last_changed, 0)) }}
+    {{ outage.began if outage else kept[1:] | int(as_timestamp(states[alert_sensor].last_changed, 0) if node else 0) }}
   rang: &rang >-
     {% set kept = states(memory).split() | select('match', '~') | first | default('') %}
     {{ outage.rang if outage else kept[1:] | int(last_run) }}
@@ -180,7 +206,8 @@ conditions:
     {% elif news in updates %}
       {{ incident in states(memory) or as_timestamp(now()) - last_run < 60 }}
     {% else %}
-      {{ news in ['fall_confirmed', 'inactivity', 'help', 'test', 'problem', 'answer', 'button', 'push', 'outage'] }}
+      {{ news in ['fall_confirmed', 'inactivity', 'help', 'test', 'problem', 'answer', 'button', 'push', 'outage',
+                  'start', 'troubled'] }}
     {% endif %}
 
 actions:
@@ -190,6 +217,17 @@ actions:
           - action: "notify.mobile_app_{{ device_attr(trigger.event.data.phone, 'name') | slugify }}"
             data: "{{ trigger.event.data.notification }}"
           - stop: Sent
+      - conditions: "{{ news in ['start', 'troubled'] }}"
+        sequence:
+          - repeat:
+              for_each: "{{ troubled or nodes }}"
+              sequence:
+                - event: penumbra_each
+                  event_data:
+                    automation: "{{ this.entity_id }}"
+                    alert_sensor: "{{ repeat.item.alert }}"
+                    news: "{{ 'problem' if troubled else 'state' }}"
+          - stop: Handed on
       - conditions: "{{ news == 'answer' }}"
         sequence:
           - variables:
@@ -369,7 +407,7 @@ actions:
               {% set offers = [] if not incident or news == 'closed'
                  else [('resolve', '', 'They are all right')] if news in updates
                  else [('acknowledge', '', 'Acknowledge'), ('false_alarm', '', 'False alarm')]
-                      + [('false_alarm', '/learn', 'False alarm, and learn')] * (subject.kind == 'fall') %}
+                      + [('false_alarm', '/learn', 'False alarm, and learn')] * (subject.kind == 'fall' or 'evidence' in subject) %}
               [{% for command, extra, title in offers %}
                 {{ {'action': root ~ '/' ~ command ~ '/' ~ incident ~ extra, 'title': title} }},
               {% endfor %}]
@@ -403,7 +441,6 @@ actions:
             sequence:
               - event: penumbra_push
                 event_data:
-                  alert_sensor: !input alert_sensor
                   automation: "{{ this.entity_id }}"
                   phone: "{{ repeat.item[0] }}"
                   notification: "{{ repeat.item[1] }}"
@@ -423,13 +460,14 @@ actions:
             timeout: "{{ 0 if rung else 5 }}"
           - event: penumbra_outage
             event_data:
-              alert_sensor: !input alert_sensor
+              alert_sensor: "{{ alert_sensor }}"
               automation: "{{ this.entity_id }}"
               outage: >-
                 {% set heard = wait.trigger.get('event') if wait.trigger else none %}
                 {% set action = heard.data.get('action', '') if heard else '' %}
                 {% set answers = [{'action': action, 'penumbra_user': heard.context.user_id}]
-                                 if (action | lower).startswith(root | lower ~ '/') else [] %}
+                                 if (action | lower).split('/')[:2] | join('/') in nodes | map(attribute='root') | map('lower')
+                                 else [] %}
                 {{ dict(outage, rang=time if rung else outage.rang, answers=(outage.answers + answers)[-16:]) }}
       # The broker is back. Answers that were given meanwhile go to the node, once that is back too.
       - conditions: "{{ news == 'outage' and outage.answers != [] }}"

@@ -94,6 +94,9 @@ async def main():
         match json.loads(line):
             case ["states"]:
                 answer = {state.entity_id: state.as_dict() for state in hass.states.async_all()}
+            case ["hidden"]:
+                entities = entity_registry.async_get(hass).entities.values()
+                answer = [each.entity_id for each in entities if each.hidden]
             case ["notifications"]:
                 answer = notifications
             case ["call", domain, action, data]:

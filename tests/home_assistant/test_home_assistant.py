@@ -11,10 +11,12 @@ from pathlib import Path
 
 import pytest
 
+from penumbra.care import tuning
 from penumbra.daemon import wall_clock
 from tests.support.broker import Mosquitto, wait_until
 from tests.support.contract import ACL, REPOSITORY
 from tests.support.home import Home, a_fall, darkness, lying_still, nothing
+from tests.support.living_room import a_short_walk, filmed
 
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(600)]
 
@@ -76,7 +78,11 @@ class HomeAssistant:
 
 @pytest.fixture
 def broker(tmp_path):
-    with Mosquitto(tmp_path, users={"flat": "secret", "carer": "secret"}, acl=ACL) as broker:
+    node_block = ACL[ACL.index("user flat\n") : ACL.index("user carer")]
+    acl = f"{ACL}\n{node_block.replace('flat', 'hall')}"
+    with Mosquitto(
+        tmp_path, users=dict.fromkeys(["flat", "hall", "carer"], "secret"), acl=acl
+    ) as broker:
         yield broker
 
 
@@ -169,8 +175,13 @@ def test_every_entity_appears_and_the_controls_reach_the_node(assistant, home, c
 
 
 def test_modes_presence_and_lessons_have_their_entities(assistant, home):
+    assistant.wait_for_state("sensor.penumbra_flat_question", "nothing")
+    assert {MEMORY, "sensor.penumbra_flat_cpu"} <= set(assistant.ask("hidden"))
+    assert ALERT not in assistant.ask("hidden")
     home.play(a_fall(), lying_still(4))
     assistant.wait_for_state("sensor.penumbra_flat_presence", "in_room")
+    assistant.wait_for_state("binary_sensor.penumbra_flat_occupancy", "on")
+    assistant.wait_for_state("binary_sensor.penumbra_flat_in_bed", "off")
     assistant.press("learn")
     assistant.wait_for_state("sensor.penumbra_flat_lessons", "1")
     assistant.press("forget")
@@ -179,8 +190,64 @@ def test_modes_presence_and_lessons_have_their_entities(assistant, home):
     mode = "select.penumbra_flat_mode"
     assistant.press("pause")
     assistant.wait_for_state(mode, "paused")
+    assistant.wait_for_state("binary_sensor.penumbra_flat_occupancy", "unknown")
     assistant.ask("call", "select", "select_option", {"entity_id": mode, "option": "away"})
     assistant.wait_for_state(mode, "away")
+
+
+def test_a_question_is_shown_and_answered(assistant, home, carer, monkeypatch):
+    monkeypatch.setattr(tuning, "HOMECOMING_S", 0)
+    assert carer.ask("flat", "command", {"command": "mode", "mode": "away", "duration_s": 9e4})[
+        "ok"
+    ]
+    home.play(filmed(a_short_walk()))
+    assistant.wait_for_state("sensor.penumbra_flat_question", "back")
+    assistant.press("answer_yes")
+    assistant.wait_for_state("select.penumbra_flat_mode", "watching")
+
+
+def test_a_private_node_loses_its_occupancy_sensors(assistant, home, tmp_path, broker):
+    sensors = {"binary_sensor.penumbra_flat_occupancy", "binary_sensor.penumbra_flat_in_bed"}
+    wait_until(lambda: sensors <= assistant.ask("states").keys())
+    home.close()
+    with Home(
+        tmp_path / "state", broker.url.replace("//", "//flat:secret@"), publish_presence=False
+    ):
+        wait_until(lambda: not sensors & assistant.ask("states").keys())
+        assistant.wait_for_state("sensor.penumbra_flat_presence", "private")
+    assistant.stop()
+    assistant.start()
+    assert not sensors & assistant.ask("states").keys()
+
+
+@with_inputs(
+    alert_sensor=[ALERT, "binary_sensor.deleted", "binary_sensor.penumbra_hall_alert"],
+    event_entity=["event.penumbra_flat_event", "event.penumbra_hall_event"],
+    problem_sensor=[],
+    repeat_minutes=0.15,
+    problem_minutes=0.5,
+)
+def test_one_automation_serves_two_nodes(assistant, home, tmp_path, broker, carer):
+    def about(node, words):
+        return [each for each in assistant.told(words) if node in each["title"]]
+
+    with Home(tmp_path / "hall", broker.url.replace("//", "//hall:secret@"), node="hall") as hall:
+        assistant.stop()
+        fall(home)
+        fall(hall)
+        assistant.start()
+        wait_until(lambda: about("flat", "reminder") and about("hall", "reminder"), timeout_s=60)
+        assert all(
+            "reminder" not in about(each, "fallen")[0]["message"] for each in ("flat", "hall")
+        )
+        assistant.answer(about("hall", "fallen")[0], "Acknowledge")
+        assert carer.wait_for_event("acknowledged")["node"] == "hall"
+        wait_until(lambda: about("hall", "has acknowledged"))
+        rung = len(about("flat", "fallen")), len(about("hall", "fallen"))
+        wait_until(lambda: len(about("flat", "fallen")) >= rung[0] + 2, timeout_s=90)
+        assert len(about("hall", "fallen")) == rung[1]
+        home.close()
+    wait_until(lambda: about("flat", "offline") and about("hall", "offline"), timeout_s=90)
 
 
 def test_a_fall_rings_once_even_across_a_restart_and_is_answered(assistant, home, carer):

@@ -317,3 +317,13 @@ def test_calibration_changes_only_what_was_shown_and_ticked(home, client, visito
     state = client.get("state")
     assert state["config"] == before | {"zones": [Zone(**bed).model_dump(mode="json")]}
     assert state["lessons"] == {"lessons": []}
+
+
+def test_a_link_without_the_token_opens_only_in_a_browser_that_has_been_there(client, visitor):
+    context, bare = visitor.page.context, client.url.partition("?")[0]
+    page = context.new_page()
+    page.goto(bare)
+    expect(page.locator("#condition")).to_have_text("Watching")
+    page.evaluate("localStorage.clear()")
+    page.goto(bare)
+    expect(page.get_by_text("Open the whole address")).to_be_visible()

@@ -134,7 +134,13 @@ class Node:
             self._step, self._changes, self._faults, camera.pin, self._reporter.note_change
         )
         if settings.discovery:
-            device = describe_device(settings.node, RemoteSettings.model_json_schema())
+            reachable = not settings.setup_address.is_loopback
+            device = describe_device(
+                settings.node,
+                RemoteSettings.model_json_schema(),
+                presence=settings.publish_presence,
+                page=page.url.partition("?")[0] if page and reachable else None,
+            )
             name = discovery_topic(settings.discovery_prefix, settings.node)
             self._link.send(retained={name: encode(device)})
 

@@ -13,6 +13,7 @@ _SILENT_AFTER_S = 60
 _CONFIRMED = "value_json.incidents | selectattr('confirmed') | list"
 _WAITING = f"{_CONFIRMED} | rejectattr('acknowledged') | list"
 _MOST_URGENT = f"(({_WAITING}) or ({_CONFIRMED}) or value_json.incidents or [{{}}])[-1]"
+_QUESTION = "(value_json.get('questions') or [{}])[-1]"
 _PROBLEM = "{{{}}}".format(
     ", ".join(
         f"'{key}': value_json.get('{key}')"
@@ -25,10 +26,15 @@ def discovery_topic(prefix: str, node: str) -> str:
     return f"{prefix}/device/penumbra_{node}/config"
 
 
-def describe_device(node: str, settings_schema: Mapping[str, Any]) -> dict[str, Any]:
-    """`settings_schema` is the JSON Schema of the remote settings, which get controls."""
+def describe_device(
+    node: str, settings_schema: Mapping[str, Any], *, presence: bool, page: str | None
+) -> dict[str, Any]:
+    """`settings_schema` is the JSON Schema of the remote settings, which get controls.
+
+    `page` is the set-up page's address. It is retained on the broker, so it must hold no token.
+    """
     components = _alerts(node) | _sensors(node) | _buttons(node) | _mode(node)
-    components |= _controls(node, settings_schema["properties"])
+    components |= _occupancy(node) | _controls(node, settings_schema["properties"])
     for key, component in components.items():
         component["unique_id"] = f"penumbra_{node}_{key}"
         name = f"penumbra_{node}_{key}".lower().replace("-", "_")
@@ -36,6 +42,10 @@ def describe_device(node: str, settings_schema: Mapping[str, Any]) -> dict[str, 
         # These stay available, or they would hide alerts sent as the node comes or goes.
         if key not in ("alert", "event", "announced", "thumbnail"):
             component["availability_topic"] = topic(node, "availability")
+        if component.get("entity_category") == "diagnostic":
+            component["visible_by_default"] = False
+    if not presence:  # a component with nothing but its platform is removed
+        components |= {key: {"platform": "binary_sensor"} for key in _occupancy(node)}
     software = version("penumbra-node")
     return {
         "device": {
@@ -43,6 +53,7 @@ def describe_device(node: str, settings_schema: Mapping[str, Any]) -> dict[str, 
             "name": f"Penumbra {node}",
             "model": "Penumbra",
             "sw_version": software,
+            **({"configuration_url": page} if page else {}),
         },
         "origin": {"name": "Penumbra", "sw_version": software},
         "components": components,
@@ -103,6 +114,23 @@ def _alerts(node: str) -> dict[str, dict[str, Any]]:
     }
 
 
+def _occupancy(node: str) -> dict[str, dict[str, Any]]:
+    """They are unknown while the camera is closed or cannot see."""
+
+    def sensor(name: str, field: str) -> dict[str, Any]:
+        unknown = "value_json.mode == 'paused' or value_json.blind or seen is none"
+        return {
+            "platform": "binary_sensor",
+            "name": name,
+            "device_class": "occupancy",
+            "state_topic": topic(node, "status"),
+            "value_template": f"{{% set seen = value_json.presence.get('{field}') %}}"
+            f"{{{{ None if {unknown} else 'ON' if seen else 'OFF' }}}}",
+        }
+
+    return {"occupancy": sensor("Occupancy", "occupied"), "in_bed": sensor("In bed", "in_bed")}
+
+
 def _sensors(node: str) -> dict[str, dict[str, Any]]:
     def sensor(name: str, leaf: str, value: str, **rest: Any) -> dict[str, Any]:
         return {
@@ -126,6 +154,7 @@ def _sensors(node: str) -> dict[str, dict[str, Any]]:
             json_attributes_topic=topic(node, "status"),
             json_attributes_template="{{ value_json.presence | tojson }}",
         ),
+        "question": sensor("Question", "status", f"{_QUESTION}.get('about', 'nothing')"),
         "proposed_zones": sensor(
             "Proposed zones",
             "status",
@@ -151,15 +180,23 @@ def _buttons(node: str) -> dict[str, dict[str, Any]]:
             **rest,
         }
 
-    def for_an_incident(name: str, **command: Any) -> dict[str, Any]:
-        fields = "dict(value | from_json, incident=this.attributes.get('incident', ''))"
+    def about(key: str, subject: str, name: str, command: Mapping[str, Any]) -> dict[str, Any]:
+        """The button's attributes follow the subject, so that a press can name it."""
+        fields = f"dict(value | from_json, {key}=this.attributes.get('{key}', ''))"
         return button(
             name,
             command,
             json_attributes_topic=topic(node, "status"),
-            json_attributes_template=f"{{{{ {_MOST_URGENT} | tojson }}}}",
+            json_attributes_template=f"{{{{ {subject} | tojson }}}}",
             command_template=f"{{{{ {fields} | tojson }}}}",
         )
+
+    def for_an_incident(name: str, **command: Any) -> dict[str, Any]:
+        return about("incident", _MOST_URGENT, name, command)
+
+    def for_a_question(answer: str) -> dict[str, Any]:
+        command = {"command": "answer", "answer": answer}
+        return about("question", _QUESTION, f"Answer {answer}", command)
 
     def for_setting_up(name: str, command: str) -> dict[str, Any]:
         return button(name, {"command": command}, entity_category="config")
@@ -169,6 +206,8 @@ def _buttons(node: str) -> dict[str, dict[str, Any]]:
         "resolve": for_an_incident("Resolve", command="resolve"),
         "false_alarm": for_an_incident("False alarm", command="false_alarm"),
         "learn": for_an_incident("False alarm, and learn", command="false_alarm", learn=True),
+        "answer_yes": for_a_question("yes"),
+        "answer_no": for_a_question("no"),
         "help": button("Call for help", {"command": "help"}),
         "pause": button("Pause for an hour", {"command": "mode", "mode": "paused"}),
         "test": button("Test alert", {"command": "test"}),

@@ -13,6 +13,7 @@ from penumbra.contract.errors import ErrorCode
 from penumbra.contract.language import tr
 from penumbra.contract.situations import situation_of, titled
 from penumbra.link.requests import LARGEST_BYTES, Inbox
+from penumbra.setup_page.bare_link import offer_known_token
 from penumbra.setup_page.channel import Message, TooLargeError
 from penumbra.setup_page.guard import Guard
 from penumbra.setup_page.node_view import LONGEST_TRACE_S, BusyError, NodeView
@@ -74,6 +75,7 @@ async def _readable_refusals(request: web.Request, handler: Handler) -> web.Stre
                 tr("This address does not work"), html.escape(tr(refusal.text or ""))
             )
             refusal.content_type = "text/html"
+            offer_known_token(request, refusal)
         raise
 
 

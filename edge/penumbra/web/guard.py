@@ -77,7 +77,10 @@ class SiteGuard(ABC):
 
 
 async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    own_policy = response.headers.get("Content-Security-Policy")
     response.headers.update(_HEADERS)
+    if own_policy:
+        response.headers["Content-Security-Policy"] = own_policy
 
 
 def _may_be_plain(request: web.Request) -> bool:

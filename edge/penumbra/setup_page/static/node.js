@@ -17,6 +17,12 @@ let asked = 0;
 let shown = 0;
 let offsetMs = 0;
 
+try {
+  localStorage.setItem("token", TOKEN); // for a link without one: see bare_link.py
+} catch {
+  // The browser forbids storage, so only the whole address works.
+}
+
 export const onState = (listener) => listeners.push(listener);
 
 /** Has the page drawn again. */

@@ -1,0 +1,20 @@
+"""Lets a link without the token, such as Home Assistant's, work in a browser that knows it."""
+
+import base64
+import hashlib
+
+from aiohttp import web
+
+_SCRIPT = (
+    'const token = localStorage.getItem("token");'
+    'if (token) location.replace("/?token=" + encodeURIComponent(token));'
+)
+_HASH = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()
+_POLICY = f"default-src 'none'; script-src 'sha256-{_HASH}'; frame-ancestors 'none'"
+
+
+def offer_known_token(request: web.Request, refusal: web.HTTPClientError) -> None:
+    """Add a script to the page that refuses. It is inline, since every file needs the token."""
+    if refusal.status == 401 and request.path_qs == "/":
+        refusal.text = f"{refusal.text}<script>{_SCRIPT}</script>"
+        refusal.headers["Content-Security-Policy"] = _POLICY
