@@ -8,8 +8,9 @@ from penumbra.care.deadlines import Limits
 from penumbra.care.incidents import Timing
 from penumbra.care.modes import Mode
 from penumbra.care.person_size import PersonSize
-from penumbra.care.state import BackState
 from penumbra.care.zones import Zone
+
+BackState = Literal["asked", "yes", "no"]
 
 
 class CareSettings(Timing, Limits, Protocol):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
+from penumbra.care.places import corners
 from penumbra.care.state import About, SavedBox, SavedQuestion
 from penumbra.common.geometry import Box
 from penumbra.contract.events import Event, new_id
@@ -19,6 +20,10 @@ class OpenQuestion(NamedTuple):
     about: About
     ends_t: float  #: when the node stops waiting for an answer
     box: Box | None = None  #: the place that is meant
+
+    @property
+    def polygon(self) -> tuple[tuple[float, float], ...] | None:
+        return corners(self.box) if self.box else None
 
 
 class Questions:

@@ -19,7 +19,6 @@ MOST_PLACES = 16
 
 PlaceKind = Literal["seat", "bed", "door", "screen", "rest"]
 About = Literal["all_well", "back", "bed", "seat", "door"]
-BackState = Literal["asked", "yes", "no"]
 
 
 class _Saved(BaseModel):
@@ -125,7 +124,7 @@ class SavedVisit(_Saved):
     away_s: float = 0.0  #: since the absence began
     stay_s: float = 0.0  #: that somebody has stayed; below 0 after a carer's no
     empty_s: float | None = None  #: since the last sign of them; None between visits
-    back: BackState | None = None  #: how the question whether the resident is back stands
+    back: Literal["asked", "yes", "no"] | None = None  #: how "Is the resident back?" stands
     back_age_s: float = 0.0
     back_is_ours: bool = False  #: this node asked it
 

@@ -5,10 +5,10 @@ back. It passes the question and its answer on, so that the others keep to the s
 """
 
 from penumbra.care import tuning
-from penumbra.care.commands import PeerSighting, PeerVisit
+from penumbra.care.commands import BackState, PeerSighting, PeerVisit
 from penumbra.care.people import People
 from penumbra.care.questions import Questions
-from penumbra.care.state import BackState, SavedVisit
+from penumbra.care.state import SavedVisit
 
 
 class Visits:
@@ -35,7 +35,8 @@ class Visits:
     def gist(self) -> tuple[object, ...]:
         """Changes when the state is worth saving anew."""
         state = self.state
-        return state.back, (state.back_age_s if state.back == "asked" else state.stay_s) // 600
+        waits = state.back == "asked" and not self.is_back
+        return state.back, (state.back_age_s if waits else state.stay_s) // 600
 
     def begin_absence(self) -> None:
         self.end_absence()

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 from penumbra.capture.pin import CertificatePin
 from penumbra.care.commands import Acknowledge, Answer, CallForHelp, Close, SetMode
 from penumbra.care.modes import Mode
-from penumbra.care.places import corners
 from penumbra.care.zones import Zone
 from penumbra.contract.commands import LONGEST_PAUSE_S, USUAL_PAUSE_S, Command, Signed
 from penumbra.contract.errors import ErrorCode, RequestError
+from penumbra.contract.language import later
 from penumbra.daemon import wall_clock
 from penumbra.daemon.faults import NodeFaults
 from penumbra.link.requests import Request
@@ -96,16 +96,16 @@ class Requests:
             raise RequestError(ErrorCode.INVALID, text)
         self.step(Answer(command.question, command.answer == "yes", command.by))
         question = next(each for each in now.status.questions if each.id == command.question)
-        if command.answer == "no" or not question.box or question.about not in _ZONE_KINDS:
+        if command.answer == "no" or question.about not in _ZONE_KINDS:
             return None
         zones = [zone.model_dump(mode="json") for zone in self.changes.in_force.zones]
         names = chain([question.about], (f"{question.about} {n}" for n in count(2)))
         name = next(name for name in names if all(name != each["name"].lower() for each in zones))
-        zone = {"name": name, "kind": _ZONE_KINDS[question.about], "polygon": corners(question.box)}
+        zone = {"name": name, "kind": _ZONE_KINDS[question.about], "polygon": question.polygon}
         try:
             self.changes.change({"zones": [*zones, zone]}, command.by)
-        except RefusedError as refusal:
-            return f"the place is remembered, but no zone was added: {refusal}"
+        except RefusedError:
+            return later("The place is remembered, but there is no room for another zone.")
         return self._settings_changed()
 
     def _configure(self, fields: dict[str, Any], now: Result) -> str | None:

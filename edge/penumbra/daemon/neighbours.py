@@ -10,8 +10,7 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from penumbra.care.commands import PeerSighting, PeerVisit
-from penumbra.care.state import BackState
+from penumbra.care.commands import BackState, PeerSighting, PeerVisit
 from penumbra.contract.events import new_id
 from penumbra.contract.fields import printable
 from penumbra.contract.messages import Seen

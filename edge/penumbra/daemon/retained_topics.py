@@ -7,7 +7,6 @@ from typing import Any
 
 from penumbra.care import OpenIncident, OpenQuestion, Status
 from penumbra.care.modes import Mode
-from penumbra.care.places import corners
 from penumbra.contract import messages
 from penumbra.contract.faults import Fault, fault_fields
 from penumbra.contract.situations import titled
@@ -124,7 +123,7 @@ class RetainedTopics:
             "about": question.about,
             "since": notes.since,
             "until": wall_clock.now() + timedelta(seconds=question.ends_t - t),
-            "polygon": corners(question.box) if question.box else None,
+            "polygon": question.polygon,
         }
         return messages.ListedQuestion.model_construct(**fields)
 

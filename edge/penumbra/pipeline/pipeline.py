@@ -25,6 +25,7 @@ from penumbra.care.modes import WATCHING, Mode
 from penumbra.care.zones import ignored_cells
 from penumbra.contract.errors import ErrorCode, RequestError
 from penumbra.contract.events import Event
+from penumbra.contract.language import later
 from penumbra.learning.learner import Learner
 from penumbra.pipeline import inputs, teaching
 from penumbra.pipeline.effort import Effort
@@ -162,7 +163,7 @@ class Pipeline:
                     text = "that incident is unknown, or has ended"
                     raise RequestError(ErrorCode.UNKNOWN_INCIDENT, text) from None
                 except UnknownQuestionError:
-                    text = "that question is unknown, or no longer open"
+                    text = later("that question is unknown, or no longer open")
                     raise RequestError(ErrorCode.UNKNOWN_QUESTION, text) from None
 
     def _configure(self, settings: RemoteSettings) -> None:
