@@ -29,7 +29,13 @@ ROOMS = {
     "lounge": {"mode": "paused", "mode_by": "Second"},
 }
 SCREENS = {"desk": {"width": 1100, "height": 720}, "phone": {"width": 390, "height": 720}}
-TABS = {"Now": ".alert img", "History": ".plot", "Log": "#entries .lowered", "Cameras": "td"}
+TABS = {
+    "now": ".alert img",
+    "history": ".plot",
+    "log": "#entries .lowered",
+    "nodes": "td",
+    "manage": ".item",
+}
 
 
 def generated_thumbnail(folder):
@@ -65,7 +71,7 @@ def take(folder):
         StandInNodes(broker, *ROOMS) as nodes,
         sync_playwright() as playwright,
     ):
-        hub.add_user("First")
+        hub.add_user("First", "manager")
         for node, looks in ROOMS.items():
             nodes.show(node, since=time.time() - 300, **looks)
             nodes.send(node, "health", health(version="0.1.0"))
@@ -82,7 +88,7 @@ def take(folder):
         for screen, size in SCREENS.items():
             page.set_viewport_size(size)
             for tab, part in TABS.items():
-                page.get_by_role("link", name=tab, exact=True).click()
+                page.locator(f"nav [href='#{tab}']").click()
                 page.locator(part).first.wait_for()
                 page.wait_for_timeout(1000)
                 shots[f"{screen}-{tab}"] = Image.open(io.BytesIO(page.screenshot()))
@@ -95,7 +101,7 @@ def take(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         shots = take(Path(scratch))
-    phone, desk = shots["phone-Now"], shots["desk-History"]
+    phone, desk = shots["phone-now"], shots["desk-history"]
     sheet = Image.new("RGB", (phone.width + 24 + desk.width, desk.height), "#5a6070")
     sheet.paste(phone)
     sheet.paste(desk, (phone.width + 24, 0))

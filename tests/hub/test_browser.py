@@ -3,13 +3,15 @@
 import re
 import shutil
 import signal
+from datetime import date, timedelta
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from penumbra.hub.clock import Clock
 from tests.support.broker import PATIENCE_S, Mosquitto, wait_until
-from tests.support.hub import PASSWORD, HubProcess, StandInNodes, health
+from tests.support.hub import PASSWORD, HubProcess, StandInNodes, health, stamp
 from tests.support.hub_history import write_history
 from tests.support.ntfy import Phone
 from tests.support.visitor import middle
@@ -246,7 +248,7 @@ def test_the_history_and_the_nodes_fit_the_screen_and_work(page, ward):
     nodes = ward[2]
     nodes.send("room-1", "health", health(version="9.9.9"))
     page.press_on(page.get_by_role("link", name="History"))
-    expect(page.locator(".plot")).to_have_count(6)
+    expect(page.locator(".plot")).to_have_count(7)
     expect(page.locator(".past-incident")).to_have_count(9)
     assert not is_too_wide(page)
     with page.expect_download() as download:
@@ -281,3 +283,66 @@ def test_a_manager_adds_a_contact_with_weekly_hours(page, ward, ntfy):
     Phone(ntfy, page.locator(".topic").inner_text().rpartition("/")[2]).wait_for("Test: room-3")
     expect(page.locator("#managed")).to_contain_text(f"1. {MARKUP}room-3 · Sat, Sun 22:00")
     assert 'hours = {sat = "22:00-18:00", sun = "22:00-18:00"}' in hub.config.read_text()
+
+
+def enter(page, *names):
+    """Press buttons by key, which does not wait for them to settle as a finger must."""
+    for name in names:
+        button(page, name).first.press("Enter")
+
+
+def test_a_carer_gives_a_time_passes_an_alert_on_pauses_and_answers_a_question(page, ward):
+    nodes = ward[2]
+    incident = nodes.fall("room-4")
+    enter(page, "On my way", "15 min")
+    expect(page.locator(".answers")).to_contain_text("there in 15 min")
+    enter(page, "I cannot go")
+    expect(page.locator(".progress")).to_contain_text("Nobody is on the way")
+    enter(page, "False alarm", "Yes,")
+    wait_until(lambda: nodes.commands[-1].get("learn"))
+    assert nodes.commands[-1]["incident"] == incident
+    enter(page, "Away")
+    page.locator("dialog select").select_option("room-4")
+    page.get_by_label("Back on").fill(f"{date.today() + timedelta(days=3)}")
+    enter(page, "Yes,")
+    expect(page.locator(".room", has_text="room-4")).to_contain_text("Away")
+    assert 2 * 86400 - 3600 < nodes.commands[-1]["duration_s"] <= 3 * 86400 + 3600
+    enter(page, "Resume")
+    page.locator("dialog select").select_option("room-4")
+    enter(page, "Yes,")
+    expect(button(page, "Resume")).to_have_count(0)
+    nodes.show("room-4", questions=[{"question": "q-1", "about": "bed", "since": stamp()}])
+    page.locator(".question").get_by_role("button", name="No").press("Enter")
+    expect(page.locator(".question")).to_have_count(0)
+    assert nodes.commands[-1] == {
+        "command": "answer",
+        "question": "q-1",
+        "answer": "no",
+        "by": "Ann",
+    }
+
+
+@pytest.mark.parametrize("screen", ["desk"])
+def test_the_longest_report_prints_on_one_page_and_a_missed_fall_is_counted(page, ward):
+    _, hub, nodes = ward
+    carer = hub.visitor("W" * 64)
+    which = {"node": "room-6", "incident": nodes.fall("room-6")}
+    carer.wait_for(lambda state: state["alerts"])
+    for action in ["acknowledge", *["note"] * 20, "resolve"]:
+        carer.get("/api/answer", which | {"action": action, "note": "W" * 1000})
+    longest = {"told": 120, "came": 80, "injury": 400, "action": 400}
+    carer.get("/api/report", which | {key: "W" * length for key, length in longest.items()})
+    page.goto(f"{hub.url}/#report?{urlencode(which)}")
+    expect(page.locator("#report")).to_contain_text("left out here: 16")
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+    page.get_by_role("link", name="History").press("Enter")
+    page.get_by_label("Home").select_option("room-6")
+    enter(page, "Enter a missed fall", "Save", "Enter details")
+    page.get_by_label("Injury").fill(MARKUP)
+    enter(page, "Save")
+    expect(page.locator("#report")).to_contain_text(f"Injury{MARKUP}")
+    page.get_by_role("link", name="History").press("Enter")
+    expect(page.locator("#totals")).to_contain_text("1Missed falls")
+    enter(page, "Remove", "Yes,")
+    expect(page.locator("#totals")).to_contain_text("0Missed falls")

@@ -13,8 +13,9 @@ import pytest
 from penumbra.common.errors import InputError
 from penumbra.hub.accounts import Accounts, is_password_of
 from penumbra.hub.archive import Archive
-from penumbra.hub.dashboard import views
+from penumbra.hub.dashboard import history_views
 from penumbra.hub.database import VERSION, Database
+from penumbra.hub.reports import report_of
 from penumbra.hub.residents import Owner, owner_now
 from penumbra.system.backup import restore_backup, write_backup
 from tests.support.hub import PASSWORD, status, thumbnail
@@ -31,7 +32,7 @@ def stay(core, seconds, state, zone=None, node="bedroom", **looks):
 def past(core, day="2026-07-02", nodes=("bedroom",)):
     core.hub.flush()
     owners = [owner_now(core.settings, node) for node in nodes]
-    return views.past(core.settings, core.clock, owners, date.fromisoformat(day), 1, True)
+    return history_views.past(core.settings, core.clock, owners, date.fromisoformat(day), 1, True)
 
 
 def rows(core, table):
@@ -99,7 +100,9 @@ def test_false_alarms_are_counted_against_the_time_that_was_watched(tmp_path):
     core.say("status", status(blind="dark"))
     core.wait(6 * HOUR, 60)
     core.hub.flush()
-    seen = views.past(core.settings, core.clock, [Owner("bedroom", "")], date(2026, 7, 3), 2, True)
+    seen = history_views.past(
+        core.settings, core.clock, [Owner("bedroom", "")], date(2026, 7, 3), 2, True
+    )
     assert [(day["alerts"], day["got_up"]) for day in seen["days"]] == [(2, 2), (0, 0)]
     assert seen["days"][1]["blind_h"] == pytest.approx(6, abs=0.05)
     assert seen["totals"]["false_alarms_per_day"] == pytest.approx(1 / 1.5, abs=0.01)
@@ -138,7 +141,7 @@ def close_one(core, node, note, by="Ann"):
 def test_the_export_keeps_text_as_text(tmp_path):
     core = Core(tmp_path)
     close_one(core, "bedroom", ' =HYPERLINK("x"), Zoë', by="@Ann")
-    sheet = views.export(core.settings, core.clock, [Owner("bedroom", "")])
+    sheet = history_views.export(core.settings, core.clock, [Owner("bedroom", "")])
     (row,) = csv.DictReader(io.StringIO(sheet.decode("utf-8-sig")))
     assert (row["notes"], row["closed_by"]) == ('\' =HYPERLINK("x"), Zoë', "'@Ann")
     assert (row["opened"], row["response_s"]) == ("2026-07-02T03:14:00+01:00", "0")
@@ -196,6 +199,29 @@ def test_a_newer_database_is_refused_and_left_alone(tmp_path):
     with pytest.raises(InputError, match="newer Penumbra"):
         Database(tmp_path)
     assert (tmp_path / "hub.sqlite").read_bytes() == before
+
+
+def test_a_version_2_database_opens_whole(tmp_path, caplog):
+    shutil.copy(Path(__file__).with_name("v2") / "hub.sqlite", tmp_path)
+    core = Core(tmp_path, 'person = "Zoë"', start="2026-07-02T03:27", nodes=[])
+    hub, seen = core.hub, past(core)
+    assert (seen["days"][0]["bed_h"], seen["days"][0]["paused_h"]) == (600 / HOUR, 30 / HOUR)
+    assert seen["incidents"][1]["answers"][0]["note"] == "a bruise"
+    assert hub.incidents.thumbnail("bedroom", "i-1").startswith(b"\x89PNG")
+    report = report_of(hub.incidents.find("bedroom", "i-1"), core.settings, core.clock)
+    assert dict(report["facts"])["Who was told"] == "First"
+    assert [e.kind for _, e in hub.log.newest([Owner("bedroom", "zoë")], 9)] == [
+        "watching",
+        "paused",
+    ]
+    ann = Accounts(hub.database.connection).find("ann")
+    assert (ann.role, ann.rooms, is_password_of(ann, PASSWORD)) == ("carer", ("Zoë",), True)
+    assert [stay.name for stay in hub.rooms.residents.stays()] == ["Zoë"]
+    core.wait(1)
+    assert core.rings("Second")[0].title == "Fall: Zoë, bedroom"
+    assert hub.press("First", "2YlJ58Em4bSjiiHB5T7fhbw5")  # as version 2 sent it
+    assert hub.incidents.open["bedroom/i-2"].acknowledged.by == "First"
+    assert "unreadable" not in caplog.text
 
 
 def test_a_version_1_database_opens_whole(tmp_path, caplog):

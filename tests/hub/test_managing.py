@@ -7,6 +7,8 @@ import pytest
 import tomli
 
 from penumbra.hub.addresses import NtfyTopic
+from penumbra.hub.dashboard.manage.contacts import SaveContact
+from penumbra.hub.settings_editor import SettingsEditor
 from tests.support.broker import Mosquitto, wait_until
 from tests.support.hub import PASSWORD, HubProcess, StandInNodes, contact
 from tests.support.ntfy import Phone
@@ -72,12 +74,28 @@ def test_a_form_names_no_file_and_no_second_server(home, ntfy):
         assert change(boss, "contact", name="X", **fields)[0] == 400
     assert change(boss, "contact", name="ward")[0] == 409
     assert change(boss, "contact", name="X", pushover_user="short")[0] == 409
-    assert hub.config.read_text() == before
+    (in_the_way := hub.config.with_name("hub.toml.part")).mkdir()
+    assert "cannot write hub.toml" in change(boss, "contact", name="X")[1]
+    in_the_way.rmdir()
+    assert (hub.config.read_text(), "X" in names(boss)) == (before, False)
     name = 'X"\\ {name} = 1'
     assert change(boss, "contact", name=name, ntfy_server=hub.url) == 200
     added = tomli.loads(hub.config.read_text())["contacts"][-1]
     assert (added["name"], NtfyTopic.parse(added["ntfy"]).server) == (name, ntfy.url)
     assert change(boss, "remove-contact", name=name) == 200
+
+
+def test_a_new_topic_keeps_the_login_of_its_own_server(tmp_path):
+    servers = {"A": "http://127.0.0.1:1", "B": "http://bo:secret@127.0.0.1:2/ntfy"}
+    tables = [f'[[contacts]]\nname = "{k}"\nntfy = "{url}/old"\n' for k, url in servers.items()]
+    editor = SettingsEditor(tmp_path, 'ntfy_token_file = "token"\n'.join(tables).encode())
+    form = SaveContact(version="", name="C", ntfy_server="http://127.0.0.1:3")
+    for old, server, token in [(None, "A", "token"), (editor.contact("B"), "B", None)]:
+        topic = form.topic_for(editor, old)
+        assert (topic["ntfy"].rpartition("/")[0], topic["ntfy_token_file"]) == (
+            servers[server],
+            token,
+        )
 
 
 def test_a_manager_of_some_rooms_gains_nothing_beyond_them(home, ntfy):
@@ -144,3 +162,33 @@ def test_an_edit_by_hand_is_taken_up_unless_it_is_bad(home):
     assert change(boss, "remove-contact", name="Nurse") == 200
     assert "last contact" in change(boss, "remove-contact", name=names(boss)[0])[1]
     assert "keep_days = 9" in hub.config.read_text()
+
+
+def test_only_a_carer_of_the_room_changes_its_mode_and_its_records(home):
+    hub, nodes, boss, _ = home
+    state, incident = boss.get("/api/state"), nodes.fall("a")
+    boss.wait_for(lambda state: state["alerts"])
+    now, which = f"{state['today']}T{state['time']}", {"node": "a", "incident": incident}
+    missed = {"node": "a", "incident": boss.get("/api/missed", {"node": "a", "at": now})["id"]}
+    for visitor, code in [
+        (hub.visitor("B", "carer", ["b"]), 404),
+        (hub.visitor("O", "onlooker"), 403),
+    ]:
+        for path, body in [
+            ("mode", {"rooms": "a", "mode": "paused"}),
+            ("question", {"node": "a", "question": "q", "yes": True}),
+            ("report", which | {"injury": "none"}),
+            ("missed", {"node": "a", "at": now}),
+            ("remove-missed", missed),
+        ]:
+            assert visitor.ask(f"/api/{path}", body)[0] == code, path
+    for at in ("2199-01-01T00:00", "2001-01-01T00:00", f"{now}Z"):
+        assert boss.ask("/api/missed", {"node": "a", "at": at})[0] == 400
+    assert boss.ask("/api/mode", {"rooms": "a", "mode": "away", "until": state["today"]})[0] == 400
+    assert boss.ask("/api/remove-missed", which)[0] == 409
+    boss.get("/api/report", which | {"injury": "a\nbruise"})
+    boss.get("/api/report", which | {"came": "Boss"})
+    entries = boss.get(f"/api/report?node=a&incident={incident}")["entries"]
+    assert (entries["injury"], entries["came"]) == ("a bruise", "Boss")
+    boss.get("/api/remove-missed", missed)
+    assert boss.get("/api/history")["totals"]["missed"] == 0

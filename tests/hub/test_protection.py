@@ -2,7 +2,7 @@
 
 import pytest
 
-from penumbra.hub.dashboard import views
+from penumbra.hub.dashboard import history_views
 from penumbra.hub.residents import owner_now
 from tests.support.hub import stamp, status
 from tests.support.hub_core import Core
@@ -22,7 +22,7 @@ def core(tmp_path):
 def log(core):
     return [
         (each["kind"], each["by"])
-        for each in views.protection(core.hub, [owner_now(core.settings, "bedroom")])
+        for each in history_views.protection(core.hub, [owner_now(core.settings, "bedroom")])
     ]
 
 

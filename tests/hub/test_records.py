@@ -14,7 +14,7 @@ from penumbra.cli.commands.hub import command
 from penumbra.common.errors import InputError
 from penumbra.hub.accounts import Account
 from penumbra.hub.clock import DAY_S
-from penumbra.hub.dashboard import views
+from penumbra.hub.dashboard import history_views, views
 from penumbra.hub.dashboard.logins import Logins
 from penumbra.hub.outbox import Urgency
 from penumbra.system.backup import restore_backup, write_backup
@@ -35,11 +35,11 @@ def owners(core, home=None):
 
 
 def past(core, home=None):
-    return views.past(core.settings, core.clock, owners(core, home), TODAY, 1, True)
+    return history_views.past(core.settings, core.clock, owners(core, home), TODAY, 1, True)
 
 
 def sheet(core, period=None):
-    content = views.export(core.settings, core.clock, owners(core), period)
+    content = history_views.export(core.settings, core.clock, owners(core), period)
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 

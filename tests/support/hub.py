@@ -225,11 +225,13 @@ class StandInNodes:
     def _obey(self, node, fields):
         signature = {key: fields[key] for key in ("by", "note") if key in fields}
         command, incident = fields["command"], fields.get("incident")
-        if command not in ("test", "mode") and incident not in self.incidents[node]:
+        if command not in ("test", "mode", "answer") and incident not in self.incidents[node]:
             return "unknown_incident", "that incident is unknown, or has ended"
         self.commands.append(fields)
         if command == "test":
             self.send(node, "event", event("test"))
+        elif command == "answer":
+            self.show(node, questions=[])
         elif command == "mode":
             self.show(node, mode=fields["mode"], mode_by=fields.get("by"))
         elif command == "acknowledge":

@@ -16,6 +16,7 @@ from penumbra.common.errors import InputError
 from penumbra.hub.settings import Name, name_key
 
 Role = Literal["manager", "carer", "onlooker"]  #: each may do all that the next may
+ADD_MANAGER = "penumbra hub user add NAME --manager"
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 200
 _COST = 2**14, 8, 5  # scrypt's n, r and p: 16 MB, which a small board can spare

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from penumbra.common.errors import InputError
+from penumbra.contract.language import later
 from penumbra.hub.migrations import VERSION, migrate, version_of
 
 _log = logging.getLogger(__name__)
@@ -157,7 +158,9 @@ class Database:
             return False
         lost.close()
         self._files, self.problem = self._inodes(), None
-        self.mishap = "The hub's database was deleted or replaced. The hub has written it anew."
+        self.mishap = later(
+            "The hub's database was deleted or replaced. The hub has written it anew."
+        )
         _log.error("%s", self.mishap)
         return True
 
@@ -179,7 +182,7 @@ class Database:
                 if connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
                     return connection
             connection.close()
-        self.mishap = "The hub's database was damaged. Its history and logins are set aside."
+        self.mishap = later("The hub's database was damaged. Its history and logins are set aside.")
         _log.error("%s It is kept as %s", self.mishap, self._set_aside())
         return connect(self.folder)
 

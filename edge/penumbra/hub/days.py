@@ -94,7 +94,7 @@ class HomeDiary:
                 left_out += [(row[0], row[1], "left out") for row in rows if row[4]]
                 self.walks += [Walks(owner.node, row[0], *row[5:]) for row in rows if row[5]]
         for incident in self.incidents if with_places else ():
-            places += _places_in(incident, clock.now())
+            places += places_in(incident, clock.now())
         self.places = _merged(places)
         self.left_out = _joined(sorted(left_out))  #: the times that say nothing of her habits
 
@@ -143,7 +143,7 @@ def seconds_in(spans: Sequence[Span], start: float, end: float) -> Counter[str]:
     return totals
 
 
-def _places_in(incident: Incident, now: float) -> list[tuple[float, float, str]]:
+def places_in(incident: Incident, now: float) -> list[tuple[float, float, str]]:
     if incident.ending in _MISTAKES:
         return []
     ends = [(each.at, each.situation) for each in incident.earlier]

@@ -10,7 +10,8 @@ from statistics import median
 
 from penumbra.hub.clock import Clock
 from penumbra.hub.days import HomeDiary, seconds_in
-from penumbra.hub.incidents import Incident
+from penumbra.hub.incidents import MISSED, Incident
+from penumbra.hub.reports import floor_s, who_was_told
 from penumbra.hub.settings import HubSettings
 from penumbra.hub.words import Words, kind_of
 
@@ -18,6 +19,7 @@ _COLUMNS = (
     *("opened", "person", "room", "node", "incident", "kind", "situation", "earlier", "confirmed"),
     *("zone", "alerted", "answered", "answered_by", "response_s", "unanswered", "closed"),
     *("closed_by", "ending", "answers", "notes", "unsure_times"),
+    *("on_floor_s", "told", "came", "came_at", "injury", "action"),
 )
 
 
@@ -32,6 +34,7 @@ class Day:
     alerts: int
     got_up: int
     false_alarms: int
+    missed: int
     watched_h: float
     blind_h: float  #: or offline
     paused_h: float
@@ -42,6 +45,7 @@ class Totals:
     alerts: int
     unanswered: int
     false_alarms: int
+    missed: int
     watched_days: float  #: summed over the rooms
     false_alarms_per_day: float | None  #: for each room watched; None for less than a day
     median_response_s: float | None
@@ -69,6 +73,7 @@ def summarise(
                 alerts=sum(each.alerted_at is not None for each in own),
                 got_up=sum(each.got_up_from_fall for each in own),
                 false_alarms=sum(each.ending == "false_alarm" for each in own),
+                missed=sum(each.ending == MISSED for each in own),
                 watched_h=sight["watched"] / per_room,
                 blind_h=(sight["blind"] + sight["offline"]) / per_room,
                 paused_h=sight["paused"] / per_room,
@@ -81,6 +86,7 @@ def summarise(
         alerts=sum(day.alerts for day in days),
         unanswered=sum(each.is_unanswered for each in incidents),
         false_alarms=false_alarms,
+        missed=sum(day.missed for day in days),
         watched_days=watched_days,
         false_alarms_per_day=false_alarms / watched_days if watched_days >= 1 else None,
         median_response_s=median(responses) if responses else None,
@@ -99,6 +105,7 @@ def as_csv(incidents: Iterable[Incident], settings: HubSettings, clock: Clock) -
             "alerted": each.alerted_at,
             "answered": first.at if first else None,
             "closed": each.closed_at,
+            "came_at": each.entries.came_at,
         }
         unsure = {name for name, at in times.items() if at in each.doubtful}
         row = {
@@ -115,6 +122,9 @@ def as_csv(incidents: Iterable[Incident], settings: HubSettings, clock: Clock) -
             "closed_by": last and last.by,
             "answers": " | ".join(words.answer(each, answer) for answer in each.answers),
             "notes": " | ".join(answer.note for answer in each.answers if answer.note),
+            **each.entries.model_dump(include={"came", "injury", "action"}),
+            "told": who_was_told(each),
+            "on_floor_s": (lying_s := floor_s(each, clock.now())) and round(lying_s),
             "unsure_times": " ".join(sorted(unsure if each.time_known else {*unsure, "opened"})),
         }
         writer.writerow({name: _as_text(cell) for name, cell in row.items()})

@@ -20,6 +20,8 @@ Action = Literal["acknowledge", "decline", "resolve", "false_alarm"]
 Remark = Action | Literal["note", "take_back"]  #: all that a carer can put on record
 #: The ending of an incident that its node stopped listing without saying why.
 UNEXPLAINED = "unexplained"
+#: The kind and the ending of a fall that no node reported, and that a carer entered.
+MISSED = "missed"
 CLOSING_ACTIONS: dict[str, Action] = {"resolved": "resolve", "false_alarm": "false_alarm"}
 _ASIDES = ("note", "decline")  # neither brings help
 _MOST_RECENT = 500
@@ -54,6 +56,18 @@ class Sighting(BaseModel):
 
     at: float
     is_here: bool  #: or else in another room
+
+
+class Entries(BaseModel):
+    """What carers have entered for an incident's report."""
+
+    told: str = ""
+    came: str = ""
+    came_at: float | None = None
+    floor_min: int | None = None
+    injury: str = ""
+    action: str = ""
+    by: str = ""  #: the last to enter anything
 
 
 class Incident(BaseModel):
@@ -91,6 +105,7 @@ class Incident(BaseModel):
     someone_seen: Sighting | None = None
     closed_at: float | None = None
     ending: str | None = None
+    entries: Entries = Entries()
     has_thumbnail: bool = False
     events: list[str] = []  #: their ids, to drop repeats and to recognise its thumbnail
     rung: dict[str, Rung] = {}  #: by contact
@@ -287,6 +302,11 @@ class Incidents:
             incident.model_dump_json(exclude_defaults=True),
             incident.owner.resident,
         )
+
+    def remove(self, closed: Incident) -> None:
+        self._recent.pop(closed.key, None)
+        sql = "DELETE FROM incidents WHERE node = ? AND id = ?"
+        self._database.write(("incident", closed.key), sql, closed.node, closed.id)
 
     def save_thumbnail(self, incident: Incident, png: bytes) -> None:
         sql = "INSERT OR REPLACE INTO thumbnails VALUES (?, ?, ?)"

@@ -91,8 +91,8 @@ class LiveSettings:
         except InputError as error:
             self._report(
                 tr(
-                    "The hub is still using its earlier settings, and could not start with the new "
-                    "ones: {cause}.",
+                    "The hub is still using its earlier settings, because the new ones have a "
+                    "mistake: {cause}. Correct it before the hub next starts.",
                     cause=error.cause.rstrip("."),
                 )
             )

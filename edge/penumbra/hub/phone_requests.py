@@ -10,6 +10,7 @@ from penumbra.contract.events import new_id
 from penumbra.contract.fields import LONGEST_NAME
 from penumbra.contract.language import tr
 from penumbra.contract.phrases import listed
+from penumbra.hub.addresses import NtfyTopic
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.database import Database, Records
@@ -77,14 +78,15 @@ class PhoneRequests:
         is_readable = written.age_s <= FRESH_S and len(written.text) <= LONGEST_TEXT
         if not (is_readable and may_close(self._settings, name)):
             return False
-        name = readers_with(self._settings, name)[0].name
-        at, ids = self._read_to.get(name, (0, []))
+        # By the topic, which stays the same when its contacts are renamed or reordered.
+        topic = NtfyTopic.parse(readers_with(self._settings, name)[0].ntfy or "").url
+        at, ids = self._read_to.get(topic, (0, []))
         is_set_back = at > written.at + written.age_s + FRESH_S  # the server's clock
         if written.at > at or is_set_back:
             at, ids = written.at, []
         if written.at < at or written.id in ids or len(ids) >= _MOST_IDS:
             return False
-        self._read_to[name] = at, [*ids, written.id]
+        self._read_to[topic] = at, [*ids, written.id]
         return True
 
     def on_text(self, name: str, text: str) -> bool:

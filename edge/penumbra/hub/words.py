@@ -73,21 +73,6 @@ def trouble_sentence(trouble: str, room: Room | None = None) -> str:
     return tr("The camera has a fault: {reason}.", reason=reason)
 
 
-def trouble_of(trouble: str, room: Room | None = None) -> str:
-    """Finish the sentence "The node ..."."""
-    if trouble == "broker":
-        return "cannot be heard, because the hub has lost the broker"
-    if trouble == "offline":
-        return "is offline"
-    if trouble == "blind":
-        reason = room and room.status and room.status.blind
-        return f"cannot see: {BLINDNESS.get(reason, plain(reason))}" if reason else "cannot see"
-    fault = trouble.removeprefix("fault:")
-    details = _details_of(fault, room)
-    reason = details.reason.rstrip(".") if details else plain(fault)
-    return f"has a fault: {reason}"
-
-
 def remedy_for(trouble: str, room: Room) -> str:
     """Return the node's own advice after a space, or nothing if it gives none."""
     details = _details_of(trouble.removeprefix("fault:"), room)
@@ -259,10 +244,6 @@ class Words:
         if not until or (room.health and room.health.clock_synchronised is False):
             return None
         return self._clock.words(until.timestamp())
-
-    def mode_end(self, room: Room) -> str:
-        """Return " until 15:00", or nothing."""
-        return f" until {until}" if (until := self.mode_until(room)) else ""
 
     def mode(self, mode: str, until: str | None) -> str:
         state = tr(MODES.get(mode, mode))

@@ -205,11 +205,11 @@ def export(path: str, rooms: tuple[str, ...]) -> None:
     """Write the incidents as CSV."""
     from penumbra.hub.archive import owners_of
     from penumbra.hub.clock import Clock
-    from penumbra.hub.dashboard import views
+    from penumbra.hub.dashboard import history_views
 
     with _sheet(path) as write, _archive(settings := _settings()) as archive:
         owners = owners_of(archive.stays_named(rooms))
-        write(views.export(settings, Clock(settings.timezone), owners))
+        write(history_views.export(settings, Clock(settings.timezone), owners))
 
 
 @contextmanager

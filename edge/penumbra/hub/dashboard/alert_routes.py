@@ -17,6 +17,7 @@ class _Answer(Form):
     incident: str
     action: Remark
     note: str = Field(default="", max_length=LONGEST_NOTE)
+    eta_s: float | None = Field(default=None, ge=60, le=7200)
 
 
 class AlertRoutes:
@@ -31,19 +32,20 @@ class AlertRoutes:
         account, form = self._access.carer(request), await posted(request, _Answer)
         hub, incident = self._hub, self._access.incident(request, form.node, form.incident)
         action, note = form.action, printable(form.note).strip() or None
-        held, refusal = incident.acknowledged, list[str]()
+        refusal: list[str] = []
         if action == "take_back":
             if not views.can_take_back(incident, hub.clock.now()):
                 raise web.HTTPConflict(text=tr("There is no answer that can still be taken back."))
         elif incident.closed_at and action != "note":
             ending = Words(hub.settings, hub.clock).ending(incident)
             action, refusal = "note", [tr("It has already ended."), ending]
-        elif action == "acknowledge" and held and held.by == account.name:
+        elif action == "acknowledge" and incident.is_coming(account.name) and not form.eta_s:
             action = "note"
         if action == "note" and len(incident.answers) >= MOST_ANSWERS - 1:
             raise web.HTTPBadRequest(text=tr("This incident has no room for more notes."))
         if note or action != "note":
-            hub.answer(incident, action, account.name, note)
+            eta_s = form.eta_s if action == "acknowledge" else None
+            hub.answer(incident, action, account.name, note, eta_s)
         if refusal:
             refusal += [tr("Your note is kept with it.")] if note else []
             raise web.HTTPConflict(text=" ".join(refusal))

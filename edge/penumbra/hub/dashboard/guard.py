@@ -7,6 +7,7 @@ from aiohttp import web
 from yarl import URL
 
 from penumbra.common.password_file import read_password
+from penumbra.contract.language import tr
 from penumbra.hub.dashboard.logins import Logins
 from penumbra.hub.settings import HubSettings
 from penumbra.system.host_names import own_names
@@ -32,7 +33,7 @@ class Guard(SiteGuard):
         is_known = self._logins.account_of(request.cookies.get(self.cookie, "")) is not None
         is_public = request.match_info.route.name in ("page", "asset", "shared", "login")
         if not (is_known or is_public):
-            raise web.HTTPUnauthorized(text="Log in first.")
+            raise web.HTTPUnauthorized(text=tr("Log in first."))
         return is_known
 
     def _check_scraper(self, request: web.Request) -> None:

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from penumbra.common.errors import InputError
 from penumbra.contract.language import tr
-from penumbra.hub.dashboard import views
+from penumbra.hub.dashboard import history_views
 from penumbra.hub.dashboard.access import Access
 from penumbra.hub.dashboard.forms import Form, queried
 from penumbra.hub.residents import Owner
@@ -41,13 +41,13 @@ class HistoryRoutes:
     async def history(self, request: web.Request) -> web.Response:
         period = queried(request, _Period)
         owners, day = self._owners(request, period.home), self._day_of(period)
-        past = await self._read(views.past, owners, day, period.days, bool(period.home))
+        past = await self._read(history_views.past, owners, day, period.days, bool(period.home))
         return web.json_response(past)
 
     async def export(self, request: web.Request) -> web.Response:
         period = queried(request, _Period)
         days = (self._day_of(period), period.days) if period.model_fields_set - {"home"} else None
-        sheet = await self._read(views.export, self._owners(request, period.home), days)
+        sheet = await self._read(history_views.export, self._owners(request, period.home), days)
         headers = {"Content-Disposition": 'attachment; filename="incidents.csv"'}
         return web.Response(body=sheet, content_type="text/csv", charset="utf-8", headers=headers)
 
@@ -55,7 +55,7 @@ class HistoryRoutes:
         owners = self._owners(request, queried(request, _Period).home)
         if self._access.scope(request).is_all:
             owners.append(Owner("", ""))  # the hub's own entries
-        return web.json_response(views.protection(self._hub, owners))
+        return web.json_response(history_views.protection(self._hub, owners))
 
     async def _read(self, view: Callable[..., _Result], *arguments: object) -> _Result:
         hub = self._hub

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from penumbra.hub.accounts import Account, Accounts, is_password_of
+from penumbra.contract.language import tr
+from penumbra.hub.accounts import ADD_MANAGER, Account, Accounts, is_password_of
 from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.core import Hub
@@ -54,7 +55,7 @@ class Logins:
         if wait_s or self._checking >= _MOST_CHECKING:
             seconds = math.ceil(wait_s) or 5
             raise web.HTTPTooManyRequests(
-                text=f"Too many tries. Wait {seconds} seconds.",
+                text=tr("Too many tries. Wait {seconds} seconds.", seconds=seconds),
                 headers={"Retry-After": str(seconds)},
             )
         for limit, key in limits:
@@ -67,8 +68,8 @@ class Logins:
         finally:
             self._checking -= 1
         if not (account and is_right):
-            nobody = "Nobody has a login yet. On the hub, run: penumbra hub user add NAME"
-            text = "The name or the password is wrong." if self.accounts.all() else nobody
+            nobody = tr("Nobody has a login yet. On the hub, run: {command}", command=ADD_MANAGER)
+            text = tr("The name or the password is wrong.") if self.accounts.all() else nobody
             raise web.HTTPUnauthorized(text=text)
         for limit, key in limits:
             limit.give_back(key)

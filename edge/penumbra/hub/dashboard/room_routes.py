@@ -1,17 +1,24 @@
 """Requests that go on to the nodes."""
 
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import asdict
+from datetime import date
 from typing import Annotated
 
 from aiohttp import web
 from pydantic import Field
 
+from penumbra.contract.commands import LONGEST_AWAY_S, LONGEST_PAUSE_S, ModeName
 from penumbra.contract.errors import ErrorCode
 from penumbra.contract.language import tr
 from penumbra.contract.messages import Result
+from penumbra.contract.received import tr_received
 from penumbra.hub.dashboard.access import Access
 from penumbra.hub.dashboard.forms import Form, posted
 from penumbra.hub.dashboard.requests import GroupRequests
+from penumbra.hub.orders import Outcome
 from penumbra.hub.words import Words
 
 
@@ -27,6 +34,18 @@ class _BedAlert(_Group):
     hours: str = Field(max_length=20)
 
 
+class _Mode(_Group):
+    mode: ModeName
+    duration_s: float | None = Field(default=None, ge=60, le=LONGEST_PAUSE_S)
+    until: date | None = Field(default=None, ge=date(2000, 1, 1), le=date(2200, 1, 1))
+
+
+class _Reply(Form):
+    node: str
+    question: str = Field(max_length=200)
+    yes: bool
+
+
 class RoomRoutes:
     def __init__(self, access: Access, group: GroupRequests) -> None:
         self._access = access
@@ -38,7 +57,25 @@ class RoomRoutes:
             web.post("/api/settings", self.send_settings),
             web.post("/api/bed-alert", self.send_bed_alert),
             web.post("/api/test", self.send_test),
+            web.post("/api/mode", self.set_mode),
+            web.post("/api/question", self.answer_question),
         ]
+
+    async def set_mode(self, request: web.Request) -> web.Response:
+        """An absence ends as the day begins, so that all is watched before they are home."""
+        form, by = await posted(request, _Mode), self._access.carer(request).name
+        hub, duration_s = self._hub, form.duration_s
+        if form.until and form.mode == "away":
+            duration_s = hub.clock.at(form.until) - hub.clock.now()
+            if not 0 < duration_s <= LONGEST_AWAY_S:
+                raise web.HTTPBadRequest(text=tr("Give a day after today, and within a year."))
+        nodes = self._access.nodes(request, form.rooms)
+        return await _outcomes(hub.set_mode(nodes, form.mode, by, duration_s))
+
+    async def answer_question(self, request: web.Request) -> web.Response:
+        form, by = await posted(request, _Reply), self._access.carer(request).name
+        node = self._access.node(request, form.node)
+        return await _outcomes(self._hub.answer_question(node, form.question, form.yes, by))
 
     async def send_settings(self, request: web.Request) -> web.Response:
         form, by = await posted(request, _Settings), self._access.carer(request).name
@@ -74,8 +111,15 @@ class RoomRoutes:
         words = Words(self._hub.settings, self._hub.clock)
         return web.json_response(
             [
-                {"room": words.label(node)}
-                | {key: result and getattr(result, key) for key in ("ok", "code", "error")}
+                {
+                    "room": words.label(node),
+                    "error": result and result.error and tr_received(result.error),
+                }
+                | {key: result and getattr(result, key) for key in ("ok", "code")}
                 for node, result in results.items()
             ]
         )
+
+
+async def _outcomes(order: Future[list[Outcome]]) -> web.Response:
+    return web.json_response([asdict(each) for each in await asyncio.wrap_future(order)])

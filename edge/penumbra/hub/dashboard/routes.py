@@ -14,6 +14,7 @@ from penumbra.hub.dashboard.guard import Guard
 from penumbra.hub.dashboard.history_routes import HistoryRoutes
 from penumbra.hub.dashboard.manage.routes import ManageRoutes
 from penumbra.hub.dashboard.metrics import Metrics
+from penumbra.hub.dashboard.report_routes import ReportRoutes
 from penumbra.hub.dashboard.requests import GroupRequests
 from penumbra.hub.dashboard.room_routes import RoomRoutes
 from penumbra.hub.live_settings import LiveSettings
@@ -41,6 +42,7 @@ def application(
         AlertRoutes(access),
         RoomRoutes(access, group),
         HistoryRoutes(access),
+        ReportRoutes(access),
         ManageRoutes(access, live),
     ):
         app.add_routes(part.table())

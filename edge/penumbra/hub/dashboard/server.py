@@ -5,6 +5,8 @@ import logging
 import os
 import socket
 
+from penumbra.contract.language import tr
+from penumbra.hub.accounts import ADD_MANAGER
 from penumbra.hub.broker_link import BrokerLink
 from penumbra.hub.core import Hub
 from penumbra.hub.dashboard.access import Access
@@ -53,7 +55,7 @@ class Dashboard:
         with await self._listen() as listener:
             _log.info("The dashboard is at %s", dashboard_url(settings, listener.getsockname()[1]))
             if not self._logins.accounts.all():
-                _log.info("Nobody can log in yet. Run: penumbra hub user add NAME --manager")
+                _log.info("Nobody can log in yet. Run: %s", ADD_MANAGER)
             await serve(self._app, self._guard, listener, tls)
 
     async def _listen(self) -> socket.socket:
@@ -63,8 +65,11 @@ class Dashboard:
                 listener = listen(settings.address, settings.port)
             except OSError as error:
                 cause = os.strerror(error.errno or 0)
-                problem = (
-                    f"The dashboard cannot use {settings.address} port {settings.port}: {cause}."
+                problem = tr(
+                    "The dashboard cannot use {address} port {port}: {cause}.",
+                    address=settings.address,
+                    port=settings.port,
+                    cause=cause,
                 )
                 if "dashboard" not in problems:
                     _log.error("%s Change port or address. Alerts still go out", problem)

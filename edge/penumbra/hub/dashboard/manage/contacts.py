@@ -43,7 +43,7 @@ class SaveContact(Change):
             raise EditError(tr("That name is already in use."))
 
         def change(editor: SettingsEditor) -> None:
-            topic = self._topic(editor, old) if self.new_topic or not old else {}
+            topic = self.topic_for(editor, old) if self.new_topic or not old else {}
             if old:
                 table = editor.tables("contacts")[settings.contacts.index(old)]
                 update(table, **topic)
@@ -70,7 +70,7 @@ class SaveContact(Change):
             key: each for key, each in values.items() if getattr(self, key) != getattr(old, key)
         }
 
-    def _topic(self, editor: SettingsEditor, old: Contact | None) -> dict[str, Any]:
+    def topic_for(self, editor: SettingsEditor, old: Contact | None) -> dict[str, Any]:
         """Make a topic on the contact's own server or else the first's, with the login for that."""
         tables = [each for each in editor.values.get("contacts", ()) if each.get("ntfy")]
         tables.sort(key=lambda each: not old or each["name"].strip() != old.name)

@@ -1,20 +1,21 @@
 // A day's timeline, and bars over weeks.
 
 import { text } from "./shared/dom.js";
+import { locale, tr } from "./shared/language.js";
 
 const NAMES = {
-  floor: "On the floor",
-  maybe_floor: "May be on the floor",
-  still: "Not moving",
-  up: "Up and about",
-  bed: "In bed",
-  resting: "Resting",
-  out: "Out of view",
-  incident: "Incident",
-  watched: "Watched",
-  blind: "Blind",
-  offline: "Offline",
-  paused: "Paused",
+  floor: tr("On the floor"),
+  maybe_floor: tr("May be on the floor"),
+  still: tr("Not moving"),
+  up: tr("Up and about"),
+  bed: tr("In bed"),
+  resting: tr("Resting"),
+  out: tr("Out of view"),
+  incident: tr("Incident"),
+  watched: tr("Watched"),
+  blind: tr("Cannot see"),
+  offline: tr("Offline"),
+  paused: tr("Paused"),
 };
 const WHEN_SEEN = ["floor", "maybe_floor", "still"];
 const percent = (share) => `${100 * share}%`;
@@ -22,7 +23,7 @@ const legend = (entries) => text("div.legend", ...entries.map(([kind, name]) => 
 const named = (...kinds) => legend(kinds.map((kind) => [kind, NAMES[kind]]));
 
 export function dayName(date) {
-  return new Date(`${date}T12:00`).toLocaleDateString([], { weekday: "short", day: "numeric", month: "short" });
+  return new Date(`${date}T12:00`).toLocaleDateString(locale, { weekday: "short", day: "numeric", month: "short" });
 }
 
 function placed(element, start, end, title) {
@@ -51,14 +52,14 @@ export function timeline({ hours, places, rooms, incidents }, date) {
     named("up", "bed", "resting", "out", ...WHEN_SEEN.filter((kind) => places.some((span) => span[2] === kind)), "incident"),
     ...rooms.flatMap(([name, spans]) => [text("div.track-name", name), text("div.track", ...marks(spans))]),
     named("watched", "blind", "offline", "paused"),
-    text("p.track-name", "Where it is blank, nothing is known."),
-    text("details", text("summary", "Times"), text("ul", [...times, ...gaps].map(([, line]) => text("li", line)))),
+    text("p.track-name", tr("Where it is blank, nothing is known.")),
+    text("details", text("summary", tr("Times")), text("ul", [...times, ...gaps].map(([, line]) => text("li", line)))),
   ];
 }
 
 // Series are [field, class, name], stacked.
 export function bars(title, unit, days, series) {
-  const rounded = (value) => `${+value.toFixed(1)}${unit}`;
+  const rounded = (value) => (unit === "hours" ? tr("{count} h", { count: +value.toFixed(1) }) : `${value}`);
   const top = Math.max(1, ...days.map((day) => Math.ceil(series.reduce((sum, [field]) => sum + day[field], 0) - 0.01)));
   const reading = text("span");
   const columns = days.map((day) => {
@@ -68,7 +69,7 @@ export function bars(title, unit, days, series) {
       return part;
     });
     const column = text("div", ...parts);
-    const values = series.map(([field]) => (day[field] === null ? "not known" : rounded(day[field])));
+    const values = series.map(([field]) => (day[field] === null ? tr("Not known") : rounded(day[field])));
     column.title = `${dayName(day.date)}: ${values.join(", ")}`;
     column.onpointerenter = () => (reading.textContent = column.title);
     return column;

@@ -73,7 +73,7 @@ function connect(contact) {
     text("p", tr("Install the ntfy app on their phone. On Android, scan this code. Otherwise, subscribe in the app to the address below it.")),
     element("img.code", { src, alt: tr("QR code") }),
     text("p.topic", contact.topic),
-    text("p.note", tr("Whoever has this address can read and answer the alerts.")),
+    text("p.note", tr("Whoever has this address can read and close alerts, and pause the cameras.")),
     text("p", tr("Then send a test while the phone is locked and on silent.")),
   ];
   const buttons = [button(tr("Close"), () => closeDialog()), button(tr("Send a test"), () => sendTest(contact), "primary")];

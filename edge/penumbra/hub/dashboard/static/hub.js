@@ -1,5 +1,7 @@
 // Requests to the hub.
 
+import { tr } from "./shared/language.js";
+
 export class Refusal extends Error {
   constructor(status, text) {
     super(text);
@@ -18,6 +20,6 @@ export async function request(path, body, patienceMs = 10000) {
     if (response.ok) return await response.json();
     throw new Refusal(response.status, await response.text());
   } catch (error) {
-    throw error instanceof Refusal ? error : new Refusal(0, "The hub did not answer.");
+    throw error instanceof Refusal ? error : new Refusal(0, tr("The hub did not answer."));
   }
 }

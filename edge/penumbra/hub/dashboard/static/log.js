@@ -2,6 +2,7 @@
 
 import { request } from "./hub.js";
 import { byId, redraw, text } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 
 const CALM = ["watching", "trouble_over"];
 const EVERY_MS = 3000;
@@ -12,10 +13,10 @@ const entry = ({ room, when, kind, text: sentence }) =>
 export async function loadLog() {
   try {
     const entries = await request("/api/protection");
-    redraw(byId("entries"), entries, () => (entries.length ? entries.map(entry) : text("li", "Nothing is on record.")));
+    redraw(byId("entries"), entries, () => (entries.length ? entries.map(entry) : text("li", tr("Nothing is on record."))));
     byId("log-error").textContent = "";
   } catch (refusal) {
-    byId("log-error").textContent = `${refusal.message} Newer entries may be missing.`;
+    byId("log-error").textContent = `${refusal.message} ${tr("Newer entries may be missing.")}`;
   }
 }
 

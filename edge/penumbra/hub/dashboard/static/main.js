@@ -7,22 +7,25 @@ import { loadLog } from "./log.js";
 import { ROLES } from "./logins.js";
 import "./manage.js";
 import { loadManaged } from "./managed.js";
+import { showModes, showQuestions } from "./modes.js";
 import { showNodes } from "./nodes.js";
+import { loadReport } from "./report.js";
 import { forgotten, showBanner, showRooms } from "./rooms.js";
 import { closeDialog } from "./shared/dialog.js";
 import { byId, redraw, toast } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 import { settleAfter } from "./shared/taps.js";
 import { language } from "./shared/words.js";
 import { sound } from "./sound.js";
 
 const PATIENCE_MS = 6000;
-const TABS = ["now", "history", "log", "nodes", "manage"];
+const TABS = ["now", "history", "log", "nodes", "manage", "report"];
 let state = null;
 let heardAt = 0;
 let round = 0;
 let wakeLock = null;
 
-const tab = () => TABS.find((name) => location.hash === `#${name}`) ?? "now";
+const tab = () => TABS.find((name) => location.hash.split("?")[0] === `#${name}`) ?? "now";
 
 function showTab() {
   for (const name of TABS) byId(name).hidden = name !== tab();
@@ -30,13 +33,14 @@ function showTab() {
   if (state && tab() === "history") loadHistory();
   if (state && tab() === "log") loadLog();
   if (state && tab() === "manage") loadManaged();
+  if (state && tab() === "report") loadReport(state);
 }
 
 const show = (lost) => settleAfter(() => draw(lost));
 
 function draw(lost) {
   const known = lost ? { ...state, rooms: state.rooms.map(forgotten) } : state;
-  lost ??= state.linked ? null : "Broker offline: no room is heard";
+  lost ??= state.linked ? null : tr("Broker offline: no room is heard");
   byId("login").hidden = true;
   byId("main").hidden = byId("tabs").hidden = false;
   byId("user").textContent = `${state.user.name} (${ROLES[state.user.role]})`;
@@ -44,6 +48,8 @@ function draw(lost) {
   byId("no-manager").hidden = state.has_manager;
   showBanner(known, lost);
   showRooms(known);
+  showModes(known);
+  showQuestions(state);
   showNodes(known);
   offerHomes(state);
   const news = showAlerts(state.alerts, state.user.role !== "onlooker");
@@ -54,7 +60,7 @@ function draw(lost) {
 function showLogin() {
   // A desk screen that was thrown out must not fall silent.
   sound(state ? "lost" : null);
-  showBanner(null, "Log in to see alerts");
+  showBanner(null, tr("Log in to see alerts"));
   byId("banner").className = state ? "bad" : "warn";
   state = null;
   closeDialog();
@@ -64,7 +70,7 @@ function showLogin() {
 }
 
 function showLost() {
-  const lost = "No link to the hub: alerts cannot show";
+  const lost = tr("No link to the hub: alerts cannot show");
   if (state) show(lost);
   else showBanner(null, lost);
 }
@@ -97,6 +103,10 @@ async function keepScreenOn() {
   byId("may-sleep").hidden = Boolean(wakeLock);
 }
 
+byId("no-manager").textContent = tr("Nobody is a manager yet, so contacts and logins cannot be changed here. On the hub, run: {command}", {
+  command: "penumbra hub user add NAME --manager",
+});
+
 byId("login").onsubmit = async (event) => {
   event.preventDefault();
   const form = event.target;
@@ -113,7 +123,7 @@ byId("login").onsubmit = async (event) => {
 byId("logout").onclick = async () => {
   round++;
   await request("/api/logout", {}).then(() => location.reload(), () => {
-    toast("The hub did not answer, so you are still logged in.", { bad: true });
+    toast(tr("The hub did not answer, so you are still logged in."), { bad: true });
     follow();
   });
 };

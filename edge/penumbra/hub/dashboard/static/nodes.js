@@ -1,9 +1,10 @@
-// The Nodes tab: versions, the values in force, and one request to a group of rooms.
+// The Cameras tab: versions, the values in force, and one request to a group of rooms.
 
 import { request } from "./hub.js";
-import { byName, nameOf } from "./parts.js";
+import { nameOf, roomChoices } from "./parts.js";
 import { ask } from "./shared/dialog.js";
 import { byId, offer, redraw, text } from "./shared/dom.js";
+import { locale, tr } from "./shared/language.js";
 
 const form = byId("group");
 const { rooms: chooser, key, value } = form.elements;
@@ -13,28 +14,25 @@ let shown;
 export function showNodes(state) {
   const { rooms, user } = (shown = state);
   form.hidden = user.role === "onlooker";
-  const names = (list) => [...new Set(list.filter(Boolean))].sort(byName).map((name) => [name, name]);
-  const groups = names(rooms.flatMap((room) => [...room.groups, room.person]));
-  const nodes = rooms.map((room) => [room.node, nameOf(room)]).sort(([, a], [, b]) => byName(a, b));
-  offer(chooser, [["", "Choose…"], ["all", "All rooms"], ...groups, ...nodes]);
+  offer(chooser, roomChoices(rooms));
   const rows = rooms.map((room) => [
     nameOf(room),
     room.label,
-    key.value in room.settings ? `${room.settings[key.value] ?? "off"}` : "–",
-    (room.version ?? "Not reported") + (room.model ? `, model ${room.model}` : ""),
+    key.value in room.settings ? room.settings[key.value]?.toLocaleString(locale) ?? tr("Off") : "–",
+    [room.version ?? "–", room.model && tr("model {name}", { name: room.model })].filter(Boolean).join(", "),
     room.fps === null ? "–" : room.fps.toFixed(0),
   ]);
-  byId("in-force").textContent = `“In force” is each node’s present value of: ${key.selectedOptions[0].text}`;
+  byId("in-force").textContent = tr("“In force” is each camera’s present value of: {setting}", { setting: key.selectedOptions[0].text });
   redraw(byId("fleet"), rows, () => rows.map((cells) => text("tr", ...cells.map((cell) => text("td", cell)))));
 }
 
 key.onchange = () => showNodes(shown);
 
 async function send(path, fields, question, done) {
-  if (!(await ask(chooser.selectedOptions[0].text, question, "Yes, send it"))) return;
-  const unanswered = `no answer. It may still be done${fields.values ? ": see “In force” below" : ""}`;
+  if (!(await ask(chooser.selectedOptions[0].text, question, tr("Yes, send it")))) return;
+  const unanswered = tr("The camera did not answer. It may still take the change.");
   const show = (...items) => byId("results").replaceChildren(...items);
-  show(text("li", "Waiting for the nodes…"));
+  show(text("li", tr("Waiting for the cameras…")));
   try {
     const results = await request(path, { rooms: chooser.value, ...fields });
     results.sort((a, b) => Boolean(a.ok) - Boolean(b.ok));
@@ -47,10 +45,10 @@ async function send(path, fields, question, done) {
 form.onsubmit = (event) => {
   event.preventDefault();
   const values = { [key.value]: value.valueAsNumber };
-  send("/api/settings", { values }, `Set “${key.selectedOptions[0].text}” to ${value.value}?`, "set");
+  send("/api/settings", { values }, tr("Set “{setting}” to {value}?", { setting: key.selectedOptions[0].text, value: value.valueAsNumber }), tr("It is set."));
 };
 
 byId("test").onclick = () => {
   if (!chooser.reportValidity()) return;
-  send("/api/test", {}, "Each of these rooms will ring its contacts’ phones.", "raised a test. See whether the phones ring");
+  send("/api/test", {}, tr("Each of these rooms will ring its contacts’ phones."), tr("A test has begun. See whether the phones ring."));
 };

@@ -1,12 +1,13 @@
 // Every room, and the banner that sums them up.
 
-import { byName, counted, nameOf } from "./parts.js";
+import { byName, nameOf } from "./parts.js";
 import { byId, redraw, text } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 
-const TONES = { watched: "good", paused: "warn" };
+const TONES = { watched: "good", paused: "warn", away: "warn" };
 
 // What was known when the link was lost is no longer shown as true.
-export const forgotten = (room) => ({ ...room, sight: "unknown", label: "Not known", where: null, troubles: [], settings: {}, fps: null });
+export const forgotten = (room) => ({ ...room, sight: "unknown", label: tr("Not known"), mode: null, where: null, troubles: [], settings: {}, fps: null });
 
 export function showRooms({ rooms, alerts, troubles, rings }) {
   const alerted = new Map([...alerts].sort((a, b) => a.rank - b.rank).map((alert) => [alert.node, alert.kind]));
@@ -15,7 +16,7 @@ export function showRooms({ rooms, alerts, troubles, rings }) {
   byId("no-rooms").hidden = rooms.length > 0;
   redraw(
     byId("rooms"),
-    sorted.map((room) => [nameOf(room), room.sight, room.label, room.where, room.troubles, alerted.get(room.node)]),
+    sorted.map((room) => [nameOf(room), room.mode === "away" && room.sight === "watched" ? "away" : room.sight, room.label, room.where, room.troubles, alerted.get(room.node)]),
     (rows) =>
       rows.map(([name, sight, label, where, troubles, alert]) =>
         text(
@@ -28,7 +29,7 @@ export function showRooms({ rooms, alerts, troubles, rings }) {
         ),
       ),
   );
-  const notices = rings ? troubles : [...troubles, "The hub has no contacts, so no phone will ring."];
+  const notices = rings ? troubles : [...troubles, tr("The hub has no contacts, so no phone will ring.")];
   redraw(byId("troubles"), notices, () => notices.map((notice) => text("p.note", notice)));
 }
 
@@ -38,16 +39,17 @@ export function showBanner(state, lost) {
   const [worst] = [...alerts].sort((a, b) => b.ringing - a.ringing || b.rank - a.rank);
   const unwatched = rooms.filter((room) => room.sight !== "watched").length;
   const faulty = rooms.filter((room) => room.troubles.length).length;
-  let [tone, lines] = ["good", [rooms.length === 1 ? "The room is watched" : `All ${rooms.length} rooms are watched`]];
+  const gaps = unwatched > 0 && (unwatched === 1 ? tr("1 room not watched") : tr("{count} rooms not watched", { count: unwatched }));
+  let [tone, lines] = ["good", [rooms.length === 1 ? tr("The room is watched") : tr("All {count} rooms are watched", { count: rooms.length })]];
   if (worst || lost) {
-    const more = alerts.length > 1 ? `${alerts.length} alerts. ` : "";
-    const gaps = unwatched > 0 && `${counted(unwatched, "room")} not watched`;
+    const more = alerts.length > 1 ? `${tr("{count} alerts.", { count: alerts.length })} ` : "";
     const progress = worst && !worst.ringing && worst.progress;
     [tone, lines] = [lost || worst.ringing ? "bad" : "warn", [worst && more + worst.title, lost ?? [gaps, progress].filter(Boolean).join(". ")]];
-  } else if (unwatched) [tone, lines] = ["warn", [`${counted(unwatched, "room")} not watched`]];
-  else if (faulty) [tone, lines] = ["warn", [`${counted(faulty, "room")} with a fault`]];
-  else if (!rooms.length) [tone, lines] = ["warn", ["No room is watched"]];
-  else if (troubles.length) [tone, lines] = ["warn", ["The hub needs attention"]];
+  } else if (unwatched) [tone, lines] = ["warn", [gaps]];
+  else if (faulty) [tone, lines] = ["warn", [faulty === 1 ? tr("1 room with a fault") : tr("{count} rooms with a fault", { count: faulty })]];
+  else if (!rooms.length) [tone, lines] = ["warn", [tr("No room is watched")]];
+  else if (troubles.length) [tone, lines] = ["warn", [tr("The hub needs attention")]];
+  else if (state.questions.length) [tone, lines] = ["warn", [tr("A camera has a question")]];
   lines = lines.filter(Boolean);
   byId("banner").className = tone;
   redraw(byId("banner"), lines, () => lines.map((line) => text("span", line)));

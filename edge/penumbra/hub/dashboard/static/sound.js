@@ -1,6 +1,7 @@
 // The alarm. A browser allows sound only after a tap, so the page says when it has none.
 
 import { byId } from "./shared/dom.js";
+import { tr } from "./shared/language.js";
 
 const audio = new AudioContext();
 const button = byId("sound");
@@ -33,7 +34,7 @@ export function sound(name) {
 
 function showState() {
   const on = audio.state === "running";
-  button.textContent = on ? "Try sound" : "Turn sound on";
+  button.textContent = on ? tr("Try sound") : tr("Turn sound on");
   button.className = on ? "" : "warn";
 }
 
