@@ -267,6 +267,46 @@ def test_a_false_alarm_teaches_closes_in_any_case_and_is_told_truly(core, result
     assert again == [("false_alarm", False)] * (not result["ok"])
 
 
+def test_all_is_well_on_the_ring_can_still_be_called_a_false_alarm(core):
+    core.fall()
+    core.press(core.sent[0], "resolve")
+    core.reply()
+    closed_at = core.clock.now()
+    assert not last(core, "Second").buttons
+    core.wait(60, 30)
+    core.press(core.sent[0], "false_alarm")  # it ended with the alert
+    assert len(core.commands) == 1
+    core.press(last(core), "false_alarm")
+    assert core.commands[-1][2]["learn"]
+    incident = core.hub.incidents.find("bedroom", "i-1")
+    assert (incident.ending, incident.closed_at) == ("false_alarm", closed_at)
+
+
+def test_a_button_of_the_weekly_test_leads_to_an_absence_without_typing(core):
+    core.wait(13 * DAY, DAY)
+    for label in ("Status", "Away"):
+        core.press(last(core), label)
+    core.reply()
+    core.say("status", status(mode="away", mode_by="First"))
+    core.wait(2)
+    core.press(last(core), "For 2 weeks")
+    core.say("status", status(mode="away", mode_until=stamp(core.clock.now() + 14 * DAY)))
+    core.wait(2)
+    assert orders(core) == [("bedroom", "away", None), ("bedroom", "away", 14 * DAY)]
+    assert " until " in last(core, "Second").text
+
+
+def test_whoever_could_not_go_is_still_rung_for_a_later_alert_that_nobody_answers(core):
+    core.fall()
+    core.press(core.sent[0], "decline")
+    core.wait(1)
+    core.press(core.rings("Second")[0])
+    core.reply()
+    core.event("help", "i-2")
+    core.wait(610, 10)
+    assert len(core.rings("First")) > 1
+
+
 def test_a_false_alarm_that_is_taken_back_is_forgotten(core):
     core.fall()
     core.press(core.sent[0], "false_alarm")
@@ -291,6 +331,7 @@ def test_a_second_contact_on_the_way_is_recorded_and_both_are_named(core):
         core.event("acknowledged", kind="fall", by=name)
     assert [a.by for a in core.hub.incidents.open["bedroom/i-1"].answers] == ["First", "Second"]
     assert last(core).title == "First and Second are on the way"
+    core.press(last(core, "Second"), "more")
     core.press(last(core, "Second"), "decline")
     core.event("acknowledged", kind="fall", by="Second")
     core.wait(120, 10)
@@ -308,6 +349,7 @@ def test_a_time_of_arrival_is_told_kept_and_waited_for(core, said, arrival, quie
     if said:
         write(core, said)
     else:
+        core.press(last(core), "more")
         core.press(last(core), "in_30_min")
     core.reply()
     assert f"First expects to be there at {arrival}." in last(core, "Second").text
@@ -345,6 +387,7 @@ def test_whoever_turns_back_is_spared_only_until_it_is_clear_that_nobody_else_an
     core.press(core.sent[0])
     core.reply()
     core.say("status", status(listing("i-1", acknowledged=True)))
+    core.press(last(core), "more")
     core.press(last(core), "decline")
     core.wait(1)
     assert core.rings("Second")

@@ -149,7 +149,9 @@ def test_words_and_their_buttons_work_and_none_counts_again_after_a_kill(tmp_pat
         ring = phone.wait_for("in the attic", "&priority=5")
         assert ring["message"].endswith("\nPhone: 0123 456")
         phone.press(ring)
-        phone.press(phone.wait_for('write "20 min"'), "False alarm")
+        phone.press(phone.wait_for("First is on the way"), "Time of arrival")
+        phone.press(phone.wait_for("When will you be there?"), "There in 30 min")
+        phone.press(phone.wait_for("expects to be there"), "False alarm")
         phone.wait_for("has learnt from this false alarm")
     assert [each.get("mode", each["command"]) for each in nodes.commands] == [
         *("paused", "paused", "watching", "watching", "away", "acknowledge", "false_alarm")

@@ -1,8 +1,8 @@
 """The codes behind a notification's buttons.
 
 Each is random, stands for one contact, one action and the incidents or rooms that its message
-named, and works once. It expires 12 hours after it was last sent, or after the hub's start. That of
-a question lasts as long as a node waits for the answer.
+named, and works once. An alert's expires 12 hours after it was last sent, or after the hub's start.
+Any other lasts from one weekly test to the next.
 """
 
 import secrets
@@ -16,7 +16,8 @@ from penumbra.hub.database import Database, Records
 from penumbra.hub.incidents import Action
 from penumbra.hub.wishes import Wish
 
-_LIFE_S, _QUESTION_LIFE_S = DAY_S / 2, 3 * DAY_S
+_LIFE_S, _WISH_LIFE_S = DAY_S / 2, 8 * DAY_S
+_MOST_WISHES = 50  # for one contact
 #: The buttons that give a time of arrival, with its seconds.
 ARRIVALS = {"in_10_min": 600, "in_30_min": 1800}
 
@@ -46,6 +47,9 @@ class Buttons:
         return codes
 
     def make_for(self, contact: str, wish: Wish) -> str:
+        own = [c for c, each in self._buttons.items() if each.wish and each.contact == contact]
+        if len(own) >= _MOST_WISHES:
+            self.use_up(min(own, key=self._sent_at.__getitem__))
         return self._code_of(Button(contact=contact, action="wish", wish=wish))
 
     def _code_of(self, button: Button) -> str:
@@ -59,7 +63,7 @@ class Buttons:
     def find(self, code: str) -> Button | None:
         if (button := self._buttons.get(code)) is None:
             return None
-        life_s = _QUESTION_LIFE_S if button.wish and button.wish.question else _LIFE_S
+        life_s = _WISH_LIFE_S if button.wish else _LIFE_S
         return button if self._clock.steady() - self._sent_at[code] < life_s else None
 
     def is_awaited(self, code: str) -> bool:

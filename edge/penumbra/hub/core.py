@@ -78,7 +78,9 @@ class Hub:
         self.routine = Routine(settings, clock, database, rooms, outbox)
         self._bed_alerts = BedAlerts(clock, Words(settings, clock), self.contacts, outbox)
         self._weekly_notes = WeeklyNotes(settings, clock, database, rooms, outbox)
-        self.messages = Messages(words, incidents, rooms, buttons, self._troubles, ringing)
+        self.messages = Messages(
+            settings, words, incidents, rooms, buttons, self._troubles, ringing
+        )
         self._unmatched: dict[str, list[str]] = {}
         self._mishap = database.mishap, clock.steady()
         self._due_at: dict[str, float] = {}
@@ -158,12 +160,18 @@ class Hub:
             if subject.startswith(TEST):
                 self.routine.on_test_answered(contact, subject.removeprefix(TEST))
                 self._publish(subject.removeprefix(TEST), TESTED, {"by": contact})
-            elif button.action != "wish" and (incident := self.incidents.open.get(subject)):
+            elif button.action != "wish" and (incident := self._answerable(subject, button.action)):
                 at = self.clock.stamp(age_s)
                 answer = Answer(action=button.action, at=at, by=contact, eta_s=button.eta_s)
                 self._tracking.answer(incident, answer)
         self._finish()
         return True
+
+    def _answerable(self, key: str, action: str) -> Incident | None:
+        """Of those that have ended, only one that was closed as well can still be called false."""
+        incident = self.incidents.find(*key.split("/", 1))
+        is_revised = incident and (incident.ending, action) == ("resolved", "false_alarm")
+        return incident if key in self.incidents.open or is_revised else None
 
     def tick(self) -> None:
         """Call a few times a second."""

@@ -1,15 +1,20 @@
 """Puts what is pending into words, from the state of the rooms at the moment of sending."""
 
+from functools import partial
+
 from penumbra.contract.language import later, tr
 from penumbra.contract.phrases import listed
 from penumbra.contract.words import MODES
 from penumbra.hub.buttons import ARRIVALS, Buttons
 from penumbra.hub.incidents import UNEXPLAINED, Incident, Incidents
 from penumbra.hub.outbox import Notification, Pending, Urgency
+from penumbra.hub.rights import may_close
 from penumbra.hub.ringing import Ringing, is_grave
 from penumbra.hub.rooms import Room, Rooms
 from penumbra.hub.routine import TEST
+from penumbra.hub.settings import HubSettings
 from penumbra.hub.troubles import Troubles
+from penumbra.hub.wishes import Wish, offer
 from penumbra.hub.words import Words, first_lines, kind_of, presence_of, trouble_sentence
 
 _MOST_TOLD = 4  # incidents or troubles of one room in one message
@@ -22,6 +27,7 @@ class TooEarlyError(Exception):
 class Messages:
     def __init__(
         self,
+        settings: HubSettings,
         words: Words,
         incidents: Incidents,
         rooms: Rooms,
@@ -29,6 +35,7 @@ class Messages:
         troubles: Troubles,
         ringing: Ringing,
     ) -> None:
+        self._settings = settings
         self._words = words
         self._incidents = incidents
         self._rooms = rooms
@@ -56,6 +63,13 @@ class Messages:
         elif node and pending.kind == "choice":
             if not (text := self._question(name, node, pending.about)):
                 return None
+        elif pending.kind == "arrival":
+            alerts = [each for room in pending.about for each in self._incidents.alerts_in(room)]
+            if not (keys := [each.key for each in alerts if each.is_coming(name)]):
+                return None
+            title = tr("When will you be there?")
+            text = tr('Press a button, or write a time here, such as "45 min".')
+            buttons = self._buttons.make(name, keys, [*ARRIVALS, "decline"])
         elif pending.kind == "status":
             title, text = tr("Status"), self._status(pending.about)
         elif pending.kind == "trouble":
@@ -74,16 +88,37 @@ class Messages:
         if pending.kind in ("reply", "status") and len(nodes) == 1:
             alerts = self._incidents.alerts_in(nodes.pop())
             return self._alert_buttons(name, alerts, any(each.is_ringing for each in alerts))
-        return {each.label: self._buttons.make_for(name, each.wish) for each in pending.offers}
+        if not may_close(self._settings, name):
+            return {}
+        # So that there is always a recent button, for whoever cannot or will not type.
+        is_routine = pending.kind in ("check", "changes")
+        offers = [offer("status")] if is_routine else pending.offers
+        return {each.label: self._buttons.make_for(name, each.wish) for each in offers}
+
+    def _lesson_buttons(self, name: str, ended: list[Incident]) -> dict[str, str]:
+        """A ring has no room for "False alarm", so it follows "All is well" if nobody went."""
+        keys = [
+            each.key
+            for each in ended
+            if (answer := each.first_answer)
+            and (each.ending, answer.action, answer.by) == ("resolved", "resolve", name)
+        ]
+        return self._buttons.make(name, keys, ["false_alarm"] if keys else ())
 
     def _alert_buttons(self, name: str, alerts: list[Incident], asks: bool) -> dict[str, str]:
-        keys = ["resolve", "false_alarm"]
+        if not alerts:
+            return {}
+        make = partial(self._buttons.make, name, [each.key for each in alerts])
+        closing = make(["resolve", "false_alarm"])
         if asks:
             has_declined = all(name in each.declined for each in alerts)
-            keys = ["acknowledge", *["decline"] * (not has_declined), *keys]
-        elif any(each.is_coming(name) for each in alerts):
-            keys += ["decline", *ARRIVALS]
-        return self._buttons.make(name, [each.key for each in alerts], keys if alerts else ())
+            return make(["acknowledge"] if has_declined else ["acknowledge", "decline"]) | closing
+        if not any(each.is_coming(name) for each in alerts):
+            return closing
+        if may_close(self._settings, name):  # ntfy shows only three, so one leads to the rest
+            wish = Wish(verb="arrival", nodes=[alerts[0].node])
+            return closing | {"more": self._buttons.make_for(name, wish)}
+        return closing | make([*ARRIVALS, "decline"])
 
     def _question(self, name: str, node: str, ids: list[str]) -> str:
         """Word the node's question, or nothing if it is no longer open."""
@@ -155,9 +190,8 @@ class Messages:
             text=text,
             urgency=urgency,
             node=node,
-            buttons=self._alert_buttons(name, alerts, asks),
+            buttons=self._alert_buttons(name, alerts, asks) or self._lesson_buttons(name, ended),
             is_repeat=pending.is_repeat and urgency == Urgency.RING and not ended,
-            asks_arrival=any(a.by == name and not a.eta_s for each in alerts for a in each.coming),
             picture=picture,
             details=self._words.details(node) if alerts and not picture else "",
         )

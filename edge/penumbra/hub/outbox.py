@@ -21,7 +21,7 @@ from penumbra.hub.wishes import Offer
 _MOST_WAITING, _MOST_WITH_QUIET = 2000, 100  # for one route
 _MOST_LINES = 20
 _SHORT_LIFE_S = 3600  # of a test or a reply
-_ONLY_BY_NTFY = ("reply", "status")
+_ONLY_BY_NTFY = ("reply", "status", "arrival")
 _SPARING = ("question", "choice", "bed", *_ONLY_BY_NTFY)  # they use nothing that is kept for rings
 
 
@@ -50,11 +50,11 @@ class Pending(BaseModel):
     urgency: Urgency
     kind: Literal[
         "room", "picture", "trouble", "test", "question", "choice", "changes", "text", "reply",
-        "status", "bed",
+        "status", "bed", "check", "arrival",
     ] = "text"  # fmt: skip
     node: str | None = None
     about: list[str] = []  #: ended incidents, a picture's incident, troubles, rooms or a question
-    title: str = ""  #: only `text`, `reply` and the questions have one already
+    title: str = ""  #: unless it is worded as it is sent
     text: str = ""  #: `text`, and `changes` with a line for each
     rings_at: float = 0  #: of a `question`, on the clock's timer
     happened_at: float = 0  #: of a `bed` alert, on the same timer
@@ -98,7 +98,6 @@ class Notification:
     #: Their codes, the most needed first. An alert's are by action, and the others by label.
     buttons: dict[str, str] = field(default_factory=dict)
     is_repeat: bool = False
-    asks_arrival: bool = False  #: its reader is on the way, and has not said for how long
     picture: bytes | None = None
     details: str = ""  #: the lines on the home that follow the text, and are never cut
 
@@ -220,14 +219,15 @@ class Outbox:
             route.on_queued(pending)
 
     def _routes_for(self, name: str, pending: Pending) -> list[Route]:
-        """Beside a working Pushover, ntfy carries only what wakes, ends that, or has buttons."""
+        """Beside a working Pushover, ntfy carries only alarms, their ends, checks and buttons."""
         routes = self.routes_of(name)
         ntfy = [each for each in routes if each.service == "ntfy"]
         if pending.kind in _ONLY_BY_NTFY or (pending.offers and may_close(self._settings, name)):
             return ntfy
-        is_pressing = pending.urgency >= Urgency.HIGH or pending.kind in ("room", "trouble")
+        wakes = pending.urgency >= Urgency.HIGH and pending.kind != "bed"
+        is_for_both = wakes or pending.kind in ("room", "trouble", "check")
         has_pushover = any(each.service == "pushover" and not each.problem for each in routes)
-        return [each for each in routes if is_pressing or not has_pushover or each not in ntfy]
+        return [each for each in routes if is_for_both or not has_pushover or each not in ntfy]
 
     def drop_stale(self, is_open: Callable[[str], object]) -> None:
         """Give up on what no longer helps, but never on a room with an open incident."""

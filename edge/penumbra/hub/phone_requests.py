@@ -139,6 +139,10 @@ class PhoneRequests:
         if wish.verb == "status":
             self._tell_status(name, nodes, wish.nodes)
             return
+        if wish.verb == "arrival":
+            asking = Pending(subject="arrival", urgency=Urgency.NORMAL, kind="arrival", about=nodes)
+            self._outbox.send(name, asking)
+            return
         if wish.question:
             done = self._orders.answer(nodes[0], wish.question, wish.verb == "yes", by)
         else:

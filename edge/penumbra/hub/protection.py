@@ -148,6 +148,7 @@ class Protection:
         until = status.mode_until.timestamp() if status.mode_until else None
         # A node works the end out anew as its clock is set, so only a clear change counts.
         is_longer = known.until is not None and (until is None or until > known.until + 300)
+        is_longer |= mode == "away" and known.until is None and until is not None  # outlasts visits
         is_new = mode != known.mode or (mode != "watching" and is_longer)
         if not is_new and (mode == "watching" or not self._clock.has_passed(DAY_S, known.told_at)):
             return

@@ -7,8 +7,10 @@ contacts share has only the rights that each of them has.
 from functools import lru_cache
 
 from penumbra.hub.addresses import NtfyTopic
+from penumbra.hub.buttons import ARRIVALS
 from penumbra.hub.settings import Contact, HubSettings
 
+NEED_NO_RIGHT = ("acknowledge", "decline", *ARRIVALS)  #: buttons that end no alert
 _topic = lru_cache(maxsize=256)(NtfyTopic.parse)
 
 

@@ -85,7 +85,8 @@ class Ringing:
         self._buttons.withdraw(incident.key, "decline", name)
         if incident.is_ringing:
             left = [contact.name for contact in self.left_to_go(incident.node)]
-            if was_coming or all(each in incident.rung for each in left):
+            rings_again = was_coming or all(each in incident.rung for each in left)
+            if rings_again and self._further_alerts.take((incident.key, name)):
                 incident.rung |= {each: Rung() for each in incident.rung if each != name}
             incident.escalated_at = self._clock.timer() - self._settings.escalate_after_s
         if incident.rung:
@@ -212,7 +213,7 @@ class Ringing:
             if at_once or not times or clock.has_passed(gap_s, last_at):
                 self._ring(node, name, is_first=at_once, is_repeat=times > 0 and not at_once)
         latest = next((by_name[each] for each in reversed(names) if each not in declined), None)
-        for contact in contacts or recalled:
+        for contact in by_name.values():
             if contact.name in names:
                 continue
             since = min((each.escalated_at for each in ringing if each.rung), default=0)

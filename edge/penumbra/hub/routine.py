@@ -89,7 +89,7 @@ class Routine:
             self._outbox.send(contact.name, test)
 
     def on_test_answered(self, name: str, node: str) -> None:
-        self._send(name, f"passed {node}", tr("Test passed"), tr("Your answer reached the hub."))
+        self._check(name, f"passed {node}", tr("Test passed"), tr("Your answer reached the hub."))
 
     def tick(self) -> None:
         now = self._clock.timer()
@@ -97,7 +97,7 @@ class Routine:
         if last is None or self._clock.has_passed(_WEEK_S, last):
             self._done_at["weekly test"] = now
             for contact in self._settings.contacts if last and now > last else ():
-                self._send(
+                self._check(
                     contact.name, "weekly test", tr("Weekly test"), self._weekly_text(contact)
                 )
 
@@ -179,6 +179,13 @@ class Routine:
             count=watched,
             total=len(rooms),
         )
+
+    def _check(self, name: str, subject: str, title: str, text: str) -> None:
+        """Send it by each of the contact's services, since it shows that they work."""
+        check = Pending(
+            subject=subject, urgency=Urgency.QUIET, kind="check", title=title, text=text
+        )
+        self._outbox.send(name, check)
 
     def _send(self, name: str, subject: str, title: str, text: str) -> None:
         message = Pending(subject=subject, urgency=Urgency.QUIET, title=title, text=text)

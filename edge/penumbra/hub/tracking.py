@@ -172,7 +172,7 @@ class Tracking:
             self._acknowledge(incident, answer)
         else:
             incident.add_answer(answer)
-            self._close(incident, _ENDINGS[answer.action], answer.at)
+            self._close(incident, _ENDINGS[answer.action], incident.closed_at or answer.at)
 
     def _decline(self, incident: Incident, answer: Answer) -> None:
         """Pass the alert on. It also ends that person's own "On my way"."""

@@ -12,7 +12,7 @@ from penumbra.common.dates import DateError, end_from, length_s
 from penumbra.contract.language import later, tr
 from penumbra.hub.clock import Clock
 
-Verb = Literal["status", "pause", "away", "resume", "yes", "no"]
+Verb = Literal["status", "pause", "away", "resume", "yes", "no", "arrival"]
 #: Each word's button. Its label in the home's language can be typed too.
 WORDS: dict[Verb, str] = {
     "status": later("Status"),
@@ -65,10 +65,11 @@ def split_word(text: str) -> tuple[Verb, str] | None:
 
 def split_name(text: str, names: Iterable[str]) -> tuple[str | None, str]:
     """Return the longest of the names that the text begins or ends with, and the rest."""
-    for name in sorted(names, key=lambda each: (-len(each), each)):
+    named = [name for name in names if typed(name) and typed(name) in text]
+    for name in sorted(named, key=lambda each: (-len(each), each)):
         word = re.escape(typed(name))
         for form in (rf"{word}(?:[.,:]* (.*)|\.*)", rf"(.*?),? {word}\.*"):
-            if word and (found := re.fullmatch(form, text)):
+            if found := re.fullmatch(form, text):
                 return name, found[1] or ""
     return None, text
 

@@ -20,6 +20,7 @@ LABELS = BUTTONS | {
     "decline": later("I cannot go"),
     "in_10_min": later("There in 10 min"),
     "in_30_min": later("There in 30 min"),
+    "more": later("Time of arrival"),
     "note": later("Note"),
     "take_back": later("Took the last answer back"),
 }

@@ -14,10 +14,9 @@ from yarl import URL
 from penumbra.contract.language import later, tr
 from penumbra.hub.addresses import NtfyTopic
 from penumbra.hub.allowance import Allowance
-from penumbra.hub.buttons import ARRIVALS
 from penumbra.hub.core import Hub
 from penumbra.hub.outbox import Need, Notification, Rest, Route, Urgency
-from penumbra.hub.rights import may_close
+from penumbra.hub.rights import NEED_NO_RIGHT, may_close
 from penumbra.hub.services.base import Retry, SendError, Service, reply_of, request, time_of
 from penumbra.hub.services.ntfy_limits import DailyMessages, Requests
 from penumbra.hub.troubles import URGENT
@@ -28,7 +27,6 @@ _LONGEST_CAPTION_BYTES = 600  # it travels in the address
 _LOGIN_REST_S = 600
 _READ_ACCOUNT_EVERY_S = 60
 _MOST_BUTTONS = 3
-_OPEN_TO_ALL = ("acknowledge", "decline", *ARRIVALS)  # none of these ends an alert
 _BRIEFLY = aiohttp.ClientTimeout(total=2)
 
 
@@ -102,12 +100,10 @@ class NtfyServer(Service):
         actions = [
             button | {"label": tr(LABELS[key]) if key in LABELS else key, "body": code}
             for key, code in message.buttons.items()
-            if is_trusted or key in _OPEN_TO_ALL
+            if is_trusted or key in NEED_NO_RIGHT
         ][:_MOST_BUTTONS]
         if is_ring and not self.daily.allows(Need.QUIET):
             more = " " + tr("Few of today's messages are left, so this may not be repeated.")
-        elif message.asks_arrival and is_trusted and not is_ring:
-            more = " " + tr('To say when you will be there, write "20 min" here, for example.')
         fields = {
             "title": message.title,
             "priority": int(message.urgency),

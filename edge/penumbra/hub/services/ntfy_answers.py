@@ -22,7 +22,7 @@ from penumbra.hub.allowance import Allowance
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.outbox import Need
 from penumbra.hub.phone_requests import Written
-from penumbra.hub.rights import may_close
+from penumbra.hub.rights import NEED_NO_RIGHT, may_close
 from penumbra.hub.services.base import SendError
 from penumbra.hub.services.ntfy import Line, NtfyServer
 
@@ -173,13 +173,22 @@ class _Listener:
         age_s = max(0, now - line.time)
         for topic in (each for each in self._topics if each.name == line.topic):
             for name in self._answers.readers.get(topic, ()):
-                if self._hub.press(name, line.message, age_s):
+                if self._is_allowed(name, line.message) and self._hub.press(
+                    name, line.message, age_s
+                ):
                     self._server.requests.count()  # a phone at home shares the hub's address
                     self._report({name}, "buttons", None)
             # Each of the hub's own messages has a title, and what a person types has none.
             for name in self._answers.writers.get(topic, [])[:1] if not line.title else ():
                 if self._hub.on_written(name, Written(line.id, line.message, line.time, age_s)):
                     self._server.requests.count()
+
+    def _is_allowed(self, name: str, code: str) -> bool:
+        """The topic may have lost its right since the button was sent."""
+        button = self._hub.buttons.find(code)
+        if button is None:
+            return False
+        return button.action in NEED_NO_RIGHT or may_close(self._hub.settings, name)
 
     async def _check_for_ever(self) -> None:
         """Post to each topic as a button would, once a day, and see that it comes back."""

@@ -60,7 +60,7 @@ class AppriseService(Service):
 
     def _notify(self, done: Future[bool], address: str, message: Notification) -> None:
         text, picture, taken = message.text, message.picture, False
-        if message.buttons and self._dashboard_url:
+        if message.buttons and message.node and self._dashboard_url:
             text += " " + tr("Answer at {url}", url=self._dashboard_url)
         text += message.details
         try:
