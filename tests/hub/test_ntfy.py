@@ -154,8 +154,25 @@ def test_words_and_their_buttons_work_and_none_counts_again_after_a_kill(tmp_pat
         phone.press(phone.wait_for("expects to be there"), "False alarm")
         phone.wait_for("has learnt from this false alarm")
     assert [each.get("mode", each["command"]) for each in nodes.commands] == [
-        *("paused", "paused", "watching", "watching", "away", "acknowledge", "false_alarm")
+        *("paused", "paused", "watching", "watching", "away"),
+        *("acknowledge", "acknowledge", "false_alarm"),
     ]
+
+
+def test_a_topic_that_the_hub_may_not_read_is_reported_and_its_buttons_work(tmp_path, broker):
+    with PrivateNtfyServer(tmp_path) as ntfy:
+        ntfy.add_hub("*-answers")
+        ntfy.run("access hub mum write", "access everyone mum read")
+        phone = Phone(ntfy, "mum")
+        settings = contact("First", phone).replace("://", "://hub:p%40ss@")
+        with (
+            HubProcess(tmp_path, broker.url, f"offline_after_s = 3\n{settings}"),
+            StandInNodes(broker, "hall") as nodes,
+        ):
+            phone.wait_for("What First writes is not heard")
+            nodes.fall("hall")
+            phone.press(phone.wait_for("had a fall"))
+            assert wait_until(lambda: nodes.commands)[0]["by"] == "First"
 
 
 def test_what_happens_while_the_hub_is_dead_is_not_lost(tmp_path, broker, first):
