@@ -265,7 +265,7 @@ def test_a_fall_is_answered_replayed_taught_and_untaught(home, client, carer, vi
     with monkeypatch.context() as full:
         full.setattr("penumbra.learning.learner.MOST_LESSONS", 0)
         visitor.agree("Teach: not a fall")
-        visitor.sees("Not done. The node holds as many lessons as it can")
+        visitor.sees("Not done. The camera holds as many lessons as it can")
     visitor.agree("Teach: not a fall")
     visitor.sees("1. The alarm of today")
     assert "nobody fell" in visitor.questions[-1]

@@ -33,7 +33,7 @@ export function showSettings({ config }) {
         tr("Privacy"),
         text("p", tr("A pause switches the camera off. No fall is seen until it ends.")),
         button(tr("Pause for 30 minutes"), pause),
-        text("p", element("a", { href: new URL("shared/resident-sheet.html", import.meta.url) }, tr("The resident's sheet"))),
+        button(tr("The resident's sheet"), () => location.assign(new URL("shared/resident-sheet.html", import.meta.url))),
       ),
       languageCard(),
       card(tr("Detection"), group(false)),
