@@ -20,6 +20,7 @@ SOURCE = Path(penumbra.__file__).parent
 #: The shell's reports, which are for whoever tunes the product.
 _ENGLISH_ONLY = ("explanation",)
 _SAME_EVERYWHERE = ("Penumbra",)
+_RECEIVED = rows(TABLE / "received.toml")
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _CALL = re.compile(rf"\btr\(\s*({_STRING}(?:\s*\+\s*{_STRING})*)")
 
@@ -29,6 +30,8 @@ def _in_python(source):
         is_call = isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("tr", "later")
         if is_call and isinstance(node.args[0], ast.Constant):
             yield node.args[0].value
+            if node.func.id == "later" and node.keywords and node.args[0].value not in _RECEIVED:
+                yield f"filled in, so it belongs in received.toml: {node.args[0].value}"
         elif is_call and isinstance(node.args[0], ast.JoinedStr | ast.BinOp | ast.IfExp):
             yield f"not a literal: {ast.unparse(node.args[0])}"
 

@@ -1,4 +1,4 @@
-"""Translates what a node has written in English, since MQTT and its stored records stay so.
+"""Translates what was written in English for MQTT, a log or a stored record.
 
 A text that has its `{names}` filled in is recognised by the keys of `translations/received.toml`.
 Its values stay as they are, except that `{terms}` holds words of the product's own.

@@ -11,8 +11,9 @@ import aiohttp
 
 from penumbra.common.backoff import Backoff
 from penumbra.common.errors import InputError
-from penumbra.contract.language import tr
+from penumbra.contract.language import later, tr
 from penumbra.contract.phrases import day_in_words
+from penumbra.contract.received import tr_received
 from penumbra.hub.addresses import NtfyTopic
 from penumbra.hub.clock import DAY_S
 from penumbra.hub.core import Hub
@@ -38,7 +39,9 @@ async def _keep_up(
             await signal()
         except SendError as error:
             hub.problems[part] = tr(
-                "The dead man's switch ({way}) cannot be renewed: {reason}.", way=name, reason=error
+                "The dead man's switch ({way}) cannot be renewed: {reason}.",
+                way=name,
+                reason=tr_received(str(error)),
             )
             await asyncio.sleep(max(error.retry.at_least_s, backoff.next_s()))
         else:
@@ -153,7 +156,7 @@ class NtfySwitch:
         reply = await server.publish(self._topic, text.encode(), fields)
         if reply.sequence_id is None:  # each renewal would reach the phone
             never = Retry(at_least_s=math.inf)
-            raise SendError("this ntfy server is too old to replace messages", never)
+            raise SendError(later("this ntfy server is too old to replace messages"), never)
         marks["due at"], self._armed[self._topic.url] = reply.time, reply.sequence_id
         self._hub.database.commit()
 

@@ -8,6 +8,7 @@ from functools import partial
 import aiohttp
 
 from penumbra.common.errors import InputError
+from penumbra.contract.language import tr
 from penumbra.hub.addresses import NtfyTopic
 from penumbra.hub.core import Hub
 from penumbra.hub.dead_mans_switch import NtfySwitch, armed_topics, call_heartbeat, disarm
@@ -104,7 +105,9 @@ def jobs_of(
             jobs.append(NtfySwitch(server_of(topic), topic, switch.after_s, hub_id).run)
             logins.append(topic)
         except InputError as error:
-            hub.problems["dead man's switch"] = f"The dead man's switch is off. {cause_of(error)}."
+            hub.problems["dead man's switch"] = tr(
+                "The dead man's switch is off. {reason}.", reason=cause_of(error)
+            )
     for topic in map(NtfyTopic.parse, former):
         own = [each for each in logins if each.server == topic.server]
         jobs.append(partial(disarm, server_of(topic), topic, own))

@@ -46,6 +46,7 @@ PARTS = (
     later("the daily limit of {host}"),
     later("the rooms of {name}"),
     later("the answers of {name}"),
+    later("the buttons of {name}"),
     later("the words of {name}"),
     later("the link to {name} by {service}"),
 )
