@@ -14,6 +14,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
+    from penumbra.api.descriptor import hogs
     from penumbra.api.detector import Detector
     from penumbra.api.event import Event
     from penumbra.api.files import analyze
@@ -32,6 +33,7 @@ __all__ = [
     "__version__",
     "analyze",
     "anonymize",
+    "hogs",
     "salience",
     "weighted_entropy",
 ]
@@ -46,6 +48,7 @@ _MODULES = {
     "__version__": "api.version",
     "analyze": "api.files",
     "anonymize": "api.hiding",
+    "hogs": "api.descriptor",
     "salience": "api.maps",
     "weighted_entropy": "vision.motion.entropy",
 }

@@ -1,9 +1,14 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+import penumbra
+from penumbra.capture.file import VideoFile
 from penumbra.common.errors import InputError
+from penumbra.vision.motion import paper_hogs as hogs
 from penumbra_calibration.data.action_sets import read_action_set
-from penumbra_calibration.paper import hogs
+from penumbra_calibration.evaluation.paper import published_figure
 
 
 def test_a_ramp_votes_for_one_unsigned_bin_and_is_divided_by_its_squared_norm():
@@ -78,5 +83,24 @@ def test_videos_of_no_class_are_refused(tmp_path):
     ("name", "videos", "classes"), [("weizmann", 93, 10), ("hmdb51", 200, 10), ("kth", 21, 6)]
 )
 def test_the_real_sets_are_read_whole(data, name, videos, classes):
-    takes = read_action_set(data / name).takes
+    found = read_action_set(data / name)
+    takes = found.takes
     assert (len({t.path for t in takes}), len({t.label for t in takes})) == (videos, classes)
+    assert published_figure(found) == ("99.66%" if name == "weizmann" else "")
+
+
+def test_the_public_descriptor_is_the_same_for_a_file_and_for_its_frames(footage):
+    frames = [frame.luma for frame in VideoFile(footage / "walk0.mp4")]
+    described = penumbra.hogs(footage / "walk0.mp4")
+    assert (described.shape, described.dtype) == ((len(frames) - 2, 23_040), np.float32)
+    assert described.any()
+    assert np.array_equal(penumbra.hogs(frames[:12]), described[:10])
+    assert penumbra.hogs(frames[:2]).shape == (0, 23_040)
+    with pytest.raises(InputError, match="change their size"):
+        penumbra.hogs([frames[0], frames[1][:50]])
+
+
+@pytest.mark.parametrize("name", ["clips.csv", "segments.csv"])
+def test_the_shipped_labels_are_those_that_the_figures_were_measured_with(data, name):
+    shipped = Path(__file__).parents[2] / "calibration/labels/home" / name
+    assert shipped.read_text() == (data / "home" / name).read_text()

@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ from penumbra_calibration.training import classifier
 from penumbra_calibration.training.class_folders import clips_by_class
 from penumbra_calibration.training.examples import collect
 from penumbra_calibration.training.export import export
+from penumbra_calibration.training.held_out import to_hold_out
 from penumbra_calibration.training.references import reference_falls
 from tests.support.node import penumbra
 from tests.support.scenes import events_of, shipped_model, times_for
@@ -60,6 +62,20 @@ def test_a_model_trained_on_ones_own_labels_reports_them(footage, tmp_path):
     events = events_of(VideoFile(own / "fall0.mp4"), model, fall_threshold=0.5)
     assert len(times_for(events, "fall_suspected")) == 1
     assert "pacing" in {event.details.get("label") for event in events}
+
+    score = result.stdout[result.stdout.index("On held-out video") :]
+    assert re.search(r"Falls caught +\d of 1 .* 1 of 1 ", score)
+    assert re.search(r"^2 videos of (hall|<b>den</b>)\.", score, re.MULTILINE)
+    assert "too little video" in score
+    assert "fall (1), pacing" in score
+
+
+def test_what_is_held_out_is_whole_rooms_and_leaves_each_action_to_learn(clips):
+    assert len({clip.room for clip in to_hold_out(clips)}) == 1
+    assert len(to_hold_out(clips)) == 2
+    one_room = [replace(clip, room="hall") for clip in clips[1:]]
+    assert [clip.name[:4] for clip in to_hold_out(one_room)] in (["walk"], ["fall"])
+    assert to_hold_out(clips[:1]) == []
 
 
 def test_a_folder_for_each_class_trains_a_model_that_finds_the_fall(footage, clips, tmp_path):
@@ -102,6 +118,7 @@ def test_folders_that_may_not_be_classes_are_refused(tmp_path, names, cause):
         (("train", "--leave-out", "attic"), "no room 'attic'"),
         (("train", "--out", "segments.csv"), "does not end in .onnx"),
         (("evaluate", "--as-one-room", "attic"), "starts with 'attic'"),
+        (("evaluate", "--paper-only"), "one action to a clip"),
         (("evaluate", "--fall-threshold", "nan"), "fall-threshold"),
     ],
 )
@@ -208,10 +225,20 @@ def test_an_action_set_is_compared_with_the_published_method(footage, tmp_path):
     (folder / "clips.csv").write_text("\n".join(rows))
     result = penumbra("evaluate", folder, "--report", tmp_path / "report.html", *QUICK)
     assert result.returncode == 0, result.stderr
-    (table,) = json.loads((tmp_path / "report.json").read_text())["tables"]
+    table, *_ = json.loads((tmp_path / "report.json").read_text())["tables"]
     ours = table["rows"][-1][-1]
     assert ours["total"] == len(rows) - 1
     assert ours["value"] > 0.5
+
+    result = penumbra("evaluate", folder, "--report", tmp_path / "paper.html", "--paper-only")
+    assert "ours" not in result.stdout
+    scores, confusion, each = json.loads((tmp_path / "paper.json").read_text())["tables"]
+    assert scores["rows"] == table["rows"][:-1]
+    assert [row[0] for row in each["rows"]] == [row.split(",")[0] for row in rows[1:]]
+    right = sum(row[2] == row[3] for row in each["rows"])
+    diagonal = sum(row[1 + n] for n, row in enumerate(confusion["rows"]))
+    assert right == diagonal == scores["rows"][0][-1]["count"]
+    assert [sum(row[1:]) for row in confusion["rows"]] == [2, 2]
 
 
 def test_actions_are_measured_as_a_node_with_the_encoder_publishes_them(data, tmp_path):

@@ -49,6 +49,7 @@ class Take:
 @dataclass(frozen=True)
 class ActionSet:
     name: str
+    folder: Path
     takes: list[Take]
 
 
@@ -69,7 +70,7 @@ def read_action_set(folder: Path) -> ActionSet:
         raise InputError(
             f"{folder} has only one class, or only one person", "Give a set with several of each"
         )
-    return ActionSet(name, takes)
+    return ActionSet(name, folder, takes)
 
 
 def _listed(listing: Path) -> list[Take]:

@@ -34,6 +34,7 @@ def clips_by_class(folder: Path, cache: SalienceCache) -> list[Clip]:
         if problem := label_problem(take.label):
             raise InputError(f"{take.path}: {problem[0]}", problem[1])
     clips, shipped = [], Model()
+    is_grouped = len({take.group for take in takes}) < len(takes)
     for number, take in enumerate(tqdm(takes, "Salience", unit="video", leave=False)):
         maps = salience_of(take.frames()) if take.span else cache.of_video(take.path)
         end = float(maps.times[-1])
@@ -42,7 +43,9 @@ def clips_by_class(folder: Path, cache: SalienceCache) -> list[Clip]:
             # Unless what follows counts as rest, stirring on the floor is taken for another fall.
             impact = impact_in(maps, shipped)
             segments = [Segment(impact - _FALL_S, impact, FALL), Segment(impact, end, "lie")]
-        clips.append(Clip(f"{number} {take.path.name}", "", maps, tuple(segments)))
+        # A person or a source video is held out whole, as a room is.
+        room = take.group if is_grouped else ""
+        clips.append(Clip(f"{number} {take.path.name}", room, maps, tuple(segments)))
     return clips
 
 

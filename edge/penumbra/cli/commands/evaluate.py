@@ -57,6 +57,11 @@ from penumbra.recognition.observation import DEFAULT_FALL_THRESHOLD
     help="Train the look's head without each room too, with this folder of unlabelled video.",
 )
 @click.option(
+    "--paper-only",
+    is_flag=True,
+    help="On a set with one action to a clip, run the paper's method alone, and train nothing.",
+)
+@click.option(
     "--frames-per-clip",
     type=click.IntRange(1),
     default=30,
@@ -78,6 +83,7 @@ def command(
     learning: bool,
     also: tuple[Path, ...],
     train_looks: Path | None,
+    paper_only: bool,
     frames_per_clip: int,
     copies: int,
     scenes: int | None,
@@ -97,9 +103,9 @@ def command(
     from penumbra_calibration.data.cache import SalienceCache
     from penumbra_calibration.data.manifest import SEGMENTS_FILE, read_manifest
     from penumbra_calibration.evaluation import homes, summary
+    from penumbra_calibration.evaluation.paper import compare
     from penumbra_calibration.evaluation.report import write_report
     from penumbra_calibration.evaluation.results import write_results
-    from penumbra_calibration.paper.comparison import compare
     from penumbra_calibration.training.recipe import Recipe
 
     training_options.require_writable(report, ".html")
@@ -109,13 +115,22 @@ def command(
         raise InputError("--fall-threshold is not a number", "Give one from 0 to 1")
     cache, recipe, study = SalienceCache(cache_dir), Recipe(copies, scenes, mocap), None
     settings = RemoteSettings(fall_threshold=fall_threshold)
-    if data.is_dir() and not (data / SEGMENTS_FILE).is_file():
+    is_folder = data.is_dir() and not (data / SEGMENTS_FILE).is_file()
+    if paper_only and (model or not is_folder):
+        raise InputError(
+            "--paper-only takes a set with one action to a clip, and no manifest or --model",
+            "Give a folder that has a folder of videos for each class",
+        )
+    long_tables = []  # too long for a terminal
+    if is_folder:
         if as_one_room or worse_cameras or learning or train_looks or (also and not model):
             raise InputError(f"{data} has no {SEGMENTS_FILE}", "These options need a manifest")
         if model:
             tables = [homes.ring_folders([data, *also], Model(model), settings)]
         else:
-            tables = [compare(read_action_set(data), cache, recipe, frames_per_clip)]
+            ours = None if paper_only else recipe
+            *tables, each_clip = compare(read_action_set(data), cache, ours, frames_per_clip)
+            long_tables.append(each_clip)
     else:
         entries = homes.with_rooms_joined(read_manifest(data), as_one_room)
         study = homes.evaluate_homes(
@@ -130,6 +145,6 @@ def command(
         )
         tables = summary.tables(study)
     click.echo("\n\n".join(map(str, tables)))
-    write_results(results, tables, study)
-    write_report(report, tables, study)
+    write_results(results, tables + long_tables, study)
+    write_report(report, tables + long_tables, study)
     click.echo(f"\nFigures: {results}\nReport: {report}")

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -35,11 +36,14 @@ def command(
 
     DATA is a manifest: a CSV file with the columns file, start_s, end_s and label, or a folder
     with such a segments.csv. Or it is a folder that has a folder of videos for each class.
+
+    It ends with a score on video that was held out, beside the shipped model's.
     """
     from penumbra.pipeline.readiness import model_faults
     from penumbra_calibration.data.cache import SalienceCache
     from penumbra_calibration.data.manifest import SEGMENTS_FILE, load_clips, read_manifest
     from penumbra_calibration.training.class_folders import clips_by_class
+    from penumbra_calibration.training.held_out import beside_shipped, to_hold_out
     from penumbra_calibration.training.recipe import Recipe, Trainer
 
     training_options.require_writable(out, ".onnx")
@@ -53,10 +57,8 @@ def command(
         raise InputError(f"The manifest has no room '{min(unknown)}'", f"Its rooms are: {known}")
 
     cache = SalienceCache(cache_dir)
-    if by_class:
-        clips = clips_by_class(manifest, cache)
-    else:
-        clips = load_clips([entry for entry in entries if entry.room not in left_out], cache)
+    loaded = clips_by_class(manifest, cache) if by_class else load_clips(entries, cache)
+    clips = [clip for clip in loaded if clip.room not in left_out]
     if by_class and any(clip.labelled(FALL) for clip in clips):
         advice = "the shipped model has guessed when each fall happens. A manifest is surer."
         click.echo(f"penumbra: {advice}", err=True)
@@ -70,3 +72,12 @@ def command(
         click.echo(f"penumbra: {fault.reason} A node that uses it reports a fault.", err=True)
     size_kb = out.stat().st_size // 1000
     click.echo(f"Wrote {out} ({size_kb} KB) from {len(clips)} videos: {', '.join(model.labels)}")
+
+    held = [clip for clip in loaded if clip.room in left_out] or to_hold_out(clips)
+    with suppress(InputError):  # what is left is too little to learn from
+        if held:
+            tested = model if left_out else trainer.model(held)
+            rest = [clip for clip in clips if clip not in held]
+            click.echo(f"\n{beside_shipped(tested, held, rest)}")
+            return
+    click.echo("There is too little video to hold any out, so the model is untested. Add more.")

@@ -1,4 +1,4 @@
-"""Eq. 5 to 8 of the salience paper."""
+"""HOG-S exactly as published, in eq. 5 to 8 of the salience paper. A node does not use it."""
 
 import itertools
 from collections.abc import Iterable
@@ -6,10 +6,12 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from penumbra.capture.frame import Frame, Pixels
-from penumbra.recognition.hogs import Floats
 from penumbra.vision.motion.paper import paper_salience
+
+Floats = NDArray[np.float32]
 
 CROP_ROWS, CROP_COLUMNS = 168, 72
 CELL = 4
@@ -51,8 +53,8 @@ def accumulate(vectors: Floats) -> Floats:
     return np.abs(sums[1:])
 
 
-def clip_hogs(frames: Iterable[Frame], most: int) -> Floats:
-    """At most that many descriptors, from the clip's start."""
-    pairs = itertools.pairwise(itertools.islice(frames, most + 2))
+def clip_hogs(frames: Iterable[Frame]) -> Floats:
+    """A row for each frame after the second."""
+    pairs = itertools.pairwise(frames)
     vectors = [frame_hogs(crop(paper_salience(a.luma, b.luma))) for a, b in pairs]
     return accumulate(np.array(vectors, np.float32).reshape(-1, LENGTH))
