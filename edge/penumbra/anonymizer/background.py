@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from penumbra.anonymizer.person_finder import PersonFinder
+from penumbra.anonymizer.room_behind import Stay, median_of, pasted, room_behind
 from penumbra.anonymizer.still_people import find_still_people
 from penumbra.capture.frame import Pixels
 from penumbra.deidentify.difference import Reference
@@ -25,12 +26,21 @@ class Background:
         finder: PersonFinder | None,
     ) -> None:
         """`near_ends` are from a moment after the first sample, and a moment before the last."""
-        middle = len(samples) // 2
-        self.median: Pixels = np.sort(np.stack(samples, axis=-1), kind="stable")[..., middle].copy()
+        self.median = median_of(samples)
+        found = explained = voxels_touching(np.zeros(self.median.shape[:2], bool))
+        self._stays: list[Stay] = []
+        if finder:
+            self.median, found, self._stays = room_behind(self.median, samples, finder)
         self._reference = Reference(self.median)
-        differences = [self._reference.compare(sample) for sample in samples]
+        for stay in self._stays:
+            explained = explained | stay.found
+        *samples, first, last = (
+            pasted(self.median, each, explained) for each in (*samples, *near_ends)
+        )
         #: Where the median itself may show a person.
-        self.still_people = find_still_people(self.median, samples, differences, near_ends, finder)
+        self.still_people = find_still_people(
+            self.median, samples, (first, last), finder, found, anyone_seen=explained.any()
+        )
 
     def changed(self, picture: Pixels) -> Mask | None:
         """The voxels that differ from the median; None if the median no longer fits."""
@@ -42,7 +52,9 @@ class Background:
         changed = self.changed(picture)
         if changed is None:
             return np.ones_like(self.still_people)
-        return solid(whole_bodies(changed & ~self.still_people) | self.still_people, 1)
+        staying = [stay.found for stay in self._stays if stay.is_on(changed)]
+        still = np.logical_or.reduce([self.still_people, *staying])
+        return solid(whole_bodies(changed & ~still) | still, 1)
 
 
 def whole_bodies(changed: Mask) -> Mask:

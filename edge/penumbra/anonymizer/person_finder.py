@@ -42,21 +42,28 @@ class PersonFinder:
     def find(self, picture: Pixels) -> Mask:
         """The voxels that show a person, or are too dark or grainy for one to show."""
         luma = grey(picture)
-        people = people_in(np.max([self._logits(luma, side) for side in _CROP_SIDES], axis=0))
+        by_size = [self._logits(luma, _squares(luma, side)) for side in _CROP_SIDES]
+        people = people_in(np.max(by_size, axis=0))
         for square in _squares(luma, _CROP_SIDES[0]):
             if not is_clear(luma, square):
                 people[slices(square, people.shape)] = True
         return people
 
-    def _logits(self, luma: Pixels, side: float) -> Logits:
-        """For each voxel, the mean over the crops of one size that take it in."""
+    def logits_near(self, picture: Pixels, place: Mask) -> Logits:
+        """For each voxel, from the one look that is nearest to `place`. 0 outside that look."""
+        luma, (y, x) = grey(picture), np.argwhere(place).mean(axis=0) / place.shape
+        squares = _squares(luma, _CROP_SIDES[0])
+        return self._logits(luma, [min(squares, key=lambda box: math.dist(box.centre, (x, y)))])
+
+    def _logits(self, luma: Pixels, squares: list[Box]) -> Logits:
+        """For each voxel, the mean over the crops that take it in."""
         total, count = np.zeros((2, luma.shape[0] // SIDE, luma.shape[1] // SIDE), np.float32)
-        for square in _squares(luma, side):
+        for square in squares:
             patches = self._head.person_logits(self._encoder.tokens(crop(luma, square)))
             part = slices(square, total.shape)
             total[part] += cv2.resize(patches.reshape(PATCHES, PATCHES), total[part].shape[::-1])
             count[part] += 1
-        return np.asarray(total / count, np.float32)
+        return np.asarray(total / np.maximum(count, 1), np.float32)
 
 
 def people_in(logits: Logits) -> Mask:

@@ -11,7 +11,7 @@ from penumbra.anonymizer.person_finder import PersonFinder
 from penumbra.anonymizer.vacated import find_come_to_rest, find_vacated
 from penumbra.capture.frame import Pixels
 from penumbra.common.geometry import Box
-from penumbra.deidentify.difference import Difference
+from penumbra.deidentify.difference import Reference
 from penumbra.deidentify.shapes import blobs, bounds, grown, hull, solid, thickness
 from penumbra.deidentify.voxels import Mask, slices, voxels_touching
 
@@ -33,17 +33,21 @@ _BODY_SHARE = 0.33  # of the picture's shorter side
 def find_still_people(
     median: Pixels,
     samples: Sequence[Pixels],
-    differences: Sequence[Difference],
     near_ends: tuple[Pixels, Pixels],
     finder: PersonFinder | None,
+    found: Mask,
+    *,
+    anyone_seen: bool,
 ) -> Mask:
-    """The voxels to cover throughout, given how each sample differs from the median."""
+    """The voxels to cover throughout. `found` are the people that `finder` sees in the median.
+
+    `anyone_seen` says that someone whom the samples no longer show was seen to come or go.
+    """
+    differences = list(map(Reference(median).compare, samples))
     changes = [difference.pixels for difference in differences]
     moving = np.array([voxels_touching(change) for change in changes])
     still_people: Mask = np.zeros_like(moving[0])
     find = finder.find if finder else None
-    # A view in which nothing moves is covered whole, so a search would be wasted.
-    found = find(median) if find and moving.any() else still_people.copy()
     unsettled = voxels_touching(np.mean(changes, axis=0) > _UNSETTLED_SHARE)
     for blob in blobs(solid(find_vacated(median, samples, changes) | unsettled, 1)):
         still_people |= solid(blob, max(bounds(blob)[2:]) // 5)
@@ -53,7 +57,7 @@ def find_still_people(
             still_people |= grown(solid(blob, max(bounds(blob)[2:]) // 8), _RESTING_MARGIN_VOXELS)
     # Someone who was seen to arrive, and looks like a person, has been seen whole.
     unseen = [each for each in blobs(found) if still_people[each].mean() <= _ARRIVED_SHARE]
-    anyone_arrives = len(unseen) < len(list(blobs(found)))
+    anyone_arrives = anyone_seen or len(unseen) < len(list(blobs(found)))
     # Of a body at the picture's edge the encoder often finds only a part, so the second check is
     # shown it. Where someone else explains the view, a small find there is taken for furniture.
     doubtful, shortest = np.zeros_like(found), anyone_arrives * _BODY_SHARE * min(found.shape)
