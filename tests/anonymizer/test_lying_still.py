@@ -7,6 +7,7 @@ import penumbra
 from penumbra.anonymizer.person_finder import PersonFinder
 from penumbra.vision.bodies.encoder import Encoder, encoder_path
 from penumbra_calibration.audit.lying import cover_of, fallen, falls_in
+from penumbra_calibration.audit.standing import cover_when_standing
 from tests.support.footage import room, write_video
 
 
@@ -31,6 +32,12 @@ def test_the_encoder_covers_someone_who_never_moves_behind_a_visitor(fall, finde
     assert cover.body >= 0.99
     assert cover.rest < 0.25
     assert cover_of(fall, fall.visited(), None).body < 0.5
+
+
+def test_the_place_of_someone_who_stood_still_is_uncovered_once_they_have_left(data, finder):
+    cover = cover_when_standing(data / "people-masks/ibmtest2.mp4", (19, 60, 1), finder)
+    assert cover.foreground >= 0.999
+    assert cover.background < 0.15
 
 
 def test_someone_who_falls_onto_a_mattress_at_the_picture_s_edge_stays_covered(data, finder):

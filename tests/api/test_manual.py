@@ -31,6 +31,7 @@ def test_the_examples_do_what_they_say(fall_video, tmp_path, monkeypatch, capsys
         "fall_confirmed on_floor",
         "on a grid of (64, 64)",
         "Entropy: True",
+        "Values for each frame: 23040",
         f"Wrote {sum(1 for _ in VideoFile('hidden.mp4'))} frames",
     ):
         assert line in printed

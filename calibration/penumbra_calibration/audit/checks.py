@@ -10,7 +10,7 @@ import numpy as np
 from penumbra.anonymizer.person_finder import PersonFinder
 from penumbra.deidentify.methods import RECIPES
 from penumbra.vision.bodies.head import Head
-from penumbra_calibration.audit import lying, masks, sameness
+from penumbra_calibration.audit import lying, masks, sameness, standing
 from penumbra_calibration.audit.faces import count_faces
 from penumbra_calibration.audit.recognition import recognise
 from penumbra_calibration.audit.resting import PICTOGRAM, shared_encoder
@@ -59,6 +59,18 @@ def check_masks(inputs: Inputs) -> Results:
             yield Failure(f"anonymize leaves people showing in {video.name}")
         if cover.background > _MOST_BACKGROUND:
             yield Failure(f"anonymize covers too much of the room in {video.name}")
+
+
+def check_standing(inputs: Inputs) -> Results:
+    yield ["Standing still at first", "People covered", "Background covered"]
+    for name, scene in standing.SCENES.items():
+        video = inputs.data / "people-masks" / f"{name}.mp4"
+        cover = standing.cover_when_standing(video, scene, _finder("", None))
+        yield [name, f"{cover.foreground:.2%}", f"{cover.background:.1%}"]
+        if cover.foreground < _LEAST_COVERED:
+            yield Failure(f"anonymize uncovers people who stand still at first in {name}")
+        if cover.background > _MOST_BACKGROUND:
+            yield Failure(f"anonymize covers too much of the room round those who stand in {name}")
 
 
 def check_lying(inputs: Inputs) -> Results:
@@ -160,6 +172,7 @@ def check_room(inputs: Inputs) -> Results:
 
 CHECKS: dict[str, Callable[[Inputs], Results]] = {
     "masks": check_masks,
+    "standing": check_standing,
     "lying": check_lying,
     "faces": check_faces,
     "sameness": check_sameness,

@@ -48,7 +48,7 @@ def score_output(video: Path, method: str = DEFAULT_METHOD) -> tuple[Coverage, f
     with TemporaryDirectory() as folder:
         out, mask = Path(folder, "out.mp4"), Path(folder, "mask.mkv")
         anonymize_file(VideoFile(video), out, RECIPES[method], mask)
-        readings = _lumas(video), _lumas(out), _lumas(mask), _truths(video)
+        readings = _lumas(video), _lumas(out), _lumas(mask), truths(video)
         for before, after, covered, truth in zip(*readings, strict=True):
             coverage.add(covered > 0, truth)
             band_before, band_after = (fine_band(x)[truth == _FOREGROUND] for x in (before, after))
@@ -61,7 +61,7 @@ def score_parts(video: Path) -> tuple[Coverage, Coverage]:
     """The graph cut alone, and the safety mask alone."""
     cut, safety = Coverage(), Coverage()
     for_each_frame = (plane for plane in find_cover(VideoFile(video)) for _ in plane.frames)
-    for plane, truth in zip(for_each_frame, _truths(video), strict=True):
+    for plane, truth in zip(for_each_frame, truths(video), strict=True):
         cut.add(stretched(plane.cut, truth.shape), truth)
         safety.add(stretched(plane.safety, truth.shape), truth)
     return cut, safety
@@ -71,7 +71,7 @@ def salience_auc(video: Path) -> float:
     """The area under the ROC curve of the node's salience, as a score for being foreground."""
     salience = LiveSalience()
     counts = np.zeros((2, 256))
-    for frame, truth in zip(VideoFile(video), _truths(video), strict=True):
+    for frame, truth in zip(VideoFile(video), truths(video), strict=True):
         if salience_map := salience.push(frame):
             score = resized(salience_map.image, (truth.shape[1], truth.shape[0]))
             for row, label in zip(counts, (_BACKGROUND, _FOREGROUND), strict=True):
@@ -89,5 +89,5 @@ def _lumas(video: Path) -> Iterator[Pixels]:
     return (frame.luma for frame in VideoFile(video))
 
 
-def _truths(video: Path) -> Iterator[Pixels]:
+def truths(video: Path) -> Iterator[Pixels]:
     return _lumas(video.with_name(f"{video.stem}-mask.mkv"))
