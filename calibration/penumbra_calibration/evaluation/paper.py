@@ -76,7 +76,8 @@ def compare(
     rows, figure = [], published_figure(action_set)
     for name, guesses in verdicts.items():
         rates = [float(np.mean(each[name] == truth)) for each in (shuffled, apart) if name in each]
-        per_frame = [Cell(f"{each:.1%}", each) for each in rates] or ["", ""]
+        per_frame: list[str] = [Cell(f"{each:.1%}", each) for each in rates]
+        per_frame = per_frame or ["", ""]
         right = sum(guess == take.label for guess, take in zip(guesses, takes, strict=True))
         rows.append([name, figure if name == _KNN else "", *per_frame, share(right, len(takes))])
     header = ["Method", "Paper", "Frames shuffled", "Kept apart, per frame", "Kept apart, per clip"]

@@ -39,7 +39,7 @@ class Background:
         )
         #: Where the median itself may show a person.
         self.still_people = find_still_people(
-            self.median, samples, (first, last), finder, found, anyone_seen=explained.any()
+            self.median, samples, (first, last), finder, found, anyone_seen=bool(self._stays)
         )
 
     def changed(self, picture: Pixels) -> Mask | None:

@@ -1,4 +1,4 @@
-"""Takes out of a view's median picture the people behind whom the room has been seen."""
+"""Takes out of a view's median picture the people who have left, and puts the room back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _THERE_SHARE = 0.5  # likewise
 
 @dataclass(frozen=True, eq=False)
 class Stay:
-    """Someone who kept still for a part of a view."""
+    """Someone who kept still for a part of a view, and then left."""
 
     found: Mask  #: by the encoder, with its margin
     body: Mask  #: the part of that which differs from the room
@@ -48,7 +48,7 @@ def room_behind(
     for person in blobs(found):
         changed = moving[:, person].mean(axis=1)
         gone = np.flatnonzero(changed >= max(_GONE_RATIO * changed.max(), _LEAST_CHANGED_SHARE))
-        if not len(gone):
+        if len(samples) - 1 not in gone:  # whoever stays may have fallen, and is hard to outline
             continue
         tried = gone[np.unique(np.linspace(0, len(gone) - 1, _MOST_TRIED).astype(int))]
         behind = _emptiest([samples[index] for index in tried], person, finder)
