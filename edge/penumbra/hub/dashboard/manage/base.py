@@ -1,6 +1,7 @@
 """What every change by a manager has in common."""
 
 import hashlib
+import sqlite3
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Annotated
@@ -50,6 +51,12 @@ class Manager:
     def has_names(self, names: tuple[str, ...]) -> bool:
         """Only their own names count: another may come to stand for other rooms or records."""
         return self.scope.is_all or (bool(names) and set(names) <= set(self.account.rooms))
+
+    def require_disk(self) -> None:
+        """Without one, the database may be a copy in memory, in which a change would be lost."""
+        self.hub.flush()
+        if self.hub.database.problem:
+            raise sqlite3.OperationalError(self.hub.database.problem)
 
     def require(self, is_allowed: bool = False) -> None:
         if not (self.scope.is_all or is_allowed):

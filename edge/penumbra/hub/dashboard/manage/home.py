@@ -72,9 +72,7 @@ class RenameResident(Change):
             raise EditError(tr("There is no such resident."))
         if name_key(self.name) in taken - {name_key(self.was)}:
             raise EditError(tr("That name is already in use."))
-        hub.flush()
-        if hub.database.problem:
-            raise EditError(tr("The hub cannot write to its disk. Nothing was saved."))
+        manager.require_disk()
         await manager.live.edit(self._in_settings, manager.name, lambda: self._in_records(manager))
 
     def _renamed(self, names: tuple[str, ...]) -> list[str]:

@@ -48,6 +48,7 @@ class SaveLogin(Change):
         account = Account(name, self.role, self.rooms, password)
         if not account.manages_all:
             _keep_a_manager(manager, name)
+        manager.require_disk()
         manager.accounts.put(account)
         if old:
             _log(manager, tr("The login of {name} has changed.", name=name))
@@ -61,5 +62,6 @@ class RemoveLogin(Change):
     async def make(self, manager: Manager) -> None:
         name = _login_named(manager, self.name).name
         _keep_a_manager(manager, name)
+        manager.require_disk()
         manager.accounts.remove(name)
         _log(manager, tr("{name} no longer has a login.", name=name))
