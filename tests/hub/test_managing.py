@@ -149,6 +149,16 @@ def test_a_renamed_resident_keeps_history_contacts_and_logins(home):
     assert 'Bea"' not in hub.config.read_text()
 
 
+def test_whoever_moves_in_does_not_get_the_former_residents_number(home):
+    hub, _, boss, _ = home
+    assert change(boss, "home", language="en", phone="555 0199", home_address="1 High St") == 200
+    assert change(boss, "room", node="a", name="Attic", person="ada") == 200
+    assert "555 0199" in hub.config.read_text()
+    assert change(boss, "room", node="a", person="Cy") == 200
+    assert "555 0199" not in hub.config.read_text()
+    assert boss.get("/api/manage")["rooms"][0]["in_force"]["home_address"] == "1 High St"
+
+
 def test_an_edit_by_hand_is_taken_up_unless_it_is_bad(home):
     hub, _, boss, _ = home
     good = hub.config.read_text()

@@ -52,6 +52,10 @@ class SaveRoom(_Details):
             editor.name_room(self.node, self.name or (old.name and self.node), None)
             table = next(each for each in editor.tables("rooms") if each["node"] == self.node)
             update(table, name=self.name, person=self.person, **self.details)
+            new = editor.settings
+            people = {name_key(each.person or "") for each in new.rooms}
+            if old.person and not new.person and name_key(old.person) not in people:
+                editor.set(phone=None)  # the home's number was that of whoever has left
 
         await manager.live.edit(change, manager.name)
 
