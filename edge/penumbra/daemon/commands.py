@@ -73,12 +73,12 @@ class Requests:
             case "mode":
                 mode = _mode(command, now.t)
                 if self.step(SetMode(mode)).status.mode.ends_t != mode.ends_t:
-                    return "a longer pause is in force, and stays"
+                    return later("a longer pause is in force, and stays")
             case "end_pause" if now.paused:
                 self.step(SetMode(now.status.mode.then or Mode(by=command.by)))
             case "accept_certificate":
                 if not self.pin.accept():
-                    text = "the camera's certificate has not changed"
+                    text = later("the camera's certificate has not changed")
                     raise RequestError(ErrorCode.NOTHING_TO_ACCEPT, text)
             case "reset_config":
                 self.changes.reset(command.by)
@@ -86,7 +86,11 @@ class Requests:
             case "dismiss_faults":
                 self.faults.dismiss()
                 left = ", ".join(fault.name for fault in self.faults.now())
-                return f"These stay until their cause is gone: {left}" if left else None
+                return (
+                    later("These stay until their cause is gone: {faults}", faults=left)
+                    if left
+                    else None
+                )
         return None
 
     def _answer_question(self, command: Command, now: Result) -> str | None:
@@ -124,7 +128,7 @@ class Requests:
         self.note_change(self.changes.changed_by)
         self.step(inputs.Configure(settings))
         _log.info("Settings in force: %s", settings.model_dump_json(exclude={"zones"}))
-        return None if self.changes.stored else "not stored, so a restart will undo it"
+        return None if self.changes.stored else later("not stored, so a restart will undo it")
 
     def _close_and_learn(self, command: Command, now: Result) -> str | None:
         """An open incident is closed, whether or not it can be learnt from. Says why not."""

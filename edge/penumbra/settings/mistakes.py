@@ -5,6 +5,7 @@ from datetime import time
 from itertools import combinations
 
 from penumbra.care.zones import Zone
+from penumbra.contract.language import later
 
 _Point = tuple[float, float]
 _Edge = tuple[_Point, _Point]
@@ -15,21 +16,31 @@ def find_mistakes(
 ) -> Iterator[str]:
     """Each is a sentence for a carer, without its full stop."""
     begins, ends = night
+    hours = {"begins": f"{begins:%H:%M}", "ends": f"{ends:%H:%M}"}
     if begins == ends:
-        yield f"The night begins and ends at {begins:%H:%M}, so no rule for the night ever applies"
-    deadlines = [("“Nobody up by”", seen_by)]
-    deadlines += [(f"“Up by” for the zone “{zone.name}”", zone.up_by) for zone in zones]
-    for name, due in deadlines:
-        if due is not None and _is_between(due, begins, ends):
-            yield (
-                f"{name} is {due:%H:%M}, but must be outside the night, "
-                f"which lasts from {begins:%H:%M} to {ends:%H:%M}"
-            )
+        yield later(
+            "The night begins and ends at {begins}, so no rule for the night ever applies", **hours
+        )
+    if seen_by is not None and _is_between(seen_by, begins, ends):
+        yield later(
+            "“Nobody up by” is {due}, but must be outside the night, "
+            "which lasts from {begins} to {ends}",
+            due=f"{seen_by:%H:%M}",
+            **hours,
+        )
     for zone in zones:
+        if zone.up_by is not None and _is_between(zone.up_by, begins, ends):
+            yield later(
+                "“Up by” for the zone “{name}” is {due}, but must be outside the night, "
+                "which lasts from {begins} to {ends}",
+                name=zone.name,
+                due=f"{zone.up_by:%H:%M}",
+                **hours,
+            )
         if _crosses_itself(zone.polygon):
-            yield (
-                f"The edges of the zone “{zone.name}” cross. "
-                "Its corners must be in order round the edge"
+            yield later(
+                "The edges of the zone “{name}” cross. Its corners must be in order round the edge",
+                name=zone.name,
             )
 
 
