@@ -6,7 +6,7 @@ from penumbra.care import UnknownQuestionError
 from penumbra.care.commands import AllRight, ApplySettings, CameraMoved
 from penumbra.settings import RemoteSettings
 from tests.care.home import BED, CHAIR, HERE, ZONES, a_flat, fallen, goes_to
-from tests.care.room import Room, a_walk, lying, moving, standing
+from tests.care.room import Room, a_walk, lying, moving, standing, strip
 
 HOUR, DAY = 3600, 86400
 
@@ -105,5 +105,7 @@ def test_the_status_says_whether_somebody_is_in_the_room_and_in_bed():
     assert shown(room.wait(5)) == (False, False)
     assert shown(goes_to(room, CHAIR)) == (True, False)
     assert shown(goes_to(a_flat(), BED)) == (True, True)
+    armchair = {"name": "armchair", "kind": "rest", "polygon": strip(0.55, 0.8)}
+    assert shown(goes_to(a_flat(zones=[armchair]), CHAIR)) == (True, False)
     assert shown(goes_to(a_flat(), 0.07).wait(20)) == (False, False)
     assert shown(fallen(room=Room()).wait(30)) == (True, False)

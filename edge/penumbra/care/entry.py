@@ -115,7 +115,7 @@ class Care:
             questions=self._questions.open,
             visit=self._visits.news,
             occupied=bool(here),
-            in_bed=any(p.place.state == "resting" and not p.is_down for p in here),
+            in_bed=any(map(self._places.has_in_bed, here)),
         )
 
     def _view(self) -> RoomView:

@@ -46,7 +46,7 @@ class Status(NamedTuple):
     questions: tuple[OpenQuestion, ...] = ()
     visit: PeerVisit | None = None  #: for the other nodes of the home
     occupied: bool = False  #: somebody is in this room
-    in_bed: bool = False  #: somebody rests in a bed or a rest zone
+    in_bed: bool = False
 
     @property
     def worst_fall(self) -> OpenIncident | None:

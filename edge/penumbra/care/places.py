@@ -86,6 +86,13 @@ class Places:
         gone = person.astray or usual in ("door", "screen") or _is_cut_off(box)
         return Place("out_of_view") if gone else IN_ROOM
 
+    def has_in_bed(self, person: Person) -> bool:
+        """In a rest zone that may be an armchair, they have to be seen lying."""
+        if person.place.state != "resting" or person.is_down:
+            return False
+        zone = self.zone(person.place.zone)
+        return zone is None or zone.is_bed or person.belief.in_bed >= 0.5
+
     def usual_at(self, box: Box) -> PlaceKind | None:
         there = (
             p
