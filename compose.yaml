@@ -1,6 +1,6 @@
 # A home in containers. See docs/guide/container.md.
 #   docker compose up --detach --build
-#   docker compose exec hub penumbra setup
+#   docker compose exec main penumbra setup
 name: penumbra
 
 x-penumbra: &penumbra

@@ -134,7 +134,6 @@ def test_the_add_on_from_its_options_to_a_ring(tmp_path, data, supervisor):
             wait_for_health(add_on, 0, "All is running")
             assert {each.uids().effective for each in add_on.programs("penumbra")} == {1000}
             phone = phone_in(add_on.log, ntfy)
-            phone.wait_for("Test", "&priority=5")
             assert "Password: " in add_on.log
             own = ssl.create_default_context(
                 cafile=volume / "var/lib/penumbra/hub/page-certificate.pem"

@@ -173,7 +173,7 @@ def _move_hub(volume: Volume, login: Login) -> bool:
 
 def _run(setup: Callable[[list[str]], None], flags: Mapping[str, str]) -> None:
     with TemporaryDirectory() as folder:
-        words = ["--no-input", "--wait=0", "--test" if "contact" in flags else "--no-test"]
+        words = ["--no-input", "--no-test"]
         for key, value in flags.items():
             if key.endswith("-file"):
                 Path(folder, key).write_text(value)
