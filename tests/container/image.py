@@ -15,6 +15,7 @@ from tests.appliance.debian_root import CHECKOUT, bootstrap
 _BASE = CHECKOUT / "build" / "bookworm-minimal"
 _STORE = CHECKOUT / "build" / "images"
 _BUILDAH = ["buildah", "--storage-driver=vfs", f"--root={_STORE}", f"--runroot={_STORE}-run"]
+_IMAGE = "localhost/penumbra"
 _CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
 #: A package cache or a proxy may need these.
 _PASSED_ON = ("HF_HUB_", "HF_ENDPOINT", "PIP_INDEX_URL")
@@ -24,30 +25,53 @@ def buildah(*words):
     return subprocess.run([*_BUILDAH, *words], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def make_base():
+def build_image():
+    """Return its name. With REUSE_IMAGE=1, that of the last run is taken."""
+    if os.environ.get("REUSE_IMAGE"):
+        return _IMAGE
+    for folder in (_STORE, f"{_STORE}-run"):
+        shutil.rmtree(folder, ignore_errors=True)
+    return _build(_IMAGE, f"--build-arg=BASE={_make_base()}")
+
+
+def build_add_on(image):
+    """With the argument that the Supervisor gives. The stage `image` is not built twice."""
+    stage = f"--build-context=image=container-image://{image}"
+    return _build(f"{image}-add-on", "--build-arg=BUILD_ARCH=amd64", stage)
+
+
+def _build(name, *flags):
+    manner = "--isolation=chroot", "--format=docker", "--pull-never", f"--tag={name}"
+    subprocess.run([*_BUILDAH, "build", *manner, *flags, CHECKOUT], check=True)
+    return name
+
+
+def _make_base():
     """In place of Debian's own image. It trusts the certificates that this machine trusts."""
-    if "localhost/base" in buildah("images", "--format={{.Name}}").split():
-        return
     if not _BASE.exists():
         bootstrap(_BASE, "apt")
     draft = buildah("from", "scratch").strip()
-    buildah("copy", "--quiet", draft, _BASE, "/")
-    buildah("copy", "--quiet", draft, _CERTIFICATES, "/trusted.pem")
+    files = Path(buildah("mount", draft).strip())
+    subprocess.run(["cp", "-a", f"{_BASE}/.", files], check=True)
+    shutil.copy(_CERTIFICATES, files / "trusted.pem")
     variables = {key: value for key, value in os.environ.items() if key.startswith(_PASSED_ON)}
     variables |= dict.fromkeys(["PIP_CERT", "SSL_CERT_FILE"], "/trusted.pem")
     variables["PATH"] = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
     buildah("config", *(f"--env={key}={value}" for key, value in variables.items()), draft)
     buildah("commit", "--quiet", "--rm", "--format=docker", draft, "localhost/base")
+    return "localhost/base"
 
 
 class Image:
-    def __init__(self, name, *arguments):
-        make_base()
-        flags = [f"--build-arg={each}" for each in ("BASE=localhost/base", *arguments)]
-        flags += "--isolation=chroot", "--format=docker", "--layers", "--pull-never"
-        print(buildah("build", *flags, f"--tag=localhost/{name}", CHECKOUT))
-        self.config = json.loads(buildah("inspect", f"localhost/{name}"))["Docker"]["config"]
-        self._files = buildah("from", "--pull-never", f"localhost/{name}").strip()
+    def __init__(self, name):
+        self.config = json.loads(buildah("inspect", "--type=image", name))["Docker"]["config"]
+        self._files = buildah("from", "--pull-never", name).strip()
+
+    def new_volume(self, path):
+        """Docker fills a new volume with what the image has in that place."""
+        files = buildah("mount", self._files).strip()
+        subprocess.run(["cp", "-a", f"{files}/data", path], check=True)
+        return path
 
     def close(self):
         buildah("rm", self._files)
@@ -117,10 +141,3 @@ class Container:
     def health(self):
         time.sleep(1)  # it is asked in loops
         return self.run(*self._image.config["Healthcheck"]["Test"][1:])
-
-
-def new_volume(image, path):
-    """Docker fills a new volume with what the image has in that place."""
-    shutil.copytree(Path(buildah("mount", image._files).strip(), "data"), path)
-    subprocess.run(["chown", "-R", "1000:1000", path], check=True)
-    return path

@@ -16,7 +16,7 @@ import yaml
 from penumbra.capture.file import VideoFile
 from penumbra_calibration.data.conditions import at_rate
 from tests.appliance.debian_root import CHECKOUT
-from tests.container.image import Container, Image, new_volume
+from tests.container.image import Container, Image, build_add_on, build_image
 from tests.support.broker import free_port, wait_until
 from tests.support.cameras import MjpegCamera
 from tests.support.ntfy import NtfyServer, Phone
@@ -45,6 +45,11 @@ class FallingCamera(MjpegCamera):
         return cv2.imencode(".jpg", picture)[1].tobytes()
 
 
+@pytest.fixture(scope="module")
+def built():
+    return build_image()
+
+
 def phone_in(text, ntfy):
     return Phone(ntfy, re.search(rf"{ntfy.url}/(\S+)", text)[1])
 
@@ -66,12 +71,12 @@ def ring_for_a_fall(camera, phone):
     return ring
 
 
-def test_compose_from_setup_to_a_ring(tmp_path, data):
+def test_compose_from_setup_to_a_ring(built, tmp_path, data):
     services = yaml.safe_load((CHECKOUT / "compose.yaml").read_text())["services"]
     with ExitStack() as stack:
-        image = stack.enter_context(closing(Image("penumbra")))
+        image = stack.enter_context(closing(Image(built)))
         ntfy, camera = map(stack.enter_context, (NtfyServer(tmp_path), FallingCamera(data)))
-        volume = new_volume(image, tmp_path / "data")
+        volume = image.new_volume(tmp_path / "data")
         broker, hub, node = containers = [
             stack.enter_context(Container(image, tmp_path / name, volume, service["command"]))
             for name, service in services.items()
@@ -85,7 +90,7 @@ def test_compose_from_setup_to_a_ring(tmp_path, data):
             f"--broker-tls-port {free_port()} --page-port {free_port()} "
             f"--dashboard-port {free_port()}"
         )
-        setup, said = hub.start("penumbra", "setup", *flags.split()), ""
+        setup, said = node.start("penumbra", "setup", *flags.split()), ""
         while "A test is sent" not in said:
             said += setup.stdout.readline()
             assert setup.poll() is None, said + setup.stdout.read()
@@ -114,9 +119,9 @@ def test_compose_from_setup_to_a_ring(tmp_path, data):
         wait_for_health(hub, 0, "All is running")
 
 
-def test_the_add_on_from_its_options_to_a_ring(tmp_path, data, supervisor):
+def test_the_add_on_from_its_options_to_a_ring(built, tmp_path, data, supervisor):
     with ExitStack() as stack:
-        image = stack.enter_context(closing(Image("add-on", "BUILD_ARCH=amd64")))
+        image = stack.enter_context(closing(Image(build_add_on(built))))
         ntfy, camera = map(stack.enter_context, (NtfyServer(tmp_path), FallingCamera(data)))
         options = yaml.safe_load((CHECKOUT / "config.yaml").read_text())["options"] | {
             "cameras": [{"room": "Bedroom", "source": camera.url, "page_port": free_port()}],
