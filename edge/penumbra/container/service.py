@@ -49,7 +49,7 @@ class Service:
         self._obey_setup()
         if not self._settings.exists():
             self.stop()
-            self.trouble = "it has no settings yet. Run: penumbra setup"
+            self.trouble = "it has no settings yet"
         elif not self._process and monotonic() >= self._start_at:
             self._start()
 
