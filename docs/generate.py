@@ -115,7 +115,10 @@ def _commands(context: click.Context) -> Iterator[click.Context]:
 
 def _options(context: click.Context) -> list[tuple[str, str]]:
     return [
-        (f"`{record[0]}`", " ".join(record[1].split()) if each.help else MISSING)
+        (
+            f"`{record[0].removesuffix(' RANGE')}`",
+            " ".join(record[1].split()) if each.help else MISSING,
+        )
         for each in context.command.params
         if isinstance(each, click.Option) and (record := each.get_help_record(context))
     ]
@@ -131,16 +134,16 @@ def _command_reference() -> str:
         if arguments := command.collect_usage_pieces(context)[1:]:
             parts.append(f"    {path} {' '.join(arguments)}\n")
         parts.append(inspect.cleandoc(command.help or MISSING).replace("\b\n", "") + "\n")
-        shared: dict[str, list[str]] = {}
+        own, shared = [], []
         for option in _options(context):
-            shared.setdefault(first.setdefault(option, path), []).append(option[0])
-        if shared.pop(path, None):
-            parts.append(
-                _table("Option,Meaning", (o for o in _options(context) if first[o] == path))
-            )
-        for other, flags in shared.items():
-            link = f"[`{other.removeprefix('penumbra ')}`](#{other.replace(' ', '-')})"
-            parts.append(f"It takes {', '.join(flags)} as {link} does.\n")
+            if (owner := first.setdefault(option, path)) == path:
+                own.append(option)
+            else:
+                shared.append(f"[{option[0]}](#{owner.replace(' ', '-')})")
+        if own:
+            parts.append(_table("Option,Meaning", own))
+        if shared:
+            parts.append(f"Shared options: {', '.join(shared)}.\n")
     return "\n".join(parts)
 
 

@@ -25,7 +25,12 @@ _FRAME_WITHIN_S = 20.0
 
 
 @click.command("calibrate")
-@click.option("--config", type=Path, metavar="FILE", help="[default: the installed service's]")
+@click.option(
+    "--config",
+    type=Path,
+    metavar="FILE",
+    help="The node's settings.  [default: the installed service's]",
+)
 @click.option("--source", metavar="SRC", help="As for 'run'. A video file is read at full speed.")
 @click.option("--node", metavar="NAME", help="As for 'run'.")
 @click.option("--state-dir", type=Path, metavar="DIR", help="As for 'run'.")

@@ -11,7 +11,12 @@ from penumbra.doctor.finding import CHECKS
 
 
 @click.command("doctor")
-@click.option("--config", type=Path, metavar="FILE", help="[default: the installed service's]")
+@click.option(
+    "--config",
+    type=Path,
+    metavar="FILE",
+    help="The node's settings.  [default: the installed service's]",
+)
 @click.option("--source", metavar="SRC", help="As for 'run'.")
 @click.option("--broker", metavar="URL", help="As for 'run'.")
 @click.option("--node", metavar="NAME", help="As for 'run'.")

@@ -259,7 +259,7 @@ def _described(stays: list[Stay]) -> str:
 @click.argument("node")
 @_config_option
 def forget(node: str) -> None:
-    """Stop missing a NODE that is gone for good, by clearing what the broker retains of it."""
+    """Remove a NODE that is gone for good, so that it is no longer reported as offline."""
     from penumbra.cli.shell import nodes_on
     from penumbra.hub.settings import NODE_NAME
     from penumbra.link.survey import clear_retained

@@ -9,7 +9,12 @@ from penumbra.system import installation
 
 
 @click.command("page")
-@click.option("--config", type=Path, metavar="FILE", help="[default: the installed service's]")
+@click.option(
+    "--config",
+    type=Path,
+    metavar="FILE",
+    help="The node's settings.  [default: the installed service's]",
+)
 @click.option("--node", metavar="NAME", help="As for 'run'.")
 @click.option("--state-dir", type=Path, metavar="DIR", help="As for 'run'.")
 @click.option("--setup-port", type=int, metavar="N", help="As for 'run'.")
