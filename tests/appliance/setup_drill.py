@@ -9,9 +9,6 @@ import urllib.request
 from pathlib import Path
 
 NTFY = "http://127.0.0.1:2586"
-START_NTFY = (
-    "ntfy serve --listen-http 127.0.0.1:2586 --visitor-request-limit-exempt-hosts 127.0.0.1"
-)
 
 
 def shell(command):
@@ -48,6 +45,12 @@ class Setup:
         assert self.process.returncode == 0
 
 
+def start_ntfy():
+    ntfy = "ntfy serve --listen-http 127.0.0.1:2586 --visitor-request-limit-exempt-hosts 127.0.0.1"
+    subprocess.Popen(ntfy.split())
+    soon(lambda: f":{2586:04X} " in Path("/proc/net/tcp").read_text())
+
+
 def press(topic, title):
     def ring():
         lines = urllib.request.urlopen(f"{topic}/json?poll=1&priority=5").read().splitlines()
@@ -58,7 +61,7 @@ def press(topic, title):
 
 
 def drill():
-    subprocess.Popen(START_NTFY.split())
+    start_ntfy()
     soon(lambda: shell("mosquitto_sub -C 1 -W 5 -t penumbra/board/availability") == "online")
     passed("before the set-up, the node runs under the board's name")
 

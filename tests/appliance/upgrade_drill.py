@@ -7,7 +7,7 @@ import subprocess
 import urllib.request
 from pathlib import Path
 
-from setup_drill import START_NTFY, passed, press, shell, soon
+from setup_drill import passed, press, shell, soon, start_ntfy
 
 FOLDER = Path("/etc/penumbra/hub")
 LOGIN = f"-u penumbra.hub -P $(cat {FOLDER}/hub.own-password)"
@@ -40,7 +40,7 @@ def dashboard(name, password):
 
 
 def drill():
-    subprocess.Popen(START_NTFY.split())
+    start_ntfy()
     topic = re.search(r'ntfy = "(.+)"', (FOLDER / "hub.toml").read_text())[1]
     soon(lambda: incidents() == [])
     shell(f"""mosquitto_pub {LOGIN} -t penumbra/bedroom/command -m '{{"command": "help"}}'""")
