@@ -26,7 +26,9 @@ penumbra setup --first-board --source rtsp://127.0.0.1:554/unplugged --room Bedr
 """
 # In the guest, pip and the compiler would run under emulation, so the build is made beforehand.
 BUILD_THE_NEW = """
-mkdir /built; /src/systemd/build.sh /built
+mkdir -p /built/lib; cp -al /opt/penumbra/current/lib/python3.11 /built/lib  # spares pip minutes
+rm -r /built/lib/python3.11/site-packages/penumbra*
+/src/systemd/build.sh /built
 cat > /src/systemd/build.sh <<'END'
 #!/bin/bash -e
 cp -al /built/. "$1"; sed -i "s|/built|$1|" "$1/bin/penumbra"
