@@ -57,8 +57,9 @@ def main(data: Path, arm: Path, folder: Path) -> None:
         "OPENCV_FOR_THREADS_NUM": "1",
         FOLDER_VARIABLE: str(encoder_path().parent),
     }
-    # A look takes the emulator many seconds, so it counts one, and this machine how many there are.
-    _, (before, after) = _play(*emulator, PROGRAMS / "counted_look.py", **variables)
+    # The models are slow in the emulator. It counts each once, and this machine how often they run.
+    _, marks = _play(*emulator, PROGRAMS / "counted_models.py", **variables)
+    look, check = np.diff(marks)
     columns = {}
     for scene in scenes_from(data):
         video = scene.encode(folder, scene.span.warm_up_s + _COUNTED_S)
@@ -70,26 +71,29 @@ def main(data: Path, arm: Path, folder: Path) -> None:
         )
         events, marks = _play(*emulator, *program, **variables)
         here, _ = _play(sys.executable, *program)
-        looks, _ = _play(sys.executable, *program, "looks")
-        looking = (after - before) * len(looks) / (_COUNTED_S * RATE_HZ)
+        asked, _ = _play(sys.executable, *program, "models")
+        looking = look * asked.count("look") / (_COUNTED_S * RATE_HZ)
+        checking = check * asked.count("check") / (_COUNTED_S * RATE_HZ)
         decoding, analysis = np.diff(marks[1:]).reshape(-1, 2).mean(axis=0)
-        shares = ((decoding + analysis + looking) * RATE_HZ / speed for speed in _BOARDS.values())
+        parts = decoding, analysis, looking, checking
+        shares = (sum(parts) * RATE_HZ / speed for speed in _BOARDS.values())
         columns[scene.name.capitalize()] = [
-            f"{decoding / 1e6:.1f}",
-            f"{analysis / 1e6:.1f}",
-            f"{looking / 1e6:.1f}",
+            *(f"{each / 1e6:.1f}" for each in (*parts, sum(parts))),
             f"{len(set(events) & set(here))} of {len({*events, *here})}",
             *(f"{share:.0%}" for share in shares),
         ]
     names = [
-        "Decoding, million instructions a frame",
-        "Analysis, million instructions a frame",
-        "Looks, million instructions a frame",
+        "Decoding",
+        "Analysis",
+        "Looks",
+        "Second checks",
+        "**All**",
         "Events the same as without the emulator",
         *(f"Estimated share of one core, {board}" for board in _BOARDS),
     ]
-    print_table("64-bit ARM", ["", *columns], zip(names, *columns.values(), strict=True))
-    print(f"\nOne look: {(after - before) / 1e6:.0f} million instructions")
+    header = ["Million instructions a frame", *columns]
+    print_table("64-bit ARM", header, zip(names, *columns.values(), strict=True))
+    print(f"\nMillion instructions for a look: {look / 1e6:.0f}; for a check: {check / 1e6:.0f}")
 
 
 with TemporaryDirectory() as scratch:

@@ -1,11 +1,15 @@
 """Analyses a video and prints its events. Each `getppid` has the emulator print its count.
 
-Arguments: the video, the frames to skip and to count, and `looks` to print each look instead.
+Arguments: the video, and the frames to skip and to count. With `models` after those, it prints each
+look and second check instead.
 """
 
 import os
 import sys
 from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
 
 from penumbra.capture.file import VideoFile
 from penumbra.capture.frame import Pixels
@@ -26,7 +30,14 @@ class TellingEncoder(Encoder):
         return super().tokens(crop)
 
 
-looker = Looker(TellingEncoder(), checker=Checker()) if "looks" in sys.argv[4:] else None
+class TellingChecker(Checker):
+    def embedding(self, crop: Pixels) -> NDArray[np.float32]:
+        if index >= skipped:
+            print("check")
+        return super().embedding(crop)
+
+
+looker = Looker(TellingEncoder(), checker=TellingChecker()) if "models" in sys.argv[4:] else None
 pipeline = Pipeline(RemoteSettings(), Model(), live=True, looker=looker)
 for index, frame in enumerate(islice(VideoFile(path), skipped + counted)):
     if index >= skipped - 1:
