@@ -7,7 +7,7 @@ Each source counts once, with its latest word, so looking longer makes nothing s
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -25,7 +25,7 @@ Terms = Mapping[str, float]
 KnownPlace = Literal["rest", "mattress", "taught", "seat", "bed", "screen"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Weights:
     seen: Terms
     down: Terms
@@ -108,6 +108,7 @@ def chance_of(odds: float) -> float:
     return 0.5 + 0.5 * math.tanh(odds / 2)
 
 
+@lru_cache(64)  # most frames bring no new evidence
 def weigh(evidence: Evidence, around: Surroundings, weights: Weights) -> Belief:
     look, check = evidence.look, evidence.check
     lies_raised = around.wide and look is not None and look.floor < tuning.UNLIKELY

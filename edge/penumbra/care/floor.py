@@ -12,6 +12,7 @@ _FEWEST_STEPS, _MOST_STEPS = 10, 200
 _SEED_STEPS = 20  # how many steps calibration counts for
 _EDGE = 0.97
 _TRODDEN_STEPS, _FULL_CELL = 2, 255
+_UNTRODDEN = bytes(range(_TRODDEN_STEPS))
 
 
 class Floor:
@@ -67,10 +68,10 @@ class Floor:
         """Whether feet have been where the middle of the box is. Its foot may be before a chair."""
         left, right = box.left + 0.1 * box.width, box.right - 0.1 * box.width
         edges = (left, box.top + 0.3 * box.height, right, box.bottom - 0.35 * box.height)
-        first, top, last, bottom = (_index(edge, FLOOR_CELLS) for edge in edges)
+        first, top, last, bottom = [_index(edge, FLOOR_CELLS) for edge in edges]
         rows = range(top * FLOOR_CELLS, (bottom + 1) * FLOOR_CELLS, FLOOR_CELLS)
-        feet = (self._feet[row + first : row + last + 1] for row in rows)
-        return any(max(cells) >= _TRODDEN_STEPS for cells in feet)
+        feet = b"".join([self._feet[row + first : row + last + 1] for row in rows])
+        return bool(feet.translate(None, _UNTRODDEN))
 
 
 def _trodden(feet: bytes) -> list[tuple[int, int]]:

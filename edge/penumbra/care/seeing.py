@@ -84,7 +84,7 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
     is_due = scene.can_look and not body.looks and (person.is_settled or person.fall)
     if read_t < person.came_t or is_due:
         return
-    around, around_them = places.around(body.box), places.around(person.box)
+    around = places.around(body.box)
     if look and person.is_settled and not (person.is_down or person.fall):
         passes = (p for p in people if p is not person and people.walks(p))
         if any(p.box and p.box.shared_area(body.box) for p in passes):
@@ -101,7 +101,7 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
         evidence = replace(evidence, check=None)  # its crop is wide, and shows somebody else
     if evidence is None or (evidence == old and read_t <= person.read_t):
         return
-    stirred = body.unchanged_since > person.seen_t
+    around_them, stirred = places.around(person.box), body.unchanged_since > person.seen_t
     if stirred and before.seen >= 0.5 and (old.check or not scene.can_check):
         # What was seen before they moved is all that is known if they are not seen again.
         was_down = before.floor >= tuning.DOWN
