@@ -80,7 +80,7 @@ class StillBodies:
             self._step(frame, movers, sites)
         looker = self._looker if self._looker and self._looker.works else None
         if looker:
-            for question in questions:
+            for question in dict.fromkeys(questions):  # a fall asks with each of its two scores
                 self._answer(looker, question, frame.aspect)
             if frame.t == self._t and looker.checks.is_free:
                 self._check(looker, frame.t, frame.aspect)
@@ -127,7 +127,8 @@ class StillBodies:
         self._watch(t, sites)
         for body in self._bodies:
             body.update(t, levels, room.foreground, room.threshold)
-            body.note_motion(any(body.extent.overlap(box) > 0.1 for box in movers.values()))
+            extent = body.extent
+            body.note_motion(t, any(extent.overlap(box) > 0.1 for box in movers.values()))
         self._bodies = [body for body in self._bodies if self._stays(body, room)]
 
     def _settle(self, t: float, patches: list[Patch]) -> None:
@@ -144,9 +145,11 @@ class StillBodies:
             owners = [body for body in free if body.is_at(patch.box)]
             if owners:
                 body = max(owners, key=lambda each: each.box.iou(patch.box))
-                free = [each for each in free if each not in owners]
-                # Two that have run together are one.
-                self._bodies = [b for b in self._bodies if b is body or b not in owners]
+                # Two that have run together are one. A body that only its look puts here stays:
+                # it would come back as a new one, and be looked at anew, with every picture.
+                joined = [b for b in owners if b is body or b.box.overlap(patch.box) > 0.3]
+                free = [each for each in free if each not in joined]
+                self._bodies = [b for b in self._bodies if b is body or b not in joined]
             elif len(self._bodies) < _MOST_BODIES and not any(
                 b.is_at(patch.box) for b in self._bodies
             ):

@@ -22,6 +22,7 @@ _MOST_RETAKES = 2
 #: Seconds between looks: while it changes, until there are enough, and from then on.
 _WATCHED_PACE = 1.2, 1.5, 20.0
 _SAME_FOR_LONG_S = 60.0  # a body watched so long without a change is looked at as seldom
+_MOVING_GAP_S = 2.5  # the least between looks while something moves there; one follows its stop
 _MOVED_PACE = 2.5, 3.0, 120.0
 _USUAL_PACE = 10.0, 3.0, 120.0
 #: Seconds before a first second check: since the body last changed, or else since it came.
@@ -52,6 +53,7 @@ class TrackedBody:
         self._wider: Box | None = None
         self._retakes = 0
         self._moving = self._looked_while_moving = False
+        self._moved_t = -np.inf
         self._silhouette: Mask | None = None
         self._check: Check | None = None
         self._checked_t = self._check_asked_t = -np.inf
@@ -116,21 +118,26 @@ class TrackedBody:
             self._looks.clear()
             self._retakes, self._wider = 0, None
 
-    def note_motion(self, moving: bool) -> None:
+    def note_motion(self, t: float, moving: bool) -> None:
         """What a look saw while something moved there is no longer true when that has stopped."""
+        self._moving, self._moved_t = moving, t if moving else self._moved_t
         if self._looked_while_moving and not moving:
             self._looks.clear()
             self._looked_while_moving, self.asked_t = False, -np.inf
-        self._moving = moving
 
     def relight(self, levels: Levels) -> None:
         self._snapshot, self.room_known = levels, False
 
     def needs_look(self, t: float) -> bool:
         changing, gathering, resting = self._pace()
-        if not self._looks:
-            return t - self.asked_t >= changing
-        return t - self.asked_t >= (gathering if len(self._looks) < len(CONTEXTS) else resting)
+        enough = len(self._looks) == len(CONTEXTS)
+        gap_s = resting if enough else gathering if self._looks else changing
+        if self._moving:
+            # Most who linger walk on. Only a body that an alert depends on is looked at at once.
+            if not self.watched and t - self._since < _MOVING_GAP_S:
+                return False
+            gap_s = max(gap_s, _MOVING_GAP_S)
+        return t - self.asked_t >= gap_s
 
     def ask(self, t: float) -> float:
         """Note that a look is on its way, and give its context."""
@@ -163,11 +170,16 @@ class TrackedBody:
         look = self._look
         if look is None or not (self.may_be_person or self._may_hide_someone):
             return False
-        if not self.watched and look.person * look.upright > _SURELY_UPRIGHT:
+        stands = look.person * look.upright > _SURELY_UPRIGHT
+        if stands and not self.watched:
             return False
-        calm_s, longest_s = _WATCHED_CHECK_AFTER_S if self.watched else _CHECK_AFTER_S
+        urgent = self.watched and not (stands and self._moving)
+        calm_s, longest_s = _WATCHED_CHECK_AFTER_S if urgent else _CHECK_AFTER_S
+        calm_since = self._unchanged_since
+        if self._check_asked_t >= self.fell_t:  # the first after a fall does not wait for limbs
+            calm_since = max(calm_since, self._since, self._moved_t)
         waited_s = t - max(self._since, self._check_asked_t, self.fell_t)
-        if t - self._unchanged_since < calm_s and waited_s < longest_s:
+        if t - calm_since < calm_s and waited_s < longest_s:
             return False
         if self._is_unchecked:
             return True

@@ -1,0 +1,84 @@
+"""When a body is looked at and checked. The answers are given, so no model runs."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from penumbra.capture.frame import Frame
+from penumbra.vision.bodies.background import COLUMNS, ROWS
+from penumbra.vision.bodies.looker import Jobs
+from penumbra.vision.bodies.scene import Look, Question, Watch
+from penumbra.vision.bodies.still_bodies import StillBodies
+from penumbra.vision.bodies.tracked import TrackedBody
+from tests.vision.bodies.test_room import LYING, STANDING, showing
+
+DOWN, UP = Look(0, 1, 1, 0, 0, LYING), Look(0, 1, 0, 0, 1, LYING)
+
+
+def asked(look, *, moves_until, watched=False, fell=False):
+    """The times of the looks and of the checks in a body's first 16 s."""
+    body = TrackedBody(1, 0, LYING, np.zeros((ROWS, COLUMNS), np.float32), arrived=True)
+    body.watched, body.fell_t = watched, 0 if fell else -np.inf
+    looks, checks = [], []
+    for t in np.arange(0, 16, 0.25).tolist():
+        body.note_motion(t, t < moves_until)
+        if body.needs_check(t):
+            body.ask_check(t)
+            checks.append(t)
+        if body.needs_look(t):
+            body.ask(t)
+            body.note_look(replace(look, t=t))
+            looks.append(t)
+    return looks, checks
+
+
+@pytest.mark.parametrize(("moves_until", "first"), [(0, 0), (1, 1), (99, 2.5)])
+def test_whoever_lingers_is_looked_at_when_they_stop_or_soon_anyway(moves_until, first):
+    assert asked(UP, moves_until=moves_until)[0][0] == first
+
+
+def test_someone_who_is_down_is_looked_at_at_once_and_again_when_they_stop():
+    assert asked(DOWN, moves_until=4, watched=True)[0] == [0, 2.5, 4, 5.5, 7]
+
+
+@pytest.mark.parametrize(
+    ("look", "moves_until", "watched", "fell", "first"),
+    [
+        (DOWN, 99, True, True, 1.5),
+        (DOWN, 99, True, False, 6),
+        (UP, 99, True, False, 15),
+        (UP, 3, True, False, 4.25),
+        (DOWN, 99, False, False, 15),
+    ],
+)
+def test_a_check_waits_for_rest_except_after_a_fall(look, moves_until, watched, fell, first):
+    assert asked(look, moves_until=moves_until, watched=watched, fell=fell)[1][0] == first
+
+
+class FindsOnePerson:
+    """Each look finds somebody at `LYING`, who reaches out of its crop."""
+
+    def __init__(self):
+        self.looks, self.checks = Jobs("look", waits=True), Jobs("check", waits=True, works=False)
+        self.works, self.collect, self.places = True, self.looks.collect, []
+
+    def ask(self, t, pictures, square, focus, use):
+        self.places.append(focus)
+        self.looks.add(t, lambda: [replace(DOWN, t=t, cut_off=True)] if focus else [], use)
+
+
+def test_a_watched_place_whose_look_strays_to_another_body_stays_one_body():
+    bodies, numbers = StillBodies(FindsOnePerson()), set()
+    bodies.push(Frame(0, showing()), {})
+    for step in range(1, 40):
+        sites = [Watch(box, closely=True) for box in (STANDING, LYING) if step > 10]
+        scene = bodies.push(Frame(step / 5, showing(LYING)), {1: LYING}, sites)
+        numbers |= {body.number for body in scene.bodies}
+    assert numbers == {1, 2}
+
+
+def test_a_question_that_is_asked_twice_gets_one_look():
+    looker = FindsOnePerson()
+    StillBodies(looker).push(Frame(0, showing()), {}, questions=[Question(0, LYING)] * 2)
+    assert looker.places == [LYING]
