@@ -97,7 +97,11 @@ class BedAlert:
         if not (rests and is_new and person.box):
             return False
         zone = self._people.places.zone(person.place.zone)
-        may_visit = self._has_standing_shape(person.box) or not self._is_alone(person)
+        # Seen from the foot of the bed, a sleeper has the shape of somebody who stands.
+        x, ends = person.box.centre[0], (person.box.top, person.box.bottom)
+        is_inside = zone is not None and all(zone.contains((x, y), tuning.REACH) for y in ends)
+        stands = self._has_standing_shape(person.box) and not is_inside
+        may_visit = stands or not self._is_alone(person)
         return _lies(person) or ((zone is None or zone.is_bed) and not may_visit)
 
     def _follow(
