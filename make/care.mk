@@ -31,4 +31,4 @@ test-unseen-room: build/unseen-room.onnx test-packages ## Alert on a real fall w
 .PHONY: test-before-a-fall
 test-before-a-fall: $(VENV)/.dev pretrained ## Measure the weekly note on generated months, and the bed alert on real clips
 	$(BIN)/pytest -s -m extended tests/hub/test_months.py
-	$(BIN)/python -m benchmarks.bed_alert $(DATA)
+	$(BIN)/python -m benchmarks.bed_alert $(DATA) --sit 10

@@ -22,8 +22,8 @@ _CLOCK = Fault(
 )
 _PRIVATE_BED = Fault(
     "bed_alert",
-    "The gentle alert is on, but this camera is set not to share where anybody is.",
-    "Switch the gentle alert off, or turn on publish_presence in the settings file.",
+    later("The gentle alert is on, but this camera is set not to share where anybody is."),
+    later("Switch the gentle alert off, or turn on publish_presence in the settings file."),
 )
 _NAME_CLASH = Fault(
     "name_clash",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 FEWEST_DAYS, FEWEST_DAYS_BEFORE = 4, 14
 #: The chance at which a steady week is taken for a change, for each of the daily measures.
-_LEVEL = 0.02
+_LEVEL = 0.01
 #: The same for rare events. So few of them can give so few results that far less of it is used.
 _LEVEL_OF_RARE = 0.05
 #: Days come in runs, as with a cold or bad weather, so a small change means little however sure.

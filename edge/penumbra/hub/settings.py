@@ -116,7 +116,8 @@ class Contact(BaseModel):
     notices: bool = Field(
         default=True,
         description="Whether the contact is told of troubles, pauses and changed settings. If "
-        "nobody on duty has this, the first contact is told.",
+        "nobody on duty has this, the first contact is told. Only those who have it get the "
+        "weekly note.",
     )
     morning_at: TimeOfDay | None = Field(
         default=None,

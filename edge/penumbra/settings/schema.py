@@ -241,7 +241,7 @@ class Settings(RemoteSettings, CameraSettings, BrokerSettings, SetupPageSettings
     publish_presence: bool = Field(
         default=True,
         description="With `false`, the node does not publish where the person is. Alerts still "
-        "name the zone.",
+        "name the zone. There is then no weekly note, and no gentle alert over MQTT.",
     )
     home: str | None = Field(
         default=None,
