@@ -13,7 +13,7 @@ from penumbra.deidentify.voxels import SIDE, Mask, stretched, voxels_touching
 
 _LEAST_CHANGED_SHARE = 0.2  # of a person with the margin round them, once they have gone
 _GONE_RATIO = 0.6  # of the most that their place ever changes
-_MOST_TRIED, _EMPTIEST = 12, 5  # samples, of one look each
+_MOST_TRIED, _EMPTIEST = 16, 4  # samples, of one look each
 _MOSTLY = 0.7
 _MOST_STILL_FOUND_SHARE = 0.2  # of their body
 _THERE_SHARE = 0.5  # likewise
@@ -50,7 +50,9 @@ def room_behind(
         gone = np.flatnonzero(changed >= max(_GONE_RATIO * changed.max(), _LEAST_CHANGED_SHARE))
         if len(samples) - 1 not in gone:  # whoever stays may have fallen, and is hard to outline
             continue
-        tried = gone[np.unique(np.linspace(0, len(gone) - 1, _MOST_TRIED).astype(int))]
+        # Half are from near the end: before it, the person may only have shifted.
+        back = [spaced(1, len(gone), _MOST_TRIED // 2) for spaced in (np.linspace, np.geomspace)]
+        tried = gone[-np.unique(np.array(back, int))]
         behind = _emptiest([samples[index] for index in tried], person, finder)
         differs = voxels_touching(compare(behind).pixels)
         # Beyond what was found, only what is gone in most samples is theirs, and not a passer-by.
