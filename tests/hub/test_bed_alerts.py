@@ -1,7 +1,7 @@
 """What the hub does with a node's bed alert."""
 
 from penumbra.hub.outbox import Need, Urgency
-from tests.support.hub import event
+from tests.support.hub import HubProcess, StandInNodes, contact, event
 from tests.support.hub_core import Core, contacts
 
 PEOPLE = contacts(Night='hours = "22:00-06:00"', Day='hours = "06:00-22:00"', Far='rooms = "hall"')
@@ -41,3 +41,12 @@ def test_a_restless_node_cannot_flood_a_phone(tmp_path):
         core.event("sat_up", None)
     core.event("left_bed", None)
     assert [each.title[:3] for each in core.sent] == ["Sit"] * 4 + ["Out"]
+
+
+def test_it_reaches_a_phone_through_the_broker(tmp_path, broker, first):
+    with (
+        HubProcess(tmp_path, broker.url, contact("Ann", first)),
+        StandInNodes(broker, "bedroom") as nodes,
+    ):
+        nodes.send("bedroom", "event", event("left_bed"))
+        assert first.wait_for("bedroom")["priority"] == Urgency.HIGH

@@ -17,6 +17,7 @@ from typing import Any
 
 from penumbra.common.backoff import Backoff
 from penumbra.common.errors import InputError
+from penumbra.contract.event_types import BED_ALERTS
 from penumbra.contract.messages import Event
 from penumbra.contract.topics import encode, topic
 from penumbra.hub import payloads
@@ -30,6 +31,7 @@ _log = logging.getLogger(__name__)
 
 _EVENTS, _STATE = "e", "s"  # each ends a client id, of which a broker need take only 23 letters
 _EVENT_LEAVES = ("event", "command/result", "config/result")
+_NEWS = ("test", "question", "result", *BED_ALERTS)  #: wanted besides incidents, unless retained
 _STATE_LEAVES = ("availability", "status", "health", "thumbnail", "seen", "config")
 _LARGEST_BYTES = payloads.LARGEST_THUMBNAIL_BYTES + 1024
 _FIRST_RETRY_S, _RETRY_S = 0.05, 1.0
@@ -144,15 +146,15 @@ class BrokerLink:
 
     def _is_wanted(self, report: Report) -> bool:
         event = report.payload
-        if isinstance(event, Event) and not (
-            event.incident or event.rings or event.event_type in ("test", "question")
-        ):
-            return False
         kind = event.event_type if isinstance(event, Event) else "result"
+        is_of_incident = isinstance(event, Event) and bool(event.incident or event.rings)
+        is_timed_walk = isinstance(event, Event) and event.pace is not None
+        if not (is_of_incident or (not report.retained and (is_timed_walk or kind in _NEWS))):
+            return False
         if not self._event_rate.take((report.node, kind)):
             self._hub.dropped["too_frequent"] += 1
             return False
-        return not (report.retained and kind in ("test", "question", "result"))
+        return True
 
     def _take(self, report: Report) -> None:
         self._hub.on_reports([report])
