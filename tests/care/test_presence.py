@@ -233,6 +233,11 @@ def test_leaving_by_the_pictures_edge_has_a_deadline():
     assert room.wait(20).told == ["unseen"]
 
 
+def test_a_weak_score_does_not_bring_back_someone_who_has_left_by_the_edge():
+    room = a_room(zones=[]).see(a_walk(0.5, 0.97)).falls(0.75, confidence=0.2).wait(UNSEEN_S - 60)
+    assert (room.place, room.told) == (Place("out_of_view"), [])
+
+
 @pytest.mark.parametrize(("hour", "told"), [(5, ["unseen"]), (7, [])])
 def test_somebody_should_be_up_between_the_nights_end_and_seen_by(hour, told):
     room = a_room(hour, zones=[], seen_by="10:00", unseen_after_s=86400).see(a_walk(0.5, 0.97))

@@ -174,6 +174,9 @@ class FloorRules:
             person.fall = None
             if not person.is_down:
                 self._release(person)
+            # Walking out of the picture can score too, with a landing that is still inside it.
+            if late and person.is_lost and person.moved_t < person.fell_t + tuning.SETTLE_S:
+                person.box = person.walked_to or person.box
         return []
 
     def _ring_if_it_lasts(self, person: Person, elapsed_s: float) -> list[Event]:

@@ -57,6 +57,8 @@ def who_fell(people: People, fall: Fall) -> Person:
         person = person if person in people else first
     if person.floor_incident:
         return person
+    if not person.fall:
+        person.walked_to = None if person.rested else person.box
     if not (person.rested and person.is_at(fall.landing)):
         person.come_to(t, fall.landing)
         person.track, person.moved_t = fall.track, t

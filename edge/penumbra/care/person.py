@@ -55,6 +55,7 @@ class Person:
     #: A walker who came from their place. It is they, if that place turns out to be empty.
     risen: Person | None = None
     landing: Box | None = None  #: where they were first seen at rest after a fall
+    walked_to: Box | None = None  #: where their motion had got to when `fall` was scored
     left_to: Box | None = None  #: where the latest motion that began at their place has got to
     #: Since when somebody else may be in their place, unnoticed.
     unsure_t: float | None = None
