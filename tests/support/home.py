@@ -83,6 +83,7 @@ class ScriptedCamera:
 
     def __init__(self):
         self.now = 0.0
+        self.leap_s = 0.0  # before the next picture
         self.is_open = False
         self.times_opened = 0
         self._script = queue.Queue(maxsize=5)
@@ -109,7 +110,7 @@ class ScriptedCamera:
             return None
         if isinstance(step, threading.Event):
             return step.set()
-        self.now += STEP_S
+        self.now, self.leap_s = self.now + STEP_S + self.leap_s, 0.0
         return None if step is None else Frame(self.now, step)
 
 
