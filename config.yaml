@@ -2,7 +2,7 @@
 # See docs/guide/container.md.
 name: Penumbra
 slug: penumbra
-version: "0.2.0"
+version: "0.3.0"
 description: Recognises falls on your cameras without keeping or sending video
 arch: [aarch64, amd64]
 services: ["mqtt:want"]

@@ -20,8 +20,7 @@ def test_in_ci_a_skip_for_a_missing_program_fails(tmp_path):
     (tmp_path / "test_a.py").write_text(TESTS)
     (tmp_path / "test_b.py").write_text("import pytest\npytest.importorskip('not_installed')")
     command = [sys.executable, "-m", "pytest", "-q", "--continue-on-collection-errors"]
-    result = subprocess.run(
-        command, cwd=tmp_path, env=os.environ | {"CI": "1"}, capture_output=True, text=True
-    )
+    environment = os.environ | {"CI": "1", "PYTHONPATH": str(Path(__file__).parents[2])}
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert "1 failed, 1 skipped, 1 xfailed, 2 errors" in result.stdout
     assert result.returncode == 1
