@@ -1,7 +1,7 @@
 """What the hub does with a node's bed alert."""
 
 from penumbra.hub.outbox import Need, Urgency
-from tests.support.hub import HubProcess, StandInNodes, contact, event
+from tests.support.hub import HubProcess, StandInNodes, contact, event, health, stamp, status
 from tests.support.hub_core import Core, contacts
 
 PEOPLE = contacts(Night='hours = "22:00-06:00"', Day='hours = "06:00-22:00"', Far='rooms = "hall"')
@@ -33,6 +33,18 @@ def test_it_is_dropped_when_stale_and_leaves_the_allowance_for_rings_alone(tmp_p
     core.broken.clear()
     core.wait(60, 10)
     assert not [each for each in core.sent if each.subject.startswith("bed")]
+
+
+def test_what_the_broker_kept_for_hours_is_no_news_also_by_clocks_that_are_not_set(tmp_path):
+    core = Core(tmp_path, contacts(First=""))
+    core.clock.synchronised = False
+    core.restart()
+    core.say("event", event("left_bed", at=1000, time_trusted=False))
+    core.say("event", event("question", at=1000, time_trusted=False, rings_in_s=600))
+    core.say("event", event("sat_up", at=8990, time_trusted=False))
+    core.say("health", health(time=stamp(9000)), retained=True)
+    core.say("status", status(), retained=True)
+    assert [each.title for each in core.sent] == ["Sitting up: bedroom"]
 
 
 def test_a_restless_node_cannot_flood_a_phone(tmp_path):

@@ -9,7 +9,7 @@ from penumbra.contract.language import LANGUAGES
 from penumbra.hub.outbox import Need, Pending, Urgency
 from penumbra.hub.phone_requests import Written
 from penumbra.hub.rights import may_close
-from tests.support.hub import listing, stamp, status
+from tests.support.hub import health, listing, stamp, status
 from tests.support.hub_core import Core, contacts
 
 TRUSTED = "ntfy_may_close = true"
@@ -158,6 +158,18 @@ def test_a_wrong_clock_takes_durations_and_no_dates(core):
     write(core, "pause 2h")
     core.reply()
     assert last(core).text.startswith("Mum, bedroom: Paused for 2 h.")
+
+
+@pytest.mark.parametrize("error_s", [-3, -400 * DAY])
+def test_the_times_of_a_node_whose_clock_is_not_set_are_told_by_the_hubs(core, error_s):
+    now = core.clock.now() + error_s
+    core.beating.clear()
+    core.say("health", health(clock_synchronised=False, time=stamp(now)))
+    question = {"question": "q", "about": "back", "since": stamp(now), "until": stamp(now + 3630)}
+    core.say("status", status(mode="away", mode_until=stamp(now + 7230), questions=[question]))
+    assert last(core).text.endswith("starts again at 04:14.")
+    write(core, "status")
+    assert "Mum, bedroom: Away until 05:14." in [each.text for each in core.to("First")]
 
 
 def test_it_asks_which_resident_and_keeps_to_the_contacts_rooms(tmp_path):

@@ -182,6 +182,7 @@ class Health(_Troubles):
         default=None, description="The age of the last frame when its analysis ended."
     )
     t: float | None = Field(default=None, description="The seconds since the node's start.")
+    time: Time | None = Field(default=None, description="What the node's clock read.")
     cpu_percent: float | None = Field(default=None, description="The node's use of the processor.")
     memory_mb: float | None = Field(default=None, description="The node's use of memory.")
     temperature_c: float | None = Field(default=None, description="The board's temperature.")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from penumbra.capture.frame_rate import FrameRate
+from penumbra.daemon import wall_clock
 from penumbra.recognition.model import Model
 from penumbra.system.board_readings import BoardMeter
 
@@ -34,4 +35,5 @@ class Health:
             **self._signs.read(),
             **self._software,
             "t": round(t, 1),
+            "time": wall_clock.rfc_3339(),
         }

@@ -19,8 +19,8 @@ class BedAlerts:
         self._last_event: dict[tuple[str, str], str] = {}  # to drop repeats
         self._allowance = Allowance(4, 300, clock.steady)
 
-    def on_event(self, node: str, event: Event) -> None:
-        key, age_s = (node, event.event_type), self._clock.age_s(event.time, event.time_trusted)
+    def on_event(self, node: str, event: Event, age_s: float) -> None:
+        key = node, event.event_type
         if age_s >= BED_ALERT_LIFE_S or self._last_event.get(key) == event.id:
             return
         self._last_event[key] = event.id

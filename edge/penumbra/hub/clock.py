@@ -58,10 +58,6 @@ class Clock:
                 del self._doubtful[next(iter(self._doubtful))]
         return at
 
-    def age_s(self, at: datetime, is_trusted: bool) -> float:
-        """Return how long ago a node's time was, or 0 unless both clocks can be believed."""
-        return max(0, self.now() - at.timestamp()) if is_trusted and self.is_trusted() else 0
-
     def is_doubtful(self, stamp: float) -> bool:
         return stamp in self._doubtful
 

@@ -28,7 +28,7 @@ from penumbra.hub.questions import Questions
 from penumbra.hub.retention import Retention
 from penumbra.hub.rights import readers_with
 from penumbra.hub.ringing import Ringing
-from penumbra.hub.rooms import Rooms
+from penumbra.hub.rooms import Room, Rooms
 from penumbra.hub.routine import TEST, Routine
 from penumbra.hub.settings import HubSettings
 from penumbra.hub.tracking import Tracking
@@ -81,6 +81,7 @@ class Hub:
         self.messages = Messages(
             settings, words, incidents, rooms, buttons, self._troubles, ringing
         )
+        self._news: list[tuple[Room, Event]] = []  # events that count only while they are fresh
         self._unmatched: dict[str, list[str]] = {}
         self._mishap = database.mishap, clock.steady()
         self._due_at: dict[str, float] = {}
@@ -248,12 +249,8 @@ class Hub:
         match payload:
             case Event(event_type="test"):
                 self.routine.on_test(node, payload)
-            case Event(event_type="question"):
-                self._questions.on_event(node, payload)
-            case Event(event_type="action"):
-                self.diary.on_action(node, payload)
-            case Event(event_type="sat_up" | "left_bed"):
-                self._bed_alerts.on_event(node, payload)
+            case Event(event_type="question" | "action" | "sat_up" | "left_bed"):
+                self._news.append((room, payload))
             case Event():
                 self._tracking.on_event(room, payload)
             case Status():
@@ -262,6 +259,17 @@ class Hub:
             case Result():
                 self._orders.on_result(node, payload)
                 self._tracking.on_result(node, payload)
+
+    def _pass_on_news(self) -> None:
+        """After a start it may be hours old, and only the room's retained state can tell."""
+        news, self._news = self._news, []
+        takers = {"question": self._questions.on_event, "action": self.diary.on_action}
+        for room, event in news:
+            if self.rooms.is_awaited(room.node):
+                self._news.append((room, event))
+            else:
+                take = takers.get(event.event_type, self._bed_alerts.on_event)
+                take(room.node, event, self.rooms.age_s(room, event))
 
     def _take_up_listed_incidents(self) -> None:
         """Try again those that a limit kept out."""
@@ -279,6 +287,7 @@ class Hub:
         self.retention.tick()
 
     def _finish(self) -> None:
+        self._pass_on_news()
         self.database.commit()
         self.commands.send_due()
 

@@ -65,11 +65,10 @@ class Diary:
         if self._clock.steady() - self._written_at >= _WRITE_EVERY_S:
             self.write()
 
-    def on_action(self, node: str, event: Event) -> None:
+    def on_action(self, node: str, event: Event, age_s: float) -> None:
         """Count a timed walk, unless it comes from a node's outbox after an outage."""
         span, pace = self._open.get(node), event.pace or 0
-        is_late = self._clock.age_s(event.time, event.time_trusted) > _LONGEST_GAP_S
-        if span and 0 < pace < _FASTEST_PACE and not is_late:
+        if span and 0 < pace < _FASTEST_PACE and age_s <= _LONGEST_GAP_S:
             span.walks, span.summed_pace = span.walks + 1, span.summed_pace + pace
 
     def end_spans(self) -> None:

@@ -124,9 +124,10 @@ class Messages:
         """Word the node's question, or nothing if it is no longer open."""
         if self._rooms.is_awaited(node) or self._incidents.alerts_in(node) or self._rung(name):
             raise TooEarlyError
-        room = self._rooms.get(node)
-        asked = room.status.questions if room and room.status else ()
-        return "".join(self._words.question(node, q) for q in asked if q.question == ids[-1])
+        if not ((room := self._rooms.get(node)) and room.status):
+            return ""
+        asked = room.status.questions
+        return "".join(self._words.question(room, q) for q in asked if q.question == ids[-1])
 
     def _status(self, nodes: list[str]) -> str:
         rooms = list(filter(None, map(self._rooms.get, nodes)))

@@ -32,9 +32,9 @@ class Questions:
         self._asked = Records(database, "questions", list[str])  # their ids, by node
         self._pace = Allowance(4, 900, clock.steady)
 
-    def on_event(self, node: str, event: Event) -> None:
+    def on_event(self, node: str, event: Event, age_s: float) -> None:
         """Take the question before an alert. Only its event says, by any clock, when that rings."""
-        left_s = (event.rings_in_s or 0) - self._clock.age_s(event.time, event.time_trusted)
+        left_s = (event.rings_in_s or 0) - age_s
         if left_s <= 0 or not self._is_news(node, event.id, "all_well"):
             return
         text = tr(

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from penumbra.contract.messages import Config, Health, Seen, Status
+from penumbra.contract.messages import Config, Event, Health, Seen, Status
 from penumbra.hub.clock import Clock
 from penumbra.hub.database import Database, Records
 from penumbra.hub.payloads import Availability, Report, Thumbnail
@@ -37,6 +37,7 @@ class Room:
     status: Status | None = None
     status_at: float = 0.0
     health: Health | None = None
+    clock_offset: float | None = None  #: the node's clock less the steady one, if its health says
     config: dict[str, Any] | None = None
     config_at: float = 0.0
     thumbnail: Thumbnail | None = None
@@ -102,6 +103,7 @@ class Rooms:
                 room.status, room.status_at = status, now
             case Health() as health:
                 room.health = health
+                room.clock_offset = health.time.timestamp() - now if health.time else None
             case Config() as config if config.to_json() != room.config:
                 room.config, room.config_at = config.to_json(), now
             case Thumbnail() as thumbnail:
@@ -109,6 +111,14 @@ class Rooms:
                 room.thumbnail_is_replay = report.retained
             case Seen(home=home) if self._known.get(room.node) != KnownNode(home=home):
                 self._known[room.node] = KnownNode(home=home)
+
+    def age_s(self, room: Room, event: Event) -> float:
+        """Return how long ago it happened, at least. A wrong clock still measures that."""
+        if event.time_trusted and self._clock.is_trusted():
+            return max(0, self._clock.now() - event.time.timestamp())
+        if room.clock_offset is None:
+            return 0
+        return max(0, self._clock.steady() + room.clock_offset - event.time.timestamp())
 
     def is_awaited(self, node: str) -> bool:
         room = self._rooms.get(node)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 
 from penumbra.contract.language import language_in_use, later, tr
 from penumbra.contract.messages import FaultDetails, ListedQuestion, Presence
 from penumbra.contract.phrases import duration, listed
 from penumbra.contract.received import tr_received
 from penumbra.contract.words import BLINDNESS, BUTTONS, ENDINGS, MODES, PRESENCE, QUESTIONS
-from penumbra.hub.clock import DAY_S, UNKNOWN_TIME, Clock
+from penumbra.hub.clock import AGREE_S, DAY_S, UNKNOWN_TIME, Clock
 from penumbra.hub.incidents import UNEXPLAINED, Answer, Incident
 from penumbra.hub.rooms import Room
 from penumbra.hub.settings import HubSettings
@@ -217,15 +218,13 @@ class Words:
         ]
         return "".join(f"\n{line}" for line in lines if line)
 
-    def question(self, node: str, question: ListedQuestion) -> str:
+    def question(self, room: Room, question: ListedQuestion) -> str:
         """Word one whose `about` is in `QUESTIONS`."""
-        until = question.until
-        is_dated = until and self._clock.is_trusted()
         return tr(
             QUESTIONS[question.about],
-            who=self._settings.person_in(node) or tr("Someone"),
-            where=self.where(node),
-            when=self._clock.words(until.timestamp()) if until and is_dated else tr(UNKNOWN_TIME),
+            who=self._settings.person_in(room.node) or tr("Someone"),
+            where=self.where(room.node),
+            when=self._node_time(room, question.until) or tr(UNKNOWN_TIME),
         )
 
     def rings_in(self, timer: float) -> str | None:
@@ -240,11 +239,8 @@ class Words:
         return " " + tr(form, when=when, duration=duration(left_s))
 
     def mode_until(self, room: Room) -> str | None:
-        """Return the end of its mode, unless there is none or the node's clock is not set."""
-        until = room.status and room.status.mode_until
-        if not until or (room.health and room.health.clock_synchronised is False):
-            return None
-        return self._clock.words(until.timestamp())
+        """Return the end of its mode, unless there is none or no clock can tell it."""
+        return self._node_time(room, room.status.mode_until if room.status else None)
 
     def mode(self, mode: str, until: str | None) -> str:
         state = tr(MODES.get(mode, mode))
@@ -271,6 +267,15 @@ class Words:
             "Add a room or a resident if you mean only that one.",
             **words,
         )
+
+    def _node_time(self, room: Room, at: datetime | None) -> str | None:
+        """If the node's clock is not set, the hub's corrects it."""
+        clock, error_s = self._clock, 0.0
+        if room.health and room.health.clock_synchronised is False:
+            if room.clock_offset is None or not clock.is_trusted():
+                return None
+            error_s = clock.steady() + room.clock_offset - clock.now()
+        return at and clock.words(at.timestamp() - error_s * (abs(error_s) > AGREE_S))
 
     def _who(self, incident: Incident) -> str:
         return incident.person or tr("Someone")

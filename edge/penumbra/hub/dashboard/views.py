@@ -43,7 +43,7 @@ def state(hub: Hub, account: Account) -> Document:
         "rings": bool(hub.settings.contacts),
         "alerts": [_alert(hub, words, each, account.name) for each in alerts],
         "questions": [
-            {"node": room.node, "id": each.question, "text": words.question(room.node, each)}
+            {"node": room.node, "id": each.question, "text": words.question(room, each)}
             for room in rooms
             if room.status and hub.rooms.is_online(room)
             for each in room.status.questions
