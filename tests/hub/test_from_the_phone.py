@@ -263,6 +263,8 @@ def test_the_question_before_an_alert_has_buttons_too(core):
     [
         ({"ok": True, "learned": True}, "has learnt"),
         ({"ok": True, "learned": False}, "could not learn"),
+        ({"ok": True, "learned": False, "note": "Draw a zone."}, "happen again. Draw a zone."),
+        ({"ok": False, "code": "cannot_learn", "error": "Draw a zone."}, "again. Draw a zone."),
         ({"ok": True}, "could not learn"),
         ({"ok": False, "error": "learn: unknown field"}, "could not learn"),
     ],

@@ -98,6 +98,7 @@ class Incident(BaseModel):
     came_before: list[Answer] = []  #: those of others who are on the way too, as `acknowledged`
     declined: dict[str, float] = {}  #: who cannot go, and since when on the clock's timer
     learned: bool | None = None  #: whether its node learnt from a false alarm, once it has said
+    not_learned_because: str = ""  #: in the node's words, which give the remedy too
     node_acknowledged: bool = False  #: whether the node has it too
     answers: list[Answer] = []  #: and notes, in the order of their coming
     is_reopened: bool = False  #: by a carer, so it is open whatever the node says

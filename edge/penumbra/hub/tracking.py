@@ -135,7 +135,7 @@ class Tracking:
         if command is None or command.answer.action == "take_back":
             return
         if command.learn:
-            self._note_lesson(command, bool(result.ok and result.learned))
+            self._note_lesson(command, result)
             return
         incident = self._incidents.open.get(f"{node}/{command.incident}")
         if incident and result.ok:
@@ -145,10 +145,12 @@ class Tracking:
         elif incident and result.code == ErrorCode.UNKNOWN_INCIDENT and not incident.is_reopened:
             self._close(incident, UNEXPLAINED, self._clock.stamp())
 
-    def _note_lesson(self, command: Command, learned: bool) -> None:
+    def _note_lesson(self, command: Command, result: Result) -> None:
         incident = self._incidents.find(command.node, command.incident)
         if incident and incident.ending == "false_alarm":
-            incident.learned = learned
+            incident.learned = bool(result.ok and result.learned)
+            is_for_carers = result.ok or result.code == ErrorCode.CANNOT_LEARN
+            incident.not_learned_because = (is_for_carers and (result.note or result.error)) or ""
             self._incidents.save(incident)
             self._ringing.tell_lesson(incident, command.answer.by)
 

@@ -56,7 +56,8 @@ def lesson_of(incident: Incident) -> str:
         return ""
     if incident.learned:
         return tr("The camera has learnt from this false alarm.")
-    return tr("The camera could not learn from this false alarm, so it may happen again.")
+    failure = tr("The camera could not learn from this false alarm, so it may happen again.")
+    return f"{failure} {tr_received(incident.not_learned_because)}".rstrip()
 
 
 def trouble_sentence(trouble: str, room: Room | None = None) -> str:
