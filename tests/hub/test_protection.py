@@ -33,16 +33,37 @@ def test_a_pause_is_told_again_each_day_and_so_is_its_end(core):
     (notice,) = core.to("First")
     assert (notice.title, notice.text) == (
         "Paused: bedroom",
-        "bedroom at 03:14: Paused by Ann until 04:14. A fall there would not be reported.",
+        "03:14 · Paused by Ann until 04:14. A fall there would not be reported.",
     )
     core.restart()
     core.say("status", status(mode="paused", mode_until=until, mode_by="Ann"))
     core.wait(25 * 3600, 1800)
     core.say("status", status())
     core.wait(1)
-    texts = [each.text.partition(": ")[2][:19] for each in core.to("First")]
+    texts = [each.text.partition(" · ")[2][:19] for each in core.to("First")]
     assert texts == ["Paused by Ann until", "Still paused by Ann", "Watched again."]
     assert log(core) == [("watching", None), ("paused", "Ann"), ("paused", "Ann")]
+
+
+@pytest.mark.parametrize(("days", "repeats"), [(None, 9), (30, 1)])
+def test_an_absence_is_repeated_only_by_day_and_with_an_end_only_weekly(core, days, repeats):
+    until = days and stamp(core.clock.now() + days * 86400)
+    core.say("status", status(mode="away", mode_until=until))
+    core.wait(10 * 86400, 3600)
+    times = [each.at for each in core.to("First") if "Still set" in each.text]
+    assert [core.clock.local(at).hour for at in times] == [9] * repeats
+
+
+def test_each_new_end_of_an_absence_is_told_and_several_rooms_are_named(core):
+    for days in (14, 3, 10):
+        core.say("status", status(mode="away", mode_until=stamp(core.clock.now() + days * 86400)))
+        core.wait(1)
+    assert len(core.to("First")) == 3
+    for node in ("bedroom", "hall"):
+        core.say("status", status(mode="paused"), node)
+    core.wait(1)
+    lines = core.to("First")[-1].text.splitlines()
+    assert [line.split()[2] for line in lines] == ["bedroom:", "hall:"]
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,9 @@ class Messages:
             title, text, urgency = news
         elif pending.kind == "changes":
             title = self._title_of_changes(pending.about)
+            if len(pending.about) == 1:  # the title names the room
+                room = self._words.about(pending.about[0], "")
+                text = "\n".join(line.replace(room, "", 1) for line in text.splitlines())
         text += self.open_elsewhere(name)
         buttons = buttons or self._offered(name, pending)
         return Notification(pending.subject, title, text, urgency, node, buttons, details=details)

@@ -26,6 +26,7 @@ _log = logging.getLogger(__name__)
 
 Kind = Literal["paused", "away", "watching", "settings", "trouble", "trouble_over"]
 _SETTLE_S = 2.0  # `config`, and the `status` that names who changed it, come separately
+_DAY_HOURS = range(9, 21)
 _LONGEST_VALUE = 80
 _MOST_READ = 20_000
 _MOST_CHANGES = 8
@@ -135,22 +136,17 @@ class Protection:
     def record_of_hub(self, node: str, text: str, by: str | None, also: Sequence[str] = ()) -> None:
         """Log and tell a change of the hub's own settings. `node` is empty if it is no room's."""
         self._log.add(node, "settings", text, by)
-        text = f"{self._words.label(node)}: {text}" if node else text
-        about = [node] if node else []
-        line = Pending(
-            subject="changes", urgency=Urgency.NORMAL, kind="changes", about=about, text=text
-        )
+        text = self._words.about(node, text) if node else text
         for name in {*self._contacts.to_notify(node), *also}:
-            self._unsent[name] = line.after(self._unsent.get(name))
+            self._add_line(name, node, text, Urgency.NORMAL)
 
     def _check_mode(self, room: Room, status: Status) -> None:
         known, mode = self._known.get(room.node) or Known(), status.mode
         until = status.mode_until.timestamp() if status.mode_until else None
         # A node works the end out anew as its clock is set, so only a clear change counts.
-        is_longer = known.until is not None and (until is None or until > known.until + 300)
-        is_longer |= mode == "away" and known.until is None and until is not None  # outlasts visits
-        is_new = mode != known.mode or (mode != "watching" and is_longer)
-        if not is_new and (mode == "watching" or not self._clock.has_passed(DAY_S, known.told_at)):
+        has_moved = abs((until or 0) - (known.until or 0)) > 300
+        is_new = mode != known.mode or (mode != "watching" and has_moved)
+        if not (is_new or self._is_worth_repeating(known)):
             return
         changes = {"mode": mode, "until": until, "told_at": self._clock.timer()}
         self._known[room.node] = known.model_copy(update=changes)
@@ -165,6 +161,13 @@ class Protection:
         is_loud = kind == "paused" or (kind == "away" and is_new)
         askers = self._orders.take_askers(room.node, mode)
         self._record(room, kind, text, by, Urgency.NORMAL if is_loud else Urgency.QUIET, askers)
+
+    def _is_worth_repeating(self, known: Known) -> bool:
+        """Falls still ring during an absence, so that can wait for the day."""
+        if known.mode != "away":
+            return known.mode != "watching" and self._clock.has_passed(DAY_S, known.told_at)
+        is_day = self._clock.local().hour in _DAY_HOURS or not self._clock.is_trusted()
+        return is_day and self._clock.has_passed(DAY_S * (7 if known.until else 1), known.told_at)
 
     def _check_config(self, room: Room, config: dict[str, Any], by: str | None) -> None:
         known = self._known.get(room.node) or Known()
@@ -188,19 +191,19 @@ class Protection:
         """A change that `askers` ordered through the hub is told to those off duty as well."""
         self._entries.take(room.node)
         self._log.add(room.node, kind, text, by)
+        text = self._words.about(room.node, text)
         if self._clock.is_trusted():
-            label, when = self._words.label(room.node), self._clock.words(self._clock.now())
-            text = tr("{room} at {when}: {text}", room=label, when=when, text=text)
-        else:
-            text = self._words.about(room.node, text)
+            text = f"{self._clock.local():%H:%M} \N{MIDDLE DOT} {text}"
         others = [] if askers is None else self._contacts.of_room(room.node)
         told = {contact.name: Urgency.QUIET for contact in others if contact.notices}
         told |= dict.fromkeys(self._contacts.to_notify(room.node), urgency)
         for name in (each for each in told if each not in (askers or ())):
-            line = Pending(
-                subject="changes", urgency=told[name], kind="changes", about=[room.node], text=text
-            )
-            self._unsent[name] = line.after(self._unsent.get(name))
+            self._add_line(name, room.node, text, told[name])
+
+    def _add_line(self, name: str, node: str, text: str, urgency: Urgency) -> None:
+        about = [node] if node else []
+        line = Pending(subject="changes", urgency=urgency, kind="changes", about=about, text=text)
+        self._unsent[name] = line.after(self._unsent.get(name))
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any], who: str) -> Iterator[str]:
