@@ -124,6 +124,16 @@ def test_a_pushover_receipt_acknowledges_after_a_kill_and_stops_the_other_phone(
         assert TOKEN not in hub.log
 
 
+def test_the_ring_of_a_contact_who_is_removed_stops(tmp_path, broker, server):
+    settings = f'pushover_token = "{TOKEN}"\npushover_url = "{server.url}"\n'
+    settings += f'[[contacts]]\nname = "Ann"\npushover_user = "{ANN}"\n'
+    with HubProcess(tmp_path, broker.url, settings) as hub, StandInNodes(broker, "hall") as nodes:
+        nodes.fall("hall")
+        wait_until(lambda: server.ringing)
+        hub.config.write_text(hub.config.read_text().replace(ANN, BOB).replace('"Ann"', '"Bob"'))
+        wait_until(lambda: [each["user"] for each in server.ringing.values()] == [BOB])
+
+
 def test_pushover_without_a_device_is_a_failure_and_no_refusal_is_repeated(
     tmp_path, broker, server
 ):

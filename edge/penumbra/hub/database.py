@@ -111,6 +111,10 @@ class Database:
         if len(self._waiting) > _MOST_WAITING:
             del self._waiting[next(iter(self._waiting))]
 
+    def kinds(self) -> set[str]:
+        """Return those of all `Records`, also if they have yet to be written."""
+        return {kind for (kind,) in self.read("SELECT kind FROM records")} | set(self.records)
+
     def unwritten(self, key: Hashable) -> Sequence[Any]:
         """Return the values of a statement that is still queued."""
         return self._waiting[key][1] if key in self._waiting else ()

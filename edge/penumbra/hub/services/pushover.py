@@ -20,6 +20,7 @@ from penumbra.hub.routine import TEST
 from penumbra.hub.services.base import Retry, SendError, Service, reply_of, request, time_of
 
 _PRIORITIES = {Urgency.QUIET: -1, Urgency.NORMAL: 0, Urgency.HIGH: 1, Urgency.RING: 2}
+_RECEIPTS = "receipts/"
 _RETRY_S = 60
 _EXPIRE_S = 50 * _RETRY_S  # it makes at most 50 tries
 _POLL_EVERY_S = 5  # the fastest that it allows
@@ -50,12 +51,18 @@ class Pushover(Service):
         self.hub = hub
         self._session = session
         self._receipts: dict[str, Records[Receipt]] = {}  # by contact, and then by subject
+        # Whoever is no longer a contact may still have a ring, which has to be stopped.
+        for kind in hub.database.kinds() if hub.settings.pushover_token else ():
+            if kind.startswith(_RECEIPTS):
+                self._load(kind.removeprefix(_RECEIPTS))
         self._busy = asyncio.Lock()  # so that no cancelling overtakes a new ring
 
     def add(self, route: Route) -> None:
         super().add(route)
-        name = route.contact.name
-        self._receipts[name] = Records(self.hub.database, f"receipts/{name}", Receipt)
+        self._load(route.contact.name)
+
+    def _load(self, name: str) -> None:
+        self._receipts[name] = Records(self.hub.database, _RECEIPTS + name, Receipt)
 
     async def send(self, route: Route, message: Notification) -> None:
         name, subject, code = (
@@ -107,7 +114,8 @@ class Pushover(Service):
         receipts = self._receipts[name]
         if (receipt := receipts.get(subject)) is None:
             return
-        if not self.hub.buttons.is_awaited(receipt.code):  # somebody else has answered
+        is_contact = any(route.contact.name == name for route in self.routes)
+        if not (is_contact and self.hub.buttons.is_awaited(receipt.code)):
             async with self._busy:
                 if receipts.get(subject) is receipt:
                     await self._cancel(name, subject)
