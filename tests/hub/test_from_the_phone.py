@@ -139,6 +139,43 @@ def test_status_names_each_room_and_hides_no_alert(tmp_path):
     assert last(core).buttons == core.rings()[0].buttons
 
 
+def test_status_tells_of_a_suspected_fall_and_of_who_is_on_the_way(core):
+    core.event("fall_suspected")
+    write(core, "status")
+    assert "waiting to see if they get up" in last(core).text
+    core.fall()
+    core.press(core.rings()[0])
+    write(core, "status", "Second")
+    assert "Alert: Fall. First is on the way." in last(core, "Second").text
+
+
+def test_a_camera_that_cannot_see_is_not_just_said_to_be_watching(core):
+    core.say("status", status(mode="away", blind="covered"))
+    write(core, "resume")
+    core.reply()
+    assert last(core).text == "Mum, bedroom: Watching. The camera cannot see: it is covered."
+
+
+def test_a_name_that_is_part_of_a_time_does_not_spoil_it(tmp_path):
+    core = Core(tmp_path, f'person = "July"\n{TWO}', nodes="34")
+    for text in ("away 3 days", "away 3 3 days", "away until 4 July"):
+        write(core, text)
+    assert [(node, round(s / DAY)) for node, _, s in orders(core)] == [
+        *(("3", 3), ("4", 3), ("3", 3), ("3", 2), ("4", 2))
+    ]
+
+
+def test_whoever_stands_in_for_another_room_can_turn_back_even_if_replies_wait(tmp_path):
+    core = Core(tmp_path, contacts(First="", Far=f'{TRUSTED}\nrooms = "hall"'))
+    core.broken.add("First")
+    core.fall()
+    core.wait(2)
+    core.press(core.rings("Far")[0])
+    core.deliveries[1]._service.allows = lambda _, need: need < Need.QUIET
+    core.press(last(core, "Far"), "more")
+    assert "decline" in last(core, "Far").buttons
+
+
 def test_a_word_is_stale_after_two_minutes_and_counts_once_also_after_a_restart(core):
     write(core, "pause", age_s=121)
     assert not core.commands

@@ -143,10 +143,13 @@ class Messages:
         return "\n".join(first_lines([self._words.about(r.node, self._state(r)) for r in rooms]))
 
     def _state(self, room: Room) -> str:
-        said = [
-            tr("Alert: {situation}.", situation=kind_of(each))
-            for each in self._incidents.alerts_in(room.node)[:_MOST_TOLD]
-        ]
+        said = []
+        for each in self._incidents.open_in(room.node)[:_MOST_TOLD]:
+            said.append(tr("Alert: {situation}.", situation=kind_of(each)))
+            if each.acknowledged:
+                said.append(self._words.on_the_way(each))
+            elif each.alerted_at is None:
+                said.append(tr("The camera is waiting to see if they get up."))
         sight, status = self._rooms.sight(room), room.status
         if status and sight not in ("unknown", "offline"):
             if sight == "watched" or status.mode != "watching":

@@ -18,7 +18,7 @@ from penumbra.contract.received import tr_received
 from penumbra.hub.clock import Clock
 from penumbra.hub.node_commands import Publish
 from penumbra.hub.rooms import Rooms
-from penumbra.hub.words import Words
+from penumbra.hub.words import Words, trouble_sentence
 
 _PATIENCE_S = 6.0
 _SHOWS_WITHIN_S = 30.0  # in the node's status
@@ -35,7 +35,7 @@ class Outcome:
 class _Order:
     request: dict[str, Any]
     nodes: list[str]
-    confirmation: Callable[[Result], str]
+    confirmation: Callable[[str, Result], str]  #: takes the node and its reply
     made_at: float
     done: Future[list[Outcome]]
     sent: set[str] = field(default_factory=set)
@@ -66,17 +66,20 @@ class Orders:
             request["duration_s"] = duration_s
         self._askers |= dict.fromkeys(nodes, (mode, askers, self._clock.steady()))
 
-        def confirmation(result: Result) -> str:
+        def confirmation(node: str, result: Result) -> str:
             if mode == "paused" and result.note:
                 return tr("A longer pause is in force, and stays.")
-            return self._words.mode_for(mode, duration_s)
+            said, room = self._words.mode_for(mode, duration_s), self._rooms.get(node)
+            if mode != "paused" and room and "blind" in self._rooms.troubles(room):
+                said += f" {trouble_sentence('blind', room)}"
+            return said
 
         return self._place(nodes, request, confirmation)
 
     def answer(self, node: str, question: str, yes: bool, by: str) -> Future[list[Outcome]]:
         answer = "yes" if yes else "no"
         request = {"command": "answer", "question": question, "answer": answer, "by": by}
-        return self._place([node], request, lambda _: tr("The camera has your answer."))
+        return self._place([node], request, lambda *_: tr("The camera has your answer."))
 
     def take_askers(self, node: str, mode: str) -> Collection[str] | None:
         """Return them once, if the node's new mode is the one that the hub has just ordered."""
@@ -89,7 +92,7 @@ class Orders:
         if order is None or node not in order.sent or node in order.outcomes:
             return
         if result.ok:
-            text = order.confirmation(result)
+            text = order.confirmation(node, result)
         elif result.code == ErrorCode.UNKNOWN_QUESTION:
             text = tr("That question is no longer open.")
         else:
@@ -115,7 +118,7 @@ class Orders:
                 order.done.set_result([order.outcomes[node] for node in order.nodes])
 
     def _place(
-        self, nodes: list[str], request: dict[str, Any], confirmation: Callable[[Result], str]
+        self, nodes: list[str], request: dict[str, Any], confirmation: Callable[[str, Result], str]
     ) -> Future[list[Outcome]]:
         done: Future[list[Outcome]] = Future()
         done.set_running_or_notify_cancel()  # so that a browser that leaves cannot cancel it

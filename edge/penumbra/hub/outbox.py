@@ -22,7 +22,8 @@ _MOST_WAITING, _MOST_WITH_QUIET = 2000, 100  # for one route
 _MOST_LINES = 20
 _SHORT_LIFE_S = 3600  # of a test or a reply
 _ONLY_BY_NTFY = ("reply", "status", "arrival")
-_SPARING = ("question", "choice", "bed", *_ONLY_BY_NTFY)  # they use nothing that is kept for rings
+#: These use nothing that is kept for alerts. The buttons of `arrival` are an alert's own.
+_SPARING = ("question", "choice", "bed", "reply", "status")
 
 
 class Urgency(IntEnum):
@@ -170,7 +171,6 @@ class Outbox:
     def __init__(self, settings: HubSettings, database: Database, clock: Clock) -> None:
         self._settings = settings
         self._clock = clock
-        self._settings = settings
         self._database = database
         self.routes: list[Route] = []
         self.follow_settings()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -101,11 +102,18 @@ class PhoneRequests:
         return True
 
     def on_wish(self, name: str, wish: Wish) -> None:
-        if may_close(self._settings, name) and self.keeps_pace(name, wish.verb):
-            try:
-                self._grant(name, wish, is_for_all=bool(wish.nodes))
-            except UnclearError as error:
-                self._refuse(name, str(error))
+        if not (may_close(self._settings, name) and self.keeps_pace(name, wish.verb)):
+            return
+        if wish.verb == "arrival":  # also for a room that is not theirs, if they were rung for it
+            asking = Pending(
+                subject="arrival", urgency=Urgency.NORMAL, kind="arrival", about=wish.nodes
+            )
+            self._outbox.send(name, asking)
+            return
+        try:
+            self._grant(name, wish, is_for_all=bool(wish.nodes))
+        except UnclearError as error:
+            self._refuse(name, str(error))
 
     def keeps_pace(self, name: str, word: str) -> bool:
         if self._pace.take((name, word)):
@@ -119,16 +127,25 @@ class PhoneRequests:
         own, settings = self._nodes_of(name), self._settings
         groups = {"all", *(group for node in own for group in settings.groups_of(node))}
         others = {each for n in own for each in (n, settings.room_name(n), self._rooms.home_of(n))}
-        chosen, rest = split_name(rest, groups | others)
+        chosen, time = split_name(rest, groups | others)
+        try:
+            return self._wish(verb, own, chosen, time), chosen in groups
+        except UnclearError:
+            with suppress(UnclearError):  # the "3" of "3 days" may be a room, and "June" a resident
+                if time:
+                    return self._wish(verb, own, None, rest), False
+            raise
+
+    def _wish(self, verb: Verb, own: list[str], chosen: str | None, time: str) -> Wish:
         nodes = [
             node
             for node in own
             if chosen and (self._rooms.selects([chosen], node) or self._resident(node) == chosen)
         ]
-        if (chosen and not nodes) or (rest and verb not in ("pause", "away")):
+        if (chosen and not nodes) or (time and verb not in ("pause", "away")):
             raise UnclearError(tr("The hub did not understand the name or the time."))
         wish = Wish(verb=verb, nodes=nodes)
-        return with_end(wish, rest, self._clock) if rest else wish, chosen in groups
+        return with_end(wish, time, self._clock) if time else wish
 
     def _grant(self, name: str, wish: Wish, is_for_all: bool) -> None:
         nodes = [each for each in self._nodes_of(name) if each in wish.nodes or not wish.nodes]
@@ -138,10 +155,6 @@ class PhoneRequests:
             raise UnclearError(tr("The hub knows no such room of yours."))
         if wish.verb == "status":
             self._tell_status(name, nodes, wish.nodes)
-            return
-        if wish.verb == "arrival":
-            asking = Pending(subject="arrival", urgency=Urgency.NORMAL, kind="arrival", about=nodes)
-            self._outbox.send(name, asking)
             return
         if wish.question:
             done = self._orders.answer(nodes[0], wish.question, wish.verb == "yes", by)
