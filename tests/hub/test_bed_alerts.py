@@ -55,10 +55,17 @@ def test_a_restless_node_cannot_flood_a_phone(tmp_path):
     assert [each.title[:3] for each in core.sent] == ["Sit"] * 4 + ["Out"]
 
 
-def test_it_reaches_a_phone_through_the_broker(tmp_path, broker, first):
+def test_it_reaches_a_phone_through_the_broker_unless_it_waited_there(tmp_path, broker, first):
     with (
-        HubProcess(tmp_path, broker.url, contact("Ann", first)),
-        StandInNodes(broker, "bedroom") as nodes,
+        HubProcess(tmp_path, broker.url, contact("Ann", first)) as hub,
+        StandInNodes(broker, "bedroom", "attic") as nodes,
     ):
         nodes.send("bedroom", "event", event("left_bed"))
         assert first.wait_for("bedroom")["priority"] == Urgency.HIGH
+        hub.kill()
+        nodes.send("attic", "health", health(time=stamp(9000)), retain=True)
+        nodes.send("attic", "event", event("left_bed", at=1000, time_trusted=False))
+        hub.start()
+        nodes.send("bedroom", "event", event("sat_up"))
+        first.wait_for("Sat up")
+        assert "Out of bed: attic" not in [each["title"] for each in first.messages()]

@@ -32,7 +32,8 @@ _log = logging.getLogger(__name__)
 _EVENTS, _STATE = "e", "s"  # each ends a client id, of which a broker need take only 23 letters
 _EVENT_LEAVES = ("event", "command/result", "config/result")
 _NEWS = ("test", "question", "result", *BED_ALERTS)  #: wanted besides incidents, unless retained
-_STATE_LEAVES = ("availability", "status", "health", "thumbnail", "seen", "config")
+#: Health comes before status, so that a room's clock is known once the room is.
+_STATE_LEAVES = ("availability", "health", "status", "thumbnail", "seen", "config")
 _LARGEST_BYTES = payloads.LARGEST_THUMBNAIL_BYTES + 1024
 _FIRST_RETRY_S, _RETRY_S = 0.05, 1.0
 _HAND_OVER_EVERY_S = 0.05
