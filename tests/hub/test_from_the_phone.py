@@ -188,6 +188,17 @@ def test_a_word_is_stale_after_two_minutes_and_counts_once_also_after_a_restart(
     assert len(core.commands) == 2
 
 
+def test_a_reply_is_not_sent_hours_late_after_a_restart(core):
+    core.broken.add("First")
+    write(core, "resume")
+    core.reply()
+    core.clock.elapsed += 7200
+    core.restart()
+    core.broken.clear()
+    core.say("status", status())
+    assert not core.sent
+
+
 def test_a_wrong_clock_takes_durations_and_no_dates(core):
     core.clock.synchronised = False
     write(core, "away until 14 January")

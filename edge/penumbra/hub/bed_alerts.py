@@ -33,16 +33,7 @@ class BedAlerts:
             title = tr("Out of bed: {room}", room=room)
             text = tr("Left the bed at {when}.", when=when)
         alert = Pending(
-            subject=f"bed {node}",
-            urgency=Urgency.HIGH,
-            kind="bed",
-            title=title,
-            text=text,
-            happened_at=self._clock.timer() - age_s,
+            subject=f"bed {node}", urgency=Urgency.HIGH, kind="bed", title=title, text=text
         )
         for contact in self._contacts.on_duty(node):
-            self._outbox.send(contact.name, alert)
-
-
-def is_stale(pending: Pending, clock: Clock) -> bool:
-    return pending.kind == "bed" and clock.has_passed(BED_ALERT_LIFE_S, pending.happened_at)
+            self._outbox.send(contact.name, alert, age_s)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from penumbra.contract.language import later
-from penumbra.hub.bed_alerts import is_stale
 from penumbra.hub.core import Hub
 from penumbra.hub.messages import TooEarlyError
 from penumbra.hub.outbox import Need, Notification, Pending, Route, Urgency
@@ -56,7 +55,7 @@ class Delivery:
         """Choose and word the next message, if any may go now."""
         while choice := self._choose():
             route, pending = choice
-            if is_stale(pending, self._hub.clock):
+            if self._hub.outbox.is_too_late(pending):
                 self._drop(route, pending.subject)
                 continue
             try:

@@ -12,6 +12,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from penumbra.common.backoff import doubled
+from penumbra.contract.event_types import BED_ALERT_LIFE_S
 from penumbra.hub.clock import DAY_S, Clock
 from penumbra.hub.database import Database, Records
 from penumbra.hub.rights import may_close
@@ -20,8 +21,9 @@ from penumbra.hub.wishes import Offer
 
 _MOST_WAITING, _MOST_WITH_QUIET = 2000, 100  # for one route
 _MOST_LINES = 20
-_SHORT_LIFE_S = 3600  # of a test or a reply
 _ONLY_BY_NTFY = ("reply", "status", "arrival")
+#: By the kind, for those that would mislead if they came late.
+_LIFE_S = {"bed": BED_ALERT_LIFE_S, **dict.fromkeys(("test", *_ONLY_BY_NTFY), 3600)}
 #: These use nothing that is kept for alerts. The buttons of `arrival` are an alert's own.
 _SPARING = ("question", "choice", "bed", "reply", "status")
 
@@ -58,7 +60,7 @@ class Pending(BaseModel):
     title: str = ""  #: unless it is worded as it is sent
     text: str = ""  #: `text`, and `changes` with a line for each
     rings_at: float = 0  #: of a `question`, on the clock's timer
-    happened_at: float = 0  #: of a `bed` alert, on the same timer
+    made_at: float | None = None  #: on the same timer
     offers: list[Offer] = []  #: its buttons, unless it is about an alert
     is_first: bool = False
     is_repeat: bool = False
@@ -208,7 +210,8 @@ class Outbox:
     def is_unreachable(self, contact: Contact) -> bool:
         return all(route.problem for route in self.routes_of(contact.name))
 
-    def send(self, name: str, pending: Pending) -> None:
+    def send(self, name: str, pending: Pending, age_s: float = 0) -> None:
+        pending = pending.model_copy(update={"made_at": self._clock.timer() - age_s})
         for route in self._routes_for(name, pending):
             route.waiting[pending.subject] = pending.after(route.waiting.get(pending.subject))
             route.queued_at[pending.subject] = self._clock.steady()
@@ -229,6 +232,10 @@ class Outbox:
         has_pushover = any(each.service == "pushover" and not each.problem for each in routes)
         return [each for each in routes if is_for_both or not has_pushover or each not in ntfy]
 
+    def is_too_late(self, pending: Pending) -> bool:
+        life_s, made_at = _LIFE_S.get(pending.kind), pending.made_at
+        return bool(life_s and made_at is not None and self._clock.has_passed(life_s, made_at))
+
     def drop_stale(self, is_open: Callable[[str], object]) -> None:
         """Give up on what no longer helps, but never on a room with an open incident."""
         for route in self.routes:
@@ -236,6 +243,5 @@ class Outbox:
                 life_s = DAY_S * (7 if pending.urgency >= Urgency.HIGH else 1)
                 age_s = self._clock.steady() - route.queued_at[subject]
                 is_kept = pending.kind == "room" and is_open(pending.node or "")
-                is_brief = pending.kind in ("test", *_ONLY_BY_NTFY)
-                if age_s > (_SHORT_LIFE_S if is_brief else life_s) and not is_kept:
+                if self.is_too_late(pending) or (age_s > life_s and not is_kept):
                     route.drop(subject)
