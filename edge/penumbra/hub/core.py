@@ -23,7 +23,8 @@ from penumbra.hub.orders import Orders, Outcome
 from penumbra.hub.outbox import Outbox
 from penumbra.hub.payloads import Availability, Report, Thumbnail
 from penumbra.hub.phone_requests import FRESH_S, PhoneRequests, Written
-from penumbra.hub.protection import Protection, ProtectionLog
+from penumbra.hub.protection import Protection
+from penumbra.hub.protection_log import ProtectionLog
 from penumbra.hub.questions import Questions
 from penumbra.hub.retention import Retention
 from penumbra.hub.rights import readers_with
@@ -76,7 +77,7 @@ class Hub:
         self._requests = PhoneRequests(settings, clock, database, rooms, outbox, orders, questions)
         self.protection = Protection(settings, clock, database, rooms, outbox, log, orders)
         self.routine = Routine(settings, clock, database, rooms, outbox)
-        self._bed_alerts = BedAlerts(clock, Words(settings, clock), self.contacts, outbox)
+        self._bed_alerts = BedAlerts(clock, words, self.contacts, outbox)
         self._weekly_notes = WeeklyNotes(settings, clock, database, rooms, outbox)
         self.messages = Messages(
             settings, words, incidents, rooms, buttons, self._troubles, ringing

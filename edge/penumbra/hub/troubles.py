@@ -12,7 +12,7 @@ from penumbra.hub.contacts import Contacts
 from penumbra.hub.database import Database, Records
 from penumbra.hub.incidents import Incidents
 from penumbra.hub.outbox import Outbox, Pending, Urgency
-from penumbra.hub.protection import ProtectionLog
+from penumbra.hub.protection_log import ProtectionLog
 from penumbra.hub.ringing import Ringing
 from penumbra.hub.rooms import Rooms
 from penumbra.hub.settings import HubSettings
