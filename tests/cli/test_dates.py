@@ -48,3 +48,14 @@ def test_an_end_is_read_as_people_type_it_or_refused_with_the_cause(table):
 
 def test_a_date_early_in_the_year_is_next_year_s_in_december():
     assert end_from("3 jan", datetime(2026, 12, 31, 9)) == datetime(2027, 1, 3)
+
+
+def test_an_absence_until_a_day_lasts_until_its_evening_so_that_nobody_is_missed_at_noon():
+    ends = {
+        "friday": datetime(2027, 1, 15, 20),
+        "sunday": datetime(2027, 1, 17, 20),
+        "today": datetime(2027, 1, 10, 20),
+        "12 jan": datetime(2027, 1, 12, 20),
+        "12 jan 9:00": datetime(2027, 1, 12, 9),
+    }
+    assert {text: end_from(text, datetime(2027, 1, 10, 9), away=True) for text in ends} == ends

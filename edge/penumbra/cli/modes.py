@@ -27,13 +27,15 @@ def end_options(command: Callable[..., None]) -> Callable[..., None]:
         "--until",
         metavar="TIME",
         help="When it ends, by this machine's clock: 18:30, friday, 12 jan or 2027-01-31 18:30. "
-        "A day without a time means the start of that day.",
+        "A day without a time means 20:00 on that day for away, and its start for a pause.",
     )
     length = click.option("--for", "length", metavar="DURATION", help="Such as 45m, 2h or 3d.")
     return until(length(command))
 
 
-def duration_s(length: str | None, until: str | None, now: datetime) -> float | None:
+def duration_s(
+    length: str | None, until: str | None, now: datetime, *, away: bool = False
+) -> float | None:
     """`now` is the local time, without a time zone."""
     if length is not None and until is not None:
         raise InputError("--for and --until both give the end", "Leave one out")
@@ -42,9 +44,11 @@ def duration_s(length: str | None, until: str | None, now: datetime) -> float | 
             return seconds
         remedy = "Give a unit, as in 90s, 45m, 1h30m or 3d"
         raise InputError(f"--for {length!r} is no duration", remedy)
+    if until is None:
+        return None
     try:
         # Timestamps are right also when summer time ends between the two.
-        return None if until is None else end_from(until, now).timestamp() - now.timestamp()
+        return end_from(until, now, away=away).timestamp() - now.timestamp()
     except DateError as error:
         problem, remedy = _PROBLEMS[error.code]
         raise InputError(f"--until {until!r} {problem}", remedy) from None
@@ -64,7 +68,8 @@ def set_mode(
     from penumbra.link.survey import ask
 
     now, is_pause = datetime.now(), mode == "paused"
-    seconds = duration_s(length, until, now) or (USUAL_PAUSE_S if is_pause else None)
+    seconds = duration_s(length, until, now, away=not is_pause)
+    seconds = seconds or (USUAL_PAUSE_S if is_pause else None)
     if seconds and seconds > (LONGEST_PAUSE_S if is_pause else LONGEST_AWAY_S):
         limit = "A pause lasts at most 24 hours" if is_pause else "Away lasts at most 366 days"
         raise InputError(limit, "Give an earlier end")

@@ -8,6 +8,9 @@ from typing import Literal
 _LONGEST_TEXT = 100
 _JUST_PASSED = timedelta(days=90)  # such a date without a year is a slip, and not next year's
 
+#: When an absence ends on its last day. Any earlier, a timer would ring before they are home.
+HOME_BY = time(20)
+
 
 class DateError(ValueError):
     def __init__(self, code: Literal["unreadable", "ambiguous", "passed"]) -> None:
@@ -77,15 +80,15 @@ _DATES = (
 )
 
 
-def end_from(text: str, now: datetime) -> datetime:
+def end_from(text: str, now: datetime, *, away: bool = False) -> datetime:
     """The end that a length, a day or a time of day gives, in the time zone of `now`.
 
-    A day without a time means the midnight that begins it, so that nobody comes home unwatched.
+    A day without a time means the midnight that begins it or, for being `away`, `HOME_BY`.
     """
     if len(text) > _LONGEST_TEXT:
         raise DateError("unreadable")
     try:
-        end = _end(_plain(text), now)
+        end = _end(_plain(text), now, HOME_BY if away else time())
         has_passed = end.timestamp() <= now.timestamp()
     except DateError:
         raise
@@ -115,7 +118,7 @@ def _without_fillers(text: str) -> str:
     return " ".join(_FILLER.sub("", text).split())
 
 
-def _end(text: str, now: datetime) -> datetime:
+def _end(text: str, now: datetime, of_day: time) -> datetime:
     # "18 uur" and "18h" are a time of day after "until", and otherwise a length.
     is_clock = re.match(r"(?:tot|jusqu'a) \d", text)
     if not is_clock and (seconds := length_s(text)) is not None:
@@ -128,7 +131,6 @@ def _end(text: str, now: datetime) -> datetime:
         if end.tzinfo:
             return datetime.fromtimestamp(end.timestamp(), now.tzinfo)
         return end.replace(tzinfo=now.tzinfo)
-    of_day = time()
     if clock := _CLOCK.search(text):
         of_day, text = _time_of_day(clock), " ".join(text.replace(clock[0], " ", 1).split())
     today = datetime.combine(now.date(), of_day, now.tzinfo)
@@ -136,7 +138,7 @@ def _end(text: str, now: datetime) -> datetime:
         return today + timedelta(days=today <= now)
     if (weekday := _number_of(text, _WEEKDAYS)) is not None:
         ahead = (weekday - now.weekday()) % 7
-        return today + timedelta(days=ahead or 7 * (today <= now))
+        return today + timedelta(days=ahead or 7 * (today <= now or not clock))
     if (days := _number_of(text, _DAYS_AHEAD)) is not None:
         return today + timedelta(days=days)
     return datetime.combine(_date(text, now.date()), of_day, now.tzinfo)

@@ -77,7 +77,7 @@ def split_name(text: str, names: Iterable[str]) -> tuple[str | None, str]:
 def with_end(wish: Wish, text: str, clock: Clock) -> Wish:
     """Add the duration or the date that the text gives. Raises `UnclearError`."""
     try:
-        until = _end_in(text, clock)
+        until = _end_in(text, clock, away=wish.verb == "away")
     except DateError as error:
         problems = {
             "unreadable": tr("The hub did not understand the name or the time."),
@@ -103,8 +103,8 @@ def journey_s(text: str, clock: Clock) -> float | None:
     return seconds if seconds and seconds <= LONGEST_JOURNEY_S else None
 
 
-def _end_in(text: str, clock: Clock) -> float:
+def _end_in(text: str, clock: Clock, *, away: bool = False) -> float:
     """A last full stop may be the keyboard's or, as in "14.1.", the date's."""
     with suppress(DateError):
-        return end_from(text.rstrip("."), clock.local()).timestamp()
-    return end_from(text, clock.local()).timestamp()
+        return end_from(text.rstrip("."), clock.local(), away=away).timestamp()
+    return end_from(text, clock.local(), away=away).timestamp()

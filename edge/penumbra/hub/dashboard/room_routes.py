@@ -10,6 +10,7 @@ from typing import Annotated
 from aiohttp import web
 from pydantic import Field
 
+from penumbra.common.dates import HOME_BY
 from penumbra.contract.commands import LONGEST_AWAY_S, LONGEST_PAUSE_S, ModeName
 from penumbra.contract.errors import ErrorCode
 from penumbra.contract.language import tr
@@ -62,12 +63,11 @@ class RoomRoutes:
         ]
 
     async def set_mode(self, request: web.Request) -> web.Response:
-        """An absence ends as the day begins, so that all is watched before they are home."""
         form, by = await posted(request, _Mode), self._access.carer(request).name
         hub, duration_s = self._hub, form.duration_s
         if form.until and form.mode == "away":
-            duration_s = hub.clock.at(form.until) - hub.clock.now()
-            if not 0 < duration_s <= LONGEST_AWAY_S:
+            duration_s = hub.clock.at(form.until, HOME_BY) - hub.clock.now()
+            if form.until <= hub.clock.local().date() or duration_s > LONGEST_AWAY_S:
                 raise web.HTTPBadRequest(text=tr("Give a day after today, and within a year."))
         nodes = self._access.nodes(request, form.rooms)
         return await _outcomes(hub.set_mode(nodes, form.mode, by, duration_s))

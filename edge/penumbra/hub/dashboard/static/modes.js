@@ -36,7 +36,7 @@ function pause() {
 function away() {
   const day = input("", { type: "date", min: state.today });
   const content = [
-    field(tr("Back on"), day, tr("Watching starts again as that day begins. Without a day, it starts when somebody walks in.")),
+    field(tr("Back on"), day, tr("Watching starts again at 20:00 on that day. Without a day, it starts when somebody walks in.")),
     text("p.note", tr("Nobody is rung about inactivity. Falls and calls for help still ring. The contacts are told.")),
   ];
   return askFor("away", words.modes.away, content, () => ({ until: day.value || null }), tr("Yes, away"));
