@@ -1,13 +1,20 @@
 """An absence with an end outlasts visitors, until somebody stays."""
 
+import json
+
 import pytest
 
+from penumbra.care import Moment
 from penumbra.care.commands import PeerSighting, SetMode
+from penumbra.care.entry import Care
 from penumbra.care.modes import Mode
+from penumbra.daemon.state_reader import read_state
 from tests.care.home import (
     BATHROOM,
+    BATHROOM_S,
     BED,
     CHAIR,
+    FRONT_DOOR,
     UNSEEN_S,
     ZONES,
     a_flat,
@@ -125,3 +132,32 @@ def test_coming_and_going_between_rooms_adds_up_to_a_stay():
     for _ in range(4):
         room.wait(35 * MINUTE).command(PeerSighting(1))
     assert (room.asking, room.see(a_walk(0.97, 0.5)).asking) == ([], ["back"])
+
+
+def home_early_and_in_the_bathroom():
+    return goes_to(goes_to(away(), CHAIR).wait(10 * MINUTE), BATHROOM, start=CHAIR)
+
+
+def test_whoever_never_comes_out_of_the_bathroom_has_stayed():
+    room = home_early_and_in_the_bathroom()
+    assert (room.wait(2 * HOUR).asking, room.wait(HOUR).mode) == (["back"], "watching")
+    assert room.wait(BATHROOM_S + MINUTE).rung == ["behind_door"]
+
+
+def test_resuming_while_she_is_in_the_bathroom_keeps_its_timer():
+    room = home_early_and_in_the_bathroom().wait(5 * MINUTE).command(SetMode(Mode()))
+    assert room.wait(BATHROOM_S - MINUTE).rung == []
+    assert room.wait(2 * MINUTE).rung == ["behind_door"]
+
+
+def test_a_visitor_who_used_the_bathroom_has_not_stayed():
+    room = away().see(a_walk(FRONT_DOOR, BATHROOM)).wait(5 * MINUTE)
+    room.see(a_walk(BATHROOM, FRONT_DOOR))
+    assert (room.wait(DAY).mode, room.told) == ("away", [])
+
+
+def test_an_older_release_s_absence_that_ran_out_during_the_upgrade_leaves_a_timer():
+    mode = {"name": "away", "until": "2020-01-01T00:00:00Z", "duration_s": DAY}
+    saved = read_state(json.dumps({"version": 2, "people": [], "mode": mode}))
+    care = Care(a_flat().settings, saved, saved.mode.resumed())
+    assert [e.details["situation"] for e in care.step(Moment(UNSEEN_S)).events] == ["unseen"]

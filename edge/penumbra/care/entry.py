@@ -271,7 +271,8 @@ class Care:
         self._mode = mode
 
     def _end_absence(self) -> None:
-        self._visits.end_absence()
+        absence = self._mode.absence
+        self._visits.end_absence(came_home=bool(absence and not absence.is_over(self._people.now)))
         self._people.expect_someone()
 
     def _answer(self, answer: commands.Answer) -> None:

@@ -236,10 +236,14 @@ class People:
                 self.remove(person)
         self.left_by = None
 
-    def forget_visitors(self) -> None:
-        """Whoever went out of sight during an absence must not be waited for after it."""
+    def forget_visitors(self, *, came_home: bool) -> None:
+        """Whoever went out of sight during an absence must not be waited for after it.
+
+        But if the resident `came_home`, it may be they who are in the bathroom.
+        """
+        is_gone = self.may_be_anywhere if came_home else self.is_missing
         for person in self:
-            if person.box and self.is_missing(person) and not (person.has_incident or person.fall):
+            if person.box and is_gone(person) and not (person.has_incident or person.fall):
                 self.remove(person)
 
     def expect_someone(self) -> None:

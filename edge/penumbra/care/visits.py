@@ -39,13 +39,13 @@ class Visits:
         return state.back, (state.back_age_s if waits else state.stay_s) // 600
 
     def begin_absence(self) -> None:
-        self.end_absence()
+        self.end_absence(came_home=False)
         self.state = SavedVisit()
 
-    def end_absence(self) -> None:
+    def end_absence(self, *, came_home: bool) -> None:
         self._questions.close("back", "unanswered" if self.is_back else "withdrawn")
         if self.state.empty_s is not None:
-            self._people.forget_visitors()
+            self._people.forget_visitors(came_home=came_home)
         self.state.stay_s, self.state.empty_s, self._in_sight = 0.0, None, False
 
     def grow_older(self, elapsed_s: float) -> None:
@@ -55,7 +55,8 @@ class Visits:
 
     def advance(self, elapsed_s: float) -> None:
         people, state = self._people, self.state
-        self._in_sight = any(p.counted and not people.is_missing(p) for p in people)
+        # A bed or a bathroom holds whoever has not come out of it.
+        self._in_sight = any(p.counted and not people.may_be_anywhere(p) for p in people)
         if state.empty_s is not None:
             state.stay_s += elapsed_s
             state.empty_s += elapsed_s

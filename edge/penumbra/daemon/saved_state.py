@@ -4,7 +4,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
 from penumbra.care import CareState
 from penumbra.care.modes import Mode, ModeName
@@ -45,6 +45,12 @@ class SavedState(CareState):
     mode: DatedMode = DatedMode()
     boot_id: str | None = None  #: tells a power cut from a restart of the node alone
     untold: list[dict[str, Any]] = Field(default_factory=list)  #: owed to the alert program
+
+    @model_validator(mode="after")
+    def _notes_absence(self) -> "SavedState":
+        """Earlier releases kept it only in the mode, which may be over by the next start."""
+        self.away = (self.mode.then or self.mode).name == "away"
+        return self
 
 
 def this_boot() -> str | None:
