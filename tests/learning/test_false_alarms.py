@@ -2,6 +2,7 @@
 
 import pytest
 
+from penumbra.daemon.stored_lessons import StoredLessons
 from penumbra.learning.learner import Learner, TeachingRefusedError
 from penumbra.learning.store import lessons_file
 from penumbra.pipeline import teaching
@@ -58,3 +59,13 @@ def test_getting_up_does_not_make_the_floor_teachable(tmp_path, drops):
     assert not gets_up(room).wait(20).open
     with pytest.raises(TeachingRefusedError, match="on the floor"):
         restarted(room.learner, tmp_path).teach_false_alarm(incident.id, "")
+
+
+def test_forgetting_all_lessons_leaves_no_alarm_on_the_card(tmp_path):
+    learner, incident = rang_and_ended("low sofa", drops=True)
+    restarted(learner, tmp_path)
+    stored = StoredLessons(shipped_model(), tmp_path)
+    assert stored.learner.alarms == (incident,)
+    stored.learner.forget(None)
+    stored.keep()
+    assert stored.alarms_file.load() == []

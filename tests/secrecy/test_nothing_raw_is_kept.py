@@ -37,6 +37,7 @@ STATE_FILES = {"lock"} | {
     for copy in ("", ".spare")
     for ending in ("", "-journal", ".part", ".part-journal")
 }
+ALARM_FILES = {f"alarms.npz{copy}{ending}" for copy in ("", ".spare") for ending in ("", ".part")}
 CORE_DUMP_SWITCH = "/proc/self/coredump_filter"
 
 
@@ -161,12 +162,13 @@ def test_no_crop_remembered_room_or_embedding_leaves_a_node_that_looks_and_check
     def wait_for_both(node):
         node.wait_for_log("on_floor")
         node.wait_for_log(checking_node.CHECKED)
+        wait_until((node.state_dir / "alarms.npz.spare").exists, "the stored alarm")
 
     program = [sys.executable, checking_node.__file__]
     run = traced(tmp_path, program, "confirm_after_s = 8", wait_for_both)
 
     assert checking_node.CHECKED.encode() in run.trace.output[str(tmp_path / "node.log")]
-    assert run.stray_files == set()
+    assert run.stray_files == {str(run.node.state_dir / name) for name in ALARM_FILES}
     assert run.trace.peers == run.allowed_peers
     assert run.leaks == set()
     # Any copy of these, in any form, would be one large write that no thumbnail explains.

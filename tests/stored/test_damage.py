@@ -45,13 +45,15 @@ def read_outbox(folder):
     return [encode(entry.event) for entry in outbox], memory
 
 
+def read_lessons(path):
+    return [(e.id, e.time, e.quantised.tobytes()) for e in lessons_file(path).load() or ()]
+
+
 READERS = {
     "outbox.sqlite": read_outbox,
     "settings.json": lambda f: RemoteChanges(RemoteSettings(), f / "settings.json").in_force,
-    "lessons.npz": lambda folder: [
-        (lesson.id, lesson.time, lesson.quantised.tobytes())
-        for lesson in lessons_file(folder / "lessons.npz").load() or ()
-    ],
+    "lessons.npz": lambda folder: read_lessons(folder / "lessons.npz"),
+    "alarms.npz": lambda folder: read_lessons(folder / "alarms.npz"),
     "setup-token.json": lasting_token,
 }
 
@@ -60,6 +62,7 @@ READERS = {
 def in_use(tmp_path_factory):
     """A released node's folder, after this release has run in it."""
     folder = state_folder(tmp_path_factory.mktemp("state"))
+    lessons_file(folder / "alarms.npz").save(lessons_file(folder / "lessons.npz").peek())
     return folder, {name: read(folder) for name, read in READERS.items()}
 
 
@@ -92,7 +95,7 @@ def harm(path, chance):
 
 
 @pytest.mark.parametrize("copy", ["", ".spare"])
-@pytest.mark.parametrize("name", STATE_FILES)
+@pytest.mark.parametrize("name", READERS)
 def test_no_harm_to_one_copy_loses_anything(tmp_path, in_use, name, copy):
     original, whole = in_use
     told = 0
@@ -111,7 +114,7 @@ def test_no_harm_to_one_copy_loses_anything(tmp_path, in_use, name, copy):
     assert told > SWEEP / 2
 
 
-@pytest.mark.parametrize("name", STATE_FILES)
+@pytest.mark.parametrize("name", READERS)
 def test_no_harm_to_both_copies_loses_anything_untold(tmp_path, in_use, name):
     original, whole = in_use
     lost = 0

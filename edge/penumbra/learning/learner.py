@@ -180,9 +180,11 @@ class Learner:
         return self._teach(Lesson.of("ordinary", time, descriptors)) if descriptors else None
 
     def forget(self, lesson: str | None) -> None:
-        """One lesson by its id, or with None all of them."""
+        """One lesson by its id, or with None all of them, and what could still become one."""
         if lesson is not None and not self._has(lesson):
             raise TeachingRefusedError(later("There is no such lesson."))
+        if lesson is None:
+            self._recent.alarms.clear()
         self._adopt([each for each in self.lessons if lesson not in (None, each.id)])
 
     def summary(self) -> list[dict[str, object]]:
