@@ -158,7 +158,7 @@ def test_a_camera_that_cannot_see_is_not_just_said_to_be_watching(core):
 
 def test_a_name_that_is_part_of_a_time_does_not_spoil_it(tmp_path):
     core = Core(tmp_path, f'person = "July"\n{TWO}', nodes="34")
-    for text in ("away 3 days", "away 3 3 days", "away until 4 July"):
+    for text in ("away 3 days", "away 3 3 days", "away until 3 July"):
         write(core, text)
     assert [(node, round(s / DAY)) for node, _, s in orders(core)] == [
         *(("3", 3), ("4", 3), ("3", 3), ("3", 2), ("4", 2))
