@@ -276,7 +276,7 @@ class Words:
             if room.clock_offset is None or not clock.is_trusted():
                 return None
             error_s = clock.steady() + room.clock_offset - clock.now()
-        return at and clock.words(at.timestamp() - error_s * (abs(error_s) > AGREE_S))
+        return clock.words(at.timestamp() - error_s * (abs(error_s) > AGREE_S)) if at else None
 
     def _who(self, incident: Incident) -> str:
         return incident.person or tr("Someone")
