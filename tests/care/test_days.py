@@ -99,9 +99,7 @@ _RECLINING = "dropping into her chair and leaning far back passes for a fall"
 KNOWN_FAILURES = {
     "test_she_never_leaves_her_chair[2]": _RECLINING,
     "test_she_never_leaves_her_chair_although_a_visitor_comes_and_goes[2]": _RECLINING,
-    "test_she_slides_slowly_off_the_bed[1]": _SHADOW,
     "test_she_is_still_in_bed_at_ten[0]": _SHADOW,
-    "test_she_is_still_in_bed_at_ten[1]": _SHADOW,
 }
 
 

@@ -9,6 +9,7 @@ from penumbra.care.people import People
 from penumbra.care.person import IN_ROOM, Person
 from penumbra.care.readings import is_telling, look_at, with_body
 from penumbra.vision.bodies.scene import Body, Scene
+from penumbra.vision.checks.check import checked_square
 
 Seen = tuple[Body, Belief]
 
@@ -94,11 +95,11 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
     evidence = with_body(old, body, around, places.aspect, can_look=scene.can_look)
     if evidence and body.checked_t < person.fell_t < body.unchanged_since + tuning.SETTLE_S:
         evidence = replace(evidence, check=None)  # it is of the time before the fall
-    beside = (p for p in people if p is not person and p.counted and p.rested)
-    reach = max(tuning.STRIDE, body.box.length(places.aspect) / 2)
-    is_near = not person.counted and any(p.is_near(body.box, reach) for p in beside)
-    if evidence and evidence.check and evidence.check.person >= 0.5 and is_near:
-        evidence = replace(evidence, check=None)  # its crop is wide, and shows somebody else
+    if evidence and evidence.check and evidence.check.person >= 0.5 and not person.counted:
+        shown = checked_square(body.box, places.aspect)
+        beside = (p for p in people if p.counted and p.rested)
+        if any(p.is_at(shown) or p.is_near(body.box, tuning.STRIDE) for p in beside):
+            evidence = replace(evidence, check=None)  # its crop is wide, and shows somebody else
     if evidence is None or (evidence == old and read_t <= person.read_t):
         return
     around_them, stirred = places.around(person.box), body.unchanged_since > person.seen_t

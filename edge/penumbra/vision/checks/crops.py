@@ -7,11 +7,10 @@ import numpy as np
 
 from penumbra.capture.frame import Pixels
 from penumbra.common.geometry import Box
-from penumbra.vision.bodies.crops import _stretched, is_clear, square_around
+from penumbra.vision.bodies.crops import _stretched, is_clear
+from penumbra.vision.checks.check import checked_square
 
 SIDE = 224
-_CONTEXT = 1.8
-_LEAST_SIDE = 0.55  # of the picture's shorter side
 _GRAIN_SIGMA, _MOST_GAIN = 1.3, 4
 _WHOLE = Box(0, 0, 1, 1)  # squeezed into a square, as the model's own pictures were
 
@@ -21,7 +20,7 @@ def crop_for_check(
 ) -> tuple[Pixels, bool]:
     """The crop of their mean, stretched like a look's, and whether a person would show in it."""
     mean = np.mean(pictures, axis=0, dtype=np.float32)
-    part = _square(box, aspect) if box else _WHOLE
+    part = checked_square(box, aspect) if box else _WHOLE
     picture = np.asarray(mean.round(), np.uint8)
     clear = is_clear(picture, part)
     if not clear:  # grain misleads the model more than blur does
@@ -29,12 +28,6 @@ def crop_for_check(
         gain = 255 / max(float(smooth.max()), 255 / _MOST_GAIN)  # or rounding would leave bands
         picture = np.asarray(cv2.convertScaleAbs(smooth, alpha=gain), np.uint8)
     return _stretched(_cut(picture, part)), clear
-
-
-def _square(box: Box, aspect: float) -> Box:
-    least = _LEAST_SIDE * min(aspect, 1) / _CONTEXT
-    y, half = box.centre[1], max(box.height, least) / 2
-    return square_around(Box(box.left, y - half, box.right, y + half), aspect, _CONTEXT)
 
 
 def _cut(picture: Pixels, part: Box) -> Pixels:
