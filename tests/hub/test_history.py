@@ -140,10 +140,10 @@ def close_one(core, node, note, by="Ann"):
 
 def test_the_export_keeps_text_as_text(tmp_path):
     core = Core(tmp_path)
-    close_one(core, "bedroom", ' =HYPERLINK("x"), Zoë', by="@Ann")
+    close_one(core, "bedroom", ' =HYPERLINK("x"), Zoë;=1; b', by="@Ann")
     sheet = history_views.export(core.settings, core.clock, [Owner("bedroom", "")])
     (row,) = csv.DictReader(io.StringIO(sheet.decode("utf-8-sig")))
-    assert (row["notes"], row["closed_by"]) == ('\' =HYPERLINK("x"), Zoë', "'@Ann")
+    assert (row["notes"], row["closed_by"]) == ("' =HYPERLINK(\"x\"), Zoë;'=1; b", "'@Ann")
     assert (row["opened"], row["response_s"]) == ("2026-07-02T03:14:00+01:00", "0")
 
 

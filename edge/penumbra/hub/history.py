@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ _COLUMNS = (
     *("closed_by", "ending", "answers", "notes", "unsure_times"),
     *("on_floor_s", "told", "came", "came_at", "injury", "action"),
 )
+#: Where a comma marks decimals, Excel starts a new cell at each semicolon.
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+@-])')
 
 
 @dataclass(frozen=True)
@@ -133,5 +136,4 @@ def as_csv(incidents: Iterable[Incident], settings: HubSettings, clock: Clock) -
 
 def _as_text(cell: object) -> object:
     """Keep a spreadsheet from running a cell as a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
+    return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
