@@ -1,4 +1,8 @@
-"""Lets a link without the token, such as Home Assistant's, work in a browser that knows it."""
+"""Lets a link without the token, such as Home Assistant's, work in a browser that knows it.
+
+The browser keeps the token for this scheme, host and port alone. Another site can open the page
+with it, but can neither read nor frame the page, and every request still has to carry the token.
+"""
 
 import base64
 import hashlib
@@ -6,7 +10,7 @@ import hashlib
 from aiohttp import web
 
 _SCRIPT = (
-    'const token = localStorage.getItem("token");'
+    'const token = localStorage.getItem("penumbra-token");'
     'if (token) location.replace("/?token=" + encodeURIComponent(token));'
 )
 _HASH = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()

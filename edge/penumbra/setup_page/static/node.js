@@ -18,7 +18,8 @@ let shown = 0;
 let offsetMs = 0;
 
 try {
-  localStorage.setItem("token", TOKEN); // for a link without one: see bare_link.py
+  // For a link without one: see bare_link.py. Other programs use "token", and may use this port.
+  localStorage.setItem("penumbra-token", TOKEN);
 } catch {
   // The browser forbids storage, so only the whole address works.
 }
