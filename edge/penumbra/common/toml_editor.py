@@ -102,9 +102,13 @@ class TomlEditor:
 
 
 def _blocks(text: str, key: str) -> list[re.Match[str]]:
-    """Find each `[[key]]`, with its subtables and the comments that stand directly above it."""
-    heading = rf"(?:^[ \t]*#.*\n)*^[ \t]*\[\[ *{re.escape(key)} *\]\].*\n"
-    line = rf"{_LOOSE}*[ \t]*(?:[^\s#\[]|\[{re.escape(key)}\.).*\n"
+    """Find each `[[key]]`, with its subtables and the comments that stand directly above it.
+
+    A subtable that stands apart from its table is a block of its own.
+    """
+    subtable = rf"\[{re.escape(key)}\."
+    heading = rf"(?:^[ \t]*#.*\n)*^[ \t]*(?:\[\[ *{re.escape(key)} *\]\]|{subtable}).*\n"
+    line = rf"{_LOOSE}*[ \t]*(?:[^\s#\[]|{subtable}).*\n"
     return list(re.finditer(rf"(?m){heading}(?:{line})*", text))
 
 
