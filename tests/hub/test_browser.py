@@ -346,3 +346,62 @@ def test_the_longest_report_prints_on_one_page_and_a_missed_fall_is_counted(page
     expect(page.locator("#totals")).to_contain_text("1Missed falls")
     enter(page, "Remove", "Yes,")
     expect(page.locator("#totals")).to_contain_text("0Missed falls")
+
+
+def test_a_manager_moves_residents_in_sets_a_gentle_alert_adds_a_login_and_pauses(page, ward):
+    _, hub, nodes = ward
+    page.set_viewport_size({"width": 390, "height": 720})
+    dialog, room = page.locator("dialog"), page.locator("#managed .item", has_text="room-10")
+    resident, phone = dialog.get_by_label("Resident"), dialog.get_by_label("Telephone")
+
+    def save():
+        enter(page, "Save")
+        expect(dialog).to_have_count(0)
+
+    nodes.send("room-10", "config", {"bed_alert": "always"})
+    page.get_by_role("link", name="Manage").press("Enter")
+    enter(room, "Edit")
+    resident.fill("Ada")
+    phone.fill("555 0100")
+    save()
+    enter(room, "Gentle alert")
+    dialog.locator("select").select_option("own")
+    dialog.get_by_label("Until").fill("06:30")
+    save()
+    enter(room, "Rename")
+    dialog.get_by_label("Name").fill(MARKUP)
+    save()
+    expect(room).to_contain_text(f"{MARKUP}, room-10Telephone number: 555 0100")
+    assert nodes.settings["room-10"] == {"bed_alert": "22:00-06:30", "by": "Ann"}
+    enter(room, "Edit")
+    for name, number in [("Bea", ""), (MARKUP, "555 0100"), ("Bea", "")]:
+        resident.fill(name)
+        expect(phone).to_have_value(number)
+    expect(dialog.get_by_text("used here before")).to_be_hidden()
+    save()
+    wait_until(lambda: nodes.settings["room-10"]["bed_alert"] == "off")
+    assert "555 0100" not in hub.config.read_text()
+    enter(room, "Edit")
+    resident.fill(MARKUP.upper())
+    expect(dialog.get_by_text("used here before")).to_be_visible()
+    enter(page, "Cancel", "Add a login")
+    dialog.get_by_label("Name").fill("Son")
+    dialog.get_by_label("Password").fill(PASSWORD)
+    dialog.get_by_label("Bea").press("Space")
+    save()
+    son = hub.visitor()
+    son.get("/api/login", {"name": "Son", "password": PASSWORD})
+    assert [each["node"] for each in son.get("/api/state")["rooms"]] == ["room-10"]
+    enter(page.locator("#managed .item", has_text="Son"), "Remove")
+    enter(page, "Yes,")
+    expect(dialog).to_have_count(0)
+    assert son.ask("/api/state")[0] == 401
+    assert not is_too_wide(page)
+    page.get_by_role("link", name="Now").press("Enter")
+    enter(page, "Pause", "Yes,")  # nothing is chosen yet, so this pauses nobody
+    dialog.get_by_label("Rooms").select_option("Bea")
+    dialog.get_by_label("For how long").select_option("900")
+    enter(page, "Yes,")
+    expect(page.locator(".room", has_text="room-10")).to_contain_text("Paused")
+    nodes.show("room-10", mode="watching", mode_by=None)
+    assert nodes.commands == [{"command": "mode", "mode": "paused", "by": "Ann", "duration_s": 900}]

@@ -2,6 +2,8 @@
 
 import json
 import stat
+from datetime import date, timedelta
+from urllib.parse import urlencode
 
 import pytest
 import tomli
@@ -159,6 +161,16 @@ def test_whoever_moves_in_does_not_get_the_former_residents_number(home):
     assert boss.get("/api/manage")["rooms"][0]["in_force"]["home_address"] == "1 High St"
 
 
+def test_a_former_residents_records_are_not_mixed_with_anothers(home):
+    hub, _, boss, _ = home
+    assert "already in use" in change(boss, "rename", was="Beatrix", name="Ada")[1]
+    before = {"node": "a", "at": f"{date.today() - timedelta(days=2)}T12:00"}
+    assert hub.visitor("Aide", "carer", ["a"]).ask("/api/missed", before)[0] == 403
+    which = {"node": "a", "incident": boss.get("/api/missed", before)["id"]}
+    assert ["Resident", "Ada"] in boss.get(f"/api/report?{urlencode(which)}")["facts"]
+    boss.get("/api/remove-missed", which)
+
+
 def test_an_edit_by_hand_is_taken_up_unless_it_is_bad(home):
     hub, _, boss, _ = home
     good = hub.config.read_text()
@@ -181,17 +193,19 @@ def test_only_a_carer_of_the_room_changes_its_mode_and_its_records(home):
     now, which = f"{state['today']}T{state['time']}", {"node": "a", "incident": incident}
     missed = {"node": "a", "incident": boss.get("/api/missed", {"node": "a", "at": now})["id"]}
     for visitor, code in [
-        (hub.visitor("B", "carer", ["b"]), 404),
+        (hub.visitor("B", "manager", ["b"]), 404),
         (hub.visitor("O", "onlooker"), 403),
     ]:
         for path, body in [
             ("mode", {"rooms": "a", "mode": "paused"}),
+            ("bed-alert", {"rooms": "a", "hours": "night"}),
             ("question", {"node": "a", "question": "q", "yes": True}),
             ("report", which | {"injury": "none"}),
             ("missed", {"node": "a", "at": now}),
             ("remove-missed", missed),
         ]:
             assert visitor.ask(f"/api/{path}", body)[0] == code, path
+    assert hub.visitor("C").ask("/api/bed-alert", {"rooms": "a", "hours": "night"})[0] == 403
     for at in ("2199-01-01T00:00", "2001-01-01T00:00", f"{now}Z"):
         assert boss.ask("/api/missed", {"node": "a", "at": at})[0] == 400
     assert boss.ask("/api/mode", {"rooms": "a", "mode": "away", "until": state["today"]})[0] == 400

@@ -48,10 +48,12 @@ def test_a_report_gives_the_times_and_what_a_carer_entered(tmp_path):
 
 def test_a_missed_fall_never_rings_and_stays_its_residents(tmp_path):
     core = Core(tmp_path, 'person = "Ada"')
-    core.hub.incidents.save(missed_fall(core.settings, "bedroom", core.clock.now() - 60, "Ann"))
+    core.hub.incidents.save(missed_fall(core.hub, "bedroom", at := core.clock.now() - 60, "Ann"))
     core.wait(60, 30)
     core.restart('person = "Bea"')
     core.wait(120, 30)
+    entered_late = [missed_fall(core.hub, "bedroom", at + s, "Ann") for s in (0, 180)]
+    assert [each.person for each in entered_late] == ["Ada", "Bea"]
     assert not core.sent
     totals = history_views.past(core.settings, core.clock, ADA, date(2026, 7, 2), 1, True)["totals"]
     assert (totals["missed"], totals["alerts"], totals["unanswered"]) == (1, 0, 0)

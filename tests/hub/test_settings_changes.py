@@ -90,6 +90,14 @@ def test_contacts_that_are_written_on_one_line_can_be_edited_too():
     assert (first.name, list(first.hours), second.name) == ("B", ["mon"], "A")
 
 
+def test_hours_that_were_added_at_the_end_of_a_file_from_notepad_can_be_edited():
+    text = f'{BO}{HALL}[contacts.hours]\nmon = "08:00-12:00"'.replace("\n", "\r\n")
+    editor = SettingsEditor(Path("hub.toml"), text.encode("utf-8-sig"))
+    editor.set_contact("Bo", hours="01:00-02:00")
+    saved = tomli.loads(editor.content.decode())
+    assert (saved["contacts"][0]["hours"], saved["rooms"]) == ("01:00-02:00", [{"node": "hall"}])
+
+
 def change(core, text):
     new = HubSettings(state_dir=core.settings.state_dir, **tomli.loads(text))
     apply_settings(core.hub, new, "Boss")
@@ -140,3 +148,12 @@ def test_whoever_moves_in_starts_a_history_of_their_own(tmp_path):
     ((_, entry),) = core.hub.log.newest([Owner("bedroom", "bea")], 9)
     assert entry.by == "Boss"
     assert "Ada" not in entry.text
+
+
+def test_a_gentle_alert_ends_when_its_resident_leaves(tmp_path):
+    core = Core(tmp_path, contacts(First=""))
+    core.say("config", {"bed_alert": "night"})
+    off = "bedroom", "config/set", {"bed_alert": "off", "by": "Boss"}
+    for person, sent in [("Ada", []), ("ADA", []), ("Bea", [off])]:
+        change(core, f'person = "{person}"\n' + contacts(First=""))
+        assert core.commands == sent

@@ -54,7 +54,7 @@ class Hub:
         self.settings = settings
         self.clock = clock
         self.database = database
-        self._publish = publish
+        self.publish = publish
         self.retention = retention = Retention(settings.keep_days, database, clock)
         self.rooms = rooms = Rooms(settings, database, clock)
         self.incidents = incidents = Incidents(database, clock, retention)
@@ -161,7 +161,7 @@ class Hub:
         for subject in button.subjects:
             if subject.startswith(TEST):
                 self.routine.on_test_answered(contact, subject.removeprefix(TEST))
-                self._publish(subject.removeprefix(TEST), TESTED, {"by": contact})
+                self.publish(subject.removeprefix(TEST), TESTED, {"by": contact})
             elif button.action != "wish" and (incident := self._answerable(subject, button.action)):
                 at = self.clock.stamp(age_s)
                 answer = Answer(action=button.action, at=at, by=contact, eta_s=button.eta_s)

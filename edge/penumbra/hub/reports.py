@@ -6,6 +6,7 @@ from penumbra.contract.events import new_id
 from penumbra.contract.language import later, tr
 from penumbra.contract.phrases import day_in_words, duration
 from penumbra.hub.clock import UNKNOWN_TIME, Clock
+from penumbra.hub.core import Hub
 from penumbra.hub.days import places_in
 from penumbra.hub.incidents import MISSED, Entries, Incident
 from penumbra.hub.settings import HubSettings
@@ -14,7 +15,7 @@ from penumbra.hub.words import Words, kind_of
 _MOST_LINES = 6  # of what happened meanwhile, so that it stays one page
 
 
-def missed_fall(settings: HubSettings, node: str, at: float, by: str) -> Incident:
+def missed_fall(hub: Hub, node: str, at: float, by: str) -> Incident:
     """It is closed from the start and was never an alert, so it cannot ring."""
     return Incident(
         node=node,
@@ -22,8 +23,8 @@ def missed_fall(settings: HubSettings, node: str, at: float, by: str) -> Inciden
         kind=MISSED,
         title=later("Missed fall"),
         situation="fall",
-        person=settings.person_in(node) or "",
-        room=settings.room_name(node),
+        person=hub.rooms.residents.name_at(node, at + 60),  # `at` is the start of its minute
+        room=hub.settings.room_name(node),
         opened_at=at,
         closed_at=at,
         ending=MISSED,

@@ -129,6 +129,11 @@ class Residents:
     def stays(self) -> list[Stay]:
         return [Stay(*row) for row in self._database.read(STAYS)]
 
+    def name_at(self, node: str, at: float) -> str:
+        """Return who lived in the room at that time, or else the first who did afterwards."""
+        former = (s.name for s in self.stays() if s.node == node and s.until and s.until > at)
+        return next(former, self._settings.person_in(node) or "")
+
     def move_in(self, node: str) -> None:
         """Begin a stay, and end the one before, unless the same person still lives there."""
         name, at = self._settings.person_in(node) or "", self._clock.stamp()

@@ -9,6 +9,7 @@ from penumbra.contract.language import tr, use_language
 from penumbra.contract.phrases import listed
 from penumbra.hub.core import Hub
 from penumbra.hub.incidents import Rung
+from penumbra.hub.residents import owner_now
 from penumbra.hub.settings import Contact, HubSettings
 
 
@@ -18,6 +19,7 @@ def apply_settings(hub: Hub, new: HubSettings, by: str | None) -> None:
     old = hub.settings.model_copy()
     hub.settings.take_values(new)
     use_language(new.language)
+    _end_gentle_alerts(hub, old, by)
     hub.rooms.follow_settings()
     hub.outbox.follow_settings()
     addresses = {contact.name: contact.addresses for contact in new.contacts}
@@ -31,6 +33,16 @@ def apply_settings(hub: Hub, new: HubSettings, by: str | None) -> None:
 def signed(sentences: str, by: str | None) -> str:
     who = tr("Changed by {name}.", name=by) if by else tr("Changed in the file hub.toml.")
     return f"{sentences} {who}"
+
+
+def _end_gentle_alerts(hub: Hub, old: HubSettings, by: str | None) -> None:
+    """They were chosen for whoever has left. After a mere rename, no stay has the old name."""
+    staying = {(s.node, s.resident) for s in hub.rooms.residents.stays() if s.until is None}
+    for room in hub.rooms:
+        was = owner_now(old, room.node)
+        has_left = was.resident and was in staying and was != owner_now(hub.settings, room.node)
+        if has_left and (room.config or {}).get("bed_alert", "off") != "off":
+            hub.publish(room.node, "config/set", {"bed_alert": "off", "by": by or "hub.toml"})
 
 
 def _start_afresh(hub: Hub, name: str) -> None:

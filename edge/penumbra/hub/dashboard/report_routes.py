@@ -73,7 +73,10 @@ class ReportRoutes:
     async def add_missed(self, request: web.Request) -> web.Response:
         account, form = self._access.carer(request), await posted(request, _Missed)
         node, at = self._access.node(request, form.node), self._in_the_past(form.at)
-        self._save(incident := missed_fall(self._hub.settings, node, at, account.name))
+        incident = missed_fall(self._hub, node, at, account.name)
+        if not self._access.scope(request).has_record(incident.owner):
+            raise web.HTTPForbidden(text=tr("Somebody else lived in that room at the time."))
+        self._save(incident)
         return web.json_response({"node": node, "id": incident.id})
 
     async def remove_missed(self, request: web.Request) -> web.Response:

@@ -72,6 +72,11 @@ class RenameResident(Change):
         people = {name_key(hub.settings.person_in(room.node) or "") for room in hub.rooms}
         others = [(room.node, *hub.settings.groups_of(room.node)) for room in hub.rooms]
         taken = {"all", *people, *(name_key(name) for names in others for name in names)}
+        # Two histories under one name cannot be parted again. In one room they are likely to be
+        # one person's, whose name was once corrected as if somebody had moved in.
+        stays = hub.rooms.residents.stays()
+        own = {stay.node for stay in stays if stay.resident == name_key(self.was)}
+        taken |= {name_key(stay.name) for stay in stays if stay.node not in own}
         if name_key(self.was) not in people:
             raise EditError(tr("There is no such resident."))
         if name_key(self.name) in taken - {name_key(self.was)}:

@@ -13,7 +13,6 @@ _DETAILS = set(HomeDetails.model_fields)
 def overview(manager: Manager) -> dict[str, Any]:
     hub, is_all = manager.hub, manager.scope.is_all
     settings = hub.settings
-    rooms = [room for room in hub.rooms if manager.scope.has_room(room.node)]
     return {
         "version": manager.version,
         "is_all": is_all,
@@ -22,7 +21,8 @@ def overview(manager: Manager) -> dict[str, Any]:
         "has_ntfy": any(contact.ntfy for contact in settings.contacts),
         "has_pushover": bool(settings.pushover_token),
         "contacts": [_contact(manager, c) for c in settings.contacts if manager.has_contact(c)],
-        "rooms": [_room(manager, room) for room in sorted(rooms, key=lambda room: room.node)],
+        "rooms": [_room(manager, room) for room in hub.rooms if manager.scope.has_room(room.node)],
+        "known_names": sorted({s.name for s in hub.rooms.residents.stays() if is_all and s.name}),
         "logins": [
             {"name": account.name, "role": account.role, "rooms": account.rooms}
             for account in manager.accounts.all()

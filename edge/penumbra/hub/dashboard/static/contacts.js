@@ -1,9 +1,9 @@
 // The contacts in the Manage tab.
 
-import { checkbox, field, input, showForm, ticked } from "./forms.js";
+import { checkbox, field, input, showForm, ticked, toastRefusal } from "./forms.js";
 import { hoursField, hoursInWords } from "./hours.js";
 import { request } from "./hub.js";
-import { changer, managed, roomsField, roomsInWords, toastRefusal } from "./managed.js";
+import { changer, managed, roomsField, roomsInWords } from "./managed.js";
 import { closeDialog, showDialog } from "./shared/dialog.js";
 import { button, card, element, text, toast } from "./shared/dom.js";
 import { tr } from "./shared/language.js";

@@ -1,7 +1,7 @@
 // Dialogs with fields, which stay open until the hub has taken what they hold.
 
 import { closeDialog, showDialog } from "./shared/dialog.js";
-import { button, element, text } from "./shared/dom.js";
+import { button, element, text, toast } from "./shared/dom.js";
 import { tr } from "./shared/language.js";
 
 export const input = (value, properties = {}) => element("input", { type: "text", autocomplete: "off", ...properties, value: value ?? "" });
@@ -23,6 +23,8 @@ export function someOf(legend, hint, choices, chosen) {
     value: () => boxes.filter(({ box }) => box.checked).map(({ value }) => value),
   };
 }
+
+export const toastRefusal = (refusal) => toast(refusal.message, { bad: true });
 
 /** Resolves to whether `save` has worked. What it throws is shown in the dialog. */
 export function showForm(title, content, save, yes = tr("Save")) {

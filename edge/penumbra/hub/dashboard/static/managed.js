@@ -3,7 +3,7 @@
 import { someOf } from "./forms.js";
 import { request } from "./hub.js";
 import { byName } from "./parts.js";
-import { byId, toast } from "./shared/dom.js";
+import { byId } from "./shared/dom.js";
 import { listed, tr } from "./shared/language.js";
 
 export let managed = null;
@@ -17,6 +17,7 @@ export async function loadManaged() {
   try {
     const news = await request("/api/manage");
     if (turn !== latest) return;
+    news.rooms.sort((a, b) => byName(a.node, b.node));
     managed = news;
     byId("manage-error").textContent = "";
     draw();
@@ -37,7 +38,6 @@ export function changer(kind) {
   };
 }
 
-export const toastRefusal = (refusal) => toast(refusal.message, { bad: true });
 export const labelOf = (room) => [room.resident, room.name ?? room.node].filter(Boolean).join(", ");
 
 function roomChoices() {

@@ -1,6 +1,6 @@
 // Pausing, going away and resuming, and the cameras' questions.
 
-import { field, input, select, showForm } from "./forms.js";
+import { field, input, select, showForm, toastRefusal } from "./forms.js";
 import { request } from "./hub.js";
 import { duration, roomChoices } from "./parts.js";
 import { button, byId, redraw, text, toast } from "./shared/dom.js";
@@ -55,7 +55,7 @@ export function showModes(news) {
 
 export function showQuestions({ questions, user }) {
   const mayAnswer = user.role !== "onlooker";
-  const reply = ({ node, id }, yes) => () => order("/api/question", { node, question: id, yes }).catch(({ message }) => toast(message, { bad: true }));
+  const reply = ({ node, id }, yes) => () => order("/api/question", { node, question: id, yes }).catch(toastRefusal);
   const card = (question) =>
     text(
       "div.card.question",

@@ -4,9 +4,9 @@ import { field, input, select, showForm } from "./forms.js";
 import { request } from "./hub.js";
 import { changer, labelOf, loadManaged, managed } from "./managed.js";
 import { button, card, text } from "./shared/dom.js";
-import { tr } from "./shared/language.js";
+import { languageName, tr } from "./shared/language.js";
+import { languages } from "./shared/words.js";
 
-const LANGUAGES = { de: "Deutsch", en: "English", es: "Español", fr: "Français", it: "Italiano", nl: "Nederlands" };
 const DETAILS = [
   ["phone", tr("Telephone number"), 64],
   ["home_address", tr("Address"), 120],
@@ -14,6 +14,7 @@ const DETAILS = [
 ];
 const BED_ALERTS = { off: tr("Off"), night: tr("At night"), always: tr("At all hours") };
 
+const keyOf = (name) => name.normalize("NFKC").trim().toLowerCase();
 const detailsInWords = (values) => DETAILS.map(([key, label]) => values[key] && text("small", `${label}: ${values[key]}`));
 
 /** What is in force without an entry of its own shows greyed. */
@@ -33,12 +34,22 @@ function editRoom(room) {
   const [save, details] = [changer("room"), detailFields(room, room.in_force)];
   const name = input(room.name, { maxLength: 64, placeholder: room.node });
   const person = input(room.person, { maxLength: 64, placeholder: room.person ? "" : room.resident ?? "" });
-  // A ring for a new resident must not give the former one's number.
-  const forget = () => room.resident && (details.inputs.phone.value = details.inputs.key_holder.value = "");
-  person.addEventListener("input", forget, { once: true });
+  const namesake = text("p.note", tr("This name has been used here before. If this is somebody else, add a surname, or the two will share their history, contacts and logins."));
+  const typed = new Set();
+  for (const control of Object.values(details.inputs)) control.oninput = () => typed.add(control);
+  (person.oninput = () => {
+    const isNamed = (name) => keyOf(name) === keyOf(person.value || person.placeholder);
+    const isSame = isNamed(room.resident ?? "");
+    namesake.hidden = isSame || !managed.known_names.some(isNamed);
+    // A ring for a new resident must not give the former one's number.
+    const kept = isSame || !room.resident ? room : { in_force: {} };
+    for (const key of ["phone", "key_holder"]) if (!typed.has(details.inputs[key])) details.inputs[key].value = kept[key] ?? "";
+    details.inputs.phone.placeholder = room.phone ? "" : kept.in_force.phone ?? "";
+  })();
   const names = [
     field(tr("Name of the room"), name),
     field(tr("Resident"), person, tr("Another name means that somebody else has moved in. To correct a name, use “Rename”.")),
+    namesake,
   ];
   const send = () => save({ node: room.node, name: name.value, person: person.value, ...details.value() });
   return showForm(labelOf(room), [...(managed.is_all ? names : []), ...details.elements], send);
@@ -87,14 +98,15 @@ export const residentsCard = () =>
 
 function editHome() {
   const [save, details] = [changer("home"), detailFields(managed.home)];
-  const language = select(Object.entries(LANGUAGES), managed.home.language);
+  const language = select(languages.map((code) => [code, languageName(code)]), managed.home.language);
   const content = [field(tr("Language"), language, tr("It applies to all messages and to this dashboard. The translations are model-made.")), ...details.elements];
+  details.inputs.phone.parentElement.after(text("small", tr("With several residents, enter each number under their own room.")));
   return showForm(tr("The whole home"), content, () => save({ language: language.value, ...details.value() }));
 }
 
 export const homeCard = () =>
   card(
     tr("The whole home"),
-    text("div", text("small", `${tr("Language")}: ${LANGUAGES[managed.home.language]}`), detailsInWords(managed.home)),
+    text("div", text("small", `${tr("Language")}: ${languageName(managed.home.language)}`), detailsInWords(managed.home)),
     text("div.buttons.record", button(tr("Edit…"), editHome)),
   );
