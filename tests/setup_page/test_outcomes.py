@@ -114,7 +114,9 @@ def test_alerts_and_a_broken_off_calibration_are_told_after_a_restart(tmp_path, 
         visitor = visit(f"{home.page.url}#alerts")
         recent = visitor.page.locator("#ended-incidents")
         expect(recent).to_contain_text(re.compile("Fall.*oday.*Closed by First"))
-        expect(recent.get_by_role("button")).to_have_text(["Why?"])  # no replay or lesson is left
+        expect(recent.get_by_role("button")).to_have_text(
+            ["Why?", "Teach: not a fall"]
+        )  # no replay
         visitor.press("Why?")
         account = "threshold of 0.55.*It rings.*Closed by a carer"
         expect(visitor.page.get_by_role("dialog")).to_contain_text(re.compile(account))
