@@ -76,6 +76,7 @@ def page(browser, ward, screen):
         page.get_by_label("Name").fill("ann")
         page.get_by_label("Password").fill(PASSWORD)
         page.press_on(button(page, "Log in"))
+        nodes.show("room-1")  # once it has sent its health, it must not fall silent
         expect(page.locator("#banner")).to_have_text("All 24 rooms are watched")
         yield page
         assert not problems
@@ -134,13 +135,14 @@ def test_a_second_tap_closes_nothing_and_answers_no_other_alert(page, ward):
     one = nodes.fall("room-2")
     expect(page.locator(".alert")).to_have_count(1)
     nodes.fall("room-3")
-    expect(page.locator(".alert")).to_have_count(2)
+    expect(page.locator(".alert img")).to_have_count(2)
+    page.wait_for_function("() => [...document.images].every((each) => each.complete)")
     page.evaluate("scrollTo(0, 0)")
     # The page's timers now run only when told to, so each second tap is quick on any machine.
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 2)
 
     def tap_after_a_while(name):
-        page.clock.run_for(1100)
+        wait_until(lambda: page.clock.run_for(1100) or not page.locator(".settling").count())
         page.touchscreen.tap(*(place := middle(button(page, name).first)))
         return place
 
