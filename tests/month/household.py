@@ -43,6 +43,7 @@ class Household(ExitStack):
     def __init__(self, board, monkeypatch, start):
         super().__init__()
         self._board, self._patch, self._start = board, monkeypatch.setattr, start.timestamp()
+        monkeypatch.setenv("STATE_DIRECTORY", str(board.path("/var/lib/penumbra/hub")))
         self._home = self._hub = None
         self._stopping, self._ticked = False, threading.Condition()
         self._empty = list(with_noise([room()] * 7))
@@ -98,7 +99,7 @@ class Household(ExitStack):
 
     def _run_hub(self):
         settings = load_hub_settings(self._board.hub)
-        with closing(Database(self._board.path("/var/lib/penumbra/hub"))) as database:
+        with closing(Database(settings.state_folder)) as database:
             asyncio.run(running._run(settings, self._board.hub, database, Clock(settings.timezone)))
 
     async def _keep_time(self, hub, _link, tasks):
