@@ -73,6 +73,10 @@ def one_hour(hour, broker, carer, clock):
     yield from outage(30)
     while clock() < 3600 * hour:
         yield from dull("still", 10)
+        # She left the floor unseen, which rings until a carer says that nobody is there.
+        for each in carer.on("status")[-1].json["incidents"]:
+            closing = {"command": "false_alarm", "incident": each["incident"]}
+            carer.publish("penumbra/flat/command", closing)
 
 
 @pytest.mark.extended
