@@ -59,7 +59,7 @@ def drill():
     soon(lambda: incidents()[0]["acknowledged"])
     passed("the button of the old version's ring still answers it")
 
-    said = run("penumbra setup --no-input --no-test").stdout
+    said = run("penumbra setup --no-input --no-test --dashboard").stdout
     soon(Path("/var/lib/penumbra/hub/page-certificate.pem").exists)
     soon(lambda: "https://" in shell("journalctl -u penumbra-hub"))
     ask = dashboard(*re.search(r"Name: (.+)\n  Password: (\S+)", said).groups())
