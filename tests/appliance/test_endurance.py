@@ -102,7 +102,7 @@ def test_a_day_of_falls_and_faults_leaves_nothing_behind(tmp_path, request):
     assert {(each.descriptors, each.threads) for each in later} == {
         (first.descriptors, first.threads)
     }
-    kept = "the last 16 alerts are kept so that they can still be taught, at 33 KB each"
+    kept = "the last 16 alerts are kept so that they can still be taught"
     request.applymarker(pytest.mark.xfail(strict=True, reason=kept))
     assert max(each.state_bytes for each in later) <= first.state_bytes + 4096
 
