@@ -139,7 +139,7 @@ def test_somebody_at_home_always_has_a_deadline_running(names):
 
 WHILE_AWAY = {
     **STEPS,
-    "leaves by the bathroom": lambda room: room.see(a_walk(0.92, BATHROOM, track=VISITOR)),
+    "stays in the bathroom": lambda room: room.see(a_walk(0.92, BATHROOM, track=VISITOR)),
     "vanishes": lambda room: room.see(a_walk(0.92, HERE, track=VISITOR)),
     "hours pass": lambda room: room.wait(UNSEEN_S + 400),
 }
@@ -153,8 +153,9 @@ def away_with_visits(names):
 
 
 @settings(max_examples=40)
-@given(stories(WHILE_AWAY))
+@given(stories({k: v for k, v in WHILE_AWAY.items() if k != "stays in the bathroom"}))
 def test_an_absence_with_an_end_outlasts_visitors_and_rings_for_none_of_them(names):
+    """Whoever never comes out of the bathroom is no visitor: see test_away.py."""
     room = away_with_visits(names).wait(2 * UNSEEN_S)
     assert (room.mode, room.told) == ("away", [])
     room.wait(room.latest.status.mode.ends_t - room.t + UNSEEN_S - 400)

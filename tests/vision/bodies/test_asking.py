@@ -17,10 +17,10 @@ DOWN, UP = Look(0, 1, 1, 0, 0, LYING), Look(0, 1, 0, 0, 1, LYING)
 
 
 def asked(look, *, moves_until, watched=False, fell=False):
-    """The times of the looks and of the checks in a body's first 16 s."""
+    """The times of the checks in a body's first 16 s."""
     body = TrackedBody(1, 0, LYING, np.zeros((ROWS, COLUMNS), np.float32), arrived=True)
     body.watched, body.fell_t = watched, 0 if fell else -np.inf
-    looks, checks = [], []
+    checks = []
     for t in np.arange(0, 16, 0.25).tolist():
         body.note_motion(t, t < moves_until)
         if body.needs_check(t):
@@ -29,17 +29,7 @@ def asked(look, *, moves_until, watched=False, fell=False):
         if body.needs_look(t):
             body.ask(t)
             body.note_look(replace(look, t=t))
-            looks.append(t)
-    return looks, checks
-
-
-@pytest.mark.parametrize(("moves_until", "first"), [(0, 0), (1, 1), (99, 2.5)])
-def test_whoever_lingers_is_looked_at_when_they_stop_or_soon_anyway(moves_until, first):
-    assert asked(UP, moves_until=moves_until)[0][0] == first
-
-
-def test_someone_who_is_down_is_looked_at_at_once_and_again_when_they_stop():
-    assert asked(DOWN, moves_until=4, watched=True)[0] == [0, 2.5, 4, 5.5, 7]
+    return checks
 
 
 @pytest.mark.parametrize(
@@ -53,7 +43,7 @@ def test_someone_who_is_down_is_looked_at_at_once_and_again_when_they_stop():
     ],
 )
 def test_a_check_waits_for_rest_except_after_a_fall(look, moves_until, watched, fell, first):
-    assert asked(look, moves_until=moves_until, watched=watched, fell=fell)[1][0] == first
+    assert asked(look, moves_until=moves_until, watched=watched, fell=fell)[0] == first
 
 
 class FindsOnePerson:

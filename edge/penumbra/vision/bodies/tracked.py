@@ -22,7 +22,6 @@ _MOST_RETAKES = 2
 #: Seconds between looks: while it changes, until there are enough, and from then on.
 _WATCHED_PACE = 1.2, 1.5, 20.0
 _SAME_FOR_LONG_S = 60.0  # a body watched so long without a change is looked at as seldom
-_MOVING_GAP_S = 2.5  # the least between looks while something moves there; one follows its stop
 _MOVED_PACE = 2.5, 3.0, 120.0
 _USUAL_PACE = 10.0, 3.0, 120.0
 #: Seconds before a first second check: since the body last changed, or else since it came.
@@ -132,11 +131,6 @@ class TrackedBody:
         changing, gathering, resting = self._pace()
         enough = len(self._looks) == len(CONTEXTS)
         gap_s = resting if enough else gathering if self._looks else changing
-        if self._moving:
-            # Most who linger walk on. Only a body that an alert depends on is looked at at once.
-            if not self.watched and t - self._since < _MOVING_GAP_S:
-                return False
-            gap_s = max(gap_s, _MOVING_GAP_S)
         return t - self.asked_t >= gap_s
 
     def ask(self, t: float) -> float:
