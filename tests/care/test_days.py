@@ -94,12 +94,10 @@ def expect(flat, reason, after_s, meanwhile=lambda: None):
     assert at == pytest.approx(due, abs=4 * MINUTE)
 
 
-_SHADOW = "her shadow passes for someone on the floor, and rings too"
 _RECLINING = "dropping into her chair and leaning far back passes for a fall"
 KNOWN_FAILURES = {
     "test_she_never_leaves_her_chair[2]": _RECLINING,
     "test_she_never_leaves_her_chair_although_a_visitor_comes_and_goes[2]": _RECLINING,
-    "test_she_is_still_in_bed_at_ten[0]": _SHADOW,
 }
 
 
