@@ -18,10 +18,10 @@ from tests.support.ntfy import Phone
 ROOMS = '[[rooms]]\nnode = "a"\nperson = "Ada"\n[[rooms]]\nnode = "b"\nperson = "Bea"\n'
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def home(tmp_path_factory, ntfy):
     folder = tmp_path_factory.mktemp("home")
-    first, ward = Phone(ntfy, "first"), Phone(ntfy, "ward")
+    first, ward = (Phone(ntfy, f"{name}-{folder.name}") for name in ("first", "ward"))
     text = f"# Mine.\n{ROOMS}{contact('First', first)}" + contact("Ward", ward, 'rooms = "Bea"')
     with (
         Mosquitto(folder) as broker,
@@ -163,7 +163,8 @@ def test_whoever_moves_in_does_not_get_the_former_residents_number(home):
 
 def test_a_former_residents_records_are_not_mixed_with_anothers(home):
     hub, _, boss, _ = home
-    assert "already in use" in change(boss, "rename", was="Beatrix", name="Ada")[1]
+    assert change(boss, "room", node="a", person="Cy") == 200
+    assert "already in use" in change(boss, "rename", was="Bea", name="Ada")[1]
     before = {"node": "a", "at": f"{date.today() - timedelta(days=2)}T12:00"}
     assert hub.visitor("Aide", "carer", ["a"]).ask("/api/missed", before)[0] == 403
     which = {"node": "a", "incident": boss.get("/api/missed", before)["id"]}
