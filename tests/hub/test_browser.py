@@ -400,6 +400,7 @@ def test_a_manager_moves_residents_in_sets_a_gentle_alert_adds_a_login_and_pause
     assert son.ask("/api/state")[0] == 401
     assert not is_too_wide(page)
     page.get_by_role("link", name="Now").press("Enter")
+    expect(page.locator(".room", has_text="room-10")).to_contain_text("Bea")
     enter(page, "Pause", "Yes,")  # nothing is chosen yet, so this pauses nobody
     dialog.get_by_label("Rooms").select_option("Bea")
     dialog.get_by_label("For how long").select_option("900")
