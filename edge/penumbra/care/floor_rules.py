@@ -56,7 +56,9 @@ class FloorRules:
         if person.floor_incident:
             return []
         movers.begin_anew(fall.track, fall.landing)
-        if person.fell_t == people.now and (before := movers.box_at(fall.track, fall.start)):
+        known = person.evidence.walked and person.evidence.mover >= tuning.KNOWN
+        is_new = person.fell_t == people.now
+        if is_new and not known and (before := movers.box_at(fall.track, fall.start)):
             person.before = Question(*before)
             movers.questions.append(person.before)
         waiting, person.denials = person.fall, person.denials * (not strong)

@@ -9,6 +9,7 @@ DOWN = 0.5  #: of being on the floor, at which the phone rings. Choice: more lik
 DOUBT = 0.4  #: the same, at which it rings if that lasts. Choice
 UNLIKELY = 0.25  #: below it, somebody is taken not to be there, or not on the floor. Choice
 SURE = 0.85  #: of a person, or of their standing, that is acted on without more. Choice
+KNOWN = 0.97  #: that a walker is a person, at which their fall needs no look back at them. Choice
 LOOK_ALONE = 0.55  #: of the floor, at which a look with no second check is even odds. Clips
 LOOK_IN_ZONE = 0.94  #: the same in a rest zone, where a low bed can reach 0.92. Drawn scenes
 LOOKED_LIKE_A_PERSON = 0.35  #: of a look at something that walks, since it blurs. Clips

@@ -11,9 +11,12 @@ from penumbra.vision.bodies.looker import Jobs
 from penumbra.vision.bodies.scene import Look, Question, Watch
 from penumbra.vision.bodies.still_bodies import StillBodies
 from penumbra.vision.bodies.tracked import TrackedBody
+from penumbra.vision.checks.check import Check
 from tests.vision.bodies.test_room import LYING, STANDING, showing
 
 DOWN, UP = Look(0, 1, 1, 0, 0, LYING), Look(0, 1, 0, 0, 1, LYING)
+ON_THE_FLOOR = Check(floor=1, bed=0, seated=0, upright=0, nobody=0, screen=0)
+IN_BED = replace(ON_THE_FLOOR, floor=0, bed=1)
 
 
 def asked(look, *, moves_until, watched=False, fell=False):
@@ -44,6 +47,40 @@ def asked(look, *, moves_until, watched=False, fell=False):
 )
 def test_a_check_waits_for_rest_except_after_a_fall(look, moves_until, watched, fell, first):
     assert asked(look, moves_until=moves_until, watched=watched, fell=fell)[0] == first
+
+
+def restless(looks, check):
+    """The times of the looks and the checks in a minute of a watched body that keeps changing."""
+    shape = (ROWS, COLUMNS)
+    body = TrackedBody(1, 0, LYING, np.zeros(shape, np.float32), arrived=True)
+    body.watched, body.fell_t = True, 0
+    looked, checked = [], []
+    for t in np.arange(0, 60, 0.25).tolist():
+        levels = np.random.default_rng(int(t // 2)).uniform(0, 255, shape).astype(np.float32)
+        body.update(t, levels, np.ones(shape, bool), 10)
+        body.note_motion(t, moving=True)
+        if body.needs_look(t):
+            body.ask(t)
+            body.note_look(replace(looks(t), t=t))
+            looked.append(t)
+        if body.needs_check(t):
+            body.ask_check(t)
+            body.note_check(t, check)
+            checked.append(t)
+    return np.array(looked), checked
+
+
+def test_looks_thin_out_only_while_they_keep_giving_one_posture_surely():
+    unsure = replace(DOWN, floor=0.6, furniture=0.4)
+    looked, _ = restless(lambda t: DOWN if t < 30 else unsure, ON_THE_FLOOR)
+    gaps = np.diff(looked)
+    assert gaps[(looked[1:] > 10) & (looked[:-1] < 30)].min() == 5
+    assert gaps[looked[:-1] >= 30].max() <= 1.5
+
+
+def test_a_second_check_is_repeated_only_while_the_two_models_disagree():
+    assert len(restless(lambda t: DOWN, ON_THE_FLOOR)[1]) == 1
+    assert len(restless(lambda t: DOWN, IN_BED)[1]) > 2
 
 
 class FindsOnePerson:

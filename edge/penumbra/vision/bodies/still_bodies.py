@@ -61,6 +61,7 @@ class StillBodies:
         self._t = self._searched_t = -math.inf
         self._search_t = self._overview_t = math.inf
         self._overviewed_t = -math.inf
+        self._mover_unseen = False  # something has moved that no body stands for
 
     def is_due(self, t: float) -> bool:
         """Whether a frame at `t` would be compared with the remembered room."""
@@ -112,9 +113,11 @@ class StillBodies:
         if room.relit or elapsed_s > _LONGEST_STEP_S or len(self._pictures) == 1:
             self._search_t = max(t + _SEARCH_AFTER_S, self._searched_t + _LEAST_SEARCH_GAP_S)
             self._overview_t = max(self._search_t, self._overviewed_t + _LEAST_OVERVIEW_GAP_S)
-        elif movers and not self._bodies:  # what moves may come to rest without a silhouette
-            soon = max(t + 2 * _SEARCH_AFTER_S, self._searched_t + _SEARCH_GAP_AFTER_MOTION_S)
-            self._search_t = min(self._search_t, soon)
+        elif movers and not self._bodies:
+            self._mover_unseen = True
+        elif self._mover_unseen:
+            shown = [body for body in self._bodies if body.may_be_person and not body.is_empty]
+            self._mover_unseen = not any(b.is_at(box) for b in shown for box in movers.values())
         if room.relit:
             for body in self._bodies:
                 body.relight(levels)
@@ -216,10 +219,15 @@ class StillBodies:
             square = square_around(body.extent, aspect, body.ask(t))
             pictures = self._calm_pictures(body.extent)
             looker.ask(t, pictures, square, body.extent, lambda looks: body.note_look(looks[0]))
-        elif t >= self._search_t:
-            self._searched_t, self._search_t = t, t + _SEARCH_EVERY_S
+        elif t >= self._search_t or self._misses_a_mover(t):
+            self._searched_t, self._search_t, self._mover_unseen = t, t + _SEARCH_EVERY_S, False
             for square in _tiles(aspect):
                 looker.ask(t, self._calm_pictures(square), square, None, partial(self._found, t))
+
+    def _misses_a_mover(self, t: float) -> bool:
+        """It may have come to rest without a silhouette. No search finds what still moves."""
+        stopped = self._mover_unseen and not self._motion
+        return stopped and t >= self._searched_t + _SEARCH_GAP_AFTER_MOTION_S
 
     def _check(self, looker: Looker, t: float, aspect: float) -> None:
         if due := [body for body in self._bodies if body.needs_check(t)]:

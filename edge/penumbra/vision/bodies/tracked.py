@@ -1,6 +1,7 @@
 """One body over time: whether it has changed, and when it is worth another look."""
 
 from collections import deque
+from collections.abc import Iterable
 from statistics import fmean
 
 import cv2
@@ -29,6 +30,9 @@ _WATCHED_CHECK_AFTER_S, _CHECK_AFTER_S = (1.5, 6.0), (4.0, 15.0)
 #: Seconds between second checks of a body that changes. The gap doubles, up to the longest.
 _FIRST_CHECK_GAP_S, _LONGEST_CHECK_GAP_S = 4.0, 600.0
 _SURELY_UPRIGHT = 0.9
+#: Looks that keep giving one posture so surely, at an outline that has shifted no more than this,
+#: come at gaps that double.
+_SURE_POSTURE, _UNSHIFTED_IOU, _MOST_DOUBLINGS = 0.8, 0.7, 2
 _HOLLOW = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 
 
@@ -51,6 +55,8 @@ class TrackedBody:
         self._looked_box = box
         self._wider: Box | None = None
         self._retakes = 0
+        self._posture: int | None = None  # of the last look, if it was sure
+        self._repeats = 0  # of that posture
         self._moving = self._looked_while_moving = False
         self._moved_t = -np.inf
         self._silhouette: Mask | None = None
@@ -129,6 +135,8 @@ class TrackedBody:
 
     def needs_look(self, t: float) -> bool:
         changing, gathering, resting = self._pace()
+        if self.watched and self._moving and self._keeps_posture:
+            changing = gathering = changing * 2 ** min(self._repeats, _MOST_DOUBLINGS)
         enough = len(self._looks) == len(CONTEXTS)
         gap_s = resting if enough else gathering if self._looks else changing
         return t - self.asked_t >= gap_s
@@ -149,6 +157,10 @@ class TrackedBody:
             self._retakes, self._wider, self.asked_t = self._retakes + 1, look.box, -np.inf
             return
         self._wider = None
+        shares = (look.person * each for each in (look.floor, look.furniture, look.upright))
+        posture = _likeliest(shares, _SURE_POSTURE)
+        self._repeats = self._repeats + 1 if posture == self._posture else 0
+        self._posture = posture
         has_left = look.person < 0.5 or look.upright > _SURELY_UPRIGHT
         if has_left and self._checked_t < self._unchanged_since:
             self._check, self._check_gap_s = None, _FIRST_CHECK_GAP_S  # it is out of date
@@ -173,10 +185,11 @@ class TrackedBody:
         if self._check_asked_t >= self.fell_t:  # the first after a fall does not wait for limbs
             calm_since = max(calm_since, self._since, self._moved_t)
         waited_s = t - max(self._since, self._check_asked_t, self.fell_t)
-        if t - calm_since < calm_s and waited_s < longest_s:
-            return False
+        is_calm = t - calm_since >= calm_s
         if self._is_unchecked:
-            return True
+            return is_calm or waited_s >= longest_s
+        if self._models_agree or not (is_calm or waited_s >= 2 * max(longest_s, self._check_gap_s)):
+            return False
         gap_s = self._check_gap_s if self.watched else _LONGEST_CHECK_GAP_S
         return self._check_asked_t < self._unchanged_since and waited_s >= gap_s
 
@@ -193,6 +206,19 @@ class TrackedBody:
         """Since it came here, or since a fall that has changed it."""
         asked_t = self._check_asked_t
         return asked_t < self._since or asked_t < min(self.fell_t, self._unchanged_since)
+
+    @property
+    def _keeps_posture(self) -> bool:
+        repeated = self._posture is not None and self._repeats > 0
+        return repeated and self.box.iou(self._looked_box) > _UNSHIFTED_IOU
+
+    @property
+    def _models_agree(self) -> bool:
+        """Then another second check can wait until a look sees something else."""
+        if not (self._keeps_posture and (check := self._check)):
+            return False
+        shares = check.floor, check.bed + check.seated, check.upright
+        return _likeliest(shares, 0.5) == self._posture
 
     @property
     def _may_hide_someone(self) -> bool:
@@ -224,6 +250,10 @@ class TrackedBody:
             return (*_WATCHED_PACE[:2], _SAME_FOR_LONG_S) if is_same else _WATCHED_PACE
         moved = self.box.iou(self._looked_box) < _SAME_PLACE_IOU
         return _MOVED_PACE if moved else _USUAL_PACE
+
+
+def _likeliest(shares: Iterable[float], least: float) -> int | None:
+    return next((index for index, share in enumerate(shares) if share > least), None)
 
 
 def _coarse(cells: Mask) -> Mask:
