@@ -20,7 +20,10 @@ def see(people: People, scene: Scene, journal: Journal) -> list[Seen]:
         for person in people:
             if person.before == question and is_telling(look):
                 old = person.evidence
-                mover = max(look.person, old.mover * old.walked)
+                earlier = old.mover * old.walked
+                if earlier < tuning.SURE:  # one unsure look must not outweigh another
+                    earlier = (earlier + look.person) / 2
+                mover = max(look.person, earlier)
                 walked = old.walked or look.person * look.upright >= tuning.SURE
                 people.believe(person, replace(old, mover=mover, walked=walked))
                 journal.look("look_before", person, look)

@@ -42,16 +42,8 @@ def real(data, name):
     return at_rate(VideoFile(data / f"home/{name}.mp4"), 10)
 
 
-def test_a_false_suspicion_in_an_empty_room_is_cancelled(request):
-    given = []
-    events = told(
-        stories.a_shadow_falls(7), record=given.append, confirm_after_s=4, fall_threshold=0.4
-    )
-    # The processor's rounding puts the first look at the shadow anywhere from 0.2 to 0.6.
-    scenes = (each.observation.scene for each in given if getattr(each, "observation", None))
-    first = next(look for scene in scenes if scene for _, look in scene.answers if look)
-    reason = "One look that takes the shadow for a person outweighs all later ones"
-    request.applymarker(pytest.mark.xfail(first.person >= 0.48, reason=reason, strict=True))
+def test_a_false_suspicion_in_an_empty_room_is_cancelled():
+    events = told(stories.a_shadow_falls(7), confirm_after_s=4, fall_threshold=0.4)
     assert events == [("fall_suspected", None), ("fall_cancelled", "nobody_there")]
 
 
