@@ -1,11 +1,12 @@
 """The resident's say, as a subscriber sees it."""
 
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from click.testing import CliRunner
 
 from penumbra.cli import penumbra
+from penumbra.daemon import wall_clock
 from tests.support.broker import wait_until
 from tests.support.cameras import MjpegCamera
 from tests.support.contract import schema
@@ -48,6 +49,20 @@ def test_a_pause_closes_the_camera_ends_by_itself_and_is_no_blindness(home, care
     carer.wait_for_event("fall_suspected")
     assert (status(carer)["mode"], status(carer)["mode_until"]) == ("watching", None)
     assert not carer.events("blind")
+
+
+def test_the_end_of_a_pause_is_dated_anew_when_the_clock_is_set(home, carer, monkeypatch):
+    def left_s():
+        until = datetime.fromisoformat(status(carer)["mode_until"])
+        return (until - datetime.now(timezone.utc)).total_seconds()
+
+    home.play(lying_still(1))
+    with monkeypatch.context() as patch:
+        patch.setattr(wall_clock, "now", lambda: datetime.now(timezone.utc) - timedelta(days=3))
+        assert command(carer, "mode", mode="paused", duration_s=3600)["ok"]
+        assert left_s() < 0
+    home.wait(5)
+    wait_until(lambda: 3500 < left_s() <= 3600)
 
 
 def test_a_paused_node_hangs_up_on_a_real_camera(tmp_path, broker, carer):

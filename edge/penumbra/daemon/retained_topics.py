@@ -19,6 +19,7 @@ _log = logging.getLogger(__name__)
 
 #: Questions that tell where somebody spends their time, and so obey `publish_presence`.
 ABOUT_HABITS = ("bed", "seat", "door")
+_CLOCK_SET_S = 30.0
 
 
 def _dated(mode: Mode, t: float) -> DatedMode:
@@ -40,6 +41,7 @@ class RetainedTopics:
         self.notes = dict(saved.notes)  #: on each open incident and question
         self._questions: dict[OpenQuestion, messages.ListedQuestion] = {}
         self.mode = saved.mode if saved.mode.name == self._mode.name else DatedMode()
+        self._lead_s = wall_clock.lead_s()
 
     @property
     def gist(self) -> tuple[object, ...]:
@@ -52,6 +54,7 @@ class RetainedTopics:
             self._care.blind,
             self._care.company,
             self._mode,
+            self._lead_s,
             self._place,
             self._care.proposed_zones,
             self._care.occupied,
@@ -60,6 +63,9 @@ class RetainedTopics:
 
     def update(self, entries: Sequence[Outgoing], care: Status, t: float) -> None:
         self._care = care
+        if abs(wall_clock.lead_s() - self._lead_s) > _CLOCK_SET_S:
+            # What ends after a set time now ends at another time of day.
+            self._lead_s, self.mode, self._questions = wall_clock.lead_s(), _dated(care.mode, t), {}
         for entry in entries:
             if subject := entry.event.get("incident") or entry.event.get("question"):
                 opened = IncidentExtras(
