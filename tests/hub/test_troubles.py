@@ -39,6 +39,13 @@ def test_an_offline_node_is_told_once_and_so_is_its_return(core):
     assert core.to("First")[1].text == "bedroom: The camera is back online."
 
 
+def test_a_trouble_that_began_at_night_is_repeated_only_by_day(core):
+    unplug(core, "bedroom")
+    core.wait(3 * 24 * 3600, 300)
+    told = [each.at for each in core.to("First") if each.title.startswith("Offline")]
+    assert [core.clock.local(at).hour for at in told] == [3, 9, 9]
+
+
 def test_a_node_that_hangs_or_never_returns_after_a_power_cut_is_offline(tmp_path):
     core = Core(tmp_path, '[[rooms]]\nnode = "listed"', nodes=["hung", "gone"])
     core.restart()

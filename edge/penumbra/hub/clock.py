@@ -12,6 +12,7 @@ DAY_S = 24 * 3600
 AGREE_S = 120  #: two clocks that differ by less are taken to agree
 UNKNOWN_TIME = later("an unknown time")
 _MOST_DOUBTFUL = 10_000
+_DAY_HOURS = range(9, 21)
 
 
 class Clock:
@@ -45,6 +46,10 @@ class Clock:
         offset = self._server_offset
         agrees = offset is not None and abs(self.now() - self.steady() - offset) <= AGREE_S
         return agrees or self.is_synchronised()
+
+    def may_be_day(self) -> bool:
+        """For reminders, which should wake nobody but must not wait for the clock to be set."""
+        return self.local().hour in _DAY_HOURS or not self.is_trusted()
 
     def compare(self, server_time: float) -> None:
         self._server_offset = server_time - self.steady()

@@ -20,7 +20,6 @@ from penumbra.hub.settings import HubSettings
 from penumbra.hub.words import Words
 
 _SETTLE_S = 2.0  # `config`, and the `status` that names who changed it, come separately
-_DAY_HOURS = range(9, 21)
 _LONGEST_VALUE = 80
 _MOST_CHANGES = 8
 #: By the mode, whether it is new, and whether it has an end.
@@ -113,8 +112,8 @@ class Protection:
         """Falls still ring during an absence, so that can wait for the day."""
         if known.mode != "away":
             return known.mode != "watching" and self._clock.has_passed(DAY_S, known.told_at)
-        is_day = self._clock.local().hour in _DAY_HOURS or not self._clock.is_trusted()
-        return is_day and self._clock.has_passed(DAY_S * (7 if known.until else 1), known.told_at)
+        gap_s = DAY_S * (7 if known.until else 1)
+        return self._clock.has_passed(gap_s, known.told_at) and self._clock.may_be_day()
 
     def _check_config(self, room: Room, config: dict[str, Any], by: str | None) -> None:
         known = self._known.get(room.node) or Known()

@@ -123,10 +123,10 @@ class Troubles:
                     self._ringing.warn(incident, trouble)
 
     def _tell_new(self, now: float) -> None:
-        shares = {}
+        clock, shares = self._clock, {}
         for (node, trouble), since in self._since.items():
             told = self._told.get(f"{node}/{trouble}")
-            is_news = told is None or self._clock.has_passed(DAY_S, told.at)
+            is_news = not told or (clock.has_passed(DAY_S, told.at) and clock.may_be_day())
             if is_news and not self._flapping.wait_s(self._allowance_key(node, trouble)):
                 share = (now - since) / self._settings.offline_after_s
                 is_urgent = trouble.startswith(URGENT) or trouble == _LOST_STATE
@@ -134,7 +134,7 @@ class Troubles:
         news = []
         for node, trouble in _ripe(shares):
             self._flapping.take(self._allowance_key(node, trouble))
-            news.append(Told(node, trouble, self._clock.timer(), self._contacts.to_notify(node)))
+            news.append(Told(node, trouble, clock.timer(), self._contacts.to_notify(node)))
             self._told[f"{node}/{trouble}"] = news[-1]
             self._log.add(node, "trouble", self._bad_news([(node, trouble)])[1])
         self._send(news, Urgency.HIGH)
