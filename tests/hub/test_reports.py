@@ -46,6 +46,21 @@ def test_a_report_gives_the_times_and_what_a_carer_entered(tmp_path):
     assert row["came_at"] == "2026-07-02T03:21:00+01:00"
 
 
+def test_a_contact_counts_as_told_only_once_a_message_has_gone_out(tmp_path):
+    def told():
+        return dict(report_of(core.hub.incidents.find("bedroom", "i-1"), *given)["facts"])
+
+    core = Core(tmp_path)
+    given, core.broken = (core.settings, core.clock), {"First"}
+    core.fall()
+    core.wait(10)
+    core.restart()
+    assert told()["Who was told"] == "Second"
+    core.broken.clear()
+    core.wait(120, 5)
+    assert told()["Who was told"] == "First, Second"
+
+
 def test_a_missed_fall_never_rings_and_stays_its_residents(tmp_path):
     core = Core(tmp_path, 'person = "Ada"')
     core.hub.incidents.save(missed_fall(core.hub, "bedroom", at := core.clock.now() - 60, "Ann"))

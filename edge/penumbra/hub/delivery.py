@@ -75,6 +75,7 @@ class Delivery:
         if error is None:
             route.rest.clear()
             route.sent += 1
+            self._hub.incidents.note_reached(route.contact.name, attempt.message.incidents)
         if error is None or self._gives_up(attempt, error):
             if attempt.meanwhile:
                 route.waiting[subject] = attempt.meanwhile

@@ -110,6 +110,7 @@ class Incident(BaseModel):
     has_thumbnail: bool = False
     events: list[str] = []  #: their ids, to drop repeats and to recognise its thumbnail
     rung: dict[str, Rung] = {}  #: by contact
+    unreached: list[str] = []  #: those of them whose service has yet to take a message about it
     rung_rank: int | None = None  #: of the worst situation for which it has rung
     was_mentioned: bool = False  #: in a message, before anybody was rung about it
     escalated_at: float = 0.0  #: on the clock's timer
@@ -199,6 +200,11 @@ class Incident(BaseModel):
         """Tell whether it is the node's echo of one that is on record."""
         said = answer.action, answer.by, answer.note
         return any((each.action, each.by, each.note) == said for each in self.answers)
+
+    def add_rung(self, name: str, rung: Rung) -> None:
+        if name not in self.rung:
+            self.unreached.append(name)
+        self.rung[name] = rung
 
     def add_answer(self, answer: Answer) -> None:
         self.answers = [*self.answers[: MOST_ANSWERS - 1], answer]
@@ -303,6 +309,13 @@ class Incidents:
             incident.model_dump_json(exclude_defaults=True),
             incident.owner.resident,
         )
+
+    def note_reached(self, name: str, keys: Iterable[str]) -> None:
+        for key in keys:
+            incident = self.find(*key.split("/", 1))
+            if incident and name in incident.unreached:
+                incident.unreached.remove(name)
+                self.save(incident)
 
     def remove(self, closed: Incident) -> None:
         self._recent.pop(closed.key, None)

@@ -201,6 +201,7 @@ class Messages:
             is_repeat=pending.is_repeat and urgency == Urgency.RING and not ended,
             picture=picture,
             details=self._words.details(node) if alerts and not picture else "",
+            incidents=tuple(each.key for each in (*opened, *ended)),
         )
 
     def _urgency(self, pending: Pending, alerts: list[Incident]) -> Urgency:

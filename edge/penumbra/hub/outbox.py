@@ -103,6 +103,7 @@ class Notification:
     is_repeat: bool = False
     picture: bytes | None = None
     details: str = ""  #: the lines on the home that follow the text, and are never cut
+    incidents: tuple[str, ...] = ()  #: the keys of those that it tells of
 
     def body(self, most: int, more: str = "", *, in_bytes: bool = False) -> str:
         """Join the text, `more` and the details, cutting the text to fit a service's limit."""

@@ -39,7 +39,8 @@ def ending_of(words: Words, incident: Incident) -> str:
 
 
 def who_was_told(incident: Incident) -> str:
-    return incident.entries.told or ", ".join(incident.rung)
+    reached = (name for name in incident.rung if name not in incident.unreached)
+    return incident.entries.told or ", ".join(reached)
 
 
 def floor_s(incident: Incident, now: float) -> float | None:

@@ -118,7 +118,8 @@ class Ringing:
         if incident.alerted_at is None:
             return
         if not incident.rung and self._new_alerts.take((incident.node, incident.rank)):
-            incident.rung = {c.name: Rung() for c in self._contacts.to_ring(incident.node)[:1]}
+            for contact in self._contacts.to_ring(incident.node)[:1]:
+                incident.add_rung(contact.name, Rung())
         if incident.rung_rank is None:
             incident.rung_rank = incident.rank
         if incident.rung:
@@ -251,7 +252,7 @@ class Ringing:
         for incident in self._incidents.alerts_in(node):
             before = incident.rung.get(name)
             times = before.times if before else 0
-            incident.rung[name] = Rung(times=times + 1, last_at=self._clock.timer())
+            incident.add_rung(name, Rung(times=times + 1, last_at=self._clock.timer()))
             incident.escalated_at = incident.escalated_at or self._clock.timer()
             incident.rung_rank = max(incident.rank, incident.rung_rank or 0)
             incident.warned += [each for each in troubles if each not in incident.warned]
