@@ -60,7 +60,6 @@ def test_nothing_rings_in_an_ordinary_day():
 
 
 @pytest.mark.extended
-@pytest.mark.xfail(strict=True, reason="turning over in a bed that has no zone passes for a fall")
 def test_nothing_rings_in_an_ordinary_day_without_zones():
     assert not RINGS & incidents_in(1, Flat(seed=1, zones=False)).keys()
 
@@ -73,7 +72,6 @@ def test_an_ordinary_week_opens_no_incident_of_any_kind():
 
 @pytest.mark.extended
 @pytest.mark.timeout(1800)
-@pytest.mark.xfail(strict=True, reason="at night her shadow passes for someone on the floor")
 def test_a_day_and_a_night_of_frames_ring_for_nothing_and_need_few_second_checks():
     flat = FilmedFlat(seed=1)
     incidents = incidents_in(1, flat)

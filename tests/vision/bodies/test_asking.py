@@ -78,9 +78,10 @@ def test_looks_thin_out_only_while_they_keep_giving_one_posture_surely():
     assert gaps[looked[:-1] >= 30].max() <= 1.5
 
 
-def test_a_second_check_is_repeated_only_while_the_two_models_disagree():
+def test_a_second_check_is_repeated_until_both_models_are_sure_of_one_posture():
     assert len(restless(lambda t: DOWN, ON_THE_FLOOR)[1]) == 1
     assert len(restless(lambda t: DOWN, IN_BED)[1]) > 2
+    assert len(restless(lambda t: DOWN, replace(IN_BED, floor=0.6, bed=0.4))[1]) > 2
 
 
 class FindsOnePerson:

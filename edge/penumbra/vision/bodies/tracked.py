@@ -157,8 +157,7 @@ class TrackedBody:
             self._retakes, self._wider, self.asked_t = self._retakes + 1, look.box, -np.inf
             return
         self._wider = None
-        shares = (look.person * each for each in (look.floor, look.furniture, look.upright))
-        posture = _likeliest(shares, _SURE_POSTURE)
+        posture = _sure_one(look.person * p for p in (look.floor, look.furniture, look.upright))
         self._repeats = self._repeats + 1 if posture == self._posture else 0
         self._posture = posture
         has_left = look.person < 0.5 or look.upright > _SURELY_UPRIGHT
@@ -217,8 +216,7 @@ class TrackedBody:
         """Then another second check can wait until a look sees something else."""
         if not (self._keeps_posture and (check := self._check)):
             return False
-        shares = check.floor, check.bed + check.seated, check.upright
-        return _likeliest(shares, 0.5) == self._posture
+        return _sure_one((check.floor, check.bed + check.seated, check.upright)) == self._posture
 
     @property
     def _may_hide_someone(self) -> bool:
@@ -252,8 +250,8 @@ class TrackedBody:
         return _MOVED_PACE if moved else _USUAL_PACE
 
 
-def _likeliest(shares: Iterable[float], least: float) -> int | None:
-    return next((index for index, share in enumerate(shares) if share > least), None)
+def _sure_one(shares: Iterable[float]) -> int | None:
+    return next((index for index, share in enumerate(shares) if share > _SURE_POSTURE), None)
 
 
 def _coarse(cells: Mask) -> Mask:
