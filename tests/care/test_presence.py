@@ -302,3 +302,10 @@ def test_each_timer_can_be_switched_off_but_not_the_floors(timer, what):
     room = a_room(zones=[], timers_off=[timer]).see(a_walk(0.3, 0.97 if what is None else MIDDLE))
     assert room.holds(what, lying(MIDDLE)).wait(86400).told == []
     assert room.holds("floor", lying(BED)).wait(70).rung == ["on_floor"]
+
+
+@pytest.mark.parametrize(("top", "told"), [(0.35, ["still"]), (0.1, [])])
+def test_someone_who_is_found_at_rest_where_they_were_lost_keeps_their_timer(top, told):
+    room = goes_to(a_room(), MIDDLE).wait(200).holds(None).wait(200)
+    room.holds("furniture", Box(0.5, top, 0.65, top + 0.25))
+    assert room.wait(260).told == told

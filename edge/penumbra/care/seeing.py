@@ -166,7 +166,11 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
     if sure and not person.counted and not places.is_ignored(body.box):
         person.counted = True
         if (missing := people.who_turns_up(None)) and not missing.wait_incident:
-            person.still_s = max(person.still_s, missing.still_s * (not body.arrived))
+            # Motion where they vanished may be a cat's, so only motion elsewhere ends their wait.
+            is_there = missing.place == IN_ROOM and missing.is_near(body.box, tuning.STRIDE)
+            if is_there or not body.arrived:
+                person.still_s = max(person.still_s, missing.still_s)
+                person.exposed_s = max(person.exposed_s, missing.exposed_s)
             people.remove(missing)
 
 
