@@ -137,7 +137,9 @@ def _read(people: People, person: Person, body: Body, scene: Scene, journal: Jou
         if not lies or surely_them or person.iou(body.box) > 0.5:
             person.box = body.box
         person.seen_t, person.company_s = read_t, 0.0
-        person.rested, person.astray = True, False
+        # One who is on their feet and still moving must keep their track, or they become two.
+        moves_on = belief.stands >= 0.5 and person.moved_t == people.now
+        person.rested, person.astray = person.rested or not moves_on, False
         if not (evidence.fall and person.landing):
             person.landing = body.box if evidence.fall and belief.floor >= tuning.DOWN else None
         upright = min(belief.stands, 2 * evidence.look.upright if evidence.look else 0.0)
