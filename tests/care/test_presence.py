@@ -309,3 +309,10 @@ def test_someone_who_is_found_at_rest_where_they_were_lost_keeps_their_timer(top
     room = goes_to(a_room(), MIDDLE).wait(200).holds(None).wait(200)
     room.holds("furniture", Box(0.5, top, 0.65, top + 0.25))
     assert room.wait(260).told == told
+
+
+def test_someone_who_is_seen_on_their_feet_is_at_rest_only_once_they_stop_moving():
+    room = a_room().see(a_walk(0.45, MIDDLE)).holds("upright", scripted.standing(MIDDLE))
+    (moves,) = room.see(moving([scripted.standing(MIDDLE)] * 20)).care.snapshot().people
+    (stands,) = room.wait(3).care.snapshot().people
+    assert (moves.rested, stands.rested) == (False, True)
