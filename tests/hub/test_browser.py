@@ -250,6 +250,7 @@ def test_the_history_and_the_nodes_fit_the_screen_and_work(page, ward):
     nodes = ward[2]
     nodes.send("room-1", "health", health(version="9.9.9"))
     page.press_on(page.get_by_role("link", name="History"))
+    page.get_by_label("Home").select_option("room-1")
     expect(page.locator(".plot")).to_have_count(7)
     expect(page.locator(".past-incident")).to_have_count(9)
     assert not is_too_wide(page)
