@@ -213,3 +213,11 @@ def test_a_lesson_silences_its_place_and_posture_alone(what, box, told):
     room = Room()
     room.taught = (lying(HERE),)
     assert room.see(a_walk(0.2, HERE)).holds(what, box).falls(HERE).wait(10).told == told
+
+
+@pytest.mark.parametrize(("is_person", "looks_back"), [(True, False), (False, True)])
+def test_a_fall_needs_a_look_back_unless_a_sure_walker_fell(is_person, looks_back):
+    room = Room()
+    room.no_people |= set() if is_person else {1}
+    room.see(a_walk(0.2, HERE)).falls(HERE)
+    assert bool(room.latest.wanted.questions) == looks_back

@@ -110,3 +110,13 @@ def test_a_question_that_is_asked_twice_gets_one_look():
     looker = FindsOnePerson()
     StillBodies(looker).push(Frame(0, showing()), {}, questions=[Question(0, LYING)] * 2)
     assert looker.places == [LYING]
+
+
+def test_motion_that_leaves_no_body_is_searched_for_once_it_has_stopped():
+    looker, searched = FindsOnePerson(), set()
+    bodies = StillBodies(looker)
+    for t in np.arange(0, 120, 0.25).tolist():
+        bodies.push(Frame(t, showing()), {1: STANDING} if 10 < t <= 70 else {})
+        searched |= {round(t) for place in looker.places if place is None}
+        looker.places.clear()
+    assert searched == {2, 72}
