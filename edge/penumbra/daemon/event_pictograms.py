@@ -9,7 +9,7 @@ from penumbra.vision.bodies.scene import Body
 
 _JUST_NOW_S = 0.5
 _NOT_FLOOR = 0.25  # well under half, since walked floor doubles the odds
-_STILL_DOWN_S = 2.5  # two looks at someone who moves
+_STILL_DOWN_S = 6.0  # the longest gap between looks at someone who moves there, and its answer
 
 
 def pictogram_of(event: Event, now: Result) -> Pictogram:
