@@ -171,7 +171,7 @@ class Hub:
 
     def _answerable(self, key: str, action: str) -> Incident | None:
         """Of those that have ended, only one that was closed as well can still be called false."""
-        incident = self.incidents.find(*key.split("/", 1))
+        incident = self.incidents.by_key(key)
         is_revised = incident and (incident.ending, action) == ("resolved", "false_alarm")
         return incident if key in self.incidents.open or is_revised else None
 

@@ -264,6 +264,9 @@ class Incidents:
             return self._recent.get(key) or next(parse_incidents(rows), None)
         return next(parse_incidents(rows), None)  # the shell may have erased or renamed it
 
+    def by_key(self, key: str) -> Incident | None:
+        return self.find(*key.split("/", 1))
+
     def has_lately_closed(self, node: str, incident_id: str) -> bool:
         """Also true if it has since been erased."""
         return f"{node}/{incident_id}" in self._recent
@@ -311,8 +314,7 @@ class Incidents:
         )
 
     def note_reached(self, name: str, keys: Iterable[str]) -> None:
-        for key in keys:
-            incident = self.find(*key.split("/", 1))
+        for incident in map(self.by_key, keys):
             if incident and name in incident.unreached:
                 incident.unreached.remove(name)
                 self.save(incident)

@@ -165,7 +165,7 @@ class Messages:
             key=lambda each: (each.alerted_at is None, -each.rank, not each.is_ringing),
         )
         alerts = [each for each in opened if each.alerted_at is not None]
-        named = [self._incidents.find(*key.split("/", 1)) for key in pending.about if "/" in key]
+        named = [self._incidents.by_key(key) for key in pending.about if "/" in key]
         ended = [each for each in named if each and each.closed_at is not None]
         picture = None
         if pending.kind == "picture":

@@ -18,12 +18,11 @@ from penumbra_calibration.scenes import still_stories as stories
 from tests.support.scenes import CAMERA, faller, film, looker, room, shipped_model
 
 
-def told(frames, *, looks=True, record=None, **settings):
+def told(frames, *, looks=True, **settings):
     pipeline = Pipeline(
         RemoteSettings(**settings),
         shipped_model(),
         looker=looker() if looks else None,
-        record=record,
     )
     return [
         (event.event_type, event.details.get("evidence") or event.details.get("reason"))
